@@ -1,0 +1,1 @@
+"""What governs and remembers for an agent: scope, guards, hooks and memory."""

@@ -1,0 +1,1 @@
+"""The schema, the company record and the Markdown files that hold it."""

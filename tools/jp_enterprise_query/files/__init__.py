@@ -1,0 +1,1 @@
+"""Rows out of any file, atomic writes, and where things live."""

@@ -1,0 +1,54 @@
+"""Where things live: bundled tables, the data folder and the user's own folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+APP = "jp-enterprise-query"
+
+_PACKAGE = Path(__file__).parent.parent
+_IN_CHECKOUT = not (_PACKAGE / "bundled").is_dir()
+_BUNDLE = _PACKAGE.parent.parent if _IN_CHECKOUT else _PACKAGE / "bundled"
+
+
+def bundled(relative: str) -> Path:
+    """A file that ships with the product, by its path in the repository."""
+    return _BUNDLE / relative
+
+
+def bundled_table(name: str) -> list[list[str]]:
+    """The rows of a tab-separated table in `data/`, without its # comments."""
+    lines = bundled(f"data/{name}").read_text(encoding="utf-8").splitlines()
+    return [line.split("\t") for line in lines if line and line[0] != "#"]
+
+
+def user_home() -> Path:
+    """The folder that the platform gives this product for one user's data."""
+    import platformdirs
+
+    return platformdirs.user_data_path(APP, appauthor=False)
+
+
+def default_data() -> Path:
+    return _BUNDLE / "data" if _IN_CHECKOUT else user_home() / "data"
+
+
+@dataclass(frozen=True)
+class DataFolder:
+    """A corpus, its durable state and its index."""
+
+    companies: Path
+    state: Path
+    db: Path
+
+    @classmethod
+    def at(cls, root: Path | str, db: Path | None = None) -> "DataFolder":
+        root = Path(root).expanduser().absolute()
+        return cls(root / "companies", root / "state", db or root / "enterprises.db")
+
+    @property
+    def root(self) -> Path:
+        return self.state.parent
+
+    @property
+    def raw(self) -> Path:
+        return self.root / "_raw"

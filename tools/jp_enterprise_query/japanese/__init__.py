@@ -1,0 +1,1 @@
+"""Everything that knows the language: folding, words, values, names and places."""
