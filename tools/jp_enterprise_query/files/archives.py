@@ -1,0 +1,261 @@
+"""Opens a file, pipe or archive and finds the data inside, by content rather than by name."""
+
+import gzip
+import io
+import lzma
+import os
+import stat
+import sys
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path, PurePosixPath
+from typing import IO, cast
+
+from ..errors import BadRequest, CompanyError
+from . import limits
+
+_CHUNK = 1 << 16
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_GZIP = b"\x1f\x8b"
+_XZ = b"\xfd7zXZ\x00"
+_DOCUMENTS = (b"%PDF-", b"-----BEGIN PGP", b"\x89PNG", b"\xff\xd8\xff")
+_DOCUMENT_SUFFIXES = {".asc", ".sig", ".pdf", ".doc", ".docx", ".htm", ".html"}
+_SAVE_AS = "Save it as .xlsx or CSV, without a password."
+_UNREADABLE = {
+    b"\xd0\xcf\x11\xe0": f"is an old .xls workbook or one with a password. {_SAVE_AS}",
+    b"%PDF-": "is a PDF. Give the same data as CSV or .xlsx.",
+    b"7z\xbc\xaf": "is a 7z archive. Unpack it first.",
+    b"Rar!\x1a": "is a RAR archive. Unpack it first.",
+    b"BZh91AY": "is a bzip2 archive. Unpack it first.",
+    b"\x28\xb5\x2f\xfd": "is a zstd archive. Unpack it first.",
+}
+
+
+@dataclass(frozen=True)
+class Text:
+    name: str
+    chunks: Iterator[bytes]
+    progress: Callable[[], float]
+
+
+@dataclass(frozen=True)
+class Workbook:
+    name: str
+    file: IO[bytes]
+    progress: Callable[[], float] | None  # None when the workbook is the whole file
+
+
+def contents(path: Path) -> Iterator[Text | Workbook]:
+    """Each piece of data in a file. One can be read until the next is asked for."""
+    with _open(path) as file:
+        yield from _Unpacker(file).contents(display_name(path))
+
+
+def display_name(path: Path) -> str:
+    return "standard input" if str(path) == "-" else path.name or str(path)
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Turn the many ways in which unpacking fails into a message."""
+    try:
+        yield
+    except (
+        EOFError,
+        NotImplementedError,
+        UnicodeDecodeError,
+        gzip.BadGzipFile,
+        lzma.LZMAError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise BadRequest(f"{name} is cut short or damaged. Download or save it again.") from error
+    except OSError as error:
+        raise BadRequest(f"{name} cannot be read: {error.strerror}. Copy it again.") from error
+
+
+def _open(path: Path) -> AbstractContextManager[IO[bytes]]:
+    if str(path) == "-":
+        return nullcontext(sys.stdin.buffer)
+    try:
+        return path.open("rb")
+    except FileNotFoundError:
+        raise BadRequest(f"{path} does not exist. Check the path.") from None
+    except OSError as error:
+        if os.path.isdir(path):
+            raise BadRequest(f"{path} is a folder. Name the files in it.") from None
+        raise BadRequest(
+            f"{path} cannot be opened: {error.strerror}. Check the path and its permissions."
+        ) from None
+
+
+class _Unpacker:
+    """Unpacks one file, keeping count of what goes in and what comes out."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._size = _regular_size(file)
+        self._packed = 0
+        self._unpacked = 0
+        self._position = 0
+
+    def contents(self, name: str) -> Iterator[Text | Workbook]:
+        return self._recognise(name, self._source(name), depth=0)
+
+    def _progress(self) -> float:
+        if self._size and not self._file.closed:
+            self._position = self._file.tell()
+        return min(1.0, self._position / self._size) if self._size else 0.0
+
+    def _source(self, name: str) -> Iterator[bytes]:
+        with reading(name):
+            while chunk := self._file.read(_CHUNK):
+                self._packed += len(chunk)
+                yield chunk
+        self._position = self._packed
+
+    def _inflate(self, name: str, opener: Callable[[], object]) -> Iterator[bytes]:
+        with reading(name), cast(IO[bytes], opener()) as stream:
+            while chunk := stream.read(_CHUNK):
+                self._unpacked += len(chunk)
+                self._check_size(name, self._unpacked)
+                yield chunk
+
+    def _check_size(self, name: str, unpacked: int) -> None:
+        if unpacked > limits.UNPACKED_BYTES:
+            limit = f"{limits.UNPACKED_BYTES // limits.MB:,} MB"
+        elif unpacked > max(limits.ANY_RATIO_BYTES, self._packed * limits.UNPACKED_RATIO):
+            limit = f"{limits.UNPACKED_RATIO} times its size"
+        else:
+            return
+        raise BadRequest(f"{name} unpacks to over {limit}. If you trust it, unpack it first.")
+
+    def _recognise(
+        self, name: str, chunks: Iterator[bytes], depth: int
+    ) -> Iterator[Text | Workbook]:
+        head = next(chunks, b"")
+        chunks = chain([head], chunks)
+        if head.startswith(_ZIP):
+            with self._seekable(name, chunks, depth) as file:
+                yield from self._zip(name, file, depth)
+        elif head.startswith((_GZIP, _XZ)):
+            _check_depth(name, depth)
+            opener = gzip.open if head.startswith(_GZIP) else lzma.open
+            unpacked = self._inflate(name, partial(opener, io.BufferedReader(_Stream(chunks))))
+            yield from self._recognise(name, unpacked, depth + 1)
+        elif not (depth and head.startswith(_DOCUMENTS)):
+            _check_format(name, head)
+            yield Text(name, chunks, self._progress)
+
+    @contextmanager
+    def _seekable(self, name: str, chunks: Iterator[bytes], depth: int) -> Iterator[IO[bytes]]:
+        """A zip lists its members at its end, so one in a pipe or an archive is copied out."""
+        if self._size and not depth:
+            self._packed = self._size
+            yield self._file
+            return
+        with tempfile.TemporaryFile() as copy:
+            try:
+                copy.writelines(chunks)
+                copy.flush()
+            except OSError as error:
+                raise CompanyError(
+                    f"{name} cannot be unpacked in {tempfile.gettempdir()}: {error.strerror}. "
+                    "Free some space there."
+                ) from error
+            yield copy
+
+    def _zip(self, name: str, file: IO[bytes], depth: int) -> Iterator[Text | Workbook]:
+        with reading(name):
+            archive = zipfile.ZipFile(file)
+        names = set(archive.namelist())
+        if names & {"xl/workbook.bin", "META-INF/manifest.xml", "word/document.xml"}:
+            raise BadRequest(f"{name} is an office file, but not .xlsx. {_SAVE_AS}")
+        members = [(_member_name(info), info) for info in archive.infolist()]
+        members = [(f"{name}:{path}", info) for path, info in members if _may_be_data(path)]
+        for member, info in members:
+            _check_member(member, info)
+        if "xl/workbook.xml" in names:
+            yield Workbook(name, file, self._progress if depth else None)
+            return
+        _check_depth(name, depth)
+        self._check_size(name, self._unpacked + sum(info.file_size for _, info in members))
+        for member, info in members:
+            unpacked = self._inflate(member, partial(archive.open, info))
+            yield from self._recognise(member, unpacked, depth + 1)
+
+
+class _Stream(io.RawIOBase):
+    """Chunks as a file: a pipe cannot be rewound after a look at its first bytes."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
+        rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(rest))
+        buffer[:size], self._rest = rest[:size], rest[size:]
+        return size
+
+
+def _regular_size(file: IO[bytes]) -> int:
+    """The size of a file on disk; 0 for a pipe."""
+    try:
+        status = os.fstat(file.fileno())
+    except OSError:
+        return 0
+    return status.st_size if stat.S_ISREG(status.st_mode) else 0
+
+
+def _member_name(info: zipfile.ZipInfo) -> str:
+    """Japanese Windows writes names in cp932 and macOS in UTF-8, both without saying so."""
+    name = info.filename
+    if not info.flag_bits & 0x800:
+        for encoding in ("utf-8", "cp932"):
+            try:
+                name = name.encode("cp437").decode(encoding)
+                break
+            except UnicodeError:
+                continue
+    return name.replace("\\", "/")
+
+
+def _may_be_data(member: str) -> bool:
+    path = PurePosixPath(member)
+    return not (
+        member.endswith("/")
+        or "__MACOSX" in path.parts
+        or path.name.lower().startswith((".", "~$", "readme", "thumbs.db", "desktop.ini"))
+        or path.suffix.lower() in _DOCUMENT_SUFFIXES
+    )
+
+
+def _check_member(name: str, info: zipfile.ZipInfo) -> None:
+    if info.flag_bits & 0x1:
+        raise BadRequest(f"{name} is encrypted. Unpack it with its password first.")
+    # zipfile either lacks the other methods or unpacks them without a bound on memory.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise BadRequest(f"{name} is packed by an unusual method. Unpack it first.")
+
+
+def _check_depth(name: str, depth: int) -> None:
+    if depth >= limits.NESTED_ARCHIVES:
+        raise BadRequest(f"{name} is nested in too many archives. Unpack it first.")
+
+
+def _check_format(name: str, head: bytes) -> None:
+    if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
+        raise BadRequest(f"{name} is a tar archive. Unpack it first.")
+    for magic, complaint in _UNREADABLE.items():
+        if head.startswith(magic):
+            raise BadRequest(f"{name} {complaint}")

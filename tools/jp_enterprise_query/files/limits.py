@@ -1,0 +1,22 @@
+"""How much input is read before it is refused. Each limit lies far above real data."""
+
+MB = 1_000_000
+
+# The longest real description has 45,000 characters. Past these three, only the row is lost.
+CELL_CHARACTERS = 1_000_000
+LINE_BYTES = 8 * MB
+LINES_IN_A_ROW = 5_000
+
+# Past this much without a line end, the next row is no longer looked for.
+ENDLESS_LINE_BYTES = 256 * MB
+
+# gBizINFO unpacks to 1.7 GB, and real files pack about 6 to 1.
+UNPACKED_BYTES = 50_000 * MB
+UNPACKED_RATIO = 300
+ANY_RATIO_BYTES = 32 * MB  # a small file may be as repetitive as it likes
+NESTED_ARCHIVES = 2
+
+# A sheet is held in memory whole, as the rectangle from A1 to its last value.
+WORKBOOK_BYTES = 500 * MB  # unpacked
+SHEET_CELLS = 20_000_000
+SHEET_CHARACTERS = 200_000_000

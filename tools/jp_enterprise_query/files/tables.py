@@ -1,0 +1,67 @@
+"""Rows out of any file: text or workbook, plain or packed, on disk or in a pipe."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, dropwhile, islice
+from pathlib import Path
+
+from ..errors import BadRequest
+from . import archives, layouts
+from .decoding import read_lines
+from .layouts import IsLabel
+from .rows import Row, Table
+from .splitting import Line, labelled_rows
+from .workbooks import read_sheets
+
+__all__ = ["Row", "Table", "read_tables"]
+
+_SAMPLE_LINES = 300
+_SAMPLE_CHARACTERS = 1_000_000
+_DECLARED_DELIMITER = re.compile(r'"?sep=([^"\w])"?[,;\t]*', re.IGNORECASE)  # Excel's `sep=;`
+
+
+def read_tables(path: Path, is_label: IsLabel = lambda _: False) -> Iterator[Table]:
+    """One table for each text or sheet in a file that has any rows; `-` is standard input.
+
+    Rows stream from the open file: read them inside the loop over the tables. `is_label` says
+    whether a word names a field, which tells labelled lines and headers from other text.
+    """
+    found = False
+    for content in archives.contents(path):
+        if isinstance(content, archives.Workbook):
+            tables = read_sheets(content)
+        else:
+            tables = iter([_text_table(content, is_label)])
+        for table in tables:
+            if first := list(islice(table.rows, 1)):
+                found = True
+                yield replace(table, rows=chain(first, table.rows))
+    if not found:
+        raise BadRequest(
+            f"{archives.display_name(path)} is empty: it has no rows. "
+            "Check that it is the right file, and complete."
+        )
+
+
+def _text_table(text: archives.Text, is_label: IsLabel) -> Table:
+    lines = dropwhile(lambda entry: not entry[1], enumerate(read_lines(text.name, text.chunks), 1))
+    sample = _sample(lines)
+    delimiter = None
+    if sample and (declared := _DECLARED_DELIMITER.fullmatch(sample[0][1])):
+        delimiter, sample = declared[1], sample[1:]
+    if layouts.is_labelled(sample, is_label):
+        return Table(text.name, "labelled", labelled_rows(chain(sample, lines)), text.progress)
+    layout = layouts.cell_layout(sample, is_label, delimiter)
+    return Table(text.name, "cells", layout.rows(chain(sample, lines)), text.progress)
+
+
+def _sample(lines: Iterator[Line]) -> list[Line]:
+    sample = []
+    size = 0
+    for entry in islice(lines, _SAMPLE_LINES):
+        sample.append(entry)
+        size += len(entry[1])
+        if size > _SAMPLE_CHARACTERS and len(sample) > 10:
+            break
+    return sample
