@@ -62,9 +62,10 @@ def unihan(unicode: Path, field: str) -> Pairs:
 
 def given_name_forms(unicode: Path) -> Pairs:
     """The 人名用漢字 that are listed as a form of another kanji: 嶋 is `2010:U+5CF6`."""
-    for variant, value in unihan(unicode, "kJinmeiyoKanji"):
+    for kanji, value in unihan(unicode, "kJinmeiyoKanji"):
         if ":" in value:
-            yield variant, character(value.partition(":")[2])
+            # Where neither is jōyō, the entry is under the everyday form: 萌 points to 萠.
+            yield character(value.partition(":")[2]), kanji
 
 
 def radicals(unicode: Path) -> Pairs:

@@ -1,0 +1,148 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jp_enterprise_query.japanese.amounts import (
+    is_blank,
+    is_rounding_of,
+    read_count,
+    read_unit,
+    read_yen,
+)
+
+
+@pytest.mark.parametrize(
+    ("written", "yen"),
+    [
+        ("10000000", 10_000_000),
+        ("1,000万円", 10_000_000),
+        ("1億5000万円", 150_000_000),
+        ("1億 5千万", 150_000_000),
+        ("３００百万円", 300_000_000),
+        ("1.15億円", 115_000_000),
+        ("五千万円", 50_000_000),
+        ("金壱千萬圓也", 10_000_000),
+        ("10,000千円", 10_000_000),
+        ("75億27百万円", 7_527_000_000),
+        ("1兆2億3万4円", 1_000_200_030_004),
+        ("￥3,000,000-", 3_000_000),
+        ("1.0E+07", 10_000_000),
+        ("10000000.0", 10_000_000),
+        ("1億円（資本準備金5,000万円を含む）", 100_000_000),
+        ("1,000（単位：万円）", 10_000_000),
+        ("300万円 ※令和元年5月現在", 3_000_000),
+    ],
+)
+def test_amounts_are_read_as_people_write_them(written, yen):
+    assert read_yen(written) == yen
+
+
+def test_the_unit_applies_only_to_a_bare_number():
+    assert read_yen("1000", 10_000) == read_yen("1,000", 10_000) == 10_000_000
+    assert read_yen("1.5", 10_000) == 15_000
+    assert read_yen("1億", 10_000) == 100_000_000
+    assert read_yen("500円", 10_000) == read_yen("¥500", 10_000) == 500
+    with pytest.raises(ValueError, match="unclear"):
+        read_yen("5千", 10_000)
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        *["", "非公開", "万円", "百万円", "数千万円", "1.5", "10.000", "1,5億円", "9" * 5000],
+        *["-100", "△100", "(1,000)", "1000万円以上", "1〜2億円", "1e99", "1億5000"],
+        *["100 200", "1億円 2億円", "5000万1億円", "1億20000万円", "1000000(100万円)"],
+        *["$100", "100万ドル", "100万(米ドル)", "500万元"],
+    ],
+)
+def test_an_uncertain_amount_is_refused(written):
+    with pytest.raises(ValueError):
+        read_yen(written)
+
+
+@pytest.mark.parametrize(
+    ("written", "count"),
+    [
+        ("0", 0),
+        ("1,235名", 1235),
+        ("約３５人", 35),
+        ("35.0", 35),
+        ("三十五名", 35),
+        ("1.2万人", 12_000),
+        ("120名（2024年4月現在）", 120),
+        ("単体 120名（連結 500名）", 120),
+        ("120①", 120),
+    ],
+)
+def test_headcounts_are_read_as_people_write_them(written, count):
+    assert read_count(written) == count
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "10〜20名",
+        "10ー20",
+        "100名以上",
+        "-5",
+        "十数名",
+        "二三十名",
+        "3.5",
+        "12(千人)",
+        "単体1名 連結5名",
+    ],
+)
+def test_an_uncertain_headcount_is_refused(written):
+    with pytest.raises(ValueError):
+        read_count(written)
+
+
+def test_placeholders_are_blank_but_statements_are_not():
+    assert all(map(is_blank, ["", "　", "-", "―", "ー", "--", "N/A", "#N/A", "NULL", " " * 99]))
+    assert not any(map(is_blank, ["0", "非公開", "不明", "-5", "NO"]))
+
+
+@pytest.mark.parametrize(
+    ("written", "unit"),
+    [
+        ("円", 1),
+        ("capital_yen", 1),
+        ("千円", 1000),
+        ("man", 10_000),
+        ("資本金（万円）", 10_000),
+        ("百万円", 1_000_000),
+        ("Capital (millions of yen)", 1_000_000),
+        ("億円", 100_000_000),
+        ("資本金", None),
+        ("management", None),
+        ("千ドル", None),
+        ("1億円", None),
+    ],
+)
+def test_units_are_found_in_headers(written, unit):
+    assert read_unit(written) == unit
+
+
+def test_a_rounding_is_cut_or_rounded_at_a_reporting_unit():
+    assert is_rounding_of(7_527_000_000, 7_527_123_456)
+    assert is_rounding_of(7_527_000_000, 7_527_923_456)
+    assert is_rounding_of(7_528_000_000, 7_527_923_456)
+    assert not is_rounding_of(7_528_000_000, 7_527_123_456)
+    assert not is_rounding_of(7_527_123_456, 7_527_000_000)
+    assert not is_rounding_of(10_000_000, 14_000_000)
+
+
+@given(st.integers(0, 10**15))
+def test_any_amount_reads_back_from_its_groups(yen):
+    groups = zip((yen // 10**12, yen // 10**8 % 10**4, yen // 10**4 % 10**4), "兆億万", strict=True)
+    written = "".join(f"{times:,}{mark}" for times, mark in groups if times)
+    assert read_yen(f"{written}{yen % 10**4}円") == read_yen(f"{yen:,}") == yen
+
+
+@given(st.text("019,.e+- 一〇十百千万億円名()※", max_size=12) | st.text())
+def test_any_text_gives_a_number_or_a_reason(text):
+    for read in (read_yen, read_count):
+        with suppress(ValueError):
+            assert 0 <= read(text) < 2**63

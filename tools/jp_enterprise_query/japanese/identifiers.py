@@ -1,0 +1,57 @@
+"""Corporate numbers and postal codes, as they come out of forms and spreadsheets."""
+
+import re
+import unicodedata
+
+_LONGEST = 64
+_SEPARATORS = r"[\s\-‐‑‒–—―−ー\u200b\ufeff]"
+
+
+class DamagedNumber(ValueError):
+    """A spreadsheet kept only the first digits of a corporate number."""
+
+
+def read_corporate_number(text: str) -> str:
+    """The 13 digits of a corporate number, or of the invoice number that is T and the same."""
+    if not _is_digits(text, 13):
+        text = re.sub(_SEPARATORS, "", _cell_text(text)).lstrip("Tt")
+        # Never expanded: one rounded number in nine passes the check digit by chance.
+        if re.fullmatch(r"[0-9](\.[0-9]+)?[Ee]\+?12", text):
+            raise DamagedNumber("rounded by Excel; export the column as text")
+        if not _is_digits(text, 13):
+            raise ValueError("not 13 digits")
+    if int(text[0]) != check_digit(text[1:]):
+        raise ValueError("wrong check digit")
+    return text
+
+
+def check_digit(base12: str) -> int:
+    """The digit that goes before these twelve, by the National Tax Agency's formula."""
+    # Summing bytes is quicker than converting each digit. The 18 zeros' 48s are a multiple of 9.
+    digits = base12.encode("ascii")
+    return 9 - (2 * sum(digits[::2]) + sum(digits[1::2])) % 9
+
+
+def read_postal_code(text: str) -> str:
+    """The 7 digits of a postal code."""
+    if _is_digits(text, 7):
+        return text
+    text = _cell_text(text).lstrip("〒 ")
+    # As a number, Sapporo's 060-0001 is 600001 and its 001-0010 is 10010.
+    if re.fullmatch("[1-9][0-9]{4,5}", text):
+        return text.zfill(7)
+    if found := re.fullmatch(f"([0-9]{{3}}){_SEPARATORS}*([0-9]{{4}})", text):
+        return found[1] + found[2]
+    raise ValueError("not 7 digits")
+
+
+def _is_digits(text: str, length: int) -> bool:
+    return len(text) == length and text.isascii() and text.isdigit()
+
+
+def _cell_text(text: str) -> str:
+    """Undo the ways of keeping digits as text in Excel ('123, ="123") and of failing to (123.0)."""
+    if len(text) > _LONGEST:
+        raise ValueError("too long")
+    text = unicodedata.normalize("NFKC", text).strip().removeprefix("=").strip("'’\"")
+    return re.sub(r"\.0+$", "", text)
