@@ -177,14 +177,14 @@ class _Unpacker:
         names = set(archive.namelist())
         if names & {"xl/workbook.bin", "META-INF/manifest.xml", "word/document.xml"}:
             raise BadRequest(f"{name} is an office file, but not .xlsx. {_SAVE_AS}")
-        members = [(_member_name(info), info) for info in archive.infolist()]
-        members = [(f"{name}:{path}", info) for path, info in members if _may_be_data(path)]
-        for member, info in members:
-            _check_member(member, info)
+        for info in archive.infolist():
+            _check_member(name, info)
         if "xl/workbook.xml" in names:
             yield Workbook(name, file, self._progress if depth else None)
             return
         _check_depth(name, depth)
+        members = [(_member_name(info), info) for info in archive.infolist()]
+        members = [(f"{name}:{path}", info) for path, info in members if _may_be_data(path)]
         self._check_size(name, self._unpacked + sum(info.file_size for _, info in members))
         for member, info in members:
             unpacked = self._inflate(member, partial(archive.open, info))

@@ -89,11 +89,13 @@ def _check_size(workbook: Workbook) -> None:
             raise _too_large(workbook.name, limit)
         string_lengths: list[int] = []
         for part in sorted(parts, key=lambda part: "sharedstrings" not in part.filename.lower()):
-            if part.filename.lower().endswith(".xml"):
-                with archive.open(part) as xml:
-                    try:
-                        _Survey(workbook.name, string_lengths).parser.ParseFile(xml)
-                    except (expat.ExpatError, ValueError, LookupError) as error:
+            if part.is_dir():
+                continue
+            with archive.open(part) as xml:
+                try:
+                    _Survey(workbook.name, string_lengths).parser.ParseFile(xml)
+                except (expat.ExpatError, ValueError, LookupError) as error:
+                    if part.filename.lower().endswith(".xml"):  # not a picture, say
                         raise _damaged(workbook.name) from error
 
 
@@ -154,8 +156,7 @@ class _Survey:
 
     def _use_string(self, index: str) -> None:
         # A text is stored once in the file, but copied into every cell that shows it.
-        self.parser.CharacterDataHandler = None
-        if index.strip():
+        if index.strip().isdigit():
             self._characters += self._string_lengths[int(index)]
         if self._characters > limits.SHEET_CHARACTERS:
             raise _too_large(self._name, f"a sheet has over {limits.SHEET_CHARACTERS:,} characters")
