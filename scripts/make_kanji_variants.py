@@ -41,8 +41,8 @@ NAME_FORMS = """
 def old_forms() -> Pairs:
     package = distribution("joyokanji")
     for name in ("kanji", "variants"):
-        text = package.locate_file(f"joyokanji/config/{name}.json").read_text(encoding="utf-8")
-        yield from json.loads(text).items()
+        path = Path(str(package.locate_file(f"joyokanji/config/{name}.json")))
+        yield from json.loads(path.read_bytes()).items()
 
 
 def name_forms() -> Pairs:

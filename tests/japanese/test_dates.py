@@ -78,7 +78,7 @@ def test_any_text_gives_a_date_or_a_reason(text):
 @pytest.mark.realdata
 def test_nearly_every_real_founding_date_is_read(real_data):
     text = lzma.decompress((real_data / "listed_companies.md.xz").read_bytes()).decode()
-    dates = re.findall(r"設立日：(.*?) \| ", text)
+    dates = list(filter(None, re.findall(r"設立日：(.*?) \| ", text)))
     read = []
     for written in dates:
         with suppress(ValueError):

@@ -50,7 +50,7 @@ _FOREIGN = (
 
 
 def is_blank(text: str) -> bool:
-    """Whether the text only stands in for a missing value. 非公開 says something, and is not blank."""
+    """Whether the text only stands in for a missing value. 非公開 says more than that."""
     if text[:1].isdigit() or len(text) > 20:
         return text.isspace()
     return fold_text(text).strip(" \n-ー_.・/") in _BLANKS
@@ -78,6 +78,8 @@ def read_yen(text: str, unit: int = 1) -> int:
         raise ValueError("the last part has no unit")  # 1億5000 is usually short for 1億5000万
     if re.search("[万億兆]", figure):
         return _whole(_value(figure))
+    if any(re.match("100万|10億", note) for note in notes):
+        raise ValueError("the unit is unclear")  # 1000000(100万円) may only repeat the figure
     unit = next(filter(None, map(read_unit, notes)), 1 if found["sign"] else unit)
     if unit != 1 and re.search("[十百千]", figure):
         raise ValueError("the unit is unclear")  # 5千 under 万円 is 5,000 yen or 5,000万
@@ -105,13 +107,12 @@ def read_unit(text: str) -> int | None:
         size = re.sub("円$|s?(yen|jpy)$|(?<=.)s$", "", word)
         if size in _UNITS:
             return None if re.search(_FOREIGN, text) else _UNITS[size]
-    return (
-        1 if re.search(r"(?<![0-9十百千万億兆])円|¥|(?<![a-z])(yen|jpy)(?![a-z])", text) else None
-    )
+    in_yen = re.search(r"(?<![0-9十百千万億兆])円|¥|(?<![a-z])(yen|jpy)(?![a-z])", text)
+    return 1 if in_yen else None
 
 
 def is_rounding_of(rounded: int, exact: int) -> bool:
-    """Whether `rounded` is `exact` as stated in 円, 千円, 万円 or 百万円, cut or rounded half up."""
+    """Whether `rounded` is `exact` in 円, 千円, 万円 or 百万円, cut or rounded half up."""
     return any(
         rounded in (exact // unit * unit, (exact + unit // 2) // unit * unit)
         for unit in (1, 10**3, 10**4, 10**6)
@@ -174,7 +175,7 @@ def _sum_of_parts(figure: str, units: tuple[tuple[str, int], ...]) -> Decimal:
         # 千 alone is a thousand, but 万 alone is no number.
         times = Decimal(1) if size <= 1000 and not before else _sum_of_parts(before, smaller)
         rest = _sum_of_parts(after, smaller) if after else 0
-        if rest >= size:
+        if rest >= size or re.search("[万億]", before):
             raise ValueError("more than one figure")
         return times * size + rest
     if not re.fullmatch(_ARABIC, figure):

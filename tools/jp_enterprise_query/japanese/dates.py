@@ -39,7 +39,7 @@ _VAGUE = r"頃|ごろ|ころ|代|度|以[前降後]|前|後|より|から|まで
 
 
 def read_date(text: str) -> str:
-    """`YYYY`, `YYYY-MM` or `YYYY-MM-DD`. Raises ValueError unless the text is certainly one date."""
+    """`YYYY`, `YYYY-MM` or `YYYY-MM-DD`. Raises ValueError unless it is certainly one date."""
     if _ISO.fullmatch(text):
         return _checked(int(text[:4]), int(text[5:7]), int(text[8:]))
 

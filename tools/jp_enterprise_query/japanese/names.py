@@ -169,7 +169,7 @@ def _split_japanese(text: str) -> tuple[str, bool, str] | None:
         return _spellings()[found[0]], True, text[found.end() :]
     if found := at_end.match(text[::-1]):
         return _spellings()[found[0][::-1]], False, text[: -found.end()]
-    # 青葉株式会社大阪支店 keeps its branch, since サンエース株式会社札幌 is a whole registered name.
+    # 青葉株式会社大阪支店 keeps its branch: サンエース株式会社札幌 is a whole registered name.
     if found := _FORM_INSIDE.search(text):
         return _spellings()[found[0]], False, text[: found.start()] + text[found.end() :]
     return None
