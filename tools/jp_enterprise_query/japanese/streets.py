@@ -1,0 +1,93 @@
+"""One spelling for the part of an address after the city: a town, then block numbers."""
+
+import re
+from functools import lru_cache
+
+from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.japanese.municipalities import name_key
+
+_NUMERALS = "〇一二三四五六七八九"
+_UNITS = {"千": 1000, "百": 100, "十": 10}
+
+_DIGIT = "[0-9０-９]"
+_KANJI = f"[{_NUMERALS}{''.join(_UNITS)}]"
+_NUMBER = f"(?:{_DIGIT}++|{_KANJI}++)"
+_DASH = "[-‐‑‒–—―−─－ーｰ]"
+
+# Where the block numbers start. Digits do unless they count streets, as in 北1条, 3番町 and
+# 麻布10番1丁目. Kanji do only before a word that makes them a number, unlike 八丁堀 and 麻布十番.
+_BLOCK = re.compile(
+    rf"{_DIGIT}++(?!条|線|地割|番[町丁]|番{_NUMBER}丁目)"
+    rf"|{_KANJI}++(?=丁目|番地|番{_NUMBER}号|(?:丁|{_DASH}|の){_NUMBER}(?![^\W\d番号のー]))"
+)
+_MAYBE_BLOCK = re.compile(f"[0-9０-９{_NUMERALS}{''.join(_UNITS)}]")
+
+# One block number and what leads on to the next. 3階 is a floor and 三井ビル a building.
+# Sapporo puts a direction between them: 南郷通1丁目北2番3号.
+_BLOCK_PART = re.compile(
+    r"([東西南北]?) *"
+    rf"(?:([0-9]++)(?!階|f|号室|号館|号棟)|({_KANJI}++)(?![^\W\d丁番号のー]))"
+    r"( *(?:(?:丁目?|番地?) *[-のノ]?|[-ーのノ]) *)?"
+)
+_MOST_PARTS = 3  # a fourth number is a room
+
+_DIGITS = re.compile(r"\d+")
+_SECTION = re.compile("[大小]?字")
+
+
+def street_key(rest: str) -> str:
+    """神宮前一丁目２番３号 青葉ビル5F → 神宮前1-2-3."""
+    start = _block_start(rest)
+    return _fold_town(rest[:start]) + _block_numbers(rest[start:])
+
+
+def town_key(rest: str) -> str:
+    """`street_key` up to its first digit."""
+    return _fold_town(rest[: _block_start(rest)])
+
+
+def _block_start(rest: str) -> int:
+    # A plain character class is found several times faster than _BLOCK's alternatives.
+    first = _MAYBE_BLOCK.search(rest)
+    found = first and _BLOCK.search(rest, first.start())
+    return found.start() if found else len(rest)
+
+
+@lru_cache(maxsize=1 << 17)
+def _fold_town(town: str) -> str:
+    # Numbers in a town's name become kanji, so that digits in a key are block numbers only.
+    key = name_key(town)
+    if "字" in key:
+        key = _SECTION.sub("", key)
+    return key if key.isalpha() else _DIGITS.sub(lambda number: _in_kanji(number[0]), key)
+
+
+def _block_numbers(block: str) -> str:
+    text, position = fold_text(block), 0
+    parts: list[str] = []
+    while len(parts) < _MOST_PARTS and (found := _BLOCK_PART.match(text, position)):
+        direction, digits, kanji, leads_on = found.groups()
+        parts.append(direction + ((digits or _in_digits(kanji)).lstrip("0") or "0"))
+        if not leads_on:
+            break
+        position = found.end()
+    return "-".join(parts)
+
+
+def _in_digits(kanji: str) -> str:
+    """二十三 and 二三 → 23."""
+    total = pending = 0
+    for character in kanji[:12]:
+        if character in _UNITS:
+            total, pending = total + (pending or 1) * _UNITS[character], 0
+        else:
+            pending = pending * 10 + _NUMERALS.index(character)
+    return str(total + pending)
+
+
+def _in_kanji(digits: str) -> str:
+    """23 → 二十三. No town counts as far as a hundred, so longer numbers go digit by digit."""
+    plain = "".join(_NUMERALS[int(digit)] for digit in digits)
+    if len(plain) != 2:
+        return plain
+    return (plain[0].replace("一", "") + "十" + plain[1]).replace("〇十", "").replace("〇", "")
