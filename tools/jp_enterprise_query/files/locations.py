@@ -1,5 +1,7 @@
 """Where things live: bundled tables, the data folder and the user's own folder."""
 
+import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,9 +25,25 @@ def bundled_table(name: str) -> list[list[str]]:
 
 def user_home() -> Path:
     """The folder that the platform gives this product for one user's data."""
+    if sys.platform == "linux":
+        return _xdg("XDG_DATA_HOME", ".local/share")
     import platformdirs
 
     return platformdirs.user_data_path(APP, appauthor=False)
+
+
+def user_cache() -> Path:
+    """The folder that the platform gives this product for what can be made again."""
+    if sys.platform == "linux":
+        return _xdg("XDG_CACHE_HOME", ".cache")
+    import platformdirs
+
+    return platformdirs.user_cache_path(APP, appauthor=False)
+
+
+def _xdg(variable: str, default: str) -> Path:
+    # Importing platformdirs takes longer than most searches do.
+    return Path(os.environ.get(variable, "").strip() or Path.home() / default, APP)
 
 
 def default_data() -> Path:

@@ -1,0 +1,86 @@
+"""favorites.yaml: the companies that a user keeps, by project."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jp_enterprise_query.agent.folders import personal_folder, user_lock
+from jp_enterprise_query.agent.personal import corporate_number_in
+from jp_enterprise_query.agent.settings import read_settings
+from jp_enterprise_query.errors import BadRequest
+
+
+@dataclass(frozen=True)
+class Favorite:
+    project: str
+    number: str
+    name: str | None
+    notes: str | None
+
+
+def read_favorites(project: str | None = None) -> list[Favorite]:
+    """The favourites of one project, which must exist, or of all."""
+    projects = read_settings(_path(), ("projects",))["projects"].mapping()
+    if project is not None and project not in projects:
+        known = ", ".join(projects) or "none"
+        raise BadRequest(f"{_path()} has no project {project}. It has: {known}.")
+    favorites = []
+    for label, setting in projects.items():
+        setting.mapping(("companies", "notes"))
+        for entry in setting["companies"].items():
+            details = entry.mapping() if isinstance(entry.value, dict) else {}
+            name, notes = (details[k].text() if k in details else None for k in ("name", "notes"))
+            favorites.append(Favorite(label, corporate_number_in(entry), name, notes))
+    return [favorite for favorite in favorites if project in (None, favorite.project)]
+
+
+def add_favorites(project: str, names: Mapping[str, str | None], notes: str | None) -> None:
+    """Keep companies, given as number → name. One that is already kept takes the new notes."""
+    from jp_enterprise_query.agent.editing import child, editing
+
+    with user_lock():
+        read_favorites()
+        with editing(_path()) as document:
+            entries = child(child(child(document, "projects", {}), project, {}), "companies", [])
+            places = {_number(entry): place for place, entry in enumerate(entries)}
+            for number, name in names.items():
+                given = {"corporate_number": number, "name": name, "notes": notes}
+                entry = {key: value for key, value in given.items() if value is not None}
+                if number not in places:
+                    entries.append(entry)
+                elif isinstance(entries[places[number]], dict):
+                    entries[places[number]].update(entry)
+                else:
+                    entries[places[number]] = entry
+
+
+def remove_favorites(project: str | None, numbers: Collection[str]) -> None:
+    """Drop companies from one project, or from all."""
+    from jp_enterprise_query.agent.editing import child, editing
+
+    with user_lock():
+        found = [favorite for favorite in read_favorites(project) if favorite.number in numbers]
+        if missing := set(numbers) - {favorite.number for favorite in found}:
+            raise BadRequest(
+                f"Not among the favorites: {', '.join(sorted(missing))}. "
+                "See `company favorites list`."
+            )
+        with editing(_path()) as document:
+            for label in {favorite.project for favorite in found}:
+                listed = child(document["projects"], label, {})
+                entries = listed["companies"]
+                for place in reversed(range(len(entries))):
+                    if _number(entries[place]) in numbers:
+                        del entries[place]
+                if not entries:  # ruamel misplaces the comments of an emptied list
+                    listed.ca.items.pop("companies", None)
+                    listed["companies"] = []
+
+
+def _path() -> Path:
+    return personal_folder() / "favorites.yaml"
+
+
+def _number(entry: Any) -> str:
+    return str(entry["corporate_number"] if isinstance(entry, dict) else entry)

@@ -1,0 +1,108 @@
+"""guards.yaml: how much an agent may do, and the count of what it has done."""
+
+import math
+import re
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from jp_enterprise_query.agent.folders import personal_folder, user_lock
+from jp_enterprise_query.agent.settings import Setting, read_settings, read_utf8
+from jp_enterprise_query.errors import BadRequest, CompanyError, Refused
+from jp_enterprise_query.files.atomic import append_text, write_text
+
+_KEYS = ("max_results", "rate_limit", "daily_operations", "automatic_steps", "require_approval")
+_APPROVALS = ("batch_delete", "web_fetch")
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
+
+
+class Guards:
+    """The limits of one skill. One that the file leaves out has its default."""
+
+    def __init__(self, skill: Path) -> None:
+        self.path = skill / "config/guards.yaml"
+        settings = read_settings(self.path, _KEYS)
+        self.max_results = settings["max_results"].count() or 1000
+        self.rate, self.period = _read_rate(settings["rate_limit"])
+        self.daily_operations = settings["daily_operations"].count() or 100
+        self.automatic_steps = settings["automatic_steps"].count() or 5
+        self.require_approval = settings["require_approval"].choices(_APPROVALS, _APPROVALS)
+
+    def admit(self) -> None:
+        """Count one operation against the user's allowance, or refuse it uncounted."""
+        try:
+            with user_lock():
+                now, used = datetime.now().astimezone(), _read_usage()
+                self._check_day(now, used)
+                self._check_rate(now, used)
+                _add_usage(now, used)
+        except OSError as error:
+            raise CompanyError(
+                f"The guards cannot keep their count in {personal_folder()}: {error.strerror}. "
+                "Set COMPANY_USER_DIR to a folder that can be written."
+            ) from None
+
+    def _check_day(self, now: datetime, used: list[datetime]) -> None:
+        if _count_on_day(now, used) >= self.daily_operations:
+            raise Refused(
+                f"Today's {self.daily_operations} operations are used up (daily_operations in "
+                f"{self.path}). Retry after {now + timedelta(days=1):%Y-%m-%d} 00:00."
+            )
+
+    def _check_rate(self, now: datetime, used: list[datetime]) -> None:
+        period = _SECONDS[self.period]
+        ages = sorted(age for time in used if 0 <= (age := (now - time).total_seconds()) < period)
+        if len(ages) >= self.rate:
+            raise Refused(
+                f"More than {self.rate} operations in one {self.period} (rate_limit in "
+                f"{self.path}). Retry in {math.ceil(period - ages[self.rate - 1])} seconds."
+            )
+
+    def check_export(self, rows: int, approved: bool) -> None:
+        if rows > self.max_results and not approved:
+            raise Refused(
+                f"An export of {rows:,} rows is over max_results ({self.max_results:,}) in "
+                f"{self.path}. Narrow it, or ask the user and repeat it with --approved."
+            )
+
+    def check_deletion(self, approved: bool) -> None:
+        if "batch_delete" in self.require_approval and not approved:
+            raise Refused(
+                f"batch_delete is under require_approval in {self.path}. "
+                "Ask the user, then repeat the command with --approved."
+            )
+
+
+def operations_today() -> int:
+    return _count_on_day(datetime.now().astimezone(), _read_usage())
+
+
+def _read_rate(setting: Setting) -> tuple[int, str]:
+    text = setting.text() or "10/minute"
+    match = re.fullmatch(r"([1-9][0-9]{0,11}) ?/ ?(second|minute|hour|day)", text)
+    if not match:
+        raise setting.error(f"rate_limit must read like 10/minute or 200/hour, not {text}")
+    return int(match[1]), match[2]
+
+
+def _count_on_day(now: datetime, used: list[datetime]) -> int:
+    return sum(time.astimezone().date() == now.date() for time in used)
+
+
+def _usage_path() -> Path:
+    return personal_folder() / "usage.log"
+
+
+def _read_usage() -> list[datetime]:
+    try:
+        return [datetime.fromisoformat(t).astimezone() for t in read_utf8(_usage_path()).split()]
+    except ValueError:
+        raise BadRequest(
+            f"{_usage_path()} must hold one time on each line. Mend it or delete it."
+        ) from None
+
+
+def _add_usage(now: datetime, used: list[datetime]) -> None:
+    if used and now - used[0] > timedelta(days=3):
+        recent = [time for time in used if now - time < timedelta(days=2)]
+        write_text(_usage_path(), "".join(f"{time.isoformat()}\n" for time in recent))
+    append_text(_usage_path(), f"{now.isoformat()}\n")

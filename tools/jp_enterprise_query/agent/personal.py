@@ -1,0 +1,112 @@
+"""One user's preferences, blacklist and query history."""
+
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jp_enterprise_query.agent.folders import make_private, personal_folder
+from jp_enterprise_query.files.atomic import append_text
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.agent.settings import Setting
+
+
+@dataclass(frozen=True)
+class Personal:
+    """What the personal files add to a search.
+
+    A default filter is text as it would be typed after its flag, a list of such, or a bool.
+    """
+
+    default_filters: Mapping[str, object]
+    language: str | None
+    page_size: int | None
+    blacklist: frozenset[str]
+    preferences_path: Path
+
+
+def load_personal() -> Personal:
+    folder = personal_folder()
+    path, blacklist = folder / "preferences.yaml", _read_blacklist(folder / "blacklist.yaml")
+    preferences = _read_preferences(path)
+    if preferences is None:
+        return Personal({}, None, None, blacklist, path)
+    filters = preferences["default_filters"].mapping()
+    display = preferences["display"]
+    display.mapping(("language", "results_per_page"))
+    language = display["language"]
+    return Personal(
+        {key.replace("-", "_"): _typed(item) for key, item in filters.items() if item.value},
+        language.choice(("ja", "en", "zh")) if language.value else None,
+        display["results_per_page"].count(),
+        blacklist,
+        path,
+    )
+
+
+def favorite_numbers(project: str | None) -> list[str]:
+    """The corporate numbers of one project's favourites, or of all."""
+    from jp_enterprise_query.agent.favorites import read_favorites
+
+    return list(dict.fromkeys(favorite.number for favorite in read_favorites(project)))
+
+
+def switched_on(feature: str, folder: Path) -> bool:
+    """Whether the preferences in `folder` leave `history` or `recall` on."""
+    preferences = _read_preferences(folder / "preferences.yaml")
+    return preferences is None or preferences[feature].switch(default=True)
+
+
+def add_to_history(command: str, result: str) -> None:
+    folder = personal_folder()
+    if switched_on("history", folder):
+        day = make_private(folder) / time.strftime("history/%Y-%m/%d.md")
+        append_text(day, f"- {time.strftime('%H:%M:%S')} `{command}` → {result}\n")
+
+
+def corporate_number_in(entry: "Setting") -> str:
+    """The number of a list entry, which is either bare or has notes beside it."""
+    if isinstance(entry.value, dict):
+        entry.mapping(("corporate_number", "name", "notes", "reason"))
+        entry = entry["corporate_number"]
+    number = entry.text() or ""
+    if not (len(number) == 13 and number.isascii() and number.isdigit()):
+        raise entry.error(f"a corporate number has 13 digits, unlike {number!r}")
+    return number
+
+
+def _read_preferences(path: Path) -> "Setting | None":
+    preferences = _read_if_present(path)
+    if preferences:
+        preferences.mapping(("default_filters", "display", "history", "recall"))
+        for feature in ("history", "recall"):
+            preferences[feature].switch(default=True)
+    return preferences
+
+
+def _read_blacklist(path: Path) -> frozenset[str]:
+    entries = _read_if_present(path)
+    if entries is None:
+        return frozenset()
+    if isinstance(entries.value, dict):
+        entries.mapping(("companies",))
+        entries = entries["companies"]
+    return frozenset(corporate_number_in(entry) for entry in entries.items())
+
+
+def _read_if_present(path: Path) -> "Setting | None":
+    if not os.path.exists(path):  # then a search does not even pay for the import
+        return None
+    from jp_enterprise_query.agent.settings import read_settings
+
+    return read_settings(path)
+
+
+def _typed(setting: "Setting") -> object:
+    if isinstance(setting.value, list):
+        return [item.text() or "" for item in setting.value]
+    text = setting.text() or ""
+    return {"true": True, "false": False}.get(text, text)

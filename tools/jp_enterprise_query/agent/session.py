@@ -1,0 +1,188 @@
+"""Working memory: the folder that holds one session's plan, log and budget."""
+
+import json
+import os
+import re
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from jp_enterprise_query.agent import folders
+from jp_enterprise_query.agent.guards import Guards, operations_today
+from jp_enterprise_query.agent.personal import switched_on
+from jp_enterprise_query.agent.settings import read_utf8
+from jp_enterprise_query.errors import BadRequest, CompanyError
+from jp_enterprise_query.files.atomic import append_text, write_text
+
+_STALE_SECONDS = 7 * 86400
+_COMMANDS_IN_HISTORY = 10
+
+Event = dict[str, Any]
+
+
+class Session:
+    """A session's folder. All that happens is an event appended to its session.jsonl."""
+
+    def __init__(self, identifier: str, skill: Path | None = None) -> None:
+        self.name = _folder_name(identifier)
+        self.skill = skill
+        self.folder = folders.workspaces() / self.name / "working"
+        self.plan = self.folder / "plan.md"
+        self.changelog = self.folder / "changelog.md"
+        self.budget = self.folder / "budget.md"
+        self._events = self.folder / "session.jsonl"
+
+    @classmethod
+    def current(cls) -> "Session":
+        identifier = folders.session_id()
+        if identifier is None:
+            raise BadRequest("This is not an agent's session. Name one with COMPANY_SESSION_ID.")
+        return cls(identifier, folders.skill_in_force())
+
+    @property
+    def started(self) -> bool:
+        return os.path.exists(self._events)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the user's lock, with the folder in place."""
+        with folders.user_lock():
+            if not self.started:
+                self._start()
+            self._check_own()
+            yield
+
+    def events(self, kind: str | None = None) -> list[Event]:
+        found = []
+        for line in self._events.read_bytes().splitlines() if self.started else ():
+            with suppress(ValueError, KeyError, TypeError):  # a full disk cuts a line short
+                event = json.loads(line)
+                if event["event"] == kind or kind is None:
+                    found.append(event)
+        return found
+
+    def add_event(self, kind: str, **details: object) -> None:
+        event = {"event": kind, "time": time.strftime("%Y-%m-%d %H:%M:%S"), **details}
+        append_text(self._events, json.dumps(event, ensure_ascii=False) + "\n")
+
+    def steps_in_a_row(self) -> int:
+        """The automatic steps since the user last spoke or let a step go ahead."""
+        steps, asked = 0, False
+        for event in self.events():
+            # A call that follows the hook's question shows that the answer was yes.
+            if event["event"] == "prompt" or (event["event"] == "call" and asked):
+                steps, asked = 0, False
+            steps += event["event"] == "step"
+            asked |= event["event"] == "question"
+        return steps
+
+    def record(self, operation: str, command: str, result: str, milliseconds: int) -> None:
+        with self.writing():
+            calls, today = self.events("call"), time.strftime("%Y-%m-%d")
+            self.add_event(
+                "call", operation=operation, command=command, result=result, ms=milliseconds
+            )
+            same_day = calls and calls[-1]["time"].startswith(today)
+            append_text(
+                self.changelog,
+                ("" if same_day else f"\n## {today}\n")
+                + f"\n### {time.strftime('%H:%M:%S')} - {operation}\n"
+                f"- Action: `{command}`\n- Result: {result}\n- Duration: {milliseconds} ms\n",
+            )
+            self.write_budget()
+
+    def write_budget(self) -> None:
+        guards = Guards(self.skill or folders.bundled_skill())
+        calls = Counter(call["operation"] for call in self.events("call"))
+        figures = {
+            "calls": ", ".join(f"{name} {count}" for name, count in calls.items()) or 0,
+            "operations_today": operations_today(),
+            "steps_in_a_row": self.steps_in_a_row(),
+            "daily_operations": guards.daily_operations,
+            "automatic_steps": guards.automatic_steps,
+            "rate_limit": f"{guards.rate}/{guards.period}",
+            "max_results": guards.max_results,
+        }
+        text = self._template(self.budget)
+        for name, figure in figures.items():
+            text = text.replace(f"{{{name}}}", str(figure))
+        write_text(self.budget, text)
+
+    def end(self, keep_folder: bool = False) -> int:
+        """Sum up in HISTORY.md the calls that are not there yet, and say how many they were."""
+        with folders.user_lock():
+            return self._end(keep_folder) if self.started else 0
+
+    def _end(self, keep_folder: bool) -> int:
+        import shutil
+
+        self._check_own()
+        calls: list[Event] = []
+        owner = folders.personal_folder()
+        for event in self.events():
+            if event["event"] == "start":  # a server may run many users under one account
+                owner = Path(event["personal_folder"])
+            elif event["event"] == "call":
+                calls.append(event)
+            elif event["event"] == "consolidated":
+                calls.clear()
+        if calls and switched_on("history", owner):
+            append_text(owner / "HISTORY.md", _history_entry(self.name, calls))
+            self.add_event("consolidated", calls=len(calls))
+        else:
+            calls.clear()
+        if not keep_folder:
+            shutil.rmtree(self.folder)
+            with suppress(OSError):  # the host may keep files of its own beside ours
+                self.folder.parent.rmdir()
+        return len(calls)
+
+    def _start(self) -> None:
+        folders.make_private(self.folder.parent)
+        folders.make_private(self.folder)
+        self._check_own()
+        self.folder.chmod(0o700)
+        for path in (self.plan, self.changelog):
+            if not path.exists():
+                path.write_bytes(self._template(path).encode())
+        self.add_event("start", personal_folder=str(folders.personal_folder()))
+        self._expire_others()
+
+    def _check_own(self) -> None:
+        linked = self.folder.is_symlink() or self.folder.parent.is_symlink()
+        if linked or (hasattr(os, "getuid") and self.folder.stat().st_uid != os.getuid()):
+            raise CompanyError(f"{self.folder} is a link or another user's. Use another session.")
+
+    def _expire_others(self) -> None:
+        with suppress(OSError):  # a shared root need not be listable
+            for name in os.listdir(folders.workspaces()):
+                other = Session(name)
+                with suppress(OSError, CompanyError):
+                    if time.time() - other._events.stat().st_mtime > _STALE_SECONDS:
+                        other._end(keep_folder=False)
+
+    def _template(self, path: Path) -> str:
+        return read_utf8(folders.skill_file(self.skill, f"working/{path.name}"))
+
+
+def _folder_name(identifier: str) -> str:
+    if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,127}", identifier):
+        return identifier
+    import hashlib
+
+    return hashlib.sha256(identifier.encode(errors="backslashreplace")).hexdigest()
+
+
+def _history_entry(session: str, calls: list[Event]) -> str:
+    """One line, so that grep gives the date along with whatever it finds."""
+    results = {call["command"]: call["result"] for call in calls}
+    latest = list(results.items())[-_COMMANDS_IN_HISTORY:]
+    counts = Counter(call["operation"] for call in calls)
+    return (
+        f"[{calls[-1]['time'][:16]}] Session {session}: "
+        f"{', '.join(f'{name} {count}' for name, count in counts.items())}. "
+        f"{'; '.join(f'`{command}` → {result}' for command, result in latest)}\n"
+    )

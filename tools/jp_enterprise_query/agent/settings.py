@@ -1,0 +1,164 @@
+"""YAML files that people edit, read so that every mistake is reported with its line.
+
+Scalars stay text until asked for as something else: YAML would make a number of a corporate
+number, and False of NO.
+"""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from jp_enterprise_query.errors import BadRequest
+
+_WORD = r"[\w/][\w/.-]*"
+_PLAIN_LINE = (
+    rf"(?:(?P<key>[a-z_]+): +(?:(?P<word>{_WORD})|'(?P<quoted>[^']*)'"
+    rf"|\[(?P<words>{_WORD}(?:, {_WORD})*)\]))?(?:(?:^| +)#.*| *)"
+)
+
+
+class Setting:
+    """A value in a file: text, a list, a mapping, or None where nothing is written."""
+
+    def __init__(
+        self,
+        path: Path,
+        line: int = 1,
+        name: str = "the file",
+        value: "str | list[Setting] | dict[str, Setting] | None" = None,
+    ) -> None:
+        self.path, self.line, self.name, self.value = path, line, name, value
+
+    def error(self, problem: str) -> BadRequest:
+        return BadRequest(f"{self.path}, line {self.line}: {problem}.")
+
+    def mapping(self, known: Collection[str] | None = None) -> "dict[str, Setting]":
+        if self.value is None:
+            return {}
+        if not isinstance(self.value, dict):
+            raise self.error(f"{self.name} must hold `key: value` lines")
+        for key, setting in self.value.items():
+            if known is not None and key not in known:
+                raise setting.error(f"unknown key {key}. Use {', '.join(known)}")
+        return self.value
+
+    def __getitem__(self, key: str) -> "Setting":
+        return self.mapping().get(key) or Setting(self.path, self.line, key)
+
+    def items(self) -> "list[Setting]":
+        if self.value is not None and not isinstance(self.value, list):
+            raise self.error(f"{self.name} must be a list")
+        return self.value or []
+
+    def text(self) -> str | None:
+        if isinstance(self.value, list | dict):
+            raise self.error(f"{self.name} must be a single value")
+        return self.value
+
+    def choice(self, known: Collection[str]) -> str:
+        text = self.text()
+        if text is None or text not in known:
+            raise self.error(f"{self.name} cannot be {text or 'blank'}. Use {', '.join(known)}")
+        return text
+
+    def choices(self, known: Collection[str], default: Collection[str]) -> frozenset[str]:
+        if self.value is None:
+            return frozenset(default)
+        return frozenset(item.choice(known) for item in self.items())
+
+    def switch(self, default: bool) -> bool:
+        if self.value is None:
+            return default
+        return self.choice(("true", "false", "on", "off", "yes", "no")) in ("true", "on", "yes")
+
+    def count(self) -> int | None:
+        text = self.text()
+        if text is not None and not re.fullmatch("[1-9][0-9]{0,11}", text):
+            raise self.error(f"{self.name} must be a whole number above 0, not {text}")
+        return int(text) if text else None
+
+    def location(self, base: Path) -> Path | None:
+        text = self.text()
+        return base / Path(text).expanduser() if text else None
+
+
+def read_utf8(path: Path) -> str:
+    """A file's text, or nothing if it does not exist."""
+    try:
+        return path.read_bytes().decode().removeprefix("\ufeff").replace("\r\n", "\n")
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadRequest(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
+    except OSError as error:
+        raise BadRequest(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def read_settings(path: Path, known: Collection[str] | None = None) -> Setting:
+    """The whole of a file, whose keys must be among `known`. A missing file is an empty one."""
+    settings = parse_settings(path, read_utf8(path))
+    if known is not None:
+        settings.mapping(known)
+    return settings
+
+
+def parse_settings(path: Path, text: str) -> Setting:
+    return parse_plain(path, text) or parse_yaml(path, text)
+
+
+def parse_plain(path: Path, text: str) -> Setting | None:
+    """Read a file of nothing but simple `key: value` lines, or give up.
+
+    Every search reads scope.yaml, and importing PyYAML takes longer than the search.
+    """
+    found: dict[str, Setting] = {}
+    for number, line in enumerate(text.split("\n") if text else (), 1):
+        match = re.fullmatch(_PLAIN_LINE, line)
+        if not match or not line.isprintable() or match["key"] in found or match["word"] == "null":
+            return None
+        if key := match["key"]:
+            found[key] = Setting(path, number, key, match["word"] or match["quoted"])
+            if match["words"]:
+                words = match["words"].split(", ")
+                found[key].value = [Setting(path, number, key, word) for word in words]
+    return Setting(path, value=found or None)
+
+
+def parse_yaml(path: Path, text: str) -> Setting:
+    import yaml
+
+    seen: set[int] = set()
+
+    def convert(node: Any, name: str, line: int) -> Setting:
+        setting = Setting(path, line + 1, name)
+        if id(node) in seen:  # a few nested aliases can stand for billions of values
+            raise setting.error("aliases are not supported. Write the value out")
+        seen.add(id(node))
+        if isinstance(node, yaml.SequenceNode):
+            setting.value = [convert(item, name, item.start_mark.line) for item in node.value]
+        elif isinstance(node, yaml.MappingNode):
+            setting.value = {}
+            for key_node, value_node in node.value:
+                key = convert(key_node, "a key", key_node.start_mark.line)
+                label = key.text() or ""
+                if label in setting.value:
+                    raise key.error(f"{label} is given twice")
+                setting.value[label] = convert(value_node, label, key_node.start_mark.line)
+        elif node.style or node.value not in ("", "~", "null"):
+            setting.value = node.value
+        return setting
+
+    try:
+        root = yaml.compose(text, Loader=yaml.BaseLoader)
+        return convert(root, "the file", 0) if root else Setting(path)
+    except yaml.MarkedYAMLError as error:
+        mark = error.context_mark or error.problem_mark
+        where = Setting(path, mark.line + 1 if mark else 1)
+        raise where.error(f"not valid YAML ({error.problem})") from None
+    except yaml.reader.ReaderError as error:
+        where = Setting(path, text.count("\n", 0, error.position) + 1)
+        raise where.error("not valid YAML (a control character)") from None
+    except RecursionError:
+        raise Setting(path).error("nested too deeply") from None
