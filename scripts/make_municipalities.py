@@ -4,7 +4,6 @@ Run it again when municipalities merge or the folding rules change.
 """
 
 import json
-import os
 import re
 import sqlite3
 import unicodedata
@@ -45,8 +44,14 @@ HEPBURN = {"si": "shi", "ti": "chi", "tu": "tsu", "hu": "fu", "zi": "ji", "di": 
 
 # What OpenCC leaves alone or cannot know, in traditional characters.
 CHINESE_SPELLINGS = {
-    "戸": "戶", "姫": "姬", "渋": "澀", "栃": "櫪", "潟": "瀉", "さいたま": "埼玉", "つくば": "筑波",
-}  # fmt: skip
+    "戸": "戶",
+    "姫": "姬",
+    "渋": "澀",
+    "栃": "櫪",
+    "潟": "瀉",
+    "さいたま": "埼玉",
+    "つくば": "筑波",
+}
 
 
 @dataclass
@@ -122,7 +127,9 @@ def with_parents(rows: list[Row]) -> Iterator[Row]:
 
 
 def parent_reading(parent: str, readings: list[str]) -> str:
-    shared = os.path.commonprefix(readings)
+    shared = readings[0]
+    while not all(reading.startswith(shared) for reading in readings):
+        shared = shared[:-1]
     if parent.endswith("市"):
         return shared[: shared.rindex("シ") + 1]
     ending = "グン" if parent.endswith("郡") else "ジマ"

@@ -54,6 +54,8 @@ def _parse_untidy(written: str, hint: str | None) -> Address:
         maybe, remainder = _split_prefecture(text, _prefecture_keys(bare=True))
         if maybe and (match := _longest_match(remainder, maybe))[0]:
             prefecture, after, (areas, rest) = maybe, remainder, match
+    if not prefecture and _could_be_a_neighbourhood(text, rest):
+        areas = [area for area in areas if area.prefecture == hint]
     if not areas:
         return Address(prefecture or hint, None, after, postal_code)
 
@@ -61,7 +63,13 @@ def _parse_untidy(written: str, hint: str | None) -> Address:
     if len(areas) == 1:
         return Address(areas[0].prefecture, areas[0].city, rest, postal_code)
     shared = {area.prefecture for area in areas}
-    return Address(shared.pop() if len(shared) == 1 else None, None, after, postal_code)
+    return Address(shared.pop() if len(shared) == 1 else hint, None, after, postal_code)
+
+
+def _could_be_a_neighbourhood(text: str, rest: str) -> bool:
+    """栄町2-1 is in one of hundreds of cities, and hardly ever in 印旛郡栄町."""
+    name = text.removesuffix(rest).rstrip(_GAP)
+    return name.endswith("町") and "郡" not in name and bool(rest) and not town_key(rest)
 
 
 def _without_preamble(written: str) -> tuple[str, str | None]:

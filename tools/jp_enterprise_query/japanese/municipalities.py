@@ -94,8 +94,9 @@ def areas_starting(key: str) -> list[Area]:
     return _rows_containing(f" {key}")
 
 
-def area_coded(code: str) -> Area | None:
-    return next((area for area in _rows_containing(f"\t{code}\t") if area.code == code), None)
+def areas_coded(prefix: str) -> list[Area]:
+    """The areas whose JIS code starts with these digits."""
+    return [area for area in _rows_containing(f"\t{prefix}") if area.code.startswith(prefix)]
 
 
 @cache
@@ -104,7 +105,7 @@ def all_areas() -> tuple[Area, ...]:
 
 
 def _rows_containing(text: str) -> list[Area]:
-    table, wanted, rows = _table(), text.encode(), []
+    table, wanted, rows = _table(), text.encode(errors="replace"), []
     end = 0
     while (found := table.find(wanted, end)) >= 0:
         start, end = table.rfind(b"\n", 0, found) + 1, table.index(b"\n", found)

@@ -18,9 +18,10 @@ _DASH = "[-‐‑‒–—―−─－ーｰ]"
 # 麻布10番1丁目. Kanji do only before a word that makes them a number, unlike 八丁堀 and 麻布十番.
 _BLOCK = re.compile(
     rf"{_DIGIT}++(?!条|線|地割|番[町丁]|番{_NUMBER}丁目)"
+    r"|ニ丁目"  # katakana typed for 二
     rf"|{_KANJI}++(?=丁目|番地|番{_NUMBER}号|(?:丁|{_DASH}|の){_NUMBER}(?![^\W\d番号のー]))"
 )
-_MAYBE_BLOCK = re.compile(f"[0-9０-９{_NUMERALS}{''.join(_UNITS)}]")
+_MAYBE_BLOCK = re.compile(f"[0-9０-９ニ{_NUMERALS}{''.join(_UNITS)}]")
 
 # One block number and what leads on to the next. 3階 is a floor and 三井ビル a building.
 # Sapporo puts a direction between them: 南郷通1丁目北2番3号.
@@ -46,6 +47,20 @@ def town_key(rest: str) -> str:
     return _fold_town(rest[: _block_start(rest)])
 
 
+def starts_with(rest: str, street: str) -> bool:
+    """Whether an address is in a town or block: 神宮前1 holds 神宮前1-2-3 but not 神宮前10-1."""
+    town, block = _town_and_block(street)
+    if not block:
+        return town_key(rest).startswith(town)
+    return town_key(rest) == town and f"{street_key(rest)}-".startswith(f"{town}{block}-")
+
+
+@lru_cache(maxsize=64)
+def _town_and_block(street: str) -> tuple[str, str]:
+    town = town_key(street)
+    return town, street_key(street).removeprefix(town)
+
+
 def _block_start(rest: str) -> int:
     # A plain character class is found several times faster than _BLOCK's alternatives.
     first = _MAYBE_BLOCK.search(rest)
@@ -63,7 +78,7 @@ def _fold_town(town: str) -> str:
 
 
 def _block_numbers(block: str) -> str:
-    text, position = fold_text(block), 0
+    text, position = fold_text(block).replace("ニ丁目", "二丁目"), 0
     parts: list[str] = []
     while len(parts) < _MOST_PARTS and (found := _BLOCK_PART.match(text, position)):
         direction, digits, kanji, leads_on = found.groups()

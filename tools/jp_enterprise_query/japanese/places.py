@@ -1,0 +1,223 @@
+"""What `--location` means: from the words typed to the places that they cover."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.locations import bundled_table
+from jp_enterprise_query.japanese.municipalities import (
+    PREFECTURES,
+    Area,
+    all_areas,
+    areas_coded,
+    areas_named,
+    areas_starting,
+    name_key,
+    read_prefecture,
+)
+
+_REGION_WORDS = ("地方", "地区", "地域", "エリア", "チホウ", "region", "area")
+_MOST_SUGGESTIONS = 5
+
+
+@dataclass(frozen=True)
+class Place:
+    prefecture: str
+    city: str | None = None  # a municipality, a city with wards, or a county
+    street: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.prefecture}{self.city or ''}{self.street}"
+
+    def covers_city(self, city: str) -> bool:
+        """Whether a city of this place's prefecture is in it."""
+        if self.city is None or city == self.city:
+            return True
+        return self.city.endswith(("市", "郡", "島")) and city.startswith(self.city)
+
+    def covers_street(self, rest: str) -> bool:
+        """Whether the part of an address after the city starts with this place's street."""
+        if not self.street:
+            return True
+        # Its patterns take milliseconds to compile, and most requests name no street.
+        from jp_enterprise_query.japanese import streets
+
+        return streets.starts_with(rest, self.street)
+
+
+def resolve_location(text: str) -> tuple[Place, ...]:
+    """The places that a prefecture, region, JIS code, city or address prefix stands for."""
+    text = text.strip()
+    if text in _regions():  # spares folding every region's names
+        return _places_in(_regions()[text])
+    if prefecture := read_prefecture(text):
+        return (Place(prefecture),)
+    key = name_key(text)
+    places = _by_code(key) if key.isdecimal() else _region(key) or _by_name(text)
+    if not places:
+        raise BadRequest(_unknown(text, key))
+    return places
+
+
+def _by_code(code: str) -> tuple[Place, ...]:
+    if len(code) == 6 and code[5] == _check_digit(code[:5]):
+        code = code[:5]
+    if code == "13100":
+        return _places_in(["特別区"])
+    if len(code) != 5:
+        return ()
+    if code.endswith("000") and (prefecture := read_prefecture(code[:2])):
+        return (Place(prefecture),)
+    return tuple(map(_place, areas_coded(code)))
+
+
+def _check_digit(code: str) -> str:
+    weighted = sum(int(digit) * (6 - position) for position, digit in enumerate(code))
+    return str((11 - weighted % 11) % 10)
+
+
+def _region(key: str) -> tuple[Place, ...]:
+    by_key = {name_key(name): members for name, members in _regions().items()}
+    for name in dict.fromkeys([key, *map(key.removesuffix, _REGION_WORDS)]):
+        if name in by_key:
+            return _places_in(by_key[name])
+        if name != key and (prefecture := read_prefecture(name)):  # 北海道地方
+            return (Place(prefecture),)
+    return ()
+
+
+@cache
+def _regions() -> dict[str, list[str]]:
+    return {
+        name: members.split(",")
+        for names, members in bundled_table("regions.tsv")
+        for name in names.split(",")
+    }
+
+
+def _places_in(members: list[str]) -> tuple[Place, ...]:
+    if members == ["特別区"]:
+        return tuple(map(_place, areas_coded("131")))
+    if members == ["多摩地域"]:
+        return (*map(_place, areas_coded("132")), Place("東京都", "西多摩郡"))
+    return tuple(Place(name) if name in PREFECTURES else Place("東京都", name) for name in members)
+
+
+def _by_name(text: str) -> tuple[Place, ...]:
+    for wording in _wordings(text):
+        readings = list(_readings(name_key(wording), within=None))
+        if not readings:
+            continue
+        areas, left_over = _best(readings)
+        street = _street(wording, left_over)
+        places = tuple(dict.fromkeys(_place(area, street) for area in areas))
+        if len(places) > 1:
+            labels = ", ".join(place.label for place in places)
+            raise BadRequest(f"The location {text!r} is ambiguous. Use one of: {labels}.")
+        return places
+    return ()
+
+
+def _wordings(text: str) -> list[str]:
+    """The text without a postal code; then reversed, for "Nishi-ku, Yokohama, Japan"."""
+    if text[:1] == "〒" or text[:3].isdecimal():
+        text = text.lstrip("〒 \u3000-‐−－ー0123456789０１２３４５６７８９")
+    parts = [part for part in text.split(",") if part.strip().lower() != "japan"]
+    if len(parts) == 1 and name_key(text).isascii():
+        parts = parts[0].split()
+    return ["".join(parts), "".join(reversed(parts))]
+
+
+# An area, whether it was named without its suffix, and how much of the key is left for a street.
+_Reading = tuple[Area, bool, int]
+
+
+def _readings(key: str, within: Area | None) -> Iterator[_Reading]:
+    """Every way to read the key as ever smaller areas, and perhaps a street."""
+    whole = [area for area in areas_named(key) if _contains(within, area)]
+    yield from ((area, key not in area.full_keys, 0) for area in whole)
+    if whole or len(key) < 3:
+        return
+    # Two letters of romaji start too many names, and no romaji name with more to follow is shorter.
+    for area in areas_starting(key[: 3 if key.isascii() else 2]):
+        if not _contains(within, area):
+            continue
+        for name in filter(key.startswith, area.full_keys + area.bare_keys):
+            rest = key[len(name) :]
+            if not area.name or area.name.endswith(("市", "郡", "島")):
+                yield from _readings(rest, within=area)
+            # Only a full name in Japanese can have a street after it: 大和ハウス is no place.
+            if area.name and area.code and name == area.full_keys[0] and _is_street(rest, area):
+                yield area, False, len(rest)
+
+
+def _is_street(key: str, area: Area) -> bool:
+    """Not a second place, as in 渋谷区、港区, nor a ward that the city lacks, as in 横浜市北区."""
+    if any(mark in key for mark in "、,/|"):
+        return False
+    if key.endswith("区") and area.code[2] == "1":  # only wards and their cities have such codes
+        return False
+    return not (key.endswith(tuple("都道府県市区")) and areas_named(key))
+
+
+def _contains(outer: Area | None, inner: Area) -> bool:
+    if outer is None:
+        return True
+    return (
+        bool(inner.name)
+        and inner.prefecture == outer.prefecture
+        and (outer.name in ("", inner.parent))
+    )
+
+
+def _best(readings: list[_Reading]) -> tuple[list[Area], int]:
+    """The longest match; a full name before a bare one; among bare names, a 市 before the rest."""
+    left_over, bare = min((left_over, bare) for _, bare, left_over in readings)
+    areas = [area for area, *rank in readings if rank == [bare, left_over]]
+    if bare and any(area.is_special_ward for area in areas):
+        # 中野 is as likely 中野区 as 中野市, and 港 could be any 港区.
+        areas = [area for area in areas if area.name.endswith(("市", "区"))]
+    elif bare:
+        areas = [area for area in areas if area.name.endswith("市")] or areas
+    return areas, left_over
+
+
+def _street(text: str, key_length: int) -> str:
+    """The end of the text, as written, that folds to so many characters of its key."""
+    if not key_length:
+        return ""
+    consumed = len(name_key(text)) - key_length
+    start = next(n for n in range(len(text) + 1) if len(name_key(text[:n])) >= consumed)
+    return text[start:].strip()
+
+
+def _place(area: Area, street: str = "") -> Place:
+    return Place(area.prefecture, area.city or None, street)
+
+
+def _unknown(text: str, key: str) -> str:
+    from difflib import get_close_matches
+
+    regions = [names.split(",") for names, _ in bundled_table("regions.tsv")]
+    labels = {name_key(name): names[0] for names in regions for name in names}
+    # A shared name goes to a prefecture, else to a city, as it does when it is spelt right.
+    for area in sorted(all_areas(), key=lambda area: bool(area.parent)):
+        label = _place(area).label
+        for name in [label, *area.full_keys, *area.bare_keys]:
+            labels.setdefault(name, label)
+    near = get_close_matches(key[:40], labels, n=4 * _MOST_SUGGESTIONS, cutoff=0.5)
+    if key.endswith(
+        tuple("都道府県")
+    ):  # 東亰県 is meant as a prefecture, whatever else it resembles
+        stems = [area.bare_keys[0] for area in all_areas() if not area.name and area.bare_keys]
+        near[:0] = get_close_matches(key[:-1], stems, cutoff=0.5)
+    if key.isdecimal() or not near:
+        advice = (
+            "Give a prefecture, city, region or JIS code, such as 東京都, 横浜市, 関西 or 13113."
+        )
+    else:
+        names = list(dict.fromkeys(labels[name] for name in near))[:_MOST_SUGGESTIONS]
+        advice = f"Nearest: {', '.join(names)}."
+    return f"The location {text!r} is unknown. {advice}"
