@@ -88,10 +88,14 @@ def test_japanese_may_first_appear_after_megabytes_of_ascii(encoding):
 @pytest.mark.parametrize("encoding", ["utf-8", "cp932"])
 @pytest.mark.parametrize("damage", [b"\xff", b"\0", b"\x81"])
 def test_a_bad_byte_costs_only_its_row(encoding, damage):
-    content = "番号,名前\n1,青葉商店?,x\n2,若葉\n".encode(encoding).replace(b"?", damage)
+    content = "番号,名前\n1,青葉商店?!,x\n2,若葉\n".encode(encoding).replace(b"?", damage)
     assert damaged_lines(content) == [2]
     assert rows(content)[2].cells == ["2", "若葉"]
     assert "青葉商店" in rows(content)[1].text
+
+
+def test_nuls_that_pad_a_value_are_dropped():
+    assert cells("番号,名前\n1\0\0\0,青葉商店\0\0\0\0\n")[1] == ["1", "青葉商店"]
 
 
 def test_damage_in_utf16_costs_only_its_row():

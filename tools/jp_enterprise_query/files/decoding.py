@@ -14,6 +14,8 @@ _CONTROLS = bytes([*range(0x01, 0x09), *range(0x0E, 0x1A), *range(0x1C, 0x20)])
 _ASCII = bytes(range(0x80))
 _PRINTABLE = re.compile(r"[\t\n\r -~]")
 _NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+# Fixed-width exports pad a value with NULs. Anywhere else they stand for something lost.
+_NUL_PADDING = re.compile(r'(?<=[^\0])\0+(?=[,;|\t" ]|$)')
 # Python's cp932 turns five unassigned bytes into these rather than failing.
 _UNASSIGNED = "\x80\uf8f0\uf8f1\uf8f2\uf8f3"
 # UTF-8 kana and 株 start with these when read as cp932: the sign of two files joined.
@@ -155,6 +157,7 @@ class _Decoder:
             text = line.decode(encoding, "backslashreplace")
             if encoding == "utf-8" or _errors(line, encoding):
                 return Damaged.by(f"it has bytes that are not {self._called[encoding]}", text)
+        text = _NUL_PADDING.sub("", text)
         return Damaged.by("it has NUL bytes", text) if "\0" in text else text
 
     def _judge(self, block: bytes) -> str:

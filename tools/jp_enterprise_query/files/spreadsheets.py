@@ -18,7 +18,7 @@ EXCEL_ROWS = 1_048_576  # in a sheet, the header included
 EXCEL_CELL_CHARACTERS = 32_767
 CUT_MARK = "…[cut]"
 
-_FONT = {"font_name": "Yu Gothic", "font_charset": 128, "valign": "top"}  # 128: Japanese
+_FONT = {"font_name": "Yu Gothic", "font_charset": 128, "valign": "vcenter"}  # 128: Japanese
 _MEASURED_ROWS = 200
 _NARROWEST, _WIDEST = 8, 60
 _FILTER_BUTTON = 3
@@ -71,8 +71,8 @@ def _write_table(
     sheet = book.add_worksheet(name)
     heading = book.add_format({"num_format": "@", "bold": True, "bg_color": "#DDE6F0", "bottom": 1})
     text = book.add_format({"num_format": "@"})
-    whole = book.add_format({"num_format": "#,##0"})
-    fraction = book.add_format({"num_format": "#,##0.0#"})
+    whole = book.add_format({"num_format": "#,##0", "align": "right", "indent": 1})
+    fraction = book.add_format({"num_format": "#,##0.0#", "align": "right", "indent": 1})
 
     first_rows = list(islice(rows, _MEASURED_ROWS))
     for column, title in enumerate(headings):
