@@ -111,6 +111,29 @@ class Session:
             text = text.replace(f"{{{name}}}", str(figure))
         write_text(self.budget, text)
 
+    def save_plan(self, name: str) -> Path:
+        """Copy the plan to the personal folder, beside any earlier one of that name."""
+        if not re.fullmatch(r"\w[\w .-]{0,59}", name):
+            raise BadRequest(f"{name!r} cannot name a plan. Use letters, digits and hyphens.")
+        with self.writing():
+            plan, folder = read_utf8(self.plan), folders.personal_folder() / "saved_plans"
+            path, copies = folder / f"{name}.md", 1
+            while read_utf8(path) not in ("", plan):
+                copies += 1
+                path = folder / f"{name}-{copies}.md"
+            write_text(path, plan)
+        return path
+
+    def save_log(self) -> Path:
+        """Add to today's saved log in the personal folder what it lacks of this session's."""
+        path = folders.personal_folder() / time.strftime("history/%Y-%m-%d.md")
+        with self.writing():
+            log, saved = read_utf8(self.changelog), self.events("saved")
+            if unsaved := log[saved[-1]["characters"] if saved else 0 :]:
+                append_text(path, f"<!-- Session {self.name} -->\n{unsaved}\n")
+                self.add_event("saved", characters=len(log))
+        return path
+
     def end(self, keep_folder: bool = False) -> int:
         """Sum up in HISTORY.md the calls that are not there yet, and say how many they were."""
         with folders.user_lock():

@@ -116,7 +116,7 @@ def parse_plain(path: Path, text: str) -> Setting | None:
     found: dict[str, Setting] = {}
     for number, line in enumerate(text.split("\n") if text else (), 1):
         match = re.fullmatch(_PLAIN_LINE, line)
-        if not match or not line.isprintable() or match["key"] in found or match["word"] == "null":
+        if not match or not line.isprintable() or match["key"] in found or "null" in line:
             return None
         if key := match["key"]:
             found[key] = Setting(path, number, key, match["word"] or match["quoted"])

@@ -1,0 +1,68 @@
+"""A scratch project with the skill in it, and the commands as an agent would run them."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from jp_enterprise_query.agent import installation
+from jp_enterprise_query.agent.folders import personal_folder, workspaces
+
+SCRIPTS = Path(sys.executable).parent
+REPOSITORY = Path(__file__).parents[2]
+
+
+def call(program, *arguments, code=0, stdin="", cwd=None, **variables):
+    done = subprocess.run(
+        [SCRIPTS / program, *map(str, arguments)],
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        cwd=cwd,
+        env=os.environ | {name: str(value) for name, value in variables.items()},
+    )
+    assert code in (None, done.returncode), done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def company(*arguments, **options):
+    return call("company", *arguments, **options)
+
+
+def search(*arguments, **options):
+    return json.loads(call("company-search", *arguments, "--output", "json", **options).stdout)
+
+
+def enter_project(home, monkeypatch, data=None):
+    """Move into a new project, install the skill there, and return the skill's folder."""
+    (home / "project").mkdir()
+    monkeypatch.chdir(home / "project")
+    return installation.install(Path.cwd(), data or Path("data"), hooks=False).skill
+
+
+def hook(event, session="s1", **payload):
+    payload = {"session_id": session, "cwd": os.getcwd(), "hook_event_name": event, **payload}
+    done = call("company-hook", stdin=json.dumps(payload), cwd="/")
+    assert not done.stderr
+    return done.stdout
+
+
+def personal(name):
+    return personal_folder() / name
+
+
+def working(name, session="s1"):
+    return workspaces() / session / "working" / name
+
+
+def write(path, text):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def read(path):
+    return Path(path).read_text(encoding="utf-8")

@@ -1,0 +1,1 @@
+"""What to answer when Claude Code reports an event."""

@@ -1,0 +1,82 @@
+"""The programs that a shell command line would run, read well enough to advise on them."""
+
+import os
+import re
+import shlex
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+_TOKEN = re.compile(
+    r"""(?P<comment>\#.*)
+      | (?P<redirect>[0-9&]?(?:>>?|<+)&?)
+      | (?P<separator>\|\||&&|[;&|()`\n])
+      | (?P<word>(?:'[^']*'|"(?:\\[\s\S]|[^"\\])*+"|\\.|[^\s;&|()<>`'"\\])++)""",
+    re.VERBOSE,
+)
+_HERE_DOCUMENT = re.compile(r"(?<!<)<<-? ?['\"]?(\w+)['\"]?(.*)\n(?:.*\n)*?\t*\1$", re.MULTILINE)
+# What may stand before a program: assignments, keywords, and wrappers with their options.
+_PREFIX = re.compile(
+    r"\w+=.*|-.*|[\d.]+[smh]?|[!{]|if|then|else|elif|while|until|do"
+    r"|command|env|exec|nice|nohup|sudo|time|timeout|xargs|uv|run",
+    re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Command:
+    program: str
+    arguments: tuple[str, ...]
+    folder: Path
+    piped: bool = False  # it reads another command's output
+    written: tuple[str, ...] = ()  # the targets of > and >>
+
+    @property
+    def operands(self) -> list[str]:
+        return [word for word in self.arguments if not word.startswith("-")]
+
+    def has(self, *options: str) -> bool:
+        """Whether any of the options is given. `-r` is also found in `-rn`."""
+        given = {word.partition("=")[0] for word in self.arguments}
+        letters = "".join(word for word in self.arguments if re.fullmatch(r"-[A-Za-z]+\d*", word))
+        return any(o in given or (o == f"-{o[-1]}" and o[-1] in letters) for o in options)
+
+    def value_of(self, option: str) -> str | None:
+        words = [part for word in self.arguments for part in word.split("=", 1)]
+        return next((value for name, value in pairwise(words) if name == option), None)
+
+    def path(self, word: str) -> Path:
+        return resolve(self.folder, os.path.expandvars(word))
+
+
+def resolve(folder: Path, name: str) -> Path:
+    return Path(os.path.realpath(folder / os.path.expanduser(name)))
+
+
+def commands_in(line: str, folder: Path) -> list[Command]:
+    commands: list[Command] = []
+    words: list[str] = []
+    written: list[str] = []
+    piped, redirect = False, ""
+    for token in _TOKEN.finditer(_HERE_DOCUMENT.sub(r"\2", line).replace("\\\n", " ") + "\n"):
+        if token["redirect"]:
+            redirect = token["redirect"]
+        elif token["word"]:
+            word = "".join(shlex.split(token["word"]))
+            if redirect.endswith(">"):
+                written.append(word)
+            elif not redirect and (words or not _PREFIX.fullmatch(word)):
+                words.append(word)
+            redirect = ""
+        elif token["separator"]:
+            if words:
+                name = os.path.basename(words[0])
+                command = Command(name, tuple(words[1:]), folder, piped, tuple(written))
+                if name in ("cd", "pushd"):
+                    folder = command.path(next(iter(command.operands), "~"))
+                elif name in ("sh", "bash", "zsh") and command.has("-c") and command.operands:
+                    commands += commands_in(command.operands[0], folder)
+                else:
+                    commands.append(command)
+            words, written, piped = [], [], token["separator"] == "|"
+    return commands

@@ -1,0 +1,167 @@
+"""PreToolUse: deny a scan of the corpus, ask where the user should decide, else say nothing."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jp_enterprise_query.agent.governance import data_folder
+from jp_enterprise_query.agent.guards import Guards
+from jp_enterprise_query.agent.hooks import corpus_use
+from jp_enterprise_query.agent.hooks.shell import Command, commands_in, resolve
+from jp_enterprise_query.agent.scope import Scope
+from jp_enterprise_query.agent.session import Session
+from jp_enterprise_query.files.locations import APP
+
+_OURS = ("company", "company-search", "company-grep")
+_BOOKKEEPING = ("session", "memory", "favorites", "skill")
+_READERS = ("cat", "head", "tail", "less", "bat")
+_EDITORS = ("tee", "rm", "mv", "touch", "truncate")
+
+
+class Decision(NamedTuple):
+    permission: str  # deny or ask
+    reason: str
+
+
+def decide(
+    tool: str, given: Mapping[str, Any], folder: Path, skill: Path, session: Session
+) -> Decision | None:
+    if tool == "Skill" and given.get("skill") == APP:
+        with session.writing():  # which puts the skill in use
+            return None
+    rules = _Rules(skill, session)
+    commands = _as_commands(tool, given, folder)
+    for command in commands:
+        if rules.scans(command):
+            return Decision(
+                "deny",
+                f"This would read every company file under {rules.corpus}. Use the index: "
+                f'`company-grep "WORDS"` for text (-E for a regex, -l for paths), `company-search` '
+                f"for fields, `company show NUMBER` for one company. They are in {skill}/tools. "
+                "To search other files, name their folder.",
+            )
+    for command in commands:
+        rules.notice_reading(command)
+    questions = [
+        question
+        for command in commands
+        for rule in (rules.deletion, rules.approval, rules.web, rules.limits, rules.team_memory)
+        if (question := rule(command))
+    ]
+    if question := rules.steps(sum(map(_is_step, commands))):
+        questions.append(question)
+    return Decision("ask", " ".join(dict.fromkeys(questions))) if questions else None
+
+
+def _as_commands(tool: str, given: Mapping[str, Any], folder: Path) -> list[Command]:
+    """Any tool call as the shell commands that do the same, so that each rule is written once."""
+    if tool == "Bash":
+        return commands_in(given["command"], folder)
+    if tool == "Grep":
+        filters = [f"--{key}={given[key]}" for key in ("glob", "type") if given.get(key)]
+        return [Command("rg", (*filters, "PATTERN", given.get("path") or "."), folder)]
+    if tool == "Read":
+        return [Command("cat", (given["file_path"],), folder)]
+    if tool in ("Write", "Edit", "MultiEdit"):
+        return [Command("tee", (given["file_path"],), folder)]
+    if tool in ("WebFetch", "WebSearch"):
+        return [Command("curl", (), folder)]
+    return []
+
+
+class _Rules:
+    """Each rule gives the question to put to the user, or None."""
+
+    def __init__(self, skill: Path, session: Session) -> None:
+        self._skill = skill.resolve()
+        self._session = session
+        self._team = resolve(skill, str(Scope(skill).team_memory))
+        self._conventions = self._team / "conventions.md"
+        self.corpus = data_folder(skill).companies.resolve()
+
+    @cached_property
+    def _guards(self) -> Guards:
+        return Guards(self._skill)
+
+    def scans(self, command: Command) -> bool:
+        walks = corpus_use.walks(command, self.corpus, from_above=self._session.started)
+        return walks and not corpus_use.deletes(command, self.corpus)
+
+    def notice_reading(self, command: Command) -> None:
+        read = {command.path(word) for word in command.operands if command.program in _READERS}
+        if read & {self._conventions, self._skill / "SKILL.md"}:
+            with self._session.writing():
+                if self._conventions in read:
+                    self._session.add_event("conventions")
+
+    def deletion(self, command: Command) -> str | None:
+        prunes = command.program == "company" and command.has("--prune") and command.has("--yes")
+        deletes = prunes or corpus_use.deletes(command, self.corpus)
+        if deletes and "batch_delete" in self._guards.require_approval:
+            return "This deletes company files in bulk (batch_delete in guards.yaml)."
+        return None
+
+    def approval(self, command: Command) -> str | None:
+        if command.program not in _OURS:
+            return None
+        if command.has("--approved"):
+            return "--approved says that you agree to go past a limit in guards.yaml. Do you?"
+        if command.has("--out") and command.has("--force"):
+            return "This export replaces a file, if there is one of that name."
+        return None
+
+    def web(self, command: Command) -> str | None:
+        fetches = command.program in ("curl", "wget") and self._session.started
+        if fetches and "web_fetch" in self._guards.require_approval:
+            return "Company search works offline; this uses the web (web_fetch in guards.yaml)."
+        return None
+
+    def limits(self, command: Command) -> str | None:
+        reinstalls = command.program == "company" and command.operands[:1] == ["skill"]
+        if (reinstalls and not command.has("--help")) or _writes(command, self._skill / "config"):
+            return "This may change the scope or guards that the agent works under."
+        return None
+
+    def team_memory(self, command: Command) -> str | None:
+        if not (_remembers_for_team(command) or _writes(command, self._team)):
+            return None
+        if self._session.events("conventions"):
+            return None
+        return f"This changes team memory, and {self._conventions} has not been read yet."
+
+    def steps(self, new: int) -> str | None:
+        if not new:
+            return None
+        with self._session.writing():
+            for _ in range(new):
+                self._session.add_event("step")
+            limit = self._guards.automatic_steps
+            if self._session.steps_in_a_row() <= limit:
+                return None
+            self._session.add_event("question")
+        return f"More than {limit} queries in a row (automatic_steps in guards.yaml). Go on?"
+
+
+def _is_step(command: Command) -> bool:
+    if command.program not in _OURS or command.has("--help", "--version"):
+        return False
+    return command.program != "company" or next(iter(command.operands), "skill") not in _BOOKKEEPING
+
+
+def _writes(command: Command, folder: Path) -> bool:
+    targets = list(command.written)
+    if command.program in _EDITORS or (command.program == "sed" and command.has("-i")):
+        targets += command.operands
+    elif command.program == "cp":
+        targets += command.operands[-1:]
+    return any(command.path(target).is_relative_to(folder) for target in targets)
+
+
+def _remembers_for_team(command: Command) -> bool:
+    if command.program != "company" or command.has("--help"):
+        return False
+    action, layer = command.operands[:2], command.value_of("--layer")
+    if action == ["memory", "init"]:
+        return layer in ("team", None)
+    return action == ["memory", "add"] and layer == "team"

@@ -1,0 +1,122 @@
+"""company memory: notes that outlive a session."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.agent.memory.layers import Layer
+    from jp_enterprise_query.agent.memory.notes import Note
+
+app = typer.Typer(help="Keep and recall what you and your team have learnt.", no_args_is_help=True)
+
+LayerName = Literal["team", "project", "personal"]
+
+
+@app.command()
+def init(
+    layer: Annotated[LayerName | None, typer.Option(help="Only this layer.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Apply the previewed change.")] = False,
+) -> None:
+    """Make each layer's templates. A change to an existing MEMORY.md is only previewed.
+
+    Example: company memory init --layer project
+    """
+    from jp_enterprise_query.agent.governance import require
+    from jp_enterprise_query.agent.memory.index import make_templates, pending_migration
+    from jp_enterprise_query.agent.memory.layers import layers, writable_layer
+
+    require("remember")
+    for chosen in [writable_layer(layer)] if layer else [x for x in layers() if not x.read_only]:
+        migration = pending_migration(chosen)
+        if migration and not yes:
+            print(migration.preview())
+            print(f"{migration.path} is unchanged. Add --yes to apply this.")
+            continue
+        if migration:
+            migration.apply()
+            print(f"Updated {migration.path}")
+        for path in make_templates(chosen):
+            print(f"Made {path}")
+        print(f"The {chosen.name} layer is ready in {chosen.folder}")
+
+
+@app.command()
+def apply(
+    target: Annotated[
+        list[str] | None, typer.Option(help="claude, cursor, or a file such as CLAUDE.md.")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace a file of your own, keeping a backup.")
+    ] = False,
+) -> None:
+    """Write the team and project layers as rules for Claude Code and Cursor.
+
+    Example: company memory apply --target claude
+    """
+    from jp_enterprise_query.agent.governance import require
+    from jp_enterprise_query.agent.memory.rules import apply_rules
+
+    require("remember")
+    for line in apply_rules(target or (), force):
+        print(line)
+
+
+@app.command()
+def add(
+    text: Annotated[str, typer.Argument(help="One fact, in a sentence or two.")],
+    importance: Annotated[
+        Literal["high", "medium", "low"], typer.Option(help="Recall puts high first.")
+    ] = "medium",
+    layer: Annotated[LayerName, typer.Option(help="Who it is for.")] = "personal",
+) -> None:
+    """Add a note.
+
+    Example: company memory add "SaaS leads need 30 staff or more" --importance high
+    """
+    from jp_enterprise_query.agent.governance import require
+    from jp_enterprise_query.agent.memory.layers import writable_layer
+    from jp_enterprise_query.agent.memory.notes import add_note
+
+    require("remember")
+    chosen = writable_layer(layer)
+    add_note(chosen, text, importance)
+    print(f"Added to {chosen.notes}")
+
+
+@app.command()
+def recall(text: Annotated[str, typer.Argument(help="A request, in any wording.")]) -> None:
+    """Print the notes that bear on a request, or nothing if none does.
+
+    Example: company memory recall "SaaS leads in Tokyo"
+    """
+    from jp_enterprise_query.agent.memory import recall
+    from jp_enterprise_query.agent.memory.layers import layers
+
+    if block := recall.recall(text, _notes(layers())).block:
+        print(block)
+
+
+@app.command("list")
+def list_notes() -> None:
+    """Print each layer's folder and notes.
+
+    Example: company memory list
+    """
+    from jp_enterprise_query.agent.memory.layers import layers
+    from jp_enterprise_query.agent.memory.notes import one_line
+
+    for layer in layers():
+        print(f"{layer.name}: {layer.folder}")
+        for note in _notes([layer]):
+            print(f"  [{note.source}] ({note.importance}) {one_line(note.summary)}")
+
+
+def _notes(layers: "list[Layer]") -> "list[Note]":
+    from jp_enterprise_query.agent.memory.notes import read_notes
+
+    notes, warnings = read_notes(layers)
+    for warning in warnings:
+        print(warning, file=sys.stderr)
+    return notes

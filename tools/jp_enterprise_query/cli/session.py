@@ -1,0 +1,98 @@
+"""company session: the working memory of an agent's session."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from jp_enterprise_query.errors import BadRequest
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.agent.session import Session
+
+app = typer.Typer(help="Show, plan, save or end an agent's session.")
+
+_CALLS_SHOWN = 10
+
+
+def _current() -> "Session":
+    from jp_enterprise_query.agent.session import Session
+
+    return Session.current()
+
+
+@app.callback(invoke_without_command=True)
+def _show_by_default(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        show()
+
+
+@app.command()
+def show() -> None:
+    """Print the plan, the budget and the latest calls.
+
+    Example: company session show
+    """
+    from jp_enterprise_query.agent.settings import read_utf8
+
+    session = _current()
+    with session.writing():
+        session.write_budget()
+        parts = [
+            f"Working memory: {session.folder}\n",
+            *map(read_utf8, (session.plan, session.budget)),
+        ]
+        calls = session.events("call")[-_CALLS_SHOWN:]
+    print(*parts, "# Latest calls\n", sep="\n")
+    for call in calls:
+        print(f"- {call['time']} `{call['command']}` → {call['result']}")
+
+
+@app.command()
+def plan(
+    task: Annotated[str, typer.Argument(help="Give the same text again to update a task.")],
+    status: Annotated[str | None, typer.Option(help="executing, if not given.")] = None,
+    notes: Annotated[str | None, typer.Option(help="What to remember about it.")] = None,
+    watching: Annotated[
+        str | None, typer.Option(metavar="CONDITION", help="Park it under Watching until this.")
+    ] = None,
+) -> None:
+    """Put a task under Active, or under Watching.
+
+    Example: company session plan "HR Tech in Tokyo" --status completed --notes "12 found"
+    """
+    from jp_enterprise_query.agent.plan import set_active, set_watching
+
+    if not task.strip():
+        raise BadRequest("The task is empty. Give it a name.")
+    if watching is not None and (status or notes):
+        raise BadRequest("A watched task has only a condition. Leave out --status and --notes.")
+    if watching is None:
+        set_active(_current(), task, status or "executing", notes)
+    else:
+        set_watching(_current(), task, watching)
+    print(f"{'Active' if watching is None else 'Watching'}: {task}")
+
+
+@app.command()
+def save(
+    what: Annotated[Literal["plan", "log"], typer.Argument(help="What to keep.")],
+    name: Annotated[str, typer.Option(help="A name for the saved plan.")] = "plan",
+) -> None:
+    """Copy the plan or the log to your personal folder, where it outlives the session.
+
+    Example: company session save plan --name hr-tech-search
+    """
+    from jp_enterprise_query.agent.governance import require
+
+    require("remember")
+    session = _current()
+    print(f"Saved {session.save_plan(name) if what == 'plan' else session.save_log()}")
+
+
+@app.command()
+def end() -> None:
+    """Sum up the session's calls in HISTORY.md, and remove its working memory.
+
+    Example: company session end
+    """
+    print(f"Session ended. Calls added to HISTORY.md: {_current().end()}")
