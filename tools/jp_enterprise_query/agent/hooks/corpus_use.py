@@ -26,7 +26,7 @@ def walks(command: Command, corpus: Path, from_above: bool) -> bool:
             if _is_pattern(root) or (recursive and not root.suffix):
                 return True
         elif recursive and _holds(root, corpus) and corpus.is_dir():
-            aimed = root == corpus.parent and root != command.folder
+            aimed = root.is_relative_to(corpus.parent) and root != command.folder
             if (aimed or from_above) and not _narrowed(command):
                 return True
     return False
