@@ -1,0 +1,125 @@
+# The company record. One entry here gives a field its place in the front matter, its column in
+# the index, its bitmaps, and the headers that it is read from.
+#
+# type     number (corporate number), text, category, list, count, yen, date, score, postal_code,
+#          closure (a date, or yes when the date is unknown) or flag
+# label    the Japanese heading; it and the field's name are read as headers, like the aliases
+# score    points towards dr_score when the field is known and the input gives no score
+# bands    where each band of --group-by starts
+# choices  the only values allowed; the first is the default
+
+corporate_number:
+  type: number
+  label: 法人番号
+  aliases: [提出者法人番号, 法人番号13桁, 登録番号, インボイス登録番号, 適格請求書発行事業者登録番号, houjin_bangou]
+name:
+  type: text
+  label: 企業名
+  aliases: [会社名, 商号, 社名, 法人名, 名称, 商号または名称, 商号又は名称, 提出者名, 企業名称, 取引先名, 顧客名,
+            company, company_name, 公司名称, 企业名称]
+kana:
+  type: text
+  label: 企業名カナ
+  aliases: [フリガナ, ふりがな, カナ, 読み, ヨミ, 会社名カナ, 法人名ふりがな, 商号または名称カナ, 提出者名ヨミ]
+  score: 2
+name_en:
+  type: text
+  label: 英語名
+  aliases: [英文社名, 英文名, 法人名英語, 商号または名称英字, 提出者名英字, english_name]
+  score: 3
+former_names:
+  type: list
+  label: 旧商号
+  aliases: [旧社名, 旧名称]
+legal_form:
+  type: category
+  label: 法人格
+  aliases: [会社形態, 法人種別]
+prefecture:
+  type: category
+  label: 都道府県
+  aliases: [都道府県名]
+city:
+  type: category
+  label: 市区町村
+  aliases: [市区町村名, 市区町村郡, 市町村]
+address:
+  type: text
+  label: 住所
+  aliases: [所在地, 本社所在地, 本店所在地, 本社住所, 会社住所, 登記住所, location, 地址]
+  score: 10
+postal_code:
+  type: postal_code
+  label: 郵便番号
+  aliases: [〒, zip, zip_code, postcode]
+industry:
+  type: category
+  label: 業種
+  aliases: [業界, 提出者業種, 業種名, 行业]
+  score: 10
+sub_industry:
+  type: category
+  label: 細分業種
+  aliases: [業種小分類, 細分類]
+  score: 5
+employees:
+  type: count
+  label: 従業員数
+  aliases: [従業員, 社員数, employee_count, headcount, 员工数]
+  score: 15
+  bands: [0, 10, 50, 100, 300, 1000]
+capital_yen:
+  type: yen
+  label: 資本金
+  aliases: [capital, 資本金額]
+  score: 10
+  bands: [0, 3000000, 10000000, 50000000, 100000000, 1000000000]
+founded:
+  type: date
+  label: 設立日
+  aliases: [設立, 設立年月日, 設立年月, 設立年, founded_date, established]
+  score: 5
+  bands: [0, 1950, 1980, 1990, 2000, 2010, 2020]
+funding_stage:
+  type: category
+  label: 資金調達段階
+  aliases: [資金調達ステージ, 調達ステージ]
+  score: 5
+status:
+  type: category
+  label: 収集状況
+  choices: [seed, crawled, enriched]
+dr_score:
+  type: score
+  label: DRスコア
+website:
+  type: text
+  label: ウェブサイト
+  aliases: [url, webサイト, webサイトurl, ホームページ, 企業ホームページ, 会社url, hp, web, homepage]
+  score: 5
+representative:
+  type: text
+  label: 代表者
+  aliases: [代表者名, 代表者名称, 法人代表者名]
+  score: 5
+closed:
+  type: closure
+  label: 閉鎖日
+  aliases: [登記記録の閉鎖等年月日, 閉鎖年月日]
+successor:
+  type: number
+  label: 承継先法人番号
+hidden:
+  type: flag
+  label: 検索対象除外
+updated:
+  type: date
+  label: 更新日
+  aliases: [更新年月日, 最終更新日]
+
+# The body of the Markdown file.
+description:
+  type: text
+  label: 事業内容
+  aliases: [事業概要, 事業の内容, 会社概要, 概要, 業務内容, business]
+  score: 25

@@ -1,0 +1,40 @@
+"""What is known about one company."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+Value = str | int | float | bool | tuple[str, ...]
+
+EXTRA = "extra."  # starts the key of a column that maps to no field
+
+
+@dataclass(frozen=True)
+class Company:
+    """Values by field name. An unknown field is absent, and reads as None."""
+
+    values: Mapping[str, Value]
+
+    def __getitem__(self, field: str) -> Value | None:
+        return self.values.get(field)
+
+    def text(self, field: str) -> str:
+        """A field's text, or nothing when it is unknown."""
+        return str(self.values.get(field, ""))
+
+    @property
+    def corporate_number(self) -> str:
+        return self.text("corporate_number")
+
+    @property
+    def name(self) -> str:
+        return self.text("name")
+
+    @property
+    def former_names(self) -> tuple[str, ...]:
+        names = self.values.get("former_names")
+        return names if isinstance(names, tuple) else ()
+
+    @property
+    def extra(self) -> dict[str, Value]:
+        """The input's columns that map to no field, by their own headers."""
+        return {k.removeprefix(EXTRA): v for k, v in self.values.items() if k.startswith(EXTRA)}

@@ -1,0 +1,107 @@
+"""Cutting text into words with MeCab, and what kind of word each one is."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from jp_enterprise_query.japanese.folding import fold, fold_kana, fold_text
+
+NEGATIONS = "不非無未"
+
+_MAX_CALL = 2000  # characters; MeCab leaks on long input, and crashes on very long
+
+
+def cut(text: str) -> str:
+    """The folded words of a text, separated by spaces."""
+    # A line end keeps words apart as a full stop does; MeCab would skip it.
+    text = fold_text(text).replace("\n", "。")
+    parse = _tagger("-Owakati").parse
+    words = parse(text) if len(text) <= _MAX_CALL else " ".join(map(parse, _portions(text)))
+    words = f" {fold_kana(words).replace('・', ' ')} "
+    for negation in NEGATIONS:  # 不動産 is cut 不+動産, and does not speak of 動産
+        if f" {negation} " in words:
+            words = re.sub(f"(?<= {negation}) (?=[^\\Wぁ-ゖ])", "", words)
+    return words
+
+
+def squeeze(text: str) -> str:
+    """What `cut` gives, without the cuts."""
+    return "".join(fold(text).replace("\n", "。").replace("・", "").split())
+
+
+def _portions(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = start + _MAX_CALL
+        if end < len(text):
+            breaks = (text.rfind(mark, start, end) + 1 for mark in "。、 ")
+            end = next((position for position in breaks if position), end)
+        yield text[start:end]
+        start = end
+
+
+@cache
+def _tagger(output: str) -> Any:
+    import fugashi
+    import unidic_lite
+
+    folder = unidic_lite.DICDIR  # named, or an installed full UniDic would be taken instead
+    return fugashi.GenericTagger(f'-d "{folder}" -r "{folder}/mecabrc" {output}')
+
+
+def is_glue(word: str) -> bool:
+    """Particles, endings and punctuation: too common to be indexed with their neighbours."""
+    if all("ぁ" <= character <= "ゖ" for character in word):
+        return len(word) <= 2
+    return not any(map(str.isalnum, word))
+
+
+def is_latin(character: str) -> bool:
+    return character < "\u0530" and character.isalnum()
+
+
+def is_kana(text: str) -> bool:
+    return all("ぁ" <= character <= "ー" for character in text)
+
+
+def is_proper_noun(word: str) -> bool:
+    nodes = _tagger("")(word)
+    return len(nodes) == 1 and not nodes[0].is_unk and nodes[0].feature[1] == "固有名詞"
+
+
+def content_words(text: str) -> list[str]:
+    """The words that carry a sentence's meaning, in order."""
+    return [word for word, is_content in tagged_words(text) if is_content]
+
+
+def tagged_words(text: str) -> list[tuple[str, bool]]:
+    """Each word of a text, and whether it is a content word."""
+    words: list[tuple[str, bool]] = []
+    for portion in _portions(fold_text(text).replace("\n", "。")):
+        for node in _tagger("")(portion):
+            word, (kind, detail) = fold_kana(node.surface), node.feature[:2]
+            is_content = (
+                kind in ("名詞", "動詞", "形容詞", "形状詞", "副詞", "接頭辞", "接尾辞", "記号")
+                and detail not in ("非自立可能", "助動詞語幹")
+            ) or is_latin(word[0])
+            if is_content and words and words[-1][0] in NEGATIONS:
+                word = words.pop()[0] + word
+            words.append((word, is_content and not is_glue(word)))
+    return words
+
+
+def plain_spelling(word: str) -> str:
+    """A word without what writers leave out at will: a final ー, and okurigana."""
+    if word.endswith("ー"):
+        return word[:-1] if len(word) > 3 else word  # サーバー is サーバ, but カバー is not カバ
+    if is_kana(word[0]) or not any("ぁ" <= character <= "ゖ" for character in word):
+        return word
+    return _okurigana().sub("", word)
+
+
+@cache
+def _okurigana() -> re.Pattern[str]:
+    # The noun form of a verb ends in the i or e row: 引っ越し, 問い合わせ, 見積もり.
+    ending = "[わかがさたなばまらも]?[いきぎしちびみりえけげせてねべめれ]"
+    return re.compile(f"(?<=[^ぁ-ー\\W])(?:(?:{ending}|つ)(?=[^ぁ-ー\\W])|{ending}$)")
