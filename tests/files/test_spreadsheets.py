@@ -85,6 +85,6 @@ def test_a_workbook_that_cannot_be_created_fails_like_any_other_file(tmp_path):
 )
 def test_csv_cells_never_run_as_formulas(cell, written):
     stream = io.StringIO(newline="")
-    write_csv(stream, ["=a", "b"], [[cell, 1]])
+    write_csv(stream, [["=a", "b"], [cell, 1]])
     stream.seek(0)
     assert list(csv.reader(stream)) == [["'=a", "b"], [written, "1"]]

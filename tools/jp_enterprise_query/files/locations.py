@@ -68,5 +68,10 @@ class DataFolder:
         return self.state.parent
 
     @property
+    def unindexed(self) -> Path:
+        """A marker, there from an import's first write until the index has caught up."""
+        return self.state / "unindexed"
+
+    @property
     def raw(self) -> Path:
         return self.root / "_raw"

@@ -26,10 +26,10 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _HARMLESS = re.compile(r"-(?:\d+(?:,\d{3})*(?:\.\d+)?)?", re.ASCII)
 
 
-def write_csv(stream: TextIO, headings: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+def write_csv(stream: TextIO, rows: Iterable[Sequence[Cell]]) -> None:
     """Write CSV with CRLF line ends; open a file for it with `newline=""`."""
     writer = csv.writer(stream)
-    writer.writerows(map(_defused, row) for row in chain([headings], rows))
+    writer.writerows(map(_defused, row) for row in rows)
 
 
 def _defused(cell: Cell) -> Cell:

@@ -1,0 +1,166 @@
+"""Companies made ready for the index. This is the costly half of a build, and runs in workers."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
+
+import numpy as np
+import zstandard
+from pyroaring import BitMap
+
+from jp_enterprise_query.corpus.company import Company, Value
+from jp_enterprise_query.corpus.document import Document
+from jp_enterprise_query.corpus.schema import NUMERIC_TYPES, Schema, load_schema
+from jp_enterprise_query.corpus.store import usual_file
+from jp_enterprise_query.index import layout
+from jp_enterprise_query.index.sliced import Sliced
+from jp_enterprise_query.index.texts import row_text
+from jp_enterprise_query.japanese.addresses import parse_address, town_key
+from jp_enterprise_query.japanese.names import name_key
+from jp_enterprise_query.japanese.words import cut, is_glue
+
+_BLOCK_BYTES = 128 * 1024  # of text; an excerpt costs unpacking one block
+_ZSTD_LEVEL = 3
+
+BitmapKey = tuple[str, str | int]
+
+
+@dataclass(frozen=True, slots=True)
+class Filed:
+    """A document, with where and when it lay on disk."""
+
+    document: Document
+    file: str
+    stamp: int
+
+
+@dataclass
+class Batch:
+    """Rows are numbered from 0 here; the writer moves them to the end of the index."""
+
+    companies: list[tuple[Value | None, ...]] = field(default_factory=list)
+    docs: list[tuple[bytes, bytes]] = field(default_factory=list)
+    pairs: list[bytes] = field(default_factory=list)
+    names: list[bytes] = field(default_factory=list)
+    texts: list[tuple[int, bytes]] = field(default_factory=list)
+    bitmaps: dict[BitmapKey, BitMap] = field(default_factory=dict)
+    words: set[str] = field(default_factory=set)
+    sources: dict[str, str] = field(default_factory=dict)
+
+
+def prepare(filed: list[Filed]) -> Batch:
+    schema, batch = load_schema(), Batch()
+    companies = [completed(item.document, schema) for item in filed]
+    lengths = _add_words(batch, companies)
+    batch.companies = [_row(c, item, schema) for c, item in zip(companies, filed, strict=True)]
+    batch.names = [_name_tokens(company) for company in companies]
+    batch.texts = list(_text_blocks(companies))
+    batch.bitmaps = dict(_bitmaps(companies, schema))
+    batch.bitmaps.update(_slices(layout.LENGTH, enumerate(lengths)))
+    for source, date in sorted({pair for x in filed for pair in x.document.sources.items()}):
+        batch.sources[source] = date
+    return batch
+
+
+def completed(document: Document, schema: Schema) -> Company:
+    """The company with the defaults that the index supplies."""
+    values = dict(document.company().values)
+    if "dr_score" not in values:
+        values["dr_score"] = sum(points for name, points in schema.points if name in values)
+    return Company(schema.defaults | values)
+
+
+def _row(company: Company, filed: Filed, schema: Schema) -> tuple[Value | None, ...]:
+    row = list(map(company.values.get, schema.front_matter))
+    for position in schema.list_positions:
+        row[position] = row[position] and json.dumps(row[position], ensure_ascii=False)
+    extra = company.extra
+    is_usual = filed.file == usual_file(company.corporate_number, company.text("prefecture"))
+    return (
+        *row,
+        json.dumps(extra, ensure_ascii=False) if extra else None,
+        None if is_usual else filed.file,
+        filed.stamp,
+    )
+
+
+def _add_words(batch: Batch, companies: list[Company]) -> list[int]:
+    """Fill in the full-text tables, and return each row's length in words."""
+    lengths, glue, joint = [], _GLUE, layout.JOINT
+
+    def pairs_in(words: list[str]) -> list[str]:
+        return [f"{a}{joint}{b}" for a, b in pairwise(words) if not (glue[a] or glue[b])]
+
+    for company in companies:
+        name = cut(company.name)
+        description = cut(text) if (text := company.text("description")) else ""
+        in_name, in_description = name.split(), description.split()
+        batch.docs.append((description.encode(), name.encode()))
+        pairs = pairs_in(in_description) + pairs_in(in_name) * layout.NAME_WEIGHT
+        batch.pairs.append(" ".join(pairs).encode())
+        batch.words.update(in_name, in_description)
+        lengths.append(len(in_name) + len(in_description))
+    return lengths
+
+
+class _Glue(dict[str, bool]):
+    def __missing__(self, word: str) -> bool:
+        answer = self[word] = is_glue(word)
+        return answer
+
+
+_GLUE = _Glue()
+
+
+def _name_tokens(company: Company) -> bytes:
+    names = [company.name, company.text("kana"), company.text("name_en"), *company.former_names]
+    keys = dict.fromkeys(name_key(name) for name in names if name)
+    # The whole name also keeps a phrase of characters from running on into the next name.
+    tokens = [f"{' '.join(key)} {layout.WHOLE_NAME}{key}" for key in keys if key]
+    if city := company.text("city"):
+        rest = parse_address(company.text("address"), company.text("prefecture") or None).rest
+        tokens.append(layout.town_token(city, town_key(rest)))
+    return " ".join(tokens).encode()
+
+
+def _text_blocks(companies: list[Company]) -> Iterator[tuple[int, bytes]]:
+    compressor = zstandard.ZstdCompressor(_ZSTD_LEVEL, write_checksum=True)
+    block, first = bytearray(), 0
+    for row, company in enumerate(companies, 1):
+        block += row_text(company) + layout.ROW_END
+        if len(block) >= _BLOCK_BYTES or row == len(companies):
+            yield first, compressor.compress(block)
+            block, first = bytearray(), row
+
+
+def _bitmaps(companies: list[Company], schema: Schema) -> Iterator[tuple[BitmapKey, BitMap]]:
+    columns: dict[str, list[tuple[int, Value]]] = defaultdict(list)
+    for row, company in enumerate(companies):
+        for name, value in company.values.items():
+            columns[name].append((row, value))
+    yield (layout.LIVE, layout.KNOWN), BitMap(range(len(companies)))
+    for name in columns.keys() & schema.keys():
+        column, declared = columns[name], schema[name]
+        if declared.type in NUMERIC_TYPES or name == "corporate_number":
+            yield from _slices(name, ((row, layout.ordinal(declared, v)) for row, v in column))
+            continue
+        yield (name, layout.KNOWN), BitMap([row for row, _ in column])
+        if name == "city":
+            column = [
+                (row, layout.city_key(companies[row].text("prefecture"), str(city)))
+                for row, city in column
+            ]
+        if declared.type == "category":
+            members = defaultdict(list)
+            for row, value in column:
+                members[str(value)].append(row)
+            yield from (((name, value), BitMap(rows)) for value, rows in members.items())
+
+
+def _slices(name: str, numbers: Iterable[tuple[int, int]]) -> Iterator[tuple[BitmapKey, BitMap]]:
+    table = np.fromiter(chain.from_iterable(numbers), np.int64).reshape(-1, 2)
+    sliced = Sliced.from_arrays(table[:, 0], table[:, 1])
+    yield (name, layout.KNOWN), sliced.known
+    yield from (((name, bit), rows) for bit, rows in enumerate(sliced.bits))

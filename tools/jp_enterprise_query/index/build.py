@@ -1,0 +1,147 @@
+"""Bringing the index into line with the Markdown files."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from jp_enterprise_query.corpus.front_matter import BrokenFile
+from jp_enterprise_query.corpus.schema import load_schema
+from jp_enterprise_query.corpus.store import Problem, Store
+from jp_enterprise_query.errors import BadRequest, NoIndex
+from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.index import workers
+from jp_enterprise_query.index.batch import Batch, Filed, prepare
+from jp_enterprise_query.index.lock import sole_writer
+from jp_enterprise_query.index.progress import Progress, silent
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.index.writer import Writer, writing
+
+_FILES_PER_JOB = 1000
+_FEW_FILES = 500  # done sooner than workers start
+_MOST_RETIRED = 0.3  # of all ids; past it, a rebuild reclaims their space
+
+
+@dataclass(frozen=True)
+class BuildSummary:
+    companies: int  # in the index now
+    indexed: int  # files read by this build
+    removed: int  # companies that are no longer there
+    rebuilt: bool
+    problems: tuple[Problem, ...]
+
+
+@dataclass(frozen=True)
+class Difference:
+    changed: list[str]  # files that the index does not hold as they are now
+    gone: list[int]  # rows whose file has changed or been removed
+
+
+def build(
+    folder: DataFolder, *, rebuild: bool = False, progress: Progress = silent
+) -> BuildSummary:
+    """Index the files added, changed or removed since last time, or with `rebuild` all of them."""
+    if not folder.companies.is_dir():
+        raise BadRequest(f"There is no folder {folder.companies}. Load data: company import FILE")
+    with sole_writer(folder):
+        return synchronise(folder, progress, rebuild=rebuild)
+
+
+def synchronise(folder: DataFolder, progress: Progress, *, rebuild: bool = False) -> BuildSummary:
+    """`build`, for a caller that holds the lock."""
+    store, difference = Store(folder.companies), None
+    if not rebuild and can_update(folder):
+        with contextlib.suppress(NoIndex), Index(folder.db) as index, index.reading():
+            difference = compare(index, store, progress)
+            if len(difference.gone) > _MOST_RETIRED * len(index.live) > _FEW_FILES:
+                difference = None
+    with writing(folder, progress, fresh=difference is None) as writer:
+        if difference is None:
+            count = sum(1 for _ in store.files())
+            problems = index_files(writer, folder, store.files(), count, progress)
+        else:
+            count = len(difference.changed)
+            writer.retire(difference.gone)
+            problems = index_files(writer, folder, difference.changed, count, progress)
+    folder.unindexed.unlink(missing_ok=True)
+    return BuildSummary(
+        companies=writer.companies,
+        indexed=count,
+        removed=writer.removed,
+        rebuilt=difference is None,
+        problems=tuple(sorted([*problems, *writer.duplicates], key=str)),
+    )
+
+
+def can_update(folder: DataFolder) -> bool:
+    """Whether there is an index that is worth updating, rather than building again."""
+    try:
+        with Index(folder.db) as index:
+            retired = index.ids - len(index.live)
+            is_worn = retired > max(_MOST_RETIRED * index.ids, _FEW_FILES)
+            return index.schema.declared == load_schema().declared and not is_worn
+    except NoIndex:
+        return False
+
+
+def compare(index: Index, store: Store, progress: Progress) -> Difference:
+    # A stamp covers the file's name too, so sorted stamps alone tell what is new and what is gone.
+    table = np.fromiter(index.db.execute("SELECT stamp, id FROM companies"), (np.int64, 2))
+    table = table[table[:, 0].argsort()]
+    stamps, seen = np.append(table[:, 0], 2**63 - 1), np.zeros(len(table), bool)
+    changed: list[str] = []
+    done = 0
+    for files in portions(store.files(), 20_000):
+        progress("Looking for changes", done, min(1, done / len(stamps)))
+        now = np.fromiter(map(store.stamp, files), np.int64)
+        positions = np.searchsorted(stamps, now)
+        same = stamps[positions] == now
+        seen[positions[same]] = True
+        changed += (files[position] for position in np.flatnonzero(~same))
+        done += len(files)
+    return Difference(changed, table[~seen, 1].tolist())
+
+
+def index_files(
+    writer: Writer,
+    folder: DataFolder,
+    files: Iterable[str],
+    count: int,
+    progress: Progress,
+    *,
+    replace: bool = False,
+) -> list[Problem]:
+    lanes = workers.worker_count() if count > _FEW_FILES else 0
+    jobs = ((n % (lanes or 1), job) for n, job in enumerate(portions(files, _FILES_PER_JOB)))
+    problems: list[Problem] = []
+    with contextlib.closing(workers.run(partial(_read, folder.companies), jobs, lanes)) as results:
+        for done, (batch, found) in enumerate(results, 1):
+            writer.add(batch, replace=replace)
+            problems += found
+            done = min(done * _FILES_PER_JOB, count)
+            progress("Indexing", done, done / count)
+    return problems
+
+
+def _read(companies: Path, files: list[str]) -> tuple[Batch, list[Problem]]:
+    store, filed, problems = Store(companies), [], []
+    for file in files:
+        stamp = store.stamp(file)  # first, so that an edit made meanwhile is seen next time
+        try:
+            document = store.read(file)
+        except BrokenFile as error:
+            problems.append(Problem(file, error.line, error.reason))
+            continue
+        problems += (Problem(file, warning.line, warning.reason) for warning in document.warnings)
+        filed.append(Filed(document, file, stamp))
+    return prepare(filed), problems
+
+
+def portions(files: Iterable[str], size: int) -> Iterator[list[str]]:
+    remaining = iter(files)
+    while portion := list(islice(remaining, size)):
+        yield portion

@@ -1,0 +1,65 @@
+"""Keeping the `frequent` table: ready-made counts for terms too common to read from FTS5."""
+
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import apsw
+import numpy as np
+
+from jp_enterprise_query.index.layout import JOINT, VOCABULARY_VIEWS
+from jp_enterprise_query.index.postings import OCCURRENCES, Postings
+from jp_enterprise_query.index.sliced import Counts, Sliced
+
+MIN_ROWS = 1000  # reading fewer postings takes under a millisecond
+_ROUND = 200  # terms between two writes
+_THREADS = min(4, os.cpu_count() or 1)
+
+
+def recount(db: apsw.Connection, rows: int, report: Callable[[int, int], None]) -> None:
+    """Choose the frequent terms afresh and count them. `db` must have no open transaction."""
+    threshold = max(MIN_ROWS, rows // 1000)
+    local = threading.local()
+
+    def ask(sql: str, value: str | int) -> apsw.Cursor:
+        if not hasattr(local, "db"):
+            local.db = apsw.Connection(db.filename, flags=apsw.SQLITE_OPEN_READONLY)
+            local.db.execute(VOCABULARY_VIEWS)
+        cursor: apsw.Cursor = local.db.execute(sql, (value,))
+        return cursor
+
+    def terms_of(table: str) -> list[tuple[str, str]]:
+        found = ask(f"SELECT term FROM {table}_row WHERE doc >= ?", threshold)
+        return [(table, term) for (term,) in found]
+
+    def count(entry: tuple[str, str]) -> tuple[str, bytes]:
+        table, term = entry
+        listed = ask(f"SELECT {OCCURRENCES[table]} FROM {table}_instance WHERE term = ?", term).get
+        occurrences = np.fromstring(listed, np.int64, sep=",")
+        starts = np.flatnonzero(np.diff(occurrences, prepend=-1))
+        sliced = Sliced.from_arrays(
+            occurrences[starts], np.diff(starts, append=len(occurrences)) - 1
+        )
+        phrase = term.replace(JOINT, " ") if table == "pairs" else term
+        return phrase, Counts(sliced.known, sliced.bits).to_bytes()
+
+    db.execute("DELETE FROM frequent")
+    # SQLite lets go of the interpreter while it reads, so threads are enough.
+    with ThreadPoolExecutor(_THREADS) as threads:
+        terms = [entry for found in threads.map(terms_of, OCCURRENCES) for entry in found]
+        for start in range(0, len(terms), _ROUND):
+            report(start, len(terms))
+            counted = list(threads.map(count, terms[start : start + _ROUND]))
+            with db:
+                db.executemany("INSERT INTO frequent VALUES (?, ?)", counted)
+
+
+def extend(db: apsw.Connection, words: set[str], from_row: int) -> None:
+    """Add a few new rows, which hold these words, to the counts that are there."""
+    postings = Postings(db)
+    for (term,) in list(db.execute("SELECT term FROM frequent")):
+        phrase = tuple(term.split(" "))
+        if words.issuperset(phrase) and (added := postings.occurrences(phrase, from_row)):
+            counts = postings.counts([phrase]) + Counts.of(added)
+            db.execute("UPDATE frequent SET counts = ? WHERE term = ?", (counts.to_bytes(), term))

@@ -1,0 +1,92 @@
+"""The tables of enterprises.db, and how values are keyed in them.
+
+A company's `id` is its number in every bitmap and FTS5 table. Ids are never reused: a change
+retires the old row and appends a new one, and the `live` bitmap says which rows count.
+"""
+
+from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.corpus.schema import Field, Schema
+
+FORMAT_VERSION = 1
+TOKENIZER = "mecab/unidic-lite-1.0/1"  # changes whenever the same text would give other words
+APPLICATION_ID = int.from_bytes(b"JPEQ")
+
+NAME_WEIGHT = 3  # a word in the name counts as this many in the description
+JOINT = "_"  # between the two words of a term in `pairs`
+
+# Tokens of `names`, beside single characters: a whole name, and the town of the address.
+WHOLE_NAME, TOWN = "==", "@@"
+
+# Rows of `bitmaps` are keyed (field, value), or (field, bit) for a number. These are the others.
+LIVE, LENGTH = "(live)", "(length)"
+KNOWN = -1  # the key of the rows where a field has a value
+
+# In `texts`, before a row's description and after it. No UTF-8 text holds the byte FF.
+NAME_END, ROW_END = b"\n", b"\xff"
+
+_SQL_TYPES = {"count": "INTEGER", "yen": "INTEGER", "score": "NUMERIC", "flag": "INTEGER"}
+
+# Words arrive cut and folded, so FTS5 is told to split on spaces alone.
+_PUNCTUATION = "!\"\"#$%&''()*+,-./:;<=>?@[\\]^_`{|}~"
+_FTS = f"content='', tokenize=\"ascii tokenchars '{_PUNCTUATION}'\""
+
+
+class Damaged(Exception):
+    """Stored bytes that do not decode."""
+
+
+def tables(schema: Schema) -> str:
+    columns = ", ".join(
+        f"{name} {_SQL_TYPES.get(schema[name].type, 'TEXT')}" for name in schema.front_matter
+    )
+    return f"""
+        PRAGMA application_id = {APPLICATION_ID};
+        PRAGMA user_version = {FORMAT_VERSION};
+        CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT);
+        CREATE TABLE companies (
+            id INTEGER PRIMARY KEY, {columns},
+            extra TEXT,  -- JSON
+            file TEXT,  -- only if it is not where its prefecture and number put it
+            stamp INTEGER,
+            UNIQUE (corporate_number));
+        CREATE TABLE bitmaps (field TEXT, key, rows BLOB, UNIQUE (field, key));
+        CREATE TABLE texts (first_id INTEGER PRIMARY KEY, zstd BLOB);
+
+        -- The description comes first because FTS5 spends two bytes on naming any other column.
+        CREATE VIRTUAL TABLE docs USING fts5(description, name, {_FTS});
+        CREATE VIRTUAL TABLE pairs USING fts5(pair, columnsize=0, {_FTS});
+        CREATE VIRTUAL TABLE names USING fts5(name, columnsize=0, {_FTS});
+        CREATE TABLE frequent (term TEXT UNIQUE, counts BLOB);
+        CREATE TABLE forms (form TEXT, inside INTEGER, word TEXT, PRIMARY KEY (form, inside, word))
+            WITHOUT ROWID;
+    """
+
+
+# Views of FTS5's postings. They are temporary so that a browser of the file never counts them.
+VOCABULARY_VIEWS = "".join(
+    f"CREATE VIRTUAL TABLE temp.{table}_{kind} USING fts5vocab(main, {table}, {kind});"
+    for table in ("docs", "pairs")
+    for kind in ("row", "instance")
+)
+
+
+def ordinal(field: Field, value: Value) -> int:
+    """The whole number that a value is bit-sliced as. It sorts as the value does."""
+    if field.type == "date":
+        return int(str(value).replace("-", "").ljust(8, "0"))
+    if isinstance(value, tuple):
+        raise TypeError(f"{field.name} is not numeric")
+    return round(float(value) * 100) if field.type == "score" else int(value)
+
+
+def city_key(prefecture: str, city: str) -> str:
+    """府中市 is in two prefectures, so a city is filed with its own."""
+    return f"{prefecture}\t{city}"
+
+
+def town_token(city: str, town: str) -> str:
+    return f"{TOWN}{city}{town}".replace(" ", "")
+
+
+def fts_phrase(tokens: list[str] | tuple[str, ...]) -> str:
+    return '"' + " ".join(tokens).replace('"', '""') + '"'

@@ -1,0 +1,103 @@
+"""Which rows hold a word, a pair of words or a phrase, and how often.
+
+Frequent terms have their counts ready as bitmaps. The rest are read from FTS5.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+
+import apsw
+from pyroaring import BitMap
+
+from jp_enterprise_query.index.layout import JOINT, NAME_WEIGHT, fts_phrase
+from jp_enterprise_query.index.sliced import Counts
+from jp_enterprise_query.japanese.words import is_glue
+
+Phrase = tuple[str, ...]
+
+# Row ids, one for each occurrence, with a name's repeated by its weight.
+_WEIGHTED = " || ',' || ".join(["doc"] * NAME_WEIGHT)
+OCCURRENCES = {
+    "docs": f"group_concat(iif(col = 'name', {_WEIGHTED}, doc))",
+    "pairs": "group_concat(doc)",
+}
+_LAST_CHARACTER = "\U0010ffff"
+
+
+class Postings:
+    """Retired rows are still in here, so callers mask what they get with the live rows."""
+
+    def __init__(self, db: apsw.Connection) -> None:
+        self._db = db
+        db.register_fts5_function("weighted_count", _weighted_count)
+
+    def counts(self, phrases: Iterable[Phrase]) -> Counts:
+        """The occurrences of all these phrases together."""
+        wanted = set(phrases)
+        parts = self._stored(wanted)
+        occurrences: list[int] = []
+        words, pairs = [], []
+        for phrase in wanted - parts.keys():
+            if len(phrase) == 1:
+                words.append(phrase[0])
+            elif len(phrase) == 2 and not any(map(is_glue, phrase)):
+                pairs.append(JOINT.join(phrase))
+            else:
+                occurrences += self.occurrences(phrase)
+        occurrences += self._listed("docs", words) + self._listed("pairs", pairs)
+        if not parts:
+            return Counts.of(occurrences)
+        first, *others = parts.values()
+        return sum([*others, Counts.of(occurrences)] if occurrences else others, first)
+
+    def occurrences(self, phrase: Phrase, from_row: int = 0) -> list[int]:
+        """The row of every occurrence of any phrase, found the slow way."""
+        found = self._db.execute(
+            "SELECT rowid, weighted_count(docs) FROM docs(?) WHERE rowid >= ?",
+            (fts_phrase(phrase), from_row),
+        )
+        return [row for row, count in found for _ in range(count)]
+
+    def rows(self, phrase: Phrase) -> BitMap:
+        return self.counts([phrase]).known
+
+    def preceding(self, words: Iterable[str], word: str) -> list[str]:
+        """Those of `words` that are ever followed by `word`."""
+        found = self._db.execute(
+            """SELECT value FROM json_each(?) WHERE
+               EXISTS (SELECT 1 FROM pairs_instance WHERE term = value || ?)""",
+            (json.dumps(list(words)), JOINT + word),
+        )
+        return [before for (before,) in found]
+
+    def following(self, word: str, start: str) -> list[str]:
+        """The words that ever follow `word` and begin with `start`."""
+        first = word + JOINT + start
+        found = self._db.execute(
+            "SELECT term FROM pairs_row WHERE term BETWEEN ? AND ?",
+            (first, first + _LAST_CHARACTER),
+        )
+        return [pair[len(word) + 1 :] for (pair,) in found]
+
+    def _stored(self, phrases: set[Phrase]) -> dict[Phrase, Counts]:
+        found = self._db.execute(
+            "SELECT term, counts FROM json_each(?) CROSS JOIN frequent ON term = value",
+            (json.dumps(list(map(" ".join, phrases))),),
+        )
+        return {tuple(term.split(" ")): Counts.from_bytes(data) for term, data in found}
+
+    def _listed(self, table: str, terms: Sequence[str]) -> list[int]:
+        if not terms:
+            return []
+        listed = self._db.execute(
+            f"""SELECT {OCCURRENCES[table]}
+                FROM json_each(?) CROSS JOIN {table}_instance ON term = value""",
+            (json.dumps(terms),),
+        ).get
+        rows: list[int] = json.loads(f"[{listed or ''}]")
+        return rows
+
+
+def _weighted_count(match: apsw.FTS5ExtensionApi, *_: object) -> int:
+    in_description, in_name = match.phrase_locations(0)
+    return len(in_description) + NAME_WEIGHT * len(in_name)

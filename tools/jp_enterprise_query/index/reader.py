@@ -1,0 +1,218 @@
+"""Reading the index. The file is never changed in place, so this takes no lock."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import apsw
+from pyroaring import BitMap
+
+from jp_enterprise_query.corpus.company import EXTRA, Company
+from jp_enterprise_query.corpus.schema import Schema
+from jp_enterprise_query.errors import NoIndex
+from jp_enterprise_query.index import layout
+from jp_enterprise_query.index.layout import Damaged
+from jp_enterprise_query.index.sliced import Sliced, decode_bitmap
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.index.postings import Postings
+    from jp_enterprise_query.index.texts import Texts
+    from jp_enterprise_query.index.vocabulary import Vocabulary
+
+REBUILD = "Rebuild it from the Markdown files: company build --rebuild"
+
+
+class Index:
+    """One state of the index, whatever replaces the file later. Callers never change a bitmap."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        if not path.is_file():
+            raise NoIndex(
+                f"There is no index at {path}. Load data with `company import FILE`, index "
+                "Markdown files with `company build`, or try --demo."
+            )
+        self._bitmaps: dict[tuple[str, str | int], BitMap] = {}
+        self._keys: dict[str, list[Any]] = {}
+        with self.reading():
+            self.db = apsw.Connection(
+                f"{path.absolute().as_uri()}?immutable=1",
+                flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI,
+            )
+            version = self.db.pragma("user_version")
+            if self.db.pragma("application_id") != layout.APPLICATION_ID:
+                raise NoIndex(f"{path} is not an index of companies. {REBUILD}")
+            if version != layout.FORMAT_VERSION:
+                raise NoIndex(
+                    f"The index at {path} has format {version}, and this release reads "
+                    f"format {layout.FORMAT_VERSION}. {REBUILD}"
+                )
+            try:
+                meta = {k: json.loads(value) for k, value in self.db.execute("SELECT * FROM meta")}
+                self.schema = Schema(meta["schema"])
+                self.tokenizer: str = meta["tokenizer"]
+                self.ids: int = meta["ids"]  # those of retired rows too
+                self.words: int = meta["words"]
+                self.sources: dict[str, str] = meta["sources"]
+                self.companies = Path(os.path.normpath(path.parent / meta["companies"]))
+            except (KeyError, TypeError, ValueError) as error:
+                raise Damaged("its description is unreadable") from error
+            if self.tokenizer != layout.TOKENIZER:
+                raise NoIndex(f"The index at {path} was made by another tokenizer. {REBUILD}")
+            self.live = self.known(layout.LIVE)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Turn whatever a damaged file causes into the error that says what to do."""
+        try:
+            yield
+        except apsw.CantOpenError as error:
+            raise NoIndex(f"{self.path} cannot be opened. Check its permissions.") from error
+        except (apsw.Error, Damaged, UnicodeDecodeError) as error:
+            raise NoIndex(f"The index at {self.path} is damaged ({error}). {REBUILD}") from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.db.close(True)
+
+    @property
+    def data_date(self) -> str | None:
+        """The latest day on which any source spoke."""
+        return max(self.sources.values(), default="") or None
+
+    def having(self, field: str, key: str | int) -> BitMap:
+        if (field, key) not in self._bitmaps:
+            data = self.db.execute(
+                "SELECT rows FROM bitmaps WHERE field = ? AND key = ?", (field, key)
+            ).get
+            self._bitmaps[field, key] = decode_bitmap(data) if data else BitMap()
+        return self._bitmaps[field, key]
+
+    def known(self, field: str) -> BitMap:
+        return self.having(field, layout.KNOWN)
+
+    def keys(self, field: str, starting: str = "") -> list[Any]:
+        """A category's values in order, or the digits that a number uses."""
+        if field not in self._keys:
+            found = self.db.execute(
+                "SELECT key FROM bitmaps WHERE field = ? AND key > ? ORDER BY key",
+                (field, layout.KNOWN),
+            )
+            self._keys[field] = [key for (key,) in found]
+        keys = self._keys[field]
+        return [key for key in keys if key.startswith(starting)] if starting else keys
+
+    def values(self, field: str) -> dict[str, BitMap]:
+        """A category's rows, by value."""
+        return {value: self.having(field, value) for value in self.keys(field)}
+
+    def sliced(self, field: str) -> Sliced:
+        return Sliced(self.known(field), _Digits(self, field))
+
+    def count_companies(self) -> int:
+        return int(self.db.execute("SELECT count(*) FROM companies").get)
+
+    def check_integrity(self) -> None:
+        if (verdict := self.db.execute("PRAGMA integrity_check(1)").get) != "ok":
+            raise Damaged(verdict)
+        for (data,) in self.db.execute("SELECT rows FROM bitmaps"):
+            if not decode_bitmap(data) <= self.live:
+                raise Damaged("a filter lists rows that are gone")
+        if self.count_companies() != len(self.live):
+            raise Damaged("its tables disagree on the number of companies")
+
+    def files(self, rows: Iterable[int]) -> list[str]:
+        """Each row's file within the folder of companies."""
+        from jp_enterprise_query.japanese.municipalities import folder_name
+
+        found = self.columns(rows, "file", "prefecture", "corporate_number")
+        return [file or f"{folder_name(place)}/{number}.md" for _, file, place, number in found]
+
+    def rows_of(self, numbers: Iterable[str]) -> dict[str, int]:
+        """The ids of those corporate numbers that are here."""
+        found = self.db.execute(
+            """SELECT corporate_number, companies.id
+               FROM json_each(?) CROSS JOIN companies ON corporate_number = value""",
+            (json.dumps(list(numbers)),),
+        )
+        return dict(found.fetchall())  # type: ignore[arg-type]
+
+    def columns(self, rows: Iterable[int], *names: str) -> apsw.Cursor:
+        """The id and these columns of each row, in the order given."""
+        listed = ", ".join(f'companies."{name}"' for name in ("id", *names))
+        return self.db.execute(
+            f"SELECT {listed} FROM json_each(?) CROSS JOIN companies ON companies.id = value",
+            (as_json(rows),),
+        )
+
+    def companies_at(self, rows: Sequence[int], *, described: bool = False) -> list[Company]:
+        names = self.schema.front_matter
+        lists = [field.name for field in self.schema.of_type("list")]
+        flags = [field.name for field in self.schema.of_type("flag")]
+        descriptions = self.texts.descriptions(rows) if described else {}
+        companies = []
+        for row, extra, *fields in self.columns(rows, "extra", *names):
+            values = {k: value for k, value in zip(names, fields, strict=True) if value is not None}
+            values |= {name: tuple(json.loads(values[name])) for name in lists if name in values}
+            values |= {name: True for name in flags if name in values}
+            if description := descriptions.get(row):
+                values["description"] = description
+            if extra:
+                values |= {EXTRA + header: text for header, text in json.loads(extra).items()}
+            companies.append(Company(values))
+        if len(companies) != len(rows):
+            raise Damaged("rows are missing")
+        return companies
+
+    def named(self, tokens: Sequence[str], *, prefix: bool = False) -> BitMap:
+        """The rows that have this phrase in `names`."""
+        query = layout.fts_phrase(tuple(tokens)) + ("*" if prefix else "")
+        listed = self.db.execute("SELECT json_group_array(rowid) FROM names(?)", (query,)).get
+        return BitMap(json.loads(listed)) & self.live
+
+    # A search by filters alone needs none of these three, and does not pay for importing them.
+
+    @cached_property
+    def postings(self) -> "Postings":
+        from jp_enterprise_query.index.postings import Postings
+
+        self.db.execute(layout.VOCABULARY_VIEWS)
+        return Postings(self.db)
+
+    @cached_property
+    def vocabulary(self) -> "Vocabulary":
+        from jp_enterprise_query.index.vocabulary import Vocabulary
+
+        return Vocabulary(self.db)
+
+    @cached_property
+    def texts(self) -> "Texts":
+        from jp_enterprise_query.index.texts import Texts
+
+        return Texts(self.db)
+
+
+class _Digits(Sequence[BitMap]):
+    """A number's bitmaps, each read when it is first needed."""
+
+    def __init__(self, index: Index, field: str) -> None:
+        self._index, self._field = index, field
+        self._width: int = max(index.keys(field), default=-1) + 1
+
+    def __len__(self) -> int:
+        return self._width
+
+    def __getitem__(self, bit: Any) -> Any:
+        if bit >= self._width:
+            raise IndexError(bit)
+        return self._index.having(self._field, bit)
+
+
+def as_json(rows: Iterable[int]) -> str:
+    return str(list(rows))

@@ -1,0 +1,114 @@
+"""A number for each row, kept as one bitmap per binary digit."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.index.layout import Damaged
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Sliced:
+    """`known` holds the rows that have a number; `bits[0]` those whose number is odd, and so on."""
+
+    known: BitMap
+    bits: Sequence[BitMap]
+
+    @classmethod
+    def from_arrays(cls, rows: "NDArray[np.int64]", numbers: "NDArray[np.int64]") -> "Sliced":
+        width = int(numbers.max(initial=0)).bit_length()
+        bits = [as_bitmap(rows[numbers >> bit & 1 == 1]) for bit in range(width)]
+        return cls(as_bitmap(rows), bits)
+
+    def at_least(self, bound: int, among: BitMap) -> BitMap:
+        tied = among & self.known
+        if bound <= 0:
+            return tied
+        above = BitMap()
+        if bound >> len(self.bits):
+            return above
+        last_one = (bound & -bound).bit_length() - 1  # below it, any digits will do
+        for bit in range(len(self.bits) - 1, last_one - 1, -1):
+            if bound >> bit & 1:
+                tied &= self.bits[bit]
+            else:
+                above |= tied & self.bits[bit]
+        return above | tied
+
+    def between(self, low: int, high: int | None, among: BitMap) -> BitMap:
+        rows = self.at_least(low, among)
+        return rows if high is None else rows - self.at_least(high + 1, rows)
+
+    def total(self) -> int:
+        return sum(len(rows) << bit for bit, rows in enumerate(self.bits))
+
+    def to_array(self, size: int, among: BitMap) -> "NDArray[np.int64]":
+        """The numbers by row, filled in for the rows `among`."""
+        import numpy as np
+
+        numbers = np.zeros(size, np.int64)
+        for bit, rows in enumerate(self.bits):
+            numbers[as_array(rows & among)] += 1 << bit
+        return numbers
+
+
+class Counts(Sliced):
+    """How often a term occurs in each row, less one: most rows then need no digit at all."""
+
+    @classmethod
+    def of(cls, occurrences: Iterable[int]) -> "Counts":
+        """From the row of every occurrence."""
+        counted = Counter(occurrences)
+        repeats = [(row, count - 1) for row, count in counted.items() if count > 1]
+        width = max((extra for _, extra in repeats), default=0).bit_length()
+        bits = [BitMap([row for row, extra in repeats if extra >> b & 1]) for b in range(width)]
+        return cls(BitMap(counted), bits)
+
+    def __add__(self, other: "Counts") -> "Counts":
+        carry = self.known & other.known  # each has left out one; the sum leaves out only one
+        bits = []
+        for mine, theirs in zip_longest(self.bits, other.bits, fillvalue=BitMap()):
+            either = mine ^ theirs
+            bits.append(either ^ carry)
+            carry = (mine & theirs) | (either & carry)
+        return Counts(self.known | other.known, [*bits, carry] if carry else bits)
+
+    def to_bytes(self) -> bytes:
+        parts = (rows.serialize() for rows in (self.known, *self.bits))
+        return b"".join(len(part).to_bytes(4) + part for part in parts)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Counts":
+        bitmaps, start = [], 0
+        while start < len(data):
+            end = start + 4 + int.from_bytes(data[start : start + 4])
+            bitmaps.append(decode_bitmap(data[start + 4 : end]))
+            start = end
+        return cls(bitmaps[0], bitmaps[1:])
+
+
+def decode_bitmap(data: bytes) -> BitMap:
+    try:
+        return BitMap.deserialize(data)
+    except (ValueError, TypeError) as error:
+        raise Damaged("a bitmap is unreadable") from error
+
+
+def as_bitmap(rows: "NDArray[np.integer[Any]]") -> BitMap:
+    from array import array
+
+    return BitMap(array("I", rows.astype("uint32").tobytes()))
+
+
+def as_array(rows: BitMap) -> "NDArray[np.uint32]":
+    import numpy as np
+
+    return np.frombuffer(rows.to_array(), np.uint32) if rows else np.zeros(0, np.uint32)

@@ -1,0 +1,75 @@
+"""The indexed words, found by any part of them that a search term may stand for."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import apsw
+
+from jp_enterprise_query.japanese.words import (
+    NEGATIONS,
+    is_kana,
+    is_latin,
+    is_proper_noun,
+    plain_spelling,
+)
+
+_LONGEST_ENDING = 30  # characters; MeCab's longest words are about this
+
+
+class Found(NamedTuple):
+    word: str
+    starts_inside: bool
+    ends_inside: bool
+
+
+class Vocabulary:
+    """`forms` holds each word's spellings, and their endings wherever a term may start."""
+
+    def __init__(self, db: apsw.Connection) -> None:
+        self._db = db
+
+    def spelt(self, forms: set[str]) -> dict[str, list[str]]:
+        """The whole words that have each of these spellings."""
+        words: dict[str, list[str]] = {}
+        for form, word in self._db.execute(
+            "SELECT form, word FROM json_each(?) CROSS JOIN forms ON form = value AND inside = 0",
+            (json.dumps(list(forms)),),
+        ):
+            words.setdefault(form, []).append(word)
+        return words
+
+    def ending_with(self, text: str) -> list[str]:
+        found = self._db.execute("SELECT word FROM forms WHERE form = ? AND inside = 1", (text,))
+        return [word for (word,) in found]
+
+    def containing(self, text: str) -> list[Found]:
+        found = self._db.execute(
+            "SELECT word, inside, form != ?1 FROM forms WHERE form BETWEEN ?1 AND ?1 || ?2",
+            (text, "\U0010ffff"),
+        )
+        return list(map(Found._make, found))
+
+    def add(self, words: set[str]) -> None:
+        known = self.spelt(words)
+        new = (word for word in words if word not in known.get(word, ()))
+        # Through a table, so that SQLite does the sorting and memory stays small.
+        self._db.execute("CREATE TEMP TABLE new_forms (form, inside, word)")
+        self._db.executemany(
+            "INSERT INTO new_forms VALUES (?, ?, ?)", (row for word in new for row in _forms(word))
+        )
+        self._db.execute(
+            """INSERT OR IGNORE INTO forms SELECT * FROM new_forms ORDER BY 1, 2, 3;
+               DROP TABLE new_forms"""
+        )
+
+
+def _forms(word: str) -> Iterator[tuple[str, int, str]]:
+    # 京都 is not in 東京, nor is AI in HAIR.
+    is_closed = len(word) == 1 or is_latin(word[0]) or is_proper_noun(word)
+    for form in {word, plain_spelling(word)}:
+        yield form, 0, word
+        for start in () if is_closed else range(max(1, len(form) - _LONGEST_ENDING), len(form)):
+            ending = form[start:]
+            if form[start - 1] not in NEGATIONS and not (len(ending) == 1 and is_kana(ending)):
+                yield ending, 1, word

@@ -1,0 +1,261 @@
+"""Writing the index: always to a draft, which takes the index's place once it is checked."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import apsw
+from pyroaring import BitMap, BitMap64
+
+from jp_enterprise_query.corpus.schema import load_schema
+from jp_enterprise_query.corpus.store import Problem, usual_file
+from jp_enterprise_query.errors import CompanyError
+from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.index import frequent, layout
+from jp_enterprise_query.index.batch import Batch, BitmapKey
+from jp_enterprise_query.index.progress import Progress
+from jp_enterprise_query.index.reader import Index, as_json
+from jp_enterprise_query.index.sliced import Sliced
+from jp_enterprise_query.index.vocabulary import Vocabulary
+
+_FTS_TABLES = ("docs", "pairs", "names")
+_FTS_BUFFER = 32 * 2**20
+_SMALL_UPDATE = 0.02  # of the rows; past it, counting frequent terms afresh is faster than adding
+
+# A draft that fails is thrown away, so it needs no journal.
+_SETTINGS = """
+    PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+    PRAGMA cache_size = -200000;
+"""
+
+
+@contextmanager
+def writing(folder: DataFolder, progress: Progress, *, fresh: bool) -> Iterator["Writer"]:
+    """Yield a writer on an empty index or a copy of the present one, and publish its work."""
+    draft = folder.db.with_name(f"{folder.db.name}.draft")
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    draft.unlink(missing_ok=True)
+    writer = Writer(folder, draft, fresh)
+    try:
+        yield writer
+        if writer.has_begun or fresh:
+            writer.finish(progress)
+            _check(draft, len(writer.live))
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+            draft.replace(folder.db)
+    except apsw.Error as error:
+        raise CompanyError(
+            f"The index could not be written ({error}); the last good one is untouched. "
+            "Free some disk space and run the command again, or run: company build --rebuild"
+        ) from error
+    finally:
+        writer.close()
+        draft.unlink(missing_ok=True)
+
+
+def _check(draft: Path, expected: int) -> None:
+    with Index(draft) as index:
+        if not len(index.live) == index.count_companies() == expected:
+            raise CompanyError("The new index failed its check. Run: company build --rebuild")
+
+
+class Writer:
+    def __init__(self, folder: DataFolder, draft: Path, fresh: bool) -> None:
+        self._folder, self._draft, self._fresh = folder, draft, fresh
+        self._schema = load_schema()
+        self._connection: apsw.Connection | None = None
+        self._bitmaps: dict[BitmapKey, BitMap] = {}
+        self._words: set[str] = set()
+        self._sources: dict[str, str] = {}
+        self._retired = BitMap()
+        self._retired_numbers = BitMap64()
+        self.removed = 0  # companies that left, rather than changed; known once finished
+        self._first_new = self._next = 0
+        self.duplicates: list[Problem] = []
+
+    @property
+    def has_begun(self) -> bool:
+        return self._connection is not None
+
+    @property
+    def live(self) -> BitMap:
+        return self._bitmaps.get((layout.LIVE, layout.KNOWN), BitMap())
+
+    @property
+    def companies(self) -> int:
+        """How many the index holds, once the work is published."""
+        with Index(self._folder.db) as index:
+            return len(index.live)
+
+    @property
+    def _db(self) -> apsw.Connection:
+        """The draft. It is made on first use, so an update that changes nothing copies nothing."""
+        if self._connection is None:
+            if not self._fresh:
+                shutil.copyfile(self._folder.db, self._draft)
+            self._connection = db = apsw.Connection(str(self._draft))
+            db.execute(_SETTINGS).fetchall()
+            if self._fresh:
+                self._create(db)
+            else:
+                self._load(db)
+            db.execute(layout.VOCABULARY_VIEWS + "BEGIN")
+        return self._connection
+
+    def _create(self, db: apsw.Connection) -> None:
+        db.execute(layout.tables(self._schema))
+        # One merge at the end costs less than many on the way.
+        for table in _FTS_TABLES:
+            db.executemany(
+                f"INSERT INTO {table} ({table}, rank) VALUES (?, ?)",
+                [("hashsize", _FTS_BUFFER), ("automerge", 0), ("crisismerge", 1000)],
+            )
+
+    def _load(self, db: apsw.Connection) -> None:
+        for name, key, rows in db.execute("SELECT field, key, rows FROM bitmaps"):
+            self._bitmaps[name, key] = BitMap.deserialize(rows)
+        meta = {key: json.loads(value) for key, value in db.execute("SELECT * FROM meta")}
+        self._first_new = self._next = meta["ids"]
+        self._sources = meta["sources"]
+
+    def add(self, batch: Batch, *, replace: bool) -> None:
+        """Append companies. Unless they `replace` those of their number, a clash is reported."""
+        if not batch.companies:
+            return
+        db = self._db
+        first, self._next = self._next, self._next + len(batch.companies)
+        rows = [(row, *company) for row, company in enumerate(batch.companies, first)]
+        insert = f"INSERT OR IGNORE INTO companies VALUES ({', '.join('?' * len(rows[0]))})"
+        before = db.total_changes()
+        db.executemany(insert, rows)
+        if db.total_changes() - before < len(rows):
+            for row in rows:
+                if self._settle_clash(row, replace):
+                    db.execute(insert, row)
+        db.executemany(
+            "INSERT INTO docs (rowid, description, name) VALUES (?, ?, ?)",
+            [(row, *words) for row, words in enumerate(batch.docs, first)],
+        )
+        db.executemany(
+            "INSERT INTO pairs (rowid, pair) VALUES (?, ?)", enumerate(batch.pairs, first)
+        )
+        db.executemany(
+            "INSERT INTO names (rowid, name) VALUES (?, ?)", enumerate(batch.names, first)
+        )
+        db.executemany(
+            "INSERT INTO texts VALUES (?, ?)", [(first + row, data) for row, data in batch.texts]
+        )
+        for key, members in batch.bitmaps.items():
+            if key in self._bitmaps:
+                self._bitmaps[key] |= members.shift(first)
+            else:
+                self._bitmaps[key] = members.shift(first)
+        self._words |= batch.words
+        for source, date in batch.sources.items():
+            self._sources[source] = max(date, self._sources.get(source, ""))
+
+    def _settle_clash(self, row: tuple[Any, ...], replace: bool) -> bool:
+        """Retire either `row` or the one that holds its number. True if `row` is to go in."""
+        new = dict(zip(["id", *self._schema.front_matter, "extra", "file"], row, strict=False))
+        number, new_id = new["corporate_number"], new["id"]
+        old_id, old_file, prefecture = self._db.execute(
+            "SELECT id, file, prefecture FROM companies WHERE corporate_number = ?", (number,)
+        ).get
+        if old_id == new_id:
+            return False
+        if not replace:
+            # The file in its usual place wins, so that an update and a rebuild choose alike.
+            old = bool(old_file), old_file or usual_file(number, prefecture)
+            ours = bool(new["file"]), new["file"] or usual_file(number, new["prefecture"])
+            (_, kept), (_, ignored) = sorted([old, ours])
+            self.duplicates.append(Problem(ignored, 2, f"ignored: {kept} has the same number"))
+            if old < ours:
+                self._retired.add(new_id)
+                return False
+        self.retire([old_id])
+        return True
+
+    def retire(self, rows: Iterable[int]) -> None:
+        if gone := BitMap(rows):
+            found = self._db.execute(
+                """DELETE FROM companies WHERE id IN (SELECT value FROM json_each(?))
+                   RETURNING corporate_number""",
+                (as_json(gone),),
+            )
+            self._retired_numbers.update(int(number) for (number,) in found)
+            self._retired |= gone
+
+    def not_current(self, stamps: dict[str, tuple[str, int]]) -> list[str]:
+        """Of these files, given with their stamps by number, those that the index is behind."""
+        if not stamps or self._fresh:
+            return []
+        with Index(self._folder.db) as index, index.reading():
+            held = {stamp for _, stamp in index.columns(index.rows_of(stamps).values(), "stamp")}
+        return [file for file, stamp in stamps.values() if stamp not in held]
+
+    def remove(self, numbers: Iterable[str]) -> None:
+        for number in numbers:
+            found = self._db.execute(
+                "SELECT id FROM companies WHERE corporate_number = ?", (number,)
+            )
+            self.retire(row for (row,) in list(found))
+
+    def finish(self, progress: Progress) -> None:
+        db = self._db
+        progress("Writing the filters", 0, None)
+        self.removed = sum(
+            not db.execute("SELECT 1 FROM companies WHERE corporate_number = ?", (str(n),)).get
+            for n in self._retired_numbers
+        )
+        self._write_bitmaps()
+        self._write_meta()
+        Vocabulary(db).add(self._words)
+        db.execute("CREATE INDEX IF NOT EXISTS by_name ON companies (name, corporate_number)")
+        if self._next - self._first_new <= _SMALL_UPDATE * self._first_new:
+            frequent.extend(db, self._words, self._first_new)
+            for table in _FTS_TABLES:  # a bounded share of the merging, so segments stay few
+                db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', 200)")
+            db.execute("COMMIT")
+        else:
+            progress("Merging the text index", 0, None)
+            for table in _FTS_TABLES:
+                db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+            db.execute("COMMIT")
+            frequent.recount(
+                db, self._next, lambda done, of: progress("Counting words", done, done / of)
+            )
+        self.close()
+
+    def _write_bitmaps(self) -> None:
+        for rows in self._bitmaps.values():
+            rows -= self._retired
+            rows.run_optimize()
+        self._db.execute("DELETE FROM bitmaps")
+        self._db.executemany(
+            "INSERT INTO bitmaps VALUES (?, ?, ?)",
+            ((*key, rows.serialize()) for key, rows in self._bitmaps.items() if rows),
+        )
+
+    def _write_meta(self) -> None:
+        length = [self._bitmaps.get((layout.LENGTH, bit), BitMap()) for bit in range(32)]
+        meta = {
+            "tokenizer": layout.TOKENIZER,
+            "schema": self._schema.declared,
+            "ids": self._next,
+            "words": Sliced(self.live, length).total(),
+            "sources": self._sources,
+            "companies": os.path.relpath(self._folder.companies, self._folder.db.parent),
+        }
+        self._db.executemany(
+            "INSERT OR REPLACE INTO meta VALUES (?, ?)",
+            [(key, json.dumps(value)) for key, value in meta.items()],
+        )
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close(True)
