@@ -1,0 +1,193 @@
+"""Rows into Markdown files. All rows of one number reach the same converter, in order."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from jp_enterprise_query.corpus.changes import Change, ChangeLog
+from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.document import Document
+from jp_enterprise_query.corpus.front_matter import BrokenFile
+from jp_enterprise_query.corpus.sources import REGISTER
+from jp_enterprise_query.corpus.store import Store, usual_file
+from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.files.tables import Row
+from jp_enterprise_query.index.batch import Batch, Filed, prepare
+from jp_enterprise_query.ingest import events
+from jp_enterprise_query.ingest.inventory import Inventory
+from jp_enterprise_query.ingest.merge import Conflict, create, is_outdated, merge
+from jp_enterprise_query.ingest.records import Mapping, Record, Rejected, Skipped
+from jp_enterprise_query.ingest.withdrawals import Withdrawals
+
+
+class Job(NamedTuple):
+    name: str
+    mapping: Mapping
+    rows: list[Row]
+
+
+class Reject(NamedTuple):
+    file: str
+    line: int
+    reason: str
+    text: str
+
+
+@dataclass
+class Outcome:
+    rows: Counter[str] = field(default_factory=Counter)  # written, merged or unchanged
+    skipped: Counter[str] = field(default_factory=Counter)  # by reason
+    unread: Counter[str] = field(default_factory=Counter)  # by field
+    rejects: list[Reject] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    untouched: dict[str, tuple[str, int]] = field(default_factory=dict)  # file and stamp by number
+    covered: set[tuple[str, str | None, str]] = field(default_factory=set)  # source, place, date
+    batch: Batch = field(default_factory=Batch)
+
+
+@dataclass(slots=True)
+class _Draft:
+    """A company while a job's rows are merged into it."""
+
+    file: str | None
+    document: Document | None
+    stamp: int = 0
+    as_stored: tuple[object, ...] | None = None
+    rows: list[str] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    set_aside: bool = False
+
+
+class Converter:
+    def __init__(
+        self, folder: DataFolder, inventory: Inventory, today: str, *, is_first: bool, index: bool
+    ) -> None:
+        self._folder, self._inventory, self._today = folder, inventory, today
+        self._is_first, self._index = is_first, index
+        self._store = Store(folder.companies)
+        self._log = ChangeLog(folder.state)
+        self._withdrawals = Withdrawals(folder.state)
+
+    def __call__(self, job: Job) -> Outcome:
+        outcome = Outcome()
+        drafts: dict[str, _Draft] = {}
+        missed: list[Change] = []
+        for row in job.rows:
+            try:
+                if row.problem:
+                    raise Rejected(row.problem)
+                record = job.mapping.read(row, self._today)
+                if record.number not in drafts:
+                    drafts[record.number] = self._open(record)
+                self._take(record, drafts[record.number], outcome, missed)
+            except Rejected as error:
+                outcome.rejects.append(Reject(job.name, row.line, str(error), row.text))
+            except Skipped as reason:
+                outcome.skipped[str(reason)] += 1
+        changed = {n: d for n, d in drafts.items() if _state(d.document) != d.as_stored}
+        # The log goes first: after a crash the files would no longer show what has changed.
+        self._log.append([*missed, *(c for draft in changed.values() for c in draft.changes)])
+        filed = []
+        for number, draft in drafts.items():
+            outcome.rows.update(
+                draft.rows if number in changed else ["unchanged"] * len(draft.rows)
+            )
+            if saved := self._save(number, draft, number in changed, outcome):
+                filed.append(saved)
+        if self._index and filed:
+            outcome.batch = prepare(filed)
+        return outcome
+
+    def _open(self, record: Record) -> _Draft:
+        file = self._inventory.find(record.number, str(record.values.get("prefecture", "")))
+        if file is None:
+            return _Draft(None, None)
+        stamp = self._store.stamp(file)
+        try:
+            document = self._store.read(file)
+        except BrokenFile as error:
+            raise Rejected(f"mend {file} first; line {error.line}: {error.reason}") from None
+        return _Draft(file, document, stamp, _state(document))
+
+    def _take(self, record: Record, draft: _Draft, outcome: Outcome, missed: list[Change]) -> None:
+        document, filing = draft.document, record.filing
+        if filing and filing.event == "withdrawn":
+            self._withdraw(record, draft, missed)
+            return
+        if document is None:
+            if self._withdrawals.bars(record):
+                raise Skipped("a number that the register has withdrawn")
+            if "name" not in record.values:
+                raise Rejected("no company name")
+            draft.document = document = create(record)
+            draft.rows.append("written")
+            if filing:
+                draft.changes += events.announced(record)
+            elif not self._is_first:  # the first load is the baseline, not news
+                draft.changes.append(events.first_seen(record))
+        elif is_outdated(document, record):
+            merge(document, record)
+            if filing and not filing.is_correction:
+                missed += (c for c in events.announced(record) if not self._log.has(c))
+            raise Skipped("history, or older than the register's last word")
+        else:
+            self._merge(record, document, draft, outcome)
+        outcome.unread.update(record.unread)
+        outcome.covered.add((record.source, document.prefecture, record.date))
+
+    def _merge(self, record: Record, document: Document, draft: _Draft, outcome: Outcome) -> None:
+        state, before = _state(document), Company(dict(document.values))
+        register_has_spoken = bool(document.sources.get(REGISTER))
+        outcome.conflicts += merge(document, record)
+        if _state(document) == state:
+            draft.rows.append("unchanged")
+            return
+        draft.rows.append("merged")
+        filing = record.filing
+        if filing and not (filing.is_correction and register_has_spoken):
+            draft.changes += events.announced(record, before)
+        if (register_has_spoken and not filing.is_correction) if filing else draft.file:
+            named = {change.kind for change in draft.changes}
+            observed = events.observed(record, before, Company(document.values))
+            draft.changes += (change for change in observed if change.kind not in named)
+
+    def _withdraw(self, record: Record, draft: _Draft, missed: list[Change]) -> None:
+        document = draft.document
+        if self._withdrawals.add(record):
+            missed += events.announced(record)
+        if document is None or is_outdated(document, record):
+            raise Skipped("the withdrawal of a number that is not here")
+        draft.set_aside |= document.has_edits() or list(document.sources) != [REGISTER]
+        draft.document = None
+        draft.rows.append("merged")
+
+    def _save(self, number: str, draft: _Draft, changed: bool, outcome: Outcome) -> Filed | None:
+        store, document = self._store, draft.document
+        if document is None:
+            if draft.file:
+                aside = self._folder.state / "set_aside" if draft.set_aside else None
+                store.remove(draft.file, keep_in=aside)
+                outcome.removed.append(number)
+            return None
+        # A file that no edit has touched needs no second look at its address.
+        place = document.company().text("prefecture") if draft.file else document.prefecture
+        file = usual_file(number, place)
+        if draft.file not in (None, file) and store.exists(file):
+            file = draft.file or file  # never over another file of the same number
+        if not changed and file == draft.file:
+            outcome.untouched[number] = file, draft.stamp
+            return None
+        if changed:
+            store.write(draft.file or file, document)
+        if draft.file and draft.file != file:  # written, then moved: never two files at once
+            store.move(draft.file, file)
+        self._inventory.add(number)
+        return Filed(document, file, store.stamp(file))
+
+
+def _state(document: Document | None) -> tuple[object, ...] | None:
+    """What makes a file worth writing again. The day on which a list was re-read does not."""
+    if document is None:
+        return None
+    return dict(document.values), set(document.sources), document.sources.get(REGISTER)

@@ -1,0 +1,56 @@
+"""What a record tells of a company's history, for `company changes`."""
+
+from collections.abc import Iterator
+
+from jp_enterprise_query.corpus.changes import Change
+from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.ingest.records import Record
+from jp_enterprise_query.japanese.addresses import parse_address, street_key
+from jp_enterprise_query.japanese.names import parse_name, same_spelling
+
+_SHOWN = {"renamed": "name", "moved": "address", "merged": "successor"}
+
+
+def announced(record: Record, before: Company | None = None) -> Iterator[Change]:
+    """The event that a row of the register names."""
+    if (filing := record.filing) and filing.event:
+        change = _change(record, filing.event, before, Company(record.values))
+        # A correction is published today, but its event is old news.
+        yield change._replace(date=filing.effective) if filing.is_correction else change
+
+
+def observed(record: Record, before: Company, after: Company) -> Iterator[Change]:
+    """What differs between two states. A monthly file names only the month's last event."""
+    is_respelt = not record.filing and parse_name(before.name) == parse_name(after.name)
+    if not (same_spelling(before.name, after.name) or is_respelt):
+        yield _change(record, "renamed", before, after)
+    if before["address"] not in (None, after["address"]) and _site(before) != _site(after):
+        yield _change(record, "moved", before, after)
+    if after["closed"] and not before["closed"]:
+        yield _change(record, "merged" if after["successor"] else "closed", before, after)
+    if before["closed"] and not after["closed"]:
+        yield _change(record, "revived", before, after)
+
+
+def first_seen(record: Record) -> Change:
+    return Change(record.date, "new", record.number, record.date, record.source)
+
+
+def _change(record: Record, kind: str, before: Company | None, after: Company) -> Change:
+    field = _SHOWN.get(kind, "")
+    old, new = before.text(field) if before else "", after.text(field)
+    effective = record.filing.effective if record.filing else record.date
+    return Change(
+        record.date,
+        kind,
+        record.number,
+        effective,
+        record.source,
+        old if old and old != new else None,
+        new or None,
+    )
+
+
+def _site(company: Company) -> tuple[str | None, str]:
+    address = parse_address(company.text("address"), company.text("prefecture") or None)
+    return address.city, street_key(address.rest)

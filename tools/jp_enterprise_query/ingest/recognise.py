@@ -1,0 +1,76 @@
+"""Telling a file's format from its content."""
+
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from jp_enterprise_query.corpus.sources import source_of_file
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.tables import Row, Table, read_tables
+from jp_enterprise_query.ingest.columns import mapping_for
+from jp_enterprise_query.ingest.headers import Headers
+from jp_enterprise_query.ingest.labelled import Labelled
+from jp_enterprise_query.ingest.records import Mapping
+from jp_enterprise_query.ingest.register import Register, is_difference, is_register
+
+_SAMPLE_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Input:
+    """A table's rows, past any title and header, and how to read them."""
+
+    name: str
+    mapping: Mapping
+    rows: Iterator[Row]
+    progress: Callable[[], float]
+    is_difference: bool = False
+
+
+def inputs(path: Path, headers: Headers, notes: list[str]) -> Generator[Input, None, None]:
+    """Each table of companies in a file. Its other tables are named in `notes`."""
+    ignored: list[tuple[Table, list[Row]]] = []
+    found = False
+    for table in read_tables(path, headers.is_label):
+        sample = list(islice(table.rows, _SAMPLE_ROWS))
+        if recognised := _recognise(table, sample, source_of_file(path.name), headers):
+            found = True
+            yield recognised
+        else:
+            ignored.append((table, sample))
+    if not found:
+        table, sample = ignored[0]
+        widest = max(sample[:10], key=lambda row: len(row.cells))
+        raise BadRequest(
+            f"{table.name} has no column of corporate numbers among: "
+            f"{', '.join(widest.cells)[:200]}\nName it with --map HEADER=corporate_number, or "
+            "find the numbers first: company match FILE --out matched.csv"
+        )
+    notes += (f"{table.name} has no corporate numbers, and was left out" for table, _ in ignored)
+
+
+def _recognise(table: Table, sample: list[Row], source: str, headers: Headers) -> Input | None:
+    def starting_at(first: int, mapping: Mapping, difference: bool = False) -> Input:
+        rows = chain(sample[first:], table.rows)
+        return Input(table.name, mapping, rows, table.progress, difference)
+
+    if table.layout == "labelled":
+        labelled = Labelled.learnt_from(sample, source, headers)
+        first = next(n for n, row in enumerate([*sample, None]) if not row or _has_fields(row))
+        return starting_at(first if first < len(sample) else 0, labelled)
+    for position, row in enumerate(sample):
+        if is_register(row):
+            # A damaged first row is a reject, unlike a title or a header that someone added.
+            while position and sample[position - 1].cells[0].isdecimal():
+                position -= 1
+            return starting_at(position, Register(), is_difference(sample, Path(table.name).name))
+        is_registers_header = position + 1 < len(sample) and is_register(sample[position + 1])
+        if not is_registers_header and (mapping := mapping_for(row.cells, source, headers)):
+            return starting_at(position + 1, mapping)
+    return None
+
+
+def _has_fields(row: Row) -> bool:
+    """Whether a labelled line is more than a title."""
+    return "|" in row.text or bool(row.problem) or sum(map(str.isdecimal, row.text)) >= 13

@@ -1,0 +1,75 @@
+"""Accounting for every row of an import, and keeping what could not be used."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from jp_enterprise_query.corpus.store import Problem
+from jp_enterprise_query.files.atomic import append_text
+from jp_enterprise_query.ingest.converter import Outcome, Reject
+from jp_enterprise_query.ingest.merge import Conflict
+
+_EXAMPLES = 5
+
+
+@dataclass
+class ImportSummary:
+    """read = written + unchanged + merged + skipped + rejected."""
+
+    read: int = 0
+    written: int = 0  # rows that made a new file
+    unchanged: int = 0
+    merged: int = 0  # rows that changed a company already there
+    skipped: int = 0
+    rejected: int = 0
+    conflicts: int = 0
+    skipped_because: Counter[str] = field(default_factory=Counter)
+    unread: Counter[str] = field(default_factory=Counter)  # values, by field
+    first_rejects: list[Reject] = field(default_factory=list)
+    first_conflicts: list[Conflict] = field(default_factory=list)
+    rejects_file: Path | None = None
+    conflicts_file: Path | None = None
+    prunable: int | None = None  # None unless pruning was asked for
+    pruned: int = 0
+    set_aside: int = 0
+    companies: int | None = None  # in the index; None after converting alone
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, outcome: Outcome, state: Path) -> None:
+        self.written += outcome.rows["written"]
+        self.unchanged += outcome.rows["unchanged"]
+        self.merged += outcome.rows["merged"]
+        self.skipped += outcome.skipped.total()
+        self.rejected += len(outcome.rejects)
+        self.conflicts += len(outcome.conflicts)
+        self.skipped_because += outcome.skipped
+        self.unread += outcome.unread
+        if outcome.rejects:
+            self.rejects_file = _keep(outcome.rejects, self.rejects_file, state / "rejects")
+            self.first_rejects = sorted(self.first_rejects + outcome.rejects)[:_EXAMPLES]
+        if outcome.conflicts:
+            self.conflicts_file = _keep(outcome.conflicts, self.conflicts_file, state / "conflicts")
+            self.first_conflicts = (self.first_conflicts + outcome.conflicts)[:_EXAMPLES]
+
+    def counts(self) -> dict[str, int]:
+        names = ("read", "written", "unchanged", "merged", "skipped", "rejected")
+        return {name: getattr(self, name) for name in names}
+
+    def to_json(self) -> dict[str, object]:
+        report = {key: value for key, value in vars(self).items() if not key.startswith("first_")}
+        report |= {key: str(value) for key, value in report.items() if isinstance(value, Path)}
+        return report | {"problems": [vars(problem) for problem in self.problems]}
+
+
+def _keep(entries: Sequence[Reject | Conflict], path: Path | None, folder: Path) -> Path:
+    if path is None:
+        path = folder / time.strftime("%Y%m%d-%H%M%S.jsonl")
+        while path.exists():
+            path = path.with_stem(f"{path.stem}+")
+    lines = (json.dumps(entry._asdict(), ensure_ascii=False) + "\n" for entry in entries)
+    append_text(path, "".join(lines))
+    return path
