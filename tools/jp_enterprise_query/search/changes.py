@@ -1,0 +1,87 @@
+"""What has happened since a date to the companies that pass some filters."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.corpus.changes import KINDS, Change, ChangeLog
+from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.search.conditions import among, conditions
+from jp_enterprise_query.search.filters import Filters
+from jp_enterprise_query.search.groups import count_groups
+from jp_enterprise_query.search.page import Hit, Page, View
+from jp_enterprise_query.search.periods import period
+from jp_enterprise_query.search.searcher import Searcher
+from jp_enterprise_query.search.selection import select
+
+
+def changes(
+    searcher: Searcher, since: str, filters: Filters, view: View, kinds: Sequence[str] = ()
+) -> Page:
+    """One hit for each change, newest first. Filters see a company as it is now."""
+    if not set(kinds) <= set(KINDS):
+        raise BadRequest(f"--kind takes {', '.join(KINDS)}.")
+    if view.sort:
+        raise BadRequest("Changes come newest first and cannot be sorted. Drop --sort.")
+    index, first_day = searcher.index, str(period(since, "--since")[0])
+    logged = ChangeLog(searcher.folder.state).since(first_day)
+    found = _without_repeats(change for change in logged if change.kind in (kinds or KINDS))
+    with index.reading():
+        ids = index.rows_of({change.corporate_number for change in found})
+        changed = among("--since", {"since": first_day}, BitMap(ids.values()))
+        tests = [changed, *conditions(index, filters)]
+        rows, applied, unknown, notes = select(index, replace(filters, include_closed=True), tests)
+        del applied["include_closed"]
+        # A withdrawn number has no record to filter, but one's own list should still hear of it.
+        gone = set(filters.ids or ()) - ids.keys()
+        found = [
+            change
+            for change in found
+            if (change.kind == "withdrawn" and change.corporate_number in gone)
+            or (change.corporate_number in ids and ids[change.corporate_number] in rows)
+        ]
+        shown = found[view.offset :][: view.limit]
+        wanted = [ids[c.corporate_number] for c in shown if c.corporate_number in ids]
+        companies = {
+            company.corporate_number: company
+            for company in index.companies_at(wanted, described=view.descriptions)
+        }
+        groups = count_groups(index, rows, view.group_by) if view.group_by else None
+    if kinds:
+        applied["kind"] = list(kinds)
+    if counts := Counter(change.kind for change in found):
+        listed = ", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind])
+        notes.append(f"Changes: {listed}")
+    hits = tuple(_hit(change, companies) for change in shown)
+    total = len(rows) if view.group_by else len(found)
+    return Page(total, view.offset, len(hits), hits, applied, unknown, tuple(notes), groups)
+
+
+def _without_repeats(logged: Iterable[Change]) -> list[Change]:
+    """An event may be logged again by a correction, or by an import that was run twice."""
+    seen: set[tuple[str, ...]] = set()
+    kept = []
+    for change in sorted(logged, key=lambda change: (change.before is None, change.date)):
+        event = change.corporate_number, change.kind, change.after or ""
+        keys = {(*event, "published", change.date), (*event, "effective", change.effective)}
+        if seen.isdisjoint(keys):
+            kept.append(change)
+        seen |= keys
+    kept.sort(key=lambda change: (change.corporate_number, KINDS.index(change.kind)))
+    return sorted(kept, key=lambda change: change.date, reverse=True)
+
+
+def _hit(change: Change, companies: dict[str, Company]) -> Hit:
+    number = change.corporate_number
+    details = {
+        "change": change.kind,
+        "date": change.date,
+        "effective": change.effective,
+        "before": change.before,
+        "after": change.after,
+        "source": change.source,
+    }
+    return Hit(companies.get(number) or Company({"corporate_number": number}), details)

@@ -1,0 +1,89 @@
+"""The piece of a text, as written, that shows why it matched."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from jp_enterprise_query.japanese.words import cut, squeeze
+from jp_enterprise_query.search.page import Excerpt
+
+_LENGTH = 70  # characters
+_LEAD = 20  # of them before the first match
+_SENTENCES_TRIED = 4  # that match, in search of one with more of the terms
+_SENTENCE = re.compile(r"[^。\n]{1,400}。?")
+
+Span = tuple[int, int]
+
+
+class Sought:
+    """One term: the runs of words that count as it, and the characters that it may start with."""
+
+    def __init__(self, initials: set[str], phrases: set[tuple[str, ...]]) -> None:
+        self.initials, self._phrases = initials, phrases
+
+    @cached_property
+    def _by_first_word(self) -> dict[str, list[tuple[str, ...]]]:
+        phrases: dict[str, list[tuple[str, ...]]] = {}
+        for phrase in self._phrases:
+            phrases.setdefault(phrase[0], []).append(phrase)
+        return phrases
+
+    def spans(self, words: list[str]) -> Iterator[Span]:
+        for start, word in enumerate(words):
+            for phrase in self._by_first_word.get(word, ()):
+                if tuple(words[start : start + len(phrase)]) == phrase:
+                    yield start, start + len(phrase)
+
+
+def excerpt_of_terms(terms: Sequence[Sought], text: str) -> Excerpt | None:
+    """The text is cut as the index cut it, so that 京都 is never marked in 東京都."""
+    initials = {initial for term in terms for initial in term.initials}
+    matching = []
+    for sentence in _SENTENCE.finditer(text):
+        if initials.isdisjoint(squeeze(sentence[0])):
+            continue
+        words = cut(sentence[0]).split()
+        if spans := [found for term in terms if (found := list(term.spans(words)))]:
+            matching.append((spans, sentence, words))
+            if len(spans) == len(terms) or len(matching) == _SENTENCES_TRIED:
+                break
+    if not matching:
+        return None
+    spans, sentence, words = max(matching, key=lambda entry: len(entry[0]))
+    ordered = sorted(span for found in spans for span in found)
+    # Only the matches near the first can be shown, and finding each one's place takes time.
+    near = [span for span in ordered if span[0] - ordered[0][0] < _LENGTH // 2]
+    return around(text, [_as_written(sentence, words, span) for span in near], sentence.start())
+
+
+def _as_written(sentence: re.Match[str], words: list[str], span: Span) -> Span:
+    """Where some words lie in the whole text, whose characters folding may have split or joined."""
+    text = sentence[0]
+
+    def reaching(length: int) -> int:
+        return bisect_left(range(len(text)), length, key=lambda end: len(squeeze(text[:end])))
+
+    start, end = (sum(map(len, words[:count])) for count in span)
+    if len(text) != sum(map(len, words)) or squeeze(text[start:end]) != "".join(
+        words[slice(*span)]
+    ):
+        start, end = reaching(start + 1) - 1, reaching(end)
+        end += text[end : end + 1] in ("ﾞ", "ﾟ")
+    return sentence.start() + start, sentence.start() + end
+
+
+def around(text: str, spans: Sequence[Span], earliest: int = 0) -> Excerpt:
+    """A window on the text from a little before the first span, on one line."""
+    start = max(earliest, spans[0][0] - _LEAD) if spans else 0
+    start += len(text[start:]) - len(text[start:].lstrip())
+    end = min(len(text), start + _LENGTH)
+    lead = "…" if start > earliest and text[earliest:start].strip() else ""
+    shift = len(lead) - start
+    highlights: list[Span] = []
+    for low, high in spans:
+        low = max(low + shift, highlights[-1][1] if highlights else len(lead))
+        if low < (high := min(high, end) + shift):
+            highlights.append((low, high))
+    window = text[start:end].replace("\n", " ")
+    return Excerpt(lead + window + ("…" if end < len(text) else ""), tuple(highlights))

@@ -1,0 +1,160 @@
+"""The query language, as a tree that knows nothing of the index.
+
+query := all (OR all)*        all := one ([AND] one)*
+one   := NOT one | -one | ( query ) | "phrase" | word | word*
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from jp_enterprise_query.errors import BadRequest
+
+MAX_CHARACTERS = 1000
+MAX_TERMS = 50
+MAX_TERM_CHARACTERS = 100
+MAX_DEPTH = 10
+
+
+class Term(NamedTuple):
+    text: str
+    prefix: bool = False
+
+
+class Not(NamedTuple):
+    operand: "Query"
+
+
+class Joined(NamedTuple):
+    operator: str  # AND or OR
+    operands: tuple["Query", ...]
+
+
+Query = Term | Not | Joined
+
+# Full-width punctuation and letters read as their ASCII forms; only operators are told by them.
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2212: "-"}
+_CHUNK = re.compile(r'["“”](?P<quoted>[^"“”]*)["“”]\*?|「(?P<cornered>[^」]*)」|[^\s"“”「]+|\S')
+_OPERATORS = ("AND", "OR", "NOT")
+
+
+def parse(text: str) -> Query:
+    if len(text) > MAX_CHARACTERS:
+        raise BadRequest(f"A query has at most {MAX_CHARACTERS:,} characters. Shorten it.")
+    tokens = list(_tokens(text.translate(_NARROW)))
+    if not tokens:
+        raise BadRequest("The query is empty. To search by filters alone, use company-search.")
+    if sum(isinstance(token, Term) for token in tokens) > MAX_TERMS:
+        raise BadRequest(f"A query has at most {MAX_TERMS} terms. For a passage, use --any.")
+    tokens.reverse()
+    query = _any(tokens, 0)
+    if tokens:
+        raise BadRequest("The query has a ) with no ( before it. To search for one, quote it.")
+    if not _wants_something(query):
+        raise BadRequest(
+            "The query only excludes, so it would match nearly everything. "
+            "Give each alternative a word to look for: SaaS -受託"
+        )
+    return query
+
+
+def show(query: Query, nested: bool = False) -> str:
+    """The query with its reading made plain."""
+    if isinstance(query, Term):
+        is_bare = list(_tokens(query.text)) == [Term(query.text)]
+        return (query.text if is_bare else f'"{query.text}"') + "*" * query.prefix
+    if isinstance(query, Not):
+        return f"NOT {show(query.operand, True)}"
+    text = f" {query.operator} ".join(show(operand, True) for operand in query.operands)
+    return f"({text})" if nested else text
+
+
+def _tokens(text: str) -> Iterator[Term | str]:
+    for chunk in _CHUNK.finditer(text):
+        if (phrase := chunk["quoted"] or chunk["cornered"]) and phrase.strip():
+            yield Term(" ".join(phrase.split()), chunk[0].endswith("*"))
+        elif chunk[0][0] in '"“”「':
+            raise BadRequest("The query has an empty or unclosed quote. For literal text, use -F.")
+        elif chunk[0] == "-" and text[chunk.end() : chunk.end() + 1].strip():
+            yield "NOT"  # -"a phrase"
+        else:
+            yield from _unquoted(chunk[0])
+
+
+def _unquoted(chunk: str) -> Iterator[Term | str]:
+    """A bracket groups, unless its partner is in the same word: (株)テスト is text."""
+    pending = [chunk]
+    while pending:
+        if not (word := pending.pop()):
+            continue
+        if word.upper() in (*_OPERATORS, "(", ")"):
+            yield word.upper()
+        elif word[0] == "-" and len(word) > 1:
+            yield "NOT"
+            pending.append(word[1:])
+        elif (position := _grouping_bracket(word)) is not None:
+            pending += word[position + 1 :], word[position], word[:position]
+        elif word.endswith("*") and word.strip("*"):
+            yield Term(word.rstrip("*"), prefix=True)
+        else:
+            yield Term(word)
+
+
+def _grouping_bracket(word: str) -> int | None:
+    opened = []
+    for position, character in enumerate(word):
+        if character == "(":
+            opened.append(position)
+        elif character == ")":
+            if not opened:
+                return position
+            start = opened.pop()
+            before, after = word[:start].upper(), word[position + 1 :].upper()
+            if before in ("", *_OPERATORS) and re.match(r"$|(AND|OR|NOT)?\(|(AND|OR|NOT)$", after):
+                return start
+    return opened[0] if opened else None
+
+
+def _any(tokens: list[Term | str], depth: int) -> Query:
+    operands = [_all(tokens, depth)]
+    while tokens[-1:] == ["OR"]:
+        tokens.pop()
+        operands.append(_all(tokens, depth))
+    return Joined("OR", tuple(operands)) if len(operands) > 1 else operands[0]
+
+
+def _all(tokens: list[Term | str], depth: int) -> Query:
+    operands = [_one(tokens, depth)]
+    while tokens and tokens[-1] not in ("OR", ")"):
+        if tokens[-1] == "AND":
+            tokens.pop()
+        operands.append(_one(tokens, depth))
+    return Joined("AND", tuple(operands)) if len(operands) > 1 else operands[0]
+
+
+def _one(tokens: list[Term | str], depth: int) -> Query:
+    if depth > MAX_DEPTH:
+        raise BadRequest(f"A query nests at most {MAX_DEPTH} deep. Remove some brackets.")
+    token = tokens.pop() if tokens else "the end"
+    if isinstance(token, Term):
+        if len(token.text) > MAX_TERM_CHARACTERS:
+            raise BadRequest(
+                f"A term has at most {MAX_TERM_CHARACTERS} characters. For a sentence, use --any."
+            )
+        return token
+    if token == "NOT":
+        operand = _one(tokens, depth + 1)
+        return operand.operand if isinstance(operand, Not) else Not(operand)
+    if token != "(":
+        raise BadRequest(f"The query needs a word before {token}. Quote an operator to find it.")
+    query = _any(tokens, depth + 1)
+    if not tokens:
+        raise BadRequest("The query has a ( that is never closed. To search for one, quote it.")
+    tokens.pop()
+    return query
+
+
+def _wants_something(query: Query) -> bool:
+    if isinstance(query, Joined):
+        return (any if query.operator == "AND" else all)(map(_wants_something, query.operands))
+    return isinstance(query, Term)

@@ -1,0 +1,64 @@
+"""How an answer is asked for, and the answer."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.errors import BadRequest
+
+DEFAULT_LIMIT = 50
+
+
+@dataclass(frozen=True)
+class View:
+    sort: str | None = None  # FIELD, FIELD:asc or FIELD:desc
+    limit: int | None = DEFAULT_LIMIT  # None for every row, 0 for the count alone
+    offset: int = 0
+    group_by: tuple[str, ...] = ()
+    descriptions: bool = False
+    excerpts: bool = True
+    advice: bool = True  # on how to loosen an empty result, or narrow a large one
+
+    def __post_init__(self) -> None:
+        if self.offset < 0 or (self.limit or 0) < 0:
+            raise BadRequest("--limit and --offset cannot be negative.")
+
+
+class Excerpt(NamedTuple):
+    """A piece of the text as written, and the spans of it that matched."""
+
+    text: str
+    highlights: tuple[tuple[int, int], ...] = ()
+
+
+class Hit(NamedTuple):
+    company: Company
+    # What this kind of search adds to a company: its score, the words it shares, its change.
+    details: Mapping[str, object]
+    excerpt: Excerpt | None = None
+
+
+Group = Mapping[str, str | int | None]  # the value of each field grouped by, and "count"
+
+
+@dataclass(frozen=True)
+class Page:
+    total: int
+    offset: int = 0
+    size: int = 0  # the number of hits
+    # A long page is read from the index as it is iterated, so keep its Searcher open.
+    hits: Iterable[Hit] = ()
+    applied: Mapping[str, object] = field(default_factory=dict)  # how the request was read
+    unknown: Mapping[str, int] = field(default_factory=dict)  # companies not judged, by field
+    notes: tuple[str, ...] = ()
+    groups: tuple[Group, ...] | None = None
+
+    @property
+    def next_offset(self) -> int | None:
+        end = self.offset + self.size
+        return end if self.size and end < self.total else None
+
+    @property
+    def companies(self) -> list[Company]:
+        return [hit.company for hit in self.hits]

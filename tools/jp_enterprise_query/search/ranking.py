@@ -1,0 +1,145 @@
+"""BM25 over bitmaps, with the same scores as FTS5's `bm25()`, which would score every match."""
+
+import heapq
+import math
+from collections.abc import Iterator, Sequence
+from itertools import count as serials
+from typing import TYPE_CHECKING, NamedTuple
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.index import layout
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.index.sliced import Counts, as_array, as_bitmap
+from jp_enterprise_query.search.order import digits, first
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+K1, B = 1.2, 0.75
+
+# Past any of these, splitting sets is slower than importing NumPy and scoring every row.
+_FEW_TERMS, _FEW_ROWS, _SHALLOW = 5, 500, 2000
+
+Scored = tuple[int, float]  # a row and its score
+
+
+class Weighted(NamedTuple):
+    counts: Counts
+    idf: float
+
+    @classmethod
+    def of(cls, index: Index, counts: Counts, weight: float = 1) -> "Weighted":
+        having = counts.known.intersection_cardinality(index.live)
+        idf = math.log((len(index.live) - having + 0.5) / (having + 0.5))
+        return cls(counts, weight * (idf if idf > 0 else 1e-6))
+
+
+def highest_possible(terms: Sequence[Weighted]) -> float:
+    return sum(term.idf for term in terms) * (K1 + 1)
+
+
+def best(index: Index, rows: BitMap, terms: Sequence[Weighted], count: int) -> Iterator[Scored]:
+    """The `count` best rows in order, ties by corporate number."""
+    if not (rows and count):
+        return iter(())
+    terms = [term for term in terms if term.counts.known.intersect(rows)]
+    if len(rows) <= _FEW_ROWS or (len(terms) <= _FEW_TERMS and count <= _SHALLOW):
+        return _best_first(index, rows, terms, count)
+    return top(index, rows, score_all(index, rows, terms), count)
+
+
+def _best_first(
+    index: Index, rows: BitMap, terms: Sequence[Weighted], count: int
+) -> Iterator[Scored]:
+    scores: dict[int, float] = {}
+    for score, tied in _levels(index, rows, terms):
+        tied = first(tied, count - len(scores), digits(index, "corporate_number"))
+        scores.update(dict.fromkeys(tied, score))
+        if len(scores) == count:
+            break
+    found = sorted(index.columns(scores, "corporate_number"), key=lambda r: (-scores[r[0]], r[1]))
+    return ((row, scores[row]) for row, _ in found)
+
+
+def _levels(
+    index: Index, rows: BitMap, terms: Sequence[Weighted]
+) -> Iterator[tuple[float, BitMap]]:
+    """Each score from the highest down, with its rows.
+
+    A set's bound is the score of the most occurrences and fewest words that its rows may still
+    have. The set with the highest bound is split by one more binary digit of either. When none
+    is left the bound is exact, and no row in the heap can beat it.
+    """
+    length = len(terms)  # its place in a set's state, after each term's most occurrences
+    # A step: the rows that have this digit, whose state it is, and how much it may take away.
+    steps = [(term.counts.known, n, 1 << len(term.counts.bits)) for n, term in enumerate(terms)]
+    for n, term in enumerate(terms):
+        steps += reversed([(members, n, 1 << bit) for bit, members in enumerate(term.counts.bits)])
+    lengths = index.sliced(layout.LENGTH).bits
+    steps += reversed([(members, length, 1 << bit) for bit, members in enumerate(lengths)])
+    idfs, average = [term.idf for term in terms], index.words / len(index.live)
+
+    def bound(state: list[int]) -> float:
+        damping, score = K1 * (1 - B + B * state[length] / average), 0.0
+        for idf, times in zip(idfs, state, strict=False):
+            score += idf * (times * (K1 + 1) / (times + damping))
+        return score
+
+    state = [*(amount for _, _, amount in steps[:length]), 0]
+    serial = serials()
+    heap = [(-bound(state), next(serial), 0, state, rows)]
+    level, tied = 0.0, BitMap()
+    while heap:
+        negated, _, step, state, rows = heapq.heappop(heap)
+        if tied and -negated < level:
+            yield level, tied
+            tied = BitMap()
+        # Follow the half whose bound stays the same, and leave the other in the heap.
+        while rows and step < len(steps):
+            members, place, amount = steps[step]
+            step += 1
+            if place != length and not state[place]:
+                continue
+            if place == length:
+                worse, change = rows & members, amount
+            else:
+                worse, change = rows - members, -amount
+            if worse:
+                lowered = state.copy()
+                lowered[place] += change
+                heapq.heappush(heap, (-bound(lowered), next(serial), step, lowered, worse))
+                rows = rows - worse
+        if rows:
+            level, tied = -negated, tied | rows
+    if tied:
+        yield level, tied
+
+
+def score_all(index: Index, rows: BitMap, terms: Sequence[Weighted]) -> "NDArray[np.float64]":
+    """Scores by row, filled in for `rows`."""
+    import numpy as np
+
+    lengths = index.sliced(layout.LENGTH).to_array(index.ids, rows)
+    damping = K1 * (1 - B + B * lengths / (index.words / len(index.live)))
+    scores = np.zeros(index.ids)
+    for counts, idf in terms:
+        having = as_array(counts.known & rows)
+        times = counts.to_array(index.ids, rows)[having] + 1
+        scores[having] += idf * (times * (K1 + 1) / (times + damping[having]))
+    return scores
+
+
+def top(index: Index, rows: BitMap, scores: "NDArray[np.float64]", count: int) -> Iterator[Scored]:
+    """The `count` rows with the highest of these scores, ties by corporate number."""
+    import numpy as np
+
+    ids = as_array(rows)
+    if count < len(ids):
+        theirs = scores[ids]
+        ids = ids[theirs >= np.partition(theirs, -count)[-count]]
+        rows = as_bitmap(ids)
+    numbers = index.sliced("corporate_number").to_array(index.ids, rows)
+    ids = ids[np.lexsort((numbers[ids], -scores[ids]))][:count]
+    return ((int(row), float(scores[row])) for row in ids)

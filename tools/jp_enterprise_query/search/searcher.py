@@ -1,0 +1,214 @@
+"""The questions that an index answers. Each selects one set of rows and shows a page of it."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.locations import DataFolder, bundled
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.search import advice
+from jp_enterprise_query.search.conditions import Condition, conditions, named
+from jp_enterprise_query.search.filters import Filters
+from jp_enterprise_query.search.groups import count_groups
+from jp_enterprise_query.search.order import Sort, ordered
+from jp_enterprise_query.search.page import Excerpt, Hit, Page, View
+from jp_enterprise_query.search.selection import select
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.search.synonyms import Synonyms
+    from jp_enterprise_query.search.text import TextMatch
+
+Mode = Literal["query", "any", "regex", "literal"]
+Ranked = tuple[int, Mapping[str, object]]  # a row, and the details of its hit
+# Given the matching rows, an offset and a count: that part of them, in order.
+Ranking = Callable[[BitMap, int, int], Iterable[Ranked]]
+
+SYNONYMS = bundled("skill/jp-enterprise-query/memory/synonyms.txt")
+
+_PORTION = 5000  # hits held at a time
+_FEW_DESCRIPTIONS = 0.9  # of the filtered companies; below it, a text search says so
+
+
+class Searcher:
+    """An open index. It goes on answering from the state in which it was opened."""
+
+    def __init__(self, folder: DataFolder | Path | str) -> None:
+        self.folder = folder if isinstance(folder, DataFolder) else DataFolder.at(folder)
+        self.index = Index(self.folder.db)
+        self._synonyms: dict[Path | None, Synonyms] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.index.__exit__()
+
+    def search(self, filters: Filters | None = None, view: View | None = None) -> Page:
+        """The companies that pass the filters, by dr_score. An exact --name comes first."""
+        filters, view, index = filters or Filters(), view or View(), self.index
+        with index.reading():
+            exact = named(index, filters.name, exactly=True) if filters.name else None
+            return self.answer(filters, view, ranking=self._sorted("dr_score", exact))
+
+    def grep(
+        self,
+        query: str,
+        filters: Filters | None = None,
+        view: View | None = None,
+        *,
+        mode: Mode = "query",
+        synonyms: Path | None = SYNONYMS,
+    ) -> Page:
+        """The companies whose name or description matches, by BM25; a pattern's by dr_score."""
+        filters, view, index = filters or Filters(), view or View(), self.index
+        with index.reading():
+            match = self._match(query, mode, synonyms)
+            ranking = self._by_relevance(match) if match.terms else self._sorted("dr_score")
+            page = self.answer(filters, view, match.conditions, ranking, match.excerpt)
+            if not view.advice or len(index.known("description")) == len(index.live):
+                return page
+            searched = select(index, filters, list(conditions(index, filters))).rows
+            blank = searched.difference_cardinality(index.known("description"))
+            if len(searched) - blank >= _FEW_DESCRIPTIONS * len(searched):
+                return page
+            note = (
+                f"{blank:,} of the {len(searched):,} companies searched have no description, "
+                "so only their names could match"
+            )
+            return replace(page, notes=(note, *page.notes))
+
+    def show(self, numbers: Sequence[str]) -> Page:
+        """These companies in full and in this order, closed or not."""
+        index, numbers = self.index, list(dict.fromkeys(numbers))
+        with index.reading():
+            rows = index.rows_of(numbers)
+            companies = index.companies_at(list(rows.values()), described=True)
+        notes = tuple(f"{number} is not in the index" for number in numbers if number not in rows)
+        hits = tuple(Hit(company, {}) for company in companies)
+        return Page(len(hits), 0, len(hits), hits, {"id": numbers}, notes=notes)
+
+    def answer(
+        self,
+        filters: Filters,
+        view: View,
+        more: Sequence[Condition] = (),
+        ranking: Ranking | None = None,
+        excerpt: Callable[[str], Excerpt | None] | None = None,
+    ) -> Page:
+        """The page of the rows that pass the filters and `more` conditions."""
+        index = self.index
+        # Text comes last, so that a pattern reads only what the filters leave.
+        tests = [*conditions(index, filters), *more]
+        rows, applied, unknown, notes = select(index, filters, tests)
+        if view.sort and view.sort != "score":
+            applied["sort"] = str(Sort.read(index, view.sort))
+            ranking = self._sorted(view.sort)
+        groups = count_groups(index, rows, view.group_by) if view.group_by else None
+        size = max(0, len(rows) - view.offset)
+        size = size if view.limit is None else min(size, view.limit)
+        if view.advice and not rows:
+            notes += advice.on_nothing(index, filters, tests)
+        elif view.advice and size and not view.offset and size < len(rows) > advice.MANY:
+            notes += advice.on_many(index, rows)
+        order = ranking or self._sorted("dr_score")
+        hits = _Hits(index, lambda: order(rows, view.offset, size) if size else (), view, excerpt)
+        return Page(
+            len(rows),
+            view.offset,
+            size,
+            tuple(hits) if size <= _PORTION else hits,
+            applied,
+            unknown,
+            tuple(notes),
+            groups,
+        )
+
+    def _match(self, query: str, mode: Mode, synonyms: Path | None) -> "TextMatch":
+        if mode in ("regex", "literal"):
+            from jp_enterprise_query.search.scan import match_pattern
+
+            return match_pattern(self.index, query, literal=mode == "literal")
+        from jp_enterprise_query.search.synonyms import Synonyms
+
+        if synonyms not in self._synonyms:
+            self._synonyms[synonyms] = Synonyms(synonyms)
+        if mode == "any":
+            from jp_enterprise_query.search.sentence import match_sentence
+
+            return match_sentence(self.index, query, self._synonyms[synonyms])
+        if mode != "query":
+            raise BadRequest(f"The mode is query, any, regex or literal, not {mode!r}.")
+        from jp_enterprise_query.search.text import match_query
+
+        return match_query(self.index, query, self._synonyms[synonyms])
+
+    def _sorted(self, by: str, ahead: BitMap | None = None) -> Ranking:
+        sort = Sort.read(self.index, by)
+
+        def ranking(rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
+            for tier, start, taken in _tiers(rows, ahead, offset, count):
+                yield from ((row, {}) for row in ordered(self.index, tier, sort, start, taken))
+
+        return ranking
+
+    def _by_relevance(self, match: "TextMatch") -> Ranking:
+        from jp_enterprise_query.search.ranking import best, highest_possible
+
+        def ranking(rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
+            whole = match.whole or BitMap()
+            # Where there are partial matches, whole words get a lead that none can make up.
+            lead = 0 if rows <= whole else highest_possible(match.terms)
+            for tier, start, taken in _tiers(rows, whole, offset, count):
+                bonus = lead if tier.intersect(whole) else 0
+                scored = islice(best(self.index, tier, match.terms, start + taken), start, None)
+                yield from ((row, {"score": score + bonus}) for row, score in scored)
+
+        return ranking
+
+
+def _tiers(
+    rows: BitMap, ahead: BitMap | None, offset: int, count: int
+) -> Iterator[tuple[BitMap, int, int]]:
+    """The rows that are `ahead` and then the rest, each with its share of a page."""
+    for tier in (rows & ahead, rows - ahead) if ahead else (rows,):
+        if (taken := min(count, len(tier) - offset)) > 0:
+            yield tier, offset, taken
+            count -= taken
+        offset = max(0, offset - len(tier))
+
+
+class _Hits:
+    """Hits read from the index a portion at a time, as often as they are iterated."""
+
+    def __init__(
+        self,
+        index: Index,
+        ranked: Callable[[], Iterable[Ranked]],
+        view: View,
+        excerpt: Callable[[str], Excerpt | None] | None,
+    ) -> None:
+        self._index, self._ranked = index, ranked
+        self._excerpt = excerpt if view.excerpts else None
+        self._described = view.descriptions or self._excerpt is not None
+
+    def __iter__(self) -> Iterator[Hit]:
+        with self._index.reading():
+            ranked = iter(self._ranked())
+            while portion := list(islice(ranked, _PORTION)):
+                rows = [row for row, _ in portion]
+                companies = self._index.companies_at(rows, described=self._described)
+                for company, (_, details) in zip(companies, portion, strict=True):
+                    yield Hit(company, details, self._excerpt_of(company.text("description")))
+
+    def _excerpt_of(self, description: str) -> Excerpt | None:
+        if self._excerpt is None:
+            return None
+        from jp_enterprise_query.search.excerpts import around
+
+        # When the name alone matched, the opening still says what the company does.
+        return self._excerpt(description) or around(description, [])

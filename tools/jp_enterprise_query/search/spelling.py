@@ -1,0 +1,156 @@
+"""The runs of indexed words that spell a term, however MeCab cut the text.
+
+コンサル is コンサ+ル in one text and the start of コンサルティング in another. So a term is cut in
+every way that the index's own words allow:
+
+- it may end inside a word, or start inside a common one (電池 in 蓄電|池);
+- it may not do both across two words (人事 in 個人|事業);
+- Latin letters, and a term of only one or two kana, never match part of a word.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from jp_enterprise_query.index.postings import Phrase
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.japanese.words import (
+    cut,
+    is_glue,
+    is_kana,
+    is_latin,
+    plain_spelling,
+    squeeze,
+)
+
+_LONGEST_WORD = 30
+_MAX_CUTS = 24  # ways to reach one position in the term, the fewest words first
+
+
+class Spellings(NamedTuple):
+    whole: set[Phrase]  # start and end with the term
+    partial: set[Phrase]  # run on before or after it
+
+
+class _Run(NamedTuple):
+    """Words that spell the term up to some position."""
+
+    firsts: list[str]  # any one of these...
+    rest: Phrase  # ...and then all of these
+    starts_inside: bool
+    guesses: int  # cuts that neither the table of pairs nor MeCab vouches for
+
+
+def spell(index: Index, term: str, *, prefix: bool = False) -> Spellings:
+    return _Speller(index, term, prefix).spellings()
+
+
+class _Speller:
+    def __init__(self, index: Index, term: str, prefix: bool) -> None:
+        self._vocabulary, self._postings = index.vocabulary, index.postings
+        self._term, self._text, self._prefix = term, squeeze(term), prefix
+        text = self._text
+        pieces = {
+            text[start:end]
+            for start in range(len(text))
+            for end in range(start + 1, min(start + _LONGEST_WORD, len(text)) + 1)
+        }
+        self._known = self._vocabulary.spelt(pieces | set(map(plain_spelling, pieces)))
+        self._found = Spellings(set(), set())
+
+    def spellings(self) -> Spellings:
+        text = self._text
+        if text:
+            self._within_one_word()
+        runs: list[list[_Run]] = [[] for _ in text]  # by the position that they reach
+        for position in range(1, len(text)):
+            if not self._may_cut(position):
+                continue
+            runs[position] += self._openings(text[:position])
+            runs[position].sort(key=lambda run: (run.guesses, len(run.rest)))
+            for run in runs[position][:_MAX_CUTS]:
+                for end in range(position + 1, min(position + _LONGEST_WORD, len(text)) + 1):
+                    for word in self._words(text[position:end]):
+                        if longer := self._extended(run, word, position):
+                            self._finish(longer) if end == len(text) else runs[end].append(longer)
+                if not run.starts_inside:
+                    self._end_inside(run, position)
+        self._found.partial.difference_update(self._found.whole)
+        return self._found
+
+    def _words(self, piece: str) -> list[str]:
+        """The whole words that a piece spells."""
+        return list({*self._known.get(piece, ()), *self._known.get(plain_spelling(piece), ())})
+
+    def _within_one_word(self) -> None:
+        text = self._text
+        self._found.whole.update((word,) for word in self._words(text))
+        is_short = is_kana(text) and len(text) <= 2
+        may_run_on = self._prefix or not (is_short or is_latin(text[-1]))
+        for form in _partial_forms(text) if may_run_on else ():
+            for word, starts_inside, ends_inside in self._vocabulary.containing(form):
+                # Inside a long loanword there is no telling where its parts begin.
+                is_loanword = is_kana(form) and not is_short
+                if not starts_inside or is_loanword or not (ends_inside or is_short):
+                    self._found.partial.add((word,))
+
+    def _may_cut(self, position: int) -> bool:
+        around = self._text[position - 1 : position + 1]
+        return not around.isdecimal() or position in self._mecab_cuts  # 12 is not 1+2
+
+    def _openings(self, piece: str) -> Iterator[_Run]:
+        if words := self._words(piece):
+            yield _Run(words, (), False, 0)
+        if not (is_glue(piece) or is_latin(piece[0])):
+            ending = {
+                w for form in _partial_forms(piece) for w in self._vocabulary.ending_with(form)
+            }
+            if ending := ending.difference(words):
+                yield _Run(list(ending), (), True, 0)
+
+    def _extended(self, run: _Run, word: str, position: int) -> _Run | None:
+        """The run with one more word, if the index may hold such a run."""
+        befores = list(run.rest[-1:]) or run.firsts
+        paired = [] if is_glue(word) else [before for before in befores if not is_glue(before)]
+        possible = self._postings.preceding(paired, word) if paired else []
+        guesses = run.guesses
+        if len(paired) < len(befores):
+            guesses += position not in self._mecab_cuts
+            if guesses <= 1:
+                possible += set(befores).difference(paired)
+        if not possible:
+            return None
+        firsts = run.firsts if run.rest else possible
+        return _Run(firsts, (*run.rest, word), run.starts_inside, guesses)
+
+    def _finish(self, run: _Run) -> None:
+        found = self._found.partial if run.starts_inside else self._found.whole
+        found.update((first, *run.rest) for first in run.firsts)
+
+    def _end_inside(self, run: _Run, position: int) -> None:
+        piece = self._text[position:]
+        if is_latin(piece[-1]) and not self._prefix:
+            return
+        for form in _partial_forms(piece):
+            for first in run.firsts:
+                last = (first, *run.rest)[-1]
+                if not is_glue(last):
+                    words = self._postings.following(last, form)
+                elif not is_glue(piece) and position in self._mecab_cuts:
+                    words = [
+                        x.word for x in self._vocabulary.containing(form) if not x.starts_inside
+                    ]
+                else:
+                    words = []
+                self._found.partial.update((first, *run.rest, word) for word in words)
+
+    @cached_property
+    def _mecab_cuts(self) -> set[int]:
+        words = cut(self._term).split()
+        return {sum(map(len, words[:count])) for count in range(1, len(words))}
+
+
+def _partial_forms(piece: str) -> set[str]:
+    """How a piece may be written as part of a word. 香り must not shrink to the 香 of 香港."""
+    plain = plain_spelling(piece)
+    return {piece, plain} if len(plain) > 1 else {piece}
