@@ -1,0 +1,47 @@
+"""Running the real commands, and writing small raw files for them."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from jp_enterprise_query.japanese.identifiers import check_digit
+
+ROOT = Path(__file__).parent.parent
+SAMPLE = ROOT / "data/sample/enterprises_all.md"
+BIN = Path(sys.executable).parent
+
+
+def run(command, *arguments, code=0, env=None, **options):
+    """Run a console script and check its exit code, unless `code` is None."""
+    done = subprocess.run(
+        [BIN / command, *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        env={**os.environ, **{key: str(value) for key, value in (env or {}).items()}},
+        **options,
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert code in (None, done.returncode), done.stderr + done.stdout
+    return done
+
+
+def run_json(command, *arguments, **options):
+    return json.loads(run(command, *arguments, "--output", "json", **options).stdout)
+
+
+def number(serial):
+    """A valid corporate number that no registry office issues."""
+    base = f"99{serial:010d}"
+    return f"{check_digit(base)}{base}"
+
+
+def write_labelled(path, rows):
+    """Rows are dicts by label or field name; one without a number gets that of its position."""
+    lines = []
+    for serial, row in enumerate(rows, 1):
+        row = {"corporate_number": number(serial), "name": f"株式会社見本{serial}"} | row
+        lines.append(" | ".join(f"{label}：{value}" for label, value in row.items()) + "\n")
+    path.write_text("".join(lines), encoding="utf-8")
+    return path

@@ -1,0 +1,39 @@
+"""company: every command but the two searches."""
+
+from typing import Annotated
+
+import typer
+
+from jp_enterprise_query.cli import favorites, loading, memory, reading, session, skill, watch
+from jp_enterprise_query.cli.app import new_app, run, write
+
+app = new_app("Load and work with company data. To search it, see company-search and company-grep.")
+
+app.command("import")(loading.import_)
+for command in (loading.convert, loading.build, reading.status, reading.verify):
+    app.command()(command)
+for command in (reading.show, reading.changes):
+    app.command()(command)
+for module in (favorites, memory, session, skill, watch):
+    app.add_typer(module.app, name=module.__name__.rpartition(".")[2])
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        write(version("jp-enterprise-query") + "\n")
+        raise typer.Exit
+
+
+@app.callback(no_args_is_help=True)
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    run(app, "company")

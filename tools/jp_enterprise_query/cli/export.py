@@ -1,0 +1,68 @@
+"""--out: a file that appears whole or not at all."""
+
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from jp_enterprise_query.cli.app import command_line
+from jp_enterprise_query.cli.formats import Cells, describe
+from jp_enterprise_query.corpus.sources import credit
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.atomic import replacing
+from jp_enterprise_query.files.spreadsheets import EXCEL_ROWS, write_xlsx
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.search.page import Page
+
+_JAPANESE = {
+    "Companies": "企業一覧",
+    "About": "検索条件",
+    "Command": "コマンド",
+    "Applied": "条件",
+    "Found": "該当件数",
+    "Note": "注記",
+    "Data date": "データ基準日",
+    "Exported": "出力日時",
+    "Source": "出典",
+}
+
+
+def write_text(path: Path, parts: Iterable[str], *, for_excel: bool) -> None:
+    encoding = "utf-8-sig" if for_excel else "utf-8"  # without the mark Excel reads cp932
+    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        file.writelines(parts)
+
+
+def write_workbook(
+    path: Path,
+    headings: Sequence[str],
+    rows: Iterable[Cells],
+    count: int,
+    about: Sequence[tuple[str, str]],
+    language: str,
+) -> None:
+    if count >= EXCEL_ROWS:
+        raise BadRequest(
+            f"{count:,} rows are more than a sheet's {EXCEL_ROWS - 1:,}. "
+            "Add a filter or --limit, or write a .csv file."
+        )
+    sheets = _in(language, "Companies"), _in(language, "About")
+    with replacing(path) as draft:
+        write_xlsx(draft, headings, rows, about, sheets)
+
+
+def about(page: Page, index: Index, language: str) -> list[tuple[str, str]]:
+    """What someone who is handed the workbook needs in order to trust it."""
+    entries = [
+        ("Command", command_line()),
+        ("Applied", describe(page.applied)),
+        ("Found", f"{page.total:,}"),
+        *(("Note", note) for note in page.notes),
+        ("Data date", index.data_date or ""),
+        ("Exported", time.strftime("%Y-%m-%d %H:%M")),
+        *(("Source", f"{credit(source)}, {date}") for source, date in index.sources.items()),
+    ]
+    return [(_in(language, label), text) for label, text in entries if text]
+
+
+def _in(language: str, label: str) -> str:
+    return _JAPANESE[label] if language == "ja" else label

@@ -1,0 +1,88 @@
+"""company-grep."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Annotated
+
+from typer import Argument, Option
+
+from jp_enterprise_query.cli.app import new_app, run, safe
+from jp_enterprise_query.cli.asking import asking
+from jp_enterprise_query.cli.options import (
+    DataFlags,
+    FilterFlags,
+    OutputFlags,
+    ViewFlags,
+    with_shared_flags,
+)
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.search.page import Page
+from jp_enterprise_query.search.searcher import Mode
+
+app = new_app()
+
+Regexp = Annotated[bool, Option("-E", "--regexp", help="The query is an RE2 regular expression.")]
+Fixed = Annotated[bool, Option("-F", "--fixed-strings", help="Find the text literally, anywhere.")]
+AnyWord = Annotated[bool, Option("--any", help="Rank by the content words of a sentence.")]
+NoSynonyms = Annotated[bool, Option("--no-synonyms", help="Search only for the words given.")]
+
+
+@app.command()
+@with_shared_flags
+def grep(
+    query: Annotated[str, Argument(metavar="QUERY", help="What to look for.", show_default=False)],
+    *,
+    regexp: Regexp = False,
+    fixed: Fixed = False,
+    any_word: AnyWord = False,
+    no_synonyms: NoSynonyms = False,
+    files_only: Annotated[
+        bool, Option("-l", "--files-only", help="Print the Markdown files' paths.")
+    ] = False,
+    filtering: FilterFlags,
+    paging: ViewFlags,
+    writing: OutputFlags,
+    where: DataFlags,
+) -> None:
+    """Search names and descriptions, best match first, under any of the filters.
+
+    Words side by side must all be there. A query may also use OR, NOT or -word, "a phrase",
+    (brackets) and prefix*.
+
+    \b
+    Examples:
+      company-grep "AI OR 機械学習" --location 東京 --max-employees 100
+      company-grep -E "従業員.*[1-4][0-9]名"
+    """
+    mode = mode_of(regexp, fixed, any_word)
+    if files_only and (writing.output or writing.out or writing.fields or paging.group_by):
+        raise BadRequest("-l prints paths alone. Drop --output, --out, --fields and --group-by.")
+    with asking("grep", where) as ask:
+        filters, output = ask.filters(filtering), ask.output(writing)
+        view = ask.view(paging, output)
+        view = replace(view, excerpts=False) if files_only else view
+        synonyms = None if no_synonyms else ask.call.synonyms
+        page = ask.annotated(ask.searcher.grep(query, filters, view, mode=mode, synonyms=synonyms))
+        if files_only and not paging.count_only:
+            output.tell_notes(output.deliver(page, lambda page: _paths(ask.searcher.index, page)))
+        else:
+            output.show(page, ["score", "excerpt"])
+
+
+def mode_of(regexp: bool, fixed: bool, any_word: bool) -> Mode:
+    if regexp + fixed + any_word > 1:
+        raise BadRequest("-E, -F and --any are different ways to read the query. Choose one.")
+    return "regex" if regexp else "literal" if fixed else "any" if any_word else "query"
+
+
+def _paths(index: Index, page: Page) -> Iterator[str]:
+    numbers = (hit.company.corporate_number for hit in page.hits)
+    while portion := list(islice(numbers, 1000)):
+        for file in index.files(index.rows_of(portion).values()):
+            yield safe(f"{index.companies}/{file}") + "\n"
+
+
+def main() -> None:
+    run(app, "company-grep")

@@ -1,0 +1,195 @@
+"""company import, convert and build: the commands that change the data."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+from typer import Argument, Option
+
+from jp_enterprise_query.agent.governance import governed
+from jp_enterprise_query.cli.app import command_line, safe, tell, write
+from jp_enterprise_query.cli.output import print_json
+from jp_enterprise_query.cli.progress import showing_progress
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.locations import DataFolder
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.corpus.store import Problem
+    from jp_enterprise_query.ingest.summary import ImportSummary
+
+Data = Annotated[Path | None, Option("--data", metavar="DIR", help="The data folder.")]
+Db = Annotated[Path | None, Option("--db", metavar="FILE", help="The index to write.")]
+Report = Annotated[Literal["table", "json"], Option("--output", help="The report's format.")]
+Mappings = Annotated[
+    list[str] | None, Option("--map", metavar="HEADER=FIELD", help="Read a column as a field.")
+]
+Unit = Annotated[
+    str | None, Option(metavar="UNIT", help="Of a bare 資本金: 円 (default), 千円, 万円 or 百万円.")
+]
+Validate = Annotated[bool, Option("--validate", help="Exit with 1 if any row is rejected.")]
+
+_SHOWN_PROBLEMS = 50
+
+
+def import_(
+    files: Annotated[
+        list[Path] | None, Argument(metavar="FILE...", help="Without any, those in _raw/.")
+    ] = None,
+    mappings: Mappings = None,
+    capital_unit: Unit = None,
+    validate: Validate = False,
+    prune: Annotated[
+        bool, Option("--prune", help="Count the companies that this source no longer lists.")
+    ] = False,
+    yes: Annotated[bool, Option("--yes", help="With --prune, remove them.")] = False,
+    approved: Annotated[
+        bool, Option("--approved", help="For agents: the user agreed to the removal.")
+    ] = False,
+    output: Report = "table",
+    data: Data = None,
+    db: Db = None,
+) -> None:
+    """Merge raw files into the Markdown files, and index what changed.
+
+    \b
+    Example:
+      company import data/sample/enterprises_all.md
+    """
+    from jp_enterprise_query.ingest.importer import ImportOptions, import_files
+
+    if yes and not prune:
+        raise BadRequest("--yes confirms --prune. Add --prune, or drop --yes.")
+    with governed("import", command_line(), data=data, db=db) as call:
+        if yes:
+            call.allow_deletion(approved)
+        options = ImportOptions(mappings or (), capital_unit, prune=prune, confirmed=yes)
+        with showing_progress() as progress:
+            summary = import_files(call.folder, files or _raw_files(call.folder), options, progress)
+        call.result = f"{summary.read} rows"
+        _report(summary, call.folder, output)
+    raise typer.Exit(int(validate and summary.rejected > 0))
+
+
+def convert(
+    files: Annotated[list[Path] | None, Argument(metavar="FILE...", help="Raw files.")] = None,
+    inputs: Annotated[
+        list[Path] | None, Option("--input", metavar="FILE", help="A raw file. Repeat for more.")
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", metavar="DIR", help="The folder of Markdown files.")
+    ] = None,
+    mappings: Mappings = None,
+    capital_unit: Unit = None,
+    validate: Validate = False,
+    data: Data = None,
+) -> None:
+    """The first half of import: write the Markdown files, and leave the index alone.
+
+    \b
+    Example:
+      company convert --input data/sample/enterprises_all.md --output data/companies/ --validate
+    """
+    from jp_enterprise_query.ingest.importer import ImportOptions, import_files
+
+    with governed("import", command_line(), data=data or _parent(output)) as call:
+        folder = _with_companies(call.folder, output)
+        options = ImportOptions(mappings or (), capital_unit, index=False)
+        paths = [*(inputs or ()), *(files or ())] or _raw_files(folder)
+        with showing_progress() as progress:
+            summary = import_files(folder, paths, options, progress)
+        call.result = f"{summary.read} rows"
+        _report(summary, folder, "table")
+    raise typer.Exit(int(validate and summary.rejected > 0))
+
+
+def build(
+    source: Annotated[
+        Path | None, Option("--source", metavar="DIR", help="The folder of Markdown files.")
+    ] = None,
+    rebuild: Annotated[bool, Option("--rebuild", help="Index every file afresh.")] = False,
+    output: Report = "table",
+    data: Data = None,
+    db: Db = None,
+) -> None:
+    """The second half of import: index the Markdown files that were added, edited or removed.
+
+    \b
+    Example:
+      company build --source data/companies/ --db data/enterprises.db --rebuild
+    """
+    from jp_enterprise_query.index.build import build as build_index
+
+    with governed("import", command_line(), data=data or _parent(source), db=db) as call:
+        folder = _with_companies(call.folder, source)
+        with showing_progress() as progress:
+            built = build_index(folder, rebuild=rebuild, progress=progress)
+        call.result = f"{built.companies} companies"
+        if output == "json":
+            print_json({**vars(built), "problems": [vars(each) for each in built.problems]})
+            return
+        tell_problems(built.problems, folder)
+        write(
+            f"Indexed {built.indexed:,} files and removed {built.removed:,}; "
+            f"{folder.db} holds {built.companies:,} companies\n"
+        )
+
+
+def _parent(companies: Path | None) -> Path | None:
+    return companies.absolute().parent if companies else None
+
+
+def _with_companies(folder: DataFolder, companies: Path | None) -> DataFolder:
+    return replace(folder, companies=companies.absolute()) if companies else folder
+
+
+def _raw_files(folder: DataFolder) -> list[Path]:
+    files = [path for path in sorted(folder.raw.glob("[!.~]*")) if path.is_file()]
+    if files := [path for path in files if path.suffix.lower() not in (".asc", ".pdf")]:
+        return files
+    raise BadRequest(f"Name a file to import, or put some in {folder.raw}.")
+
+
+def tell_problems(problems: Sequence["Problem"], folder: DataFolder) -> None:
+    for problem in problems[:_SHOWN_PROBLEMS]:
+        tell(f"{folder.companies}/{problem}")
+    if len(problems) > _SHOWN_PROBLEMS:
+        tell(f"…and {len(problems) - _SHOWN_PROBLEMS:,} more; see: company verify --output json")
+
+
+def _report(summary: "ImportSummary", folder: DataFolder, output: str) -> None:
+    if output == "json":
+        print_json(summary.to_json())
+    else:
+        tell_problems(summary.problems, folder)
+        write("".join(safe(line) + "\n" for line in _report_lines(summary, folder)))
+
+
+def _report_lines(summary: "ImportSummary", folder: DataFolder) -> Iterator[str]:
+    (_, read), *parts = summary.counts().items()
+    yield f"Read {read:,} rows: {', '.join(f'{count:,} {name}' for name, count in parts)}"
+    for reason, count in summary.skipped_because.items():
+        yield f"Skipped {count:,}: {reason}"
+    if summary.rejected:
+        yield f"Rejected rows are kept in {summary.rejects_file}"
+        yield from (f"  {r.file}:{r.line}: {r.reason}" for r in summary.first_rejects)
+    if summary.unread:
+        counts = ", ".join(f"{field} {count:,}" for field, count in summary.unread.items())
+        yield f"Unreadable values, left unknown with their text kept under `extra`: {counts}"
+    if summary.conflicts:
+        yield f"{summary.conflicts:,} conflicts with hand edits are in {summary.conflicts_file}"
+        for number, field, kept, imported in summary.first_conflicts:
+            yield f"  {number} {field}: kept {str(kept)[:40]!r}, not {str(imported)[:40]!r}"
+    if summary.pruned:
+        aside = f"; {summary.set_aside:,} with hand edits are in {folder.state / 'set_aside'}"
+        yield f"Pruned {summary.pruned:,} companies{aside if summary.set_aside else ''}"
+    elif summary.prunable is not None:
+        yield f"--prune would remove {summary.prunable:,} companies" + (
+            ": add --yes to remove them" if summary.prunable else ""
+        )
+    yield from (f"Note: {note}" for note in summary.notes)
+    if summary.companies is None:
+        yield f"The files are in {folder.companies}. To search them, run: company build"
+    else:
+        yield f"{folder.db} holds {summary.companies:,} companies"

@@ -1,0 +1,54 @@
+"""Long work on stderr: a bar on a terminal, an occasional line anywhere else."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from jp_enterprise_query.cli.app import tell
+from jp_enterprise_query.index.progress import Progress
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield _Lines()
+        return
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TextColumn("{task.fields[rate]}"),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        refresh_per_second=4,
+    )
+
+    def report(stage: str, done: int, share: float | None) -> None:
+        if not bar.tasks or bar.tasks[0].description != stage:
+            for task in bar.task_ids:
+                bar.remove_task(task)
+            bar.add_task(stage, total=None, rate="")
+        [current] = bar.tasks
+        seconds = max(current.elapsed or 0, 1)
+        rate = f"{done:,} at {done / seconds:,.0f}/s" if done else ""
+        bar.update(current.id, total=None if share is None else 1, completed=share, rate=rate)
+
+    with bar:
+        yield report
+
+
+class _Lines:
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def __call__(self, stage: str, done: int, share: float | None) -> None:
+        if time.monotonic() - self._last >= _SECONDS_BETWEEN_LINES:
+            self._last = time.monotonic()
+            tell(stage + (f": {done:,}" if done else "") + (f" ({share:.0%})" if share else ""))
