@@ -37,3 +37,15 @@ def real_data():
     if not (SHARED / "data").is_dir():
         pytest.skip("the public data is not in ../shared/data")
     return SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    """A data folder with the fictional sample imported. Tests share it, so they only read it."""
+    from jp_enterprise_query.files.locations import DataFolder
+    from jp_enterprise_query.ingest.importer import import_files
+    from tests.support import SAMPLE
+
+    folder = DataFolder.at(tmp_path_factory.mktemp("sample"))
+    import_files(folder, [SAMPLE])
+    return folder.root

@@ -1,0 +1,82 @@
+"""company favorites: the companies that you keep, by project."""
+
+from itertools import groupby
+from typing import Annotated
+
+import typer
+
+from jp_enterprise_query.agent.governance import require
+from jp_enterprise_query.cli.app import safe, tell, write
+from jp_enterprise_query.cli.asking import asking, corporate_numbers
+from jp_enterprise_query.cli.options import DataFlags, with_shared_flags
+from jp_enterprise_query.errors import BadRequest, NoIndex
+
+app = typer.Typer(
+    help="Keep companies by project. --ids, --exclude and --like take favorites[:PROJECT].",
+    no_args_is_help=True,
+)
+
+Numbers = Annotated[list[str], typer.Argument(metavar="NUMBER...", help="Corporate numbers.")]
+AnyProject = Annotated[str | None, typer.Option(help="Only this project.")]
+
+
+@app.command()
+@with_shared_flags
+def add(
+    numbers: Numbers,
+    *,
+    project: Annotated[str, typer.Option(help="The list to put them on.")] = "default",
+    notes: Annotated[str | None, typer.Option(help="What to remember about them.")] = None,
+    where: DataFlags,
+) -> None:
+    """Keep companies, or change their notes.
+
+    Example: company favorites add 1180301018771 --project outreach --notes "Asked about pricing"
+    """
+    from jp_enterprise_query.agent.favorites import add_favorites
+
+    require("remember")
+    if not project.strip():
+        raise BadRequest("--project is empty. Give it a name.")
+    names: dict[str, str | None] = dict.fromkeys(corporate_numbers(numbers))
+    try:
+        with asking("read", where) as ask:
+            page = ask.annotated(ask.searcher.show(list(names)))
+        names |= {company.corporate_number: company.text("name") for company in page.companies}
+        for note in page.notes:
+            tell(f"Note: {note}")
+    except NoIndex:
+        tell("Note: there is no index to take the names from")
+    add_favorites(project, names, notes)
+    for number, name in names.items():
+        write(safe(f"Added to {project}: {number}  {name or ''}".rstrip()) + "\n")
+
+
+@app.command()
+def remove(numbers: Numbers, project: AnyProject = None) -> None:
+    """Drop companies from your favorites.
+
+    Example: company favorites remove 1180301018771 --project outreach
+    """
+    from jp_enterprise_query.agent.favorites import remove_favorites
+
+    require("remember")
+    remove_favorites(project, removed := corporate_numbers(numbers))
+    write(f"Removed {', '.join(removed)}\n")
+
+
+@app.command("list")
+def list_favorites(project: AnyProject = None) -> None:
+    """Print your favorites and their notes.
+
+    Example: company favorites list --project outreach
+    """
+    from jp_enterprise_query.agent.favorites import read_favorites
+
+    favorites = read_favorites(project)
+    for name, kept in groupby(favorites, lambda favorite: favorite.project):
+        write(f"{safe(name)}:\n")
+        for favorite in kept:
+            cells = (favorite.number, favorite.name or "-", favorite.notes or "")
+            write(f"  {safe('  '.join(cells)).rstrip()}\n")
+    write(f"Found: {len(favorites)} companies\n")
