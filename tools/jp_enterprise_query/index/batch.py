@@ -1,13 +1,12 @@
 """Companies made ready for the index. This is the costly half of a build, and runs in workers."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 
 import numpy as np
-import zstandard
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Company, Value
@@ -16,13 +15,10 @@ from jp_enterprise_query.corpus.schema import NUMERIC_TYPES, Schema, load_schema
 from jp_enterprise_query.corpus.store import usual_file
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.sliced import Sliced
-from jp_enterprise_query.index.texts import row_text
+from jp_enterprise_query.index.texts import pack, row_text
 from jp_enterprise_query.japanese.addresses import parse_address, town_key
 from jp_enterprise_query.japanese.names import name_key
 from jp_enterprise_query.japanese.words import cut, is_glue
-
-_BLOCK_BYTES = 128 * 1024  # of text; an excerpt costs unpacking one block
-_ZSTD_LEVEL = 3
 
 BitmapKey = tuple[str, str | int]
 
@@ -44,6 +40,7 @@ class Batch:
     docs: list[tuple[bytes, bytes]] = field(default_factory=list)
     pairs: list[bytes] = field(default_factory=list)
     names: list[bytes] = field(default_factory=list)
+    dictionary: tuple[int, bytes] | None = None
     texts: list[tuple[int, bytes]] = field(default_factory=list)
     bitmaps: dict[BitmapKey, BitMap] = field(default_factory=dict)
     words: set[str] = field(default_factory=set)
@@ -56,7 +53,7 @@ def prepare(filed: list[Filed]) -> Batch:
     lengths = _add_words(batch, companies)
     batch.companies = [_row(c, item, schema) for c, item in zip(companies, filed, strict=True)]
     batch.names = [_name_tokens(company) for company in companies]
-    batch.texts = list(_text_blocks(companies))
+    batch.dictionary, batch.texts = pack(list(map(row_text, companies)))
     batch.bitmaps = dict(_bitmaps(companies, schema))
     batch.bitmaps.update(_slices(layout.LENGTH, enumerate(lengths)))
     for source, date in sorted({pair for x in filed for pair in x.document.sources.items()}):
@@ -88,30 +85,32 @@ def _row(company: Company, filed: Filed, schema: Schema) -> tuple[Value | None, 
 
 def _add_words(batch: Batch, companies: list[Company]) -> list[int]:
     """Fill in the full-text tables, and return each row's length in words."""
-    lengths, glue, joint = [], _GLUE, layout.JOINT
+    lengths, joint, times = [], layout.JOINT, layout.TIMES
 
     def pairs_in(words: list[str]) -> list[str]:
-        return [f"{a}{joint}{b}" for a, b in pairwise(words) if not (glue[a] or glue[b])]
+        neighbours = pairwise(map(_UNLESS_GLUE.__getitem__, words))
+        return [f"{a}{joint}{b}" for a, b in neighbours if a and b]
 
     for company in companies:
         name = cut(company.name)
         description = cut(text) if (text := company.text("description")) else ""
         in_name, in_description = name.split(), description.split()
         batch.docs.append((description.encode(), name.encode()))
-        pairs = pairs_in(in_description) + pairs_in(in_name) * layout.NAME_WEIGHT
-        batch.pairs.append(" ".join(pairs).encode())
+        pairs = Counter(pairs_in(in_description) + pairs_in(in_name) * layout.NAME_WEIGHT)
+        terms = [pair if count == 1 else f"{pair}{times}{count}" for pair, count in pairs.items()]
+        batch.pairs.append(" ".join(terms).encode())
         batch.words.update(in_name, in_description)
         lengths.append(len(in_name) + len(in_description))
     return lengths
 
 
-class _Glue(dict[str, bool]):
-    def __missing__(self, word: str) -> bool:
-        answer = self[word] = is_glue(word)
-        return answer
+class _UnlessGlue(dict[str, str]):
+    def __missing__(self, word: str) -> str:
+        kept = self[word] = "" if is_glue(word) else word
+        return kept
 
 
-_GLUE = _Glue()
+_UNLESS_GLUE = _UnlessGlue()
 
 
 def _name_tokens(company: Company) -> bytes:
@@ -123,16 +122,6 @@ def _name_tokens(company: Company) -> bytes:
         rest = parse_address(company.text("address"), company.text("prefecture") or None).rest
         tokens.append(layout.town_token(city, town_key(rest)))
     return " ".join(tokens).encode()
-
-
-def _text_blocks(companies: list[Company]) -> Iterator[tuple[int, bytes]]:
-    compressor = zstandard.ZstdCompressor(_ZSTD_LEVEL, write_checksum=True)
-    block, first = bytearray(), 0
-    for row, company in enumerate(companies, 1):
-        block += row_text(company) + layout.ROW_END
-        if len(block) >= _BLOCK_BYTES or row == len(companies):
-            yield first, compressor.compress(block)
-            block, first = bytearray(), row
 
 
 def _bitmaps(companies: list[Company], schema: Schema) -> Iterator[tuple[BitmapKey, BitMap]]:

@@ -4,12 +4,13 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import cast
 
 import apsw
 import numpy as np
 
-from jp_enterprise_query.index.layout import JOINT, VOCABULARY_VIEWS
-from jp_enterprise_query.index.postings import OCCURRENCES, Postings
+from jp_enterprise_query.index.layout import JOINT, TIMES, VOCABULARY_VIEWS
+from jp_enterprise_query.index.postings import Postings, list_pairs, list_words
 from jp_enterprise_query.index.sliced import Counts, Sliced
 
 MIN_ROWS = 1000  # reading fewer postings takes under a millisecond
@@ -22,32 +23,31 @@ def recount(db: apsw.Connection, rows: int, report: Callable[[int, int], None]) 
     threshold = max(MIN_ROWS, rows // 1000)
     local = threading.local()
 
-    def ask(sql: str, value: str | int) -> apsw.Cursor:
+    def reader() -> apsw.Connection:
         if not hasattr(local, "db"):
             local.db = apsw.Connection(db.filename, flags=apsw.SQLITE_OPEN_READONLY)
             local.db.execute(VOCABULARY_VIEWS)
-        cursor: apsw.Cursor = local.db.execute(sql, (value,))
-        return cursor
+        return cast(apsw.Connection, local.db)
 
     def terms_of(table: str) -> list[tuple[str, str]]:
-        found = ask(f"SELECT term FROM {table}_row WHERE doc >= ?", threshold)
-        return [(table, term) for (term,) in found]
+        found = reader().execute(f"SELECT term FROM {table}_row WHERE doc >= ?", (threshold,))
+        terms = (term.partition(TIMES)[0] if table == "pairs" else term for (term,) in found)
+        return [(table, term) for term in dict.fromkeys(terms)]
 
     def count(entry: tuple[str, str]) -> tuple[str, bytes]:
         table, term = entry
-        listed = ask(f"SELECT {OCCURRENCES[table]} FROM {table}_instance WHERE term = ?", term).get
-        occurrences = np.fromstring(listed, np.int64, sep=",")
+        listed = (list_pairs if table == "pairs" else list_words)(reader(), [term])
+        occurrences = np.sort(np.fromstring(listed, np.int64, sep=","), kind="stable")
         starts = np.flatnonzero(np.diff(occurrences, prepend=-1))
-        sliced = Sliced.from_arrays(
-            occurrences[starts], np.diff(starts, append=len(occurrences)) - 1
-        )
+        repeats = np.diff(starts, append=len(occurrences)) - 1
+        sliced = Sliced.from_arrays(occurrences[starts], repeats)
         phrase = term.replace(JOINT, " ") if table == "pairs" else term
         return phrase, Counts(sliced.known, sliced.bits).to_bytes()
 
     db.execute("DELETE FROM frequent")
     # SQLite lets go of the interpreter while it reads, so threads are enough.
     with ThreadPoolExecutor(_THREADS) as threads:
-        terms = [entry for found in threads.map(terms_of, OCCURRENCES) for entry in found]
+        terms = [entry for found in threads.map(terms_of, ("docs", "pairs")) for entry in found]
         for start in range(0, len(terms), _ROUND):
             report(start, len(terms))
             counted = list(threads.map(count, terms[start : start + _ROUND]))

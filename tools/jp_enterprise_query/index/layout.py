@@ -12,7 +12,10 @@ TOKENIZER = "mecab/unidic-lite-1.0/1"  # changes whenever the same text would gi
 APPLICATION_ID = int.from_bytes(b"JPEQ")
 
 NAME_WEIGHT = 3  # a word in the name counts as this many in the description
-JOINT = "_"  # between the two words of a term in `pairs`
+
+# A term of `pairs` is two neighbouring words, and how often a row has them if more than once:
+# 蓄電_池 or 蓄電_池!2. With the count in the term, FTS5 need not store positions.
+JOINT, TIMES = "_", "!"
 
 # Tokens of `names`, beside single characters: a whole name, and the town of the address.
 WHOLE_NAME, TOWN = "==", "@@"
@@ -50,11 +53,12 @@ def tables(schema: Schema) -> str:
             stamp INTEGER,
             UNIQUE (corporate_number));
         CREATE TABLE bitmaps (field TEXT, key, rows BLOB, UNIQUE (field, key));
+        CREATE TABLE dictionaries (id INTEGER PRIMARY KEY, zstd BLOB);  -- named by blocks of texts
         CREATE TABLE texts (first_id INTEGER PRIMARY KEY, zstd BLOB);
 
         -- The description comes first because FTS5 spends two bytes on naming any other column.
         CREATE VIRTUAL TABLE docs USING fts5(description, name, {_FTS});
-        CREATE VIRTUAL TABLE pairs USING fts5(pair, columnsize=0, {_FTS});
+        CREATE VIRTUAL TABLE pairs USING fts5(pair, columnsize=0, detail=none, {_FTS});
         CREATE VIRTUAL TABLE names USING fts5(name, columnsize=0, {_FTS});
         CREATE TABLE frequent (term TEXT UNIQUE, counts BLOB);
         CREATE TABLE forms (form TEXT, inside INTEGER, word TEXT, PRIMARY KEY (form, inside, word))

@@ -7,20 +7,15 @@ import json
 from collections.abc import Iterable, Sequence
 
 import apsw
-from pyroaring import BitMap
 
-from jp_enterprise_query.index.layout import JOINT, NAME_WEIGHT, fts_phrase
+from jp_enterprise_query.index.layout import JOINT, NAME_WEIGHT, TIMES, fts_phrase
 from jp_enterprise_query.index.sliced import Counts
 from jp_enterprise_query.japanese.words import is_glue
 
 Phrase = tuple[str, ...]
 
-# Row ids, one for each occurrence, with a name's repeated by its weight.
-_WEIGHTED = " || ',' || ".join(["doc"] * NAME_WEIGHT)
-OCCURRENCES = {
-    "docs": f"group_concat(iif(col = 'name', {_WEIGHTED}, doc))",
-    "pairs": "group_concat(doc)",
-}
+_IN_NAME = " || ',' || ".join(["doc"] * NAME_WEIGHT)
+_SAME_PAIR = f"term BETWEEN value AND value || '{TIMES}~'"  # with any count
 _LAST_CHARACTER = "\U0010ffff"
 
 
@@ -44,7 +39,9 @@ class Postings:
                 pairs.append(JOINT.join(phrase))
             else:
                 occurrences += self.occurrences(phrase)
-        occurrences += self._listed("docs", words) + self._listed("pairs", pairs)
+        for terms, list_terms in ((words, list_words), (pairs, list_pairs)):
+            if terms:
+                occurrences += json.loads(f"[{list_terms(self._db, terms)}]")
         if not parts:
             return Counts.of(occurrences)
         first, *others = parts.values()
@@ -58,17 +55,14 @@ class Postings:
         )
         return [row for row, count in found for _ in range(count)]
 
-    def rows(self, phrase: Phrase) -> BitMap:
-        return self.counts([phrase]).known
-
     def preceding(self, words: Iterable[str], word: str) -> list[str]:
         """Those of `words` that are ever followed by `word`."""
         found = self._db.execute(
-            """SELECT value FROM json_each(?) WHERE
-               EXISTS (SELECT 1 FROM pairs_instance WHERE term = value || ?)""",
-            (json.dumps(list(words)), JOINT + word),
+            f"""SELECT value FROM json_each(?)
+                WHERE EXISTS (SELECT 1 FROM pairs_instance WHERE {_SAME_PAIR})""",
+            (json.dumps([before + JOINT + word for before in words]),),
         )
-        return [before for (before,) in found]
+        return [pair[: -len(word) - 1] for (pair,) in found]
 
     def following(self, word: str, start: str) -> list[str]:
         """The words that ever follow `word` and begin with `start`."""
@@ -77,7 +71,7 @@ class Postings:
             "SELECT term FROM pairs_row WHERE term BETWEEN ? AND ?",
             (first, first + _LAST_CHARACTER),
         )
-        return [pair[len(word) + 1 :] for (pair,) in found]
+        return list({pair[len(word) + 1 :].partition(TIMES)[0] for (pair,) in found})
 
     def _stored(self, phrases: set[Phrase]) -> dict[Phrase, Counts]:
         found = self._db.execute(
@@ -86,16 +80,25 @@ class Postings:
         )
         return {tuple(term.split(" ")): Counts.from_bytes(data) for term, data in found}
 
-    def _listed(self, table: str, terms: Sequence[str]) -> list[int]:
-        if not terms:
-            return []
-        listed = self._db.execute(
-            f"""SELECT {OCCURRENCES[table]}
-                FROM json_each(?) CROSS JOIN {table}_instance ON term = value""",
-            (json.dumps(terms),),
-        ).get
-        rows: list[int] = json.loads(f"[{listed or ''}]")
-        return rows
+
+def list_words(db: apsw.Connection, words: Sequence[str]) -> str:
+    """The row of every occurrence, with commas between. One in a name is repeated by its weight."""
+    listed = db.execute(
+        f"""SELECT group_concat(iif(col = 'name', {_IN_NAME}, doc))
+            FROM json_each(?) CROSS JOIN docs_instance ON term = value""",
+        (json.dumps(words),),
+    )
+    return listed.get or ""
+
+
+def list_pairs(db: apsw.Connection, pairs: Sequence[str]) -> str:
+    """The same for pairs of words."""
+    by_count = db.execute(
+        f"""SELECT substr(term, length(value) + 2), group_concat(doc)
+            FROM json_each(?) CROSS JOIN pairs_instance ON {_SAME_PAIR} GROUP BY 1""",
+        (json.dumps(pairs),),
+    )
+    return ",".join(rows for count, rows in by_count for _ in range(int(count or 1)))
 
 
 def _weighted_count(match: apsw.FTS5ExtensionApi, *_: object) -> int:

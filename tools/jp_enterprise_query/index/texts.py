@@ -2,7 +2,9 @@
 
 import zlib
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
 
 import apsw
 import zstandard
@@ -10,6 +12,39 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.index.layout import NAME_END, ROW_END, Damaged
+
+_BLOCK_BYTES = 64 * 1024  # an excerpt costs unpacking one block
+_LEVEL = 5
+# A dictionary of common phrases saves a fifth, once there is enough text to learn one from.
+_DICTIONARY_BYTES, _TRAINING_BYTES = 110_000, 800_000
+
+_learnt: list[zstandard.ZstdCompressionDict] = []  # by this process, from its first large batch
+
+
+def row_text(company: Company) -> bytes:
+    name = company.name.encode().replace(NAME_END, b" ")
+    return name + NAME_END + company.text("description").encode()
+
+
+def pack(texts: list[bytes]) -> tuple[tuple[int, bytes] | None, list[tuple[int, bytes]]]:
+    """The dictionary used, if any, with its id; and the blocks, each with its first row."""
+    is_large = sum(map(len, texts)) >= _TRAINING_BYTES
+    if is_large and not _learnt:
+        with suppress(zstandard.ZstdError):  # a few long texts are too few samples
+            _learnt.append(zstandard.train_dictionary(_DICTIONARY_BYTES, [*texts], k=500, d=8))
+    dictionary = _learnt[0] if _learnt else None
+    compressor = zstandard.ZstdCompressor(_LEVEL, dictionary, write_checksum=True)
+    blocks, block, first = [], bytearray(), 0
+    for end, text in enumerate(texts, 1):
+        block += text + ROW_END
+        if len(block) >= _BLOCK_BYTES or end == len(texts):
+            blocks.append((first, compressor.compress(block)))
+            block, first = bytearray(), end
+    return (dictionary.dict_id(), dictionary.as_bytes()) if dictionary else None, blocks
+
+
+def split_rows(block: bytes) -> list[bytes]:
+    return block.split(ROW_END)[:-1]
 
 
 class Texts:
@@ -24,37 +59,44 @@ class Texts:
                 first, data = self._db.execute(
                     "SELECT * FROM texts WHERE first_id <= ? ORDER BY first_id DESC LIMIT 1", (row,)
                 ).get
-                texts = split_rows(unpack(data))
+                texts = split_rows(self._unpack(data))
             found[row] = texts[row - first].partition(NAME_END)[2].decode()
         return found
 
     def blocks(self, rows: BitMap) -> Iterator[tuple[int, bytes]]:
         """The packed blocks that hold any of these rows, each with its first row."""
-        starts = [first for (first,) in self._db.execute("SELECT first_id FROM texts")]
-        for first, end in zip(starts, [*starts[1:], 2**32 - 1], strict=False):
-            if rows.range_cardinality(first, end):
-                yield (
-                    first,
-                    self._db.execute("SELECT zstd FROM texts WHERE first_id = ?", (first,)).get,
-                )
+        row = rows.min() if rows else None
+        while row is not None:
+            first, data, end = self._db.execute(
+                """SELECT *, (SELECT min(first_id) FROM texts WHERE first_id > ?1)
+                   FROM texts WHERE first_id <= ?1 ORDER BY first_id DESC LIMIT 1""",
+                (row,),
+            ).get
+            yield first, data
+            row = next(rows.iter_equal_or_larger(end), None) if end else None
 
     def checksums(self) -> "array[int]":
         """The CRC-32 of every row's text, by id."""
-        blocks = self._db.execute("SELECT zstd FROM texts ORDER BY first_id")
-        return array("I", (zlib.crc32(t) for (data,) in blocks for t in split_rows(unpack(data))))
+        packed = self._db.execute("SELECT zstd FROM texts ORDER BY first_id")
+        blocks = (self._unpack(data) for (data,) in packed)
+        return array("I", (zlib.crc32(text) for block in blocks for text in split_rows(block)))
 
+    def unpacker(self) -> Callable[[bytes], bytes]:
+        """A function that unpacks blocks. Each thread needs its own."""
+        ready = {0: zstandard.ZstdDecompressor()}
 
-def row_text(company: Company) -> bytes:
-    name = company.name.encode().replace(NAME_END, b" ")
-    return name + NAME_END + company.text("description").encode()
+        def unpack(data: bytes) -> bytes:
+            try:
+                if (key := zstandard.get_frame_parameters(data).dict_id) not in ready:
+                    stored = self._db.execute("SELECT zstd FROM dictionaries WHERE id = ?", (key,))
+                    dictionary = zstandard.ZstdCompressionDict(stored.get or b"")
+                    ready[key] = zstandard.ZstdDecompressor(dictionary)
+                return ready[key].decompress(data)
+            except zstandard.ZstdError as error:
+                raise Damaged(str(error)) from error
 
+        return unpack
 
-def unpack(data: bytes) -> bytes:
-    try:
-        return zstandard.decompress(data)
-    except zstandard.ZstdError as error:
-        raise Damaged(str(error)) from error
-
-
-def split_rows(block: bytes) -> list[bytes]:
-    return block.split(ROW_END)[:-1]
+    @cached_property
+    def _unpack(self) -> Callable[[bytes], bytes]:
+        return self.unpacker()

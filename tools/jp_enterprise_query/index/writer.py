@@ -150,6 +150,8 @@ class Writer:
         db.executemany(
             "INSERT INTO texts VALUES (?, ?)", [(first + row, data) for row, data in batch.texts]
         )
+        if batch.dictionary:
+            db.execute("INSERT OR IGNORE INTO dictionaries VALUES (?, ?)", batch.dictionary)
         for key, members in batch.bitmaps.items():
             if key in self._bitmaps:
                 self._bitmaps[key] |= members.shift(first)
@@ -215,7 +217,7 @@ class Writer:
         self._write_bitmaps()
         self._write_meta()
         Vocabulary(db).add(self._words)
-        db.execute("CREATE INDEX IF NOT EXISTS by_name ON companies (name, corporate_number)")
+        db.execute("CREATE INDEX IF NOT EXISTS by_name ON companies (name)")
         if self._next - self._first_new <= _SMALL_UPDATE * self._first_new:
             frequent.extend(db, self._words, self._first_new)
             for table in _FTS_TABLES:  # a bounded share of the merging, so segments stay few

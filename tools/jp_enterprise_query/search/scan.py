@@ -12,7 +12,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.index.texts import split_rows, unpack
+from jp_enterprise_query.index.texts import split_rows
 from jp_enterprise_query.search import patterns
 from jp_enterprise_query.search.conditions import Condition, Verdict
 from jp_enterprise_query.search.excerpts import around
@@ -71,6 +71,7 @@ class _Scan:
 
     def _scan(self, blocks: list[tuple[int, bytes]], rows: BitMap) -> list[int]:
         found: list[int] = []
+        unpack = self._index.texts.unpacker()
         required, search = self._required, self._regex.search
         for first, data in blocks:
             block = unpack(data)
