@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from jp_enterprise_query.index.build import build
     from jp_enterprise_query.ingest.importer import ImportOptions, import_files
     from jp_enterprise_query.search.filters import Filters
+    from jp_enterprise_query.search.matching.entries import Entry
+    from jp_enterprise_query.search.matching.matcher import Match
     from jp_enterprise_query.search.page import Hit, Page, View
     from jp_enterprise_query.search.searcher import Searcher
 
@@ -22,9 +24,11 @@ __all__ = [
     "Company",
     "CompanyError",
     "DataFolder",
+    "Entry",
     "Filters",
     "Hit",
     "ImportOptions",
+    "Match",
     "NoIndex",
     "Page",
     "Searcher",
@@ -40,6 +44,8 @@ _HOMES = {
     "index.build": ("build",),
     "ingest.importer": ("ImportOptions", "import_files"),
     "search.filters": ("Filters",),
+    "search.matching.entries": ("Entry",),
+    "search.matching.matcher": ("Match",),
     "search.page": ("Hit", "Page", "View"),
     "search.searcher": ("Searcher",),
 }

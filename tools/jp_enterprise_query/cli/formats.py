@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from typing import Any
 
 from jp_enterprise_query.cli.app import safe
 from jp_enterprise_query.cli.columns import as_cell, value_of
@@ -128,8 +129,9 @@ def describe(applied: Mapping[str, object], separator: str = "; ") -> str:
 
 
 def shortened(hit: Hit, length: int) -> Hit:
-    values = {
-        key: f"{value[:length]}…" if isinstance(value, str) and len(value) > length else value
-        for key, value in hit.company.values.items()
-    }
-    return hit._replace(company=Company(values))
+    def cut(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: cut(each) for key, each in value.items()}
+        return f"{value[:length]}…" if isinstance(value, str) and len(value) > length else value
+
+    return hit._replace(company=Company(cut(hit.company.values)), details=cut(hit.details))

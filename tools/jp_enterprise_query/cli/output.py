@@ -23,6 +23,7 @@ class Output:
         self.file = flags.out
         self.format = _format(flags)
         self.is_count = False
+        self._given_headings: Mapping[str, str] = {}
         # A workbook is for people; CSV keeps the field names unless a language is asked for.
         preferred = "ja" if language in (None, "ja") else "en"
         self.language = flags.lang or (preferred if self.format == "xlsx" else "en")
@@ -49,7 +50,14 @@ class Output:
         noun: str = "companies",
     ) -> None:
         """`details` are the columns that this kind of search adds to a company's own."""
-        names = self._columns(page, details, table)
+        self._show(page, self._columns(page, details, table), noun)
+
+    def show_under(self, page: Page, headings: Mapping[str, str], noun: str) -> None:
+        """Show exactly these columns, each under the heading given."""
+        self._given_headings = headings
+        self._show(page, list(headings), noun)
+
+    def _show(self, page: Page, names: Sequence[str], noun: str) -> None:
         if self.is_count and page.groups is None and self.format != "json" and not self.file:
             write(f"{page.total}\n")
             self.tell_notes(page)
@@ -89,7 +97,7 @@ class Output:
     def tell_notes(self, page: Page) -> None:
         for note in page.notes:
             tell(f"Note: {note}")
-        for key in ("synonyms", "default_filters", "blacklist", "exclude"):
+        for key in ("synonyms", "default_filters", "blacklist", "exclude", "rows"):
             if key in page.applied:
                 tell(f"Applied: {formats.describe({key: page.applied[key]})}")
         if page.next_offset is not None:
@@ -112,6 +120,8 @@ class Output:
         return list(page.groups[0]) if page.groups else ["count"]
 
     def _headings(self, names: Sequence[str]) -> list[str]:
+        if self._given_headings:
+            return [self._given_headings[name] for name in names]
         if self.format == "table" and self.language == "en":
             return [formats.TABLE_HEADINGS.get(name, name.upper()) for name in names]
         names = ["address" if name == "location" else name for name in names]

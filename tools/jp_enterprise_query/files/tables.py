@@ -14,7 +14,7 @@ from .rows import Row, Table
 from .splitting import Line, labelled_rows
 from .workbooks import read_sheets
 
-__all__ = ["Row", "Table", "read_tables"]
+__all__ = ["Row", "Table", "read_tables", "tables_in"]
 
 _SAMPLE_LINES = 300
 _SAMPLE_CHARACTERS = 1_000_000
@@ -29,11 +29,7 @@ def read_tables(path: Path, is_label: IsLabel = lambda _: False) -> Iterator[Tab
     """
     found = False
     for content in archives.contents(path):
-        if isinstance(content, archives.Workbook):
-            tables = read_sheets(content)
-        else:
-            tables = iter([_text_table(content, is_label)])
-        for table in tables:
+        for table in tables_in(content, is_label):
             if first := list(islice(table.rows, 1)):
                 found = True
                 yield replace(table, rows=chain(first, table.rows))
@@ -42,6 +38,12 @@ def read_tables(path: Path, is_label: IsLabel = lambda _: False) -> Iterator[Tab
             f"{archives.display_name(path)} is empty: it has no rows. "
             "Check that it is the right file, and complete."
         )
+
+
+def tables_in(content: archives.Text | archives.Workbook, is_label: IsLabel) -> Iterator[Table]:
+    if isinstance(content, archives.Workbook):
+        return read_sheets(content)
+    return iter([_text_table(content, is_label)])
 
 
 def _text_table(text: archives.Text, is_label: IsLabel) -> Table:

@@ -18,6 +18,7 @@ from jp_enterprise_query.index.sliced import Sliced
 from jp_enterprise_query.index.texts import pack, row_text
 from jp_enterprise_query.japanese.addresses import parse_address, town_key
 from jp_enterprise_query.japanese.names import name_key
+from jp_enterprise_query.japanese.websites import site_key
 from jp_enterprise_query.japanese.words import cut, is_glue
 
 BitmapKey = tuple[str, str | int]
@@ -121,6 +122,8 @@ def _name_tokens(company: Company) -> bytes:
     if city := company.text("city"):
         rest = parse_address(company.text("address"), company.text("prefecture") or None).rest
         tokens.append(layout.town_token(city, town_key(rest)))
+    if (website := company.text("website")) and (site := site_key(website)):
+        tokens.append(layout.SITE + site)
     return " ".join(tokens).encode()
 
 

@@ -17,8 +17,8 @@ NAME_WEIGHT = 3  # a word in the name counts as this many in the description
 # 蓄電_池 or 蓄電_池!2. With the count in the term, FTS5 need not store positions.
 JOINT, TIMES = "_", "!"
 
-# Tokens of `names`, beside single characters: a whole name, and the town of the address.
-WHOLE_NAME, TOWN = "==", "@@"
+# Tokens of `names`, beside single characters: a whole name, the address's town, and the website.
+WHOLE_NAME, TOWN, SITE = "==", "@@", "//"
 
 # Rows of `bitmaps` are keyed (field, value), or (field, bit) for a number. These are the others.
 LIVE, LENGTH = "(live)", "(length)"

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import append_text
@@ -16,7 +17,6 @@ from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.writer import Writer, writing
 from jp_enterprise_query.ingest.converter import Converter, Job
-from jp_enterprise_query.ingest.headers import Headers
 from jp_enterprise_query.ingest.inventory import Inventory
 from jp_enterprise_query.ingest.prune import Coverage
 from jp_enterprise_query.ingest.recognise import Input, inputs

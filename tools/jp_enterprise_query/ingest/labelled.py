@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from jp_enterprise_query.corpus.headers import Column, Headers
 from jp_enterprise_query.files.tables import Row
-from jp_enterprise_query.ingest.headers import Column, Headers, read_cells
+from jp_enterprise_query.ingest.cells import read_cells
 from jp_enterprise_query.ingest.records import Record
 
 # A label is short, is no sentence, and its colon is not that of https:// or 10:30.

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
+from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.corpus.sources import source_of_file
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.tables import Row, Table, read_tables
 from jp_enterprise_query.ingest.columns import mapping_for
-from jp_enterprise_query.ingest.headers import Headers
 from jp_enterprise_query.ingest.labelled import Labelled
 from jp_enterprise_query.ingest.records import Mapping
 from jp_enterprise_query.ingest.register import Register, is_difference, is_register

@@ -20,6 +20,8 @@ from jp_enterprise_query.search.page import Excerpt, Hit, Page, View
 from jp_enterprise_query.search.selection import select
 
 if TYPE_CHECKING:
+    from jp_enterprise_query.search.matching.entries import Entry
+    from jp_enterprise_query.search.matching.matcher import Match
     from jp_enterprise_query.search.synonyms import Synonyms
     from jp_enterprise_query.search.text import TextMatch
 
@@ -91,6 +93,24 @@ class Searcher:
         notes = tuple(f"{number} is not in the index" for number in numbers if number not in rows)
         hits = tuple(Hit(company, {}) for company in companies)
         return Page(len(hits), 0, len(hits), hits, {"id": numbers}, notes=notes)
+
+    def similar(
+        self, numbers: Sequence[str], filters: Filters | None = None, view: View | None = None
+    ) -> Page:
+        """The other companies that are most like these, each with the words that it shares."""
+        from jp_enterprise_query.search.similar import Likeness
+
+        with self.index.reading():
+            like = Likeness(self.index, numbers)
+            page = self.answer(filters or Filters(), view or View(), [like.condition], like.ranking)
+        return replace(page, notes=(*like.notes, *page.notes))
+
+    def match(self, entries: Iterable["Entry"]) -> list["Match"]:
+        """Which company each row of a customer list means, in the same order."""
+        from jp_enterprise_query.search.matching.matcher import match
+
+        with self.index.reading():
+            return [match(self.index, entry) for entry in entries]
 
     def answer(
         self,

@@ -1,16 +1,14 @@
-"""Which field a header or label stands for, and reading cells by it."""
+"""Which field a header or label stands for."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from jp_enterprise_query.corpus.company import EXTRA, Value
+from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.schema import load_schema
-from jp_enterprise_query.corpus.values import Reader, reader_for
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.ingest.records import Record, Rejected
-from jp_enterprise_query.japanese.amounts import is_blank, read_unit
+from jp_enterprise_query.japanese.amounts import read_unit
 from jp_enterprise_query.japanese.folding import fold_text
 
 STREET = "(street)"  # the part of an address after the city, in a column of its own
@@ -90,36 +88,7 @@ def _aliases() -> dict[str, str]:
     return aliases
 
 
-@cache
-def _reader(field: str, yen_unit: int) -> Reader:
-    return str.strip if field == STREET else reader_for(load_schema()[field], yen_unit)
-
-
-def read_cells(cells: Iterable[tuple[Column, str]], source: str, date: str) -> Record:
-    """A record of the cells that can be read. The text of the others is kept under its header."""
-    values: dict[str, Value] = {}
-    unread = []
-    for column, text in cells:
-        if not text:
-            continue
-        if column.field and column.field not in values:
-            try:
-                if (value := _reader(column.field, column.yen_unit)(text)) is not None:
-                    values[column.field] = value
-                continue
-            except ValueError as error:
-                if column.field == "corporate_number":
-                    raise Rejected(f"corporate number {text[:40]!r}: {error}") from None
-                unread.append(column.field)
-        if not is_blank(text := text.strip()):
-            values[EXTRA + column.header] = text
-    if "corporate_number" not in values:
-        raise Rejected("no corporate number")
-    _join_address(values)
-    return Record(str(values["corporate_number"]), values, source, date, unread)
-
-
-def _join_address(values: dict[str, Value]) -> None:
+def join_address(values: dict[str, Value]) -> None:
     """Many lists give the prefecture, the city and the street a column each."""
     street = values.pop(STREET, "")
     if not (street or "prefecture" in values or "city" in values):

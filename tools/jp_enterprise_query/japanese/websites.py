@@ -1,0 +1,27 @@
+"""The part of a web or mail address that belongs to one company."""
+
+import re
+import unicodedata
+
+_ADDRESS = re.compile(
+    r"(?:https?://)?(?:[^\s/@]+@)?(?:www\d?\.)?((?:[\w-]+\.)+[^\W\d_][\w-]+)(?::\d+)?(/[^\s#]*)?"
+)
+# Mail providers, access providers, social networks and malls: a host that anyone can be on.
+_SHARED_HOST = re.compile(
+    r"(?:^|\.)(?:(?:gmail|googlemail|google|yahoo|ymail|hotmail|outlook|live|msn|icloud|me|aol"
+    r"|nifty|facebook|instagram|twitter|x|youtube|linkedin|note|wantedly|tabelog|rakuten|amazon)"
+    r"\.(?:com|jp|co\.jp)|(?:plala|asahi-net)\.or\.jp|ameblo\.jp|peraichi\.com"
+    r"|(?:ocn|biglobe|so-net|dion|odn|ybb|docomo|ezweb|softbank|rakuten|eonet|dti)\.ne\.jp)$"
+)
+_LONGEST = 300
+
+
+def site_key(written: str) -> str | None:
+    """`https://www.example.co.jp/about/` and `info@example.co.jp` are `example.co.jp`."""
+    found = _ADDRESS.match(unicodedata.normalize("NFKC", written[:_LONGEST]).strip().lower())
+    if not found:
+        return None
+    host, path = found[1], re.sub(r"/(index\.\w+)?$", "", found[2] or "")
+    if not _SHARED_HOST.search(host):
+        return host
+    return host + path if path else None

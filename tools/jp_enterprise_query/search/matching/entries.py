@@ -1,0 +1,108 @@
+"""Someone's list of companies: its rows as written, and the columns that say who each one is."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.corpus.headers import STREET, Headers, join_address
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.archives import display_name
+from jp_enterprise_query.files.tables import read_tables
+from jp_enterprise_query.japanese.folding import fold_text
+
+_WHO = ("corporate_number", "name", "website")
+_WHERE = ("address", "prefecture", "city", STREET, "postal_code")
+_TITLE_ROWS = 20  # that may come before the header
+
+# Too loose for an import, where 取引先 may list a company's own customers.
+_CUSTOMERS = "取引先 得意先 得意先名 仕入先 仕入先名 顧客 会社 企業 宛名 組織名 account_name"
+HEADERS = Headers(
+    (*((header, "name") for header in _CUSTOMERS.split()), ("住所1", "address"), ("住所2", STREET))
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What one row says of a company, as written."""
+
+    name: str = ""
+    address: str = ""
+    postal_code: str = ""
+    website: str = ""
+    corporate_number: str = ""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    headings: Sequence[str]  # as many as the widest row has cells; blank where there is none
+    rows: Sequence[Sequence[str]]
+    columns: Mapping[str, int]  # each field's position
+
+    def entries(self) -> list[Entry]:
+        return [self._entry(row) for row in self.rows]
+
+    def _entry(self, row: Sequence[str]) -> Entry:
+        values: dict[str, Value] = {
+            field: text for field, n in self.columns.items() if (text := row[n].strip())
+        }
+        join_address(values)
+        place = "".join(str(values.pop(field, "")) for field in ("prefecture", "city"))
+        return Entry(**{"address": place} | {field: str(text) for field, text in values.items()})
+
+
+def read_sheet(path: Path, named: Mapping[str, str]) -> tuple[Sheet, list[str]]:
+    """The first table of a file that lists companies, and notes on what else the file holds."""
+    tables = {table.name: list(table.rows) for table in read_tables(path, HEADERS.is_label)}
+    for name, rows in tables.items():
+        if sheet := find_sheet([row.cells for row in rows], named):
+            notes = [f"Line {row.line}: {row.problem}" for row in rows if row.problem][:5]
+            if (titles := len(rows) - len(sheet.rows) - 1) > 0:
+                notes.append(f"Rows above the header, left out: {titles}")
+            return sheet, notes + [f"{other} was not matched" for other in tables if other != name]
+    wanted = " and ".join(map(repr, named.values())) or "of company names or corporate numbers"
+    first = ", ".join(next(iter(tables.values()))[0].cells)[:200]
+    raise BadRequest(
+        f"{display_name(path)} has no column {wanted}. Its first row is: {first}\n"
+        "Give --name-column or --number-column a header, or a position counted from 1."
+    )
+
+
+def find_sheet(rows: Sequence[Sequence[str]], named: Mapping[str, str]) -> Sheet | None:
+    """The rows under the first header that says who they are.
+
+    `named` gives some fields their columns, by header or by position. With positions the table
+    needs no header.
+    """
+    width = max(map(len, rows), default=0)
+    rows = [[*row, *[""] * (width - len(row))] for row in rows]
+    headers = [(n, _columns(row, named)) for n, row in enumerate(rows[:_TITLE_ROWS])]
+    headers = [(n, found) for n, found in headers if found and _is_header(rows[n], named)]
+    if headers:
+        # A title may be a word such as 取引先 by itself; the header under it names more.
+        n, columns = max(headers[:2], key=lambda header: len(header[1]))
+        return Sheet(rows[n], rows[n + 1 :], columns)
+    columns = _columns([""] * width, named)
+    return Sheet([""] * width, rows, columns) if columns else None
+
+
+def _is_header(row: Iterable[str], named: Mapping[str, str]) -> bool:
+    return not all(map(str.isdecimal, named.values())) or any(map(HEADERS.is_label, row))
+
+
+def _columns(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:
+    """Each field's position, or nothing if this row cannot be the header."""
+    columns: dict[str, int] = {}
+    folded = [fold_text(cell[:200]).strip() for cell in header]
+    for field, given in named.items():
+        if (wanted := fold_text(given).strip()) in folded:
+            columns[field] = folded.index(wanted)
+        elif wanted.isdecimal() and 1 <= int(wanted) <= len(header):
+            columns[field] = int(wanted) - 1
+        else:
+            return {}
+    for position, cell in enumerate(header):
+        meant = HEADERS.column(cell).field if HEADERS.is_label(cell) else None
+        if meant and meant in (*_WHO, *_WHERE) and position not in columns.values():
+            columns.setdefault(meant, position)
+    return columns if columns.keys() & _WHO else {}

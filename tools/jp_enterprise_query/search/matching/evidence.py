@@ -1,0 +1,132 @@
+"""How well a registered company agrees with a row: by its name, and by where it is."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.japanese.addresses import Address, parse_address, street_key, town_key
+from jp_enterprise_query.japanese.identifiers import read_postal_code
+from jp_enterprise_query.japanese.names import Name, name_key, parse_name
+from jp_enterprise_query.japanese.websites import site_key
+from jp_enterprise_query.search.matching.entries import Entry
+
+
+class Naming(IntEnum):
+    OTHER = 0  # another name, or another legal form: 有限会社青葉 may be 株式会社青葉's sister
+    LOOSE = 1
+    FORMER = 2
+    EXACT = 3
+
+
+class Nearness(IntEnum):
+    NONE = 0
+    PREFECTURE = 1
+    ACROSS_TOWN = 2  # the same city, but the row names another part of it
+    CITY = 3
+    TOWN = 4
+    BLOCK = 5
+
+
+class Evidence(NamedTuple):
+    level: int  # a Naming or a Nearness
+    words: str
+
+
+def by_name(name: str, company: Company) -> Evidence:
+    ours, key = parse_name(name), name_key(name)
+    found = [Evidence(Naming.OTHER, "another name")]
+    if name_key(company.name) == key:
+        found.insert(0, _compared(ours, parse_name(company.name)))
+    for former in company.former_names:
+        if name_key(former) == key:
+            level = min(_compared(ours, parse_name(former)).level, Naming.FORMER)
+            found.insert(-1, Evidence(level, "former name"))
+    for field, words in (("kana", "reading"), ("name_en", "English name")):
+        if name_key(company.text(field)) == key:
+            is_other = _forms_differ(ours, parse_name(company.name))
+            found.insert(-1, Evidence(Naming.OTHER if is_other else Naming.LOOSE, words))
+    return max(found, key=lambda evidence: evidence.level)
+
+
+def _compared(ours: Name, theirs: Name) -> Evidence:
+    if _forms_differ(ours, theirs):
+        return Evidence(Naming.OTHER, "name with another legal form")
+    if ours.legal_form != theirs.legal_form:
+        return Evidence(Naming.LOOSE, "name without legal form")
+    if {ours.form_first, theirs.form_first} == {True, False}:
+        return Evidence(Naming.LOOSE, "name with legal form moved")
+    if ours.core != theirs.core:
+        return Evidence(Naming.LOOSE, "name in other kana")
+    return Evidence(Naming.EXACT, "name")
+
+
+def _forms_differ(ours: Name, theirs: Name) -> bool:
+    return len({ours.legal_form, theirs.legal_form} - {None}) > 1
+
+
+class Whereabouts:
+    """A row's address, postal code and website, read once for all its candidates."""
+
+    def __init__(self, entry: Entry) -> None:
+        self._written = entry.address
+        self._address = parse_address(entry.address)
+        self.site = site_key(entry.website)
+        try:
+            self._postal_code: str | None = read_postal_code(entry.postal_code)
+        except ValueError:
+            self._postal_code = self._address.postal_code
+
+    def by_place(self, company: Company) -> Evidence:
+        if self.site and self.site == site_key(company.text("website")):
+            return Evidence(Nearness.BLOCK, "website")
+        evidence = self._by_address(company)
+        has_the_code = self._postal_code and self._postal_code == company["postal_code"]
+        if has_the_code and evidence.level < Nearness.TOWN:
+            return Evidence(Nearness.TOWN, "postal code")
+        return evidence
+
+    def _by_address(self, company: Company) -> Evidence:
+        ours, prefecture = self._address, company.text("prefecture")
+        if not (self._written and prefecture):
+            return Evidence(Nearness.NONE, "")
+        if ours.prefecture == prefecture:
+            return _nearness(ours, company)
+        # 北区梅田1-1 is read as Tokyo's 北区, until a company in Osaka has that very street.
+        if not (ours.prefecture and ours.prefecture in self._written):
+            evidence = _nearness(parse_address(self._written, prefecture), company)
+            if evidence.level >= Nearness.TOWN:
+                return evidence
+        return Evidence(Nearness.NONE, "another prefecture" if ours.prefecture else "")
+
+
+def _nearness(ours: Address, company: Company) -> Evidence:
+    city = company.text("city")
+    if not (ours.city and ours.prefecture == company["prefecture"]):
+        return Evidence(Nearness.PREFECTURE, "prefecture")
+    # People leave out a city's ward, and wards get redrawn.
+    if _without_ward(ours.city) == _without_ward(city):
+        rest = parse_address(company.text("address"), ours.prefecture).rest
+        town, their_town = town_key(ours.rest), town_key(rest)
+        if town and _same_town(town, their_town):
+            block = street_key(ours.rest).removeprefix(town)
+            if block and block == street_key(rest).removeprefix(their_town):
+                return Evidence(Nearness.BLOCK, "address")
+            if city.startswith(ours.city):
+                return Evidence(Nearness.TOWN, "town")
+        if ours.city == city:
+            if town and their_town:
+                return Evidence(Nearness.ACROSS_TOWN, "city, but another street")
+            return Evidence(Nearness.CITY, "city")
+    return Evidence(Nearness.PREFECTURE, "prefecture")
+
+
+def _without_ward(city: str) -> str:
+    return city[: city.rfind("市") + 1] or city if city.endswith("区") else city
+
+
+def _same_town(a: str, b: str) -> bool:
+    """Kyoto puts a crossing before the town, or leaves it out: 烏丸通御池下る虎屋町."""
+    shorter, longer = sorted((a, b), key=len)
+    return a == b or (
+        bool(shorter) and longer.endswith(shorter) and "通" in longer[: -len(shorter)]
+    )

@@ -1,0 +1,143 @@
+"""Deciding which company a row means. A wrong match costs more than a row left to a person."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.index import layout
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.japanese.addressees import addressee, shorter_names
+from jp_enterprise_query.japanese.amounts import is_blank
+from jp_enterprise_query.japanese.identifiers import read_corporate_number
+from jp_enterprise_query.japanese.names import name_key
+from jp_enterprise_query.search.matching.entries import Entry
+from jp_enterprise_query.search.matching.evidence import (
+    Evidence,
+    Naming,
+    Nearness,
+    Whereabouts,
+    by_name,
+)
+
+Status = Literal["matched", "ambiguous", "none"]
+
+
+@dataclass(frozen=True)
+class Match:
+    reason: str
+    company: Company | None = None
+    candidates: tuple[Company, ...] = ()  # of an ambiguous row, likeliest first
+
+    @property
+    def status(self) -> Status:
+        return "matched" if self.company else "ambiguous" if self.candidates else "none"
+
+
+class _Candidate(NamedTuple):
+    company: Company
+    name: Evidence
+    place: Evidence
+
+    @property
+    def reason(self) -> str:
+        return " + ".join(filter(None, (self.name.words, self.place.words)))
+
+    def beats(self, other: "_Candidate") -> bool:
+        ours, theirs = (self.name.level, self.place.level), (other.name.level, other.place.level)
+        if ours == theirs:
+            return other.company["successor"] == self.company.corporate_number
+        return ours[0] >= theirs[0] and ours[1] >= theirs[1]
+
+
+def match(index: Index, entry: Entry) -> Match:
+    found = _by_name(index, entry)
+    if not is_blank(entry.corporate_number.strip()):
+        found = _with_number(index, entry, found)
+    if found.company and (closed := found.company.text("closed")):
+        flag = "closed" if closed == "yes" else f"closed {closed}"
+        if successor := found.company.text("successor"):
+            flag += f", succeeded by {successor}"
+        return replace(found, reason=f"{found.reason}; {flag}")
+    return found
+
+
+def _with_number(index: Index, entry: Entry, named: Match) -> Match:
+    """A number settles the row, unless it is damaged or the rest of the row contradicts it."""
+    try:
+        number = read_corporate_number(entry.corporate_number)
+    except ValueError as error:
+        return replace(named, reason=f"unusable number ({error}); {named.reason}")
+    others = (named.company,) if named.company else named.candidates
+    if not (rows := index.rows_of([number])):
+        return Match(f"number not in the index; {named.reason}", candidates=others)
+    [company] = index.companies_at(list(rows.values()))
+    if not (name := addressee(entry.name)):
+        return Match("number", company)
+    if any(by_name(each, company).level for each in (name, *shorter_names(name))):
+        return Match("number + name", company)
+    others = tuple(other for other in others if other != company)
+    is_there = Whereabouts(entry).by_place(company).level >= Nearness.TOWN
+    if named.company or (others and not is_there):
+        return Match("the number and the name disagree", candidates=(company, *others))
+    return Match("number, but another name", company)
+
+
+def _by_name(index: Index, entry: Entry) -> Match:
+    name, where = addressee(entry.name), Whereabouts(entry)
+    candidates = _namesakes(index, name, where) if name else []
+    if not candidates:
+        if where.site and (rows := index.named([layout.SITE + where.site])):
+            # The companies of a group share a site.
+            return Match("website alone", candidates=tuple(index.companies_at(list(rows))))
+        return Match("no company of this name" if name else "no name")
+
+    candidates.sort(key=_likeliest_first)
+    namesakes = sum(each.name.level > Naming.OTHER for each in candidates)
+    enough = [each for each in candidates if _is_enough(each, namesakes)]
+    for each in enough:
+        if all(each.beats(other) for other in enough if other is not each):
+            # Someone with nearly this name at the very address outweighs a namesake in the city.
+            nearest = candidates[0].place.level
+            if each.place.level >= min(nearest, Nearness.TOWN):
+                return Match(each.reason, each.company)
+    if enough:
+        candidates = [each for each in candidates if each.place.level >= enough[-1].place.level]
+    best = candidates[0]
+    reason = best.reason if best.place.words else f"{best.reason} alone"
+    if len(candidates) > 1:
+        reason += f"; {len(candidates):,} candidates"
+    return Match(reason, candidates=tuple(each.company for each in candidates))
+
+
+def _namesakes(index: Index, name: str, where: Whereabouts) -> list[_Candidate]:
+    """Those with the name as written, or else with the first shorter form that anyone has."""
+    for each in (name, *shorter_names(name)):
+        if rows := index.named([layout.WHOLE_NAME + name_key(each)]):
+            return [
+                _Candidate(company, _named(each, company, each != name), where.by_place(company))
+                for company in index.companies_at(list(rows))
+            ]
+    return []
+
+
+def _named(name: str, company: Company, is_shortened: bool) -> Evidence:
+    level, words = by_name(name, company)
+    if is_shortened:
+        return Evidence(min(level, Naming.LOOSE), f"{words} (branch or note left out)")
+    return Evidence(level, words)
+
+
+def _is_enough(candidate: _Candidate, namesakes: int) -> bool:
+    name, place = candidate.name.level, candidate.place.level
+    if place >= Nearness.TOWN:
+        return name >= Naming.LOOSE
+    if place == Nearness.CITY:
+        return name >= Naming.FORMER
+    # Across town is a move or a namesake. A name that no one else has speaks for the move.
+    is_open = not candidate.company["closed"]
+    return place == Nearness.ACROSS_TOWN and name == Naming.EXACT and namesakes == 1 and is_open
+
+
+def _likeliest_first(candidate: _Candidate) -> tuple[int, int, bool, str]:
+    company, name, place = candidate
+    return -place.level, -name.level, bool(company["closed"]), company.corporate_number

@@ -1,0 +1,95 @@
+"""The tables of a list file, which may be an earlier result of ours in any of its formats."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files import archives
+from jp_enterprise_query.files.decoding import read_lines
+from jp_enterprise_query.files.tables import tables_in
+from jp_enterprise_query.search.matching.entries import HEADERS
+from jp_enterprise_query.search.matching.report import INPUT
+
+Rows = list[list[str]]
+
+_FOUND = re.compile(r"Found: (\d+) \w+")
+_FOOTER = re.compile(r"(?:Applied: |Note: |Rows \d+-\d+ of |--offset \d+ is past )[^\t]*")
+_SHOWN = re.compile(r"corporate_number: +(\d{13})")
+_ABOUT = ("Command", "コマンド")  # how a workbook's second sheet starts
+_TOTAL = ("Found", "該当件数")
+
+
+class Saved(NamedTuple):
+    tables: list[Rows]
+    total: int | None = None  # of the whole result, where the format says
+
+
+def read_saved(path: Path) -> Iterator[Saved]:
+    for content in archives.contents(path):
+        if isinstance(content, archives.Workbook):
+            yield _workbook(_tables(content))
+            continue
+        chunks = list(content.chunks)  # a pipe can be read only once
+        lines = [line for line in read_lines(content.name, iter(chunks)) if line.strip()]
+        if not lines:
+            yield Saved([])
+        elif re.match(r'\s*(?:\{|\[\s*(?:[\[{"\]]|\d{13}|$))', lines[0]):
+            yield _json(content.name, lines)
+        elif found := _FOUND.fullmatch(lines[-1]):
+            yield Saved([_printed_table(lines[:-1])], int(found[1]))
+        else:
+            yield Saved(_tables(replace(content, chunks=iter(chunks))))
+
+
+def _tables(content: archives.Text | archives.Workbook) -> list[Rows]:
+    tables = ([row.cells for row in table.rows] for table in tables_in(content, HEADERS.is_label))
+    return list(filter(None, tables))
+
+
+def _workbook(sheets: list[Rows]) -> Saved:
+    if len(sheets) == 2 and sheets[1][0][0] in _ABOUT:
+        totals = ["".join(row[1:2]).replace(",", "") for row in sheets[1] if row[0] in _TOTAL]
+        return Saved(sheets[:1], next(map(int, filter(str.isdecimal, totals)), None))
+    return Saved(sheets)
+
+
+def _printed_table(lines: Sequence[str]) -> Rows:
+    if lines and _SHOWN.fullmatch(lines[0]):
+        return [[found[1]] for found in map(_SHOWN.fullmatch, lines) if found]
+    rows = [line.split("\t") for line in lines if not _FOOTER.fullmatch(line)]
+    if rows and "match" not in rows[0]:
+        rows[0] = ["corporate_number" if heading == "ID" else heading for heading in rows[0]]
+    return rows
+
+
+def _json(name: str, lines: Sequence[str]) -> Saved:
+    try:
+        try:
+            found = json.loads("\n".join(lines))
+        except ValueError:
+            found = list(map(json.loads, lines))
+    except (ValueError, RecursionError):
+        raise BadRequest(f"{name} starts as JSON, but is cut short or damaged.") from None
+    total = None
+    if isinstance(found, dict):
+        total, found = found.get("total"), found.get("companies", [found])
+    records = list(map(_flat, found if isinstance(found, list) else [found]))
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    rows = [[_text(record.get(key)) for key in keys] for record in records]
+    header = [key.removeprefix(f"{INPUT}.") for key in keys]
+    return Saved([[header, *rows]] if rows else [], total if isinstance(total, int) else None)
+
+
+def _flat(record: Any) -> Mapping[str, Any]:
+    if not isinstance(record, dict):
+        return {"corporate_number": record}
+    theirs = record.pop(INPUT) if isinstance(record.get(INPUT), dict) else {}
+    return {f"{INPUT}.{heading}": cell for heading, cell in theirs.items()} | record
+
+
+def _text(value: object) -> str:
+    return "" if value is None else str(value)

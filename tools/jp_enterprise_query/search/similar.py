@@ -1,0 +1,153 @@
+"""More companies like these: by the words that set them apart, then by industry and size.
+
+The seeds' most telling words become one weighted BM25 query, so the index needs nothing more.
+"""
+
+import math
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from statistics import median
+from typing import TYPE_CHECKING
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.index.postings import Phrase
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.index.sliced import as_array
+from jp_enterprise_query.japanese.folding import fold
+from jp_enterprise_query.japanese.words import tagged_words
+from jp_enterprise_query.search.conditions import among
+from jp_enterprise_query.search.ranking import Weighted, score_all, top
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.search.searcher import Ranked
+
+# These bound the work, however many the seeds are and however long their descriptions.
+_SEEDS, _CHARACTERS, _LOOKED_UP, _TERMS = 200, 20_000, 200, 40
+
+_COMMON = 0.25  # of the described companies; a word in more of them sets no one apart
+_FEW_COMPANIES = 20  # too few for any word to be called common
+_SHOWN = 6
+
+# What each likeness adds to the words' score, as a share of it.
+_CATEGORIES = {"industry": 0.25, "sub_industry": 0.25}
+_SIZE, _SIZE_RATIO = 0.1, 3
+_NO_WORDS = 0.01  # the words' score of a company that is alike in industry alone
+
+
+class Likeness:
+    """What some seed companies have in common, as a condition and a ranking."""
+
+    def __init__(self, index: Index, numbers: Sequence[str]) -> None:
+        self._index = index
+        numbers = list(dict.fromkeys(numbers))
+        rows = index.rows_of(numbers)
+        own = BitMap(rows.values())
+        described = [row for row in rows.values() if row in index.known("description")]
+        blank = [row for row in rows.values() if row not in index.known("description")]
+        seeds = index.companies_at([*described, *blank][:_SEEDS], described=True)
+
+        self.notes = []
+        if missing := [number for number in numbers if number not in rows]:
+            self.notes.append(f"Not in the index: {_some(missing)}")
+        if blank:
+            named = index.columns(blank, "corporate_number", "name")
+            self.notes.append(f"No description: {_some([f'{n} {name}' for _, n, name in named])}")
+        if len(rows) > _SEEDS:
+            self.notes.append(f"Only {_SEEDS} of the {len(rows):,} companies given were read")
+
+        self._terms = _telling_words(index, seeds, own)
+        kinds = list(_same_kind(index, seeds))
+        if not (described or kinds):
+            raise BadRequest(
+                f"There is nothing to compare by. {'. '.join(self.notes) or 'The list is empty'}.\n"
+                "Give a company that has a description or an industry."
+            )
+        self._boosts = [*kinds, *_same_size(index, seeds)]
+        alike = [term.counts.known for term in self._terms.values()] or [rows for rows, _ in kinds]
+        applied = {"similar": {"seeds": len(rows), "words": list(self._terms)[: 2 * _SHOWN]}}
+        self.condition = among("the likeness", applied, BitMap.union(BitMap(), *alike) - own)
+
+    def ranking(self, rows: BitMap, offset: int, count: int) -> Iterator["Ranked"]:
+        scores = score_all(self._index, rows, list(self._terms.values())) + _NO_WORDS
+        for alike, share in self._boosts:
+            scores[as_array(alike & rows)] *= 1 + share
+        for row, score in islice(top(self._index, rows, scores, offset + count), offset, None):
+            shared = (word for word, term in self._terms.items() if row in term.counts.known)
+            yield row, {"score": score, "shared": list(islice(shared, _SHOWN))}
+
+
+def _telling_words(index: Index, seeds: Sequence[Company], own: BitMap) -> dict[str, Weighted]:
+    """The words that the seeds use much and others little, as written, weightiest first."""
+    texts = [text for seed in seeds if (text := seed.text("description"))]
+    texts = [text[: _CHARACTERS // len(texts)] for text in texts]
+    uses: dict[Phrase, float] = defaultdict(float)
+    for text in texts:
+        counted = Counter(_phrases(text))
+        # Each seed has the same say, however much it writes.
+        weights = {phrase: 1 + math.log(count) for phrase, count in counted.items()}
+        length = math.hypot(*weights.values())
+        for phrase, weight in weights.items():
+            uses[phrase] += weight / length
+
+    total, terms = len(index.known("description")), {}
+    for phrase in sorted(uses, key=lambda phrase: -uses[phrase])[:_LOOKED_UP]:
+        counts = index.postings.counts([phrase])
+        having = counts.known & index.known("description")
+        others = having.difference_cardinality(own)
+        if 0 < others <= max(_COMMON * total, _FEW_COMPANIES):
+            rarity = math.log((total + 1) / len(having))
+            terms["".join(phrase)] = Weighted(counts, uses[phrase] * rarity**POWER)
+    best = sorted(terms, key=lambda word: -terms[word].idf)[:_TERMS]
+    return dict(zip(_as_written(best, texts), (terms[word] for word in best), strict=True))
+
+
+POWER = 1
+
+
+def _phrases(text: str) -> Iterator[Phrase]:
+    """Content words. One character says little, so it comes with its neighbour: 自動+化."""
+    before = ""
+    for word, is_content in tagged_words(text):
+        if not (is_content and any(map(str.isalpha, word))):
+            before = ""
+            continue
+        if len(word) > 1:
+            yield (word,)
+        if before and (PAIRS or min(len(before), len(word)) == 1):
+            yield before, word
+        before = word
+
+
+PAIRS = 0
+
+
+def _as_written(words: Sequence[str], texts: Sequence[str]) -> list[str]:
+    """The index has ネツトワーク and saas; a reader wants ネットワーク and SaaS."""
+    written = unicodedata.normalize("NFKC", "\n".join(texts))
+    folded = written.translate({ord(c): fold(c)[:1] or " " for c in set(written)})
+    return [written[at : at + len(w)] if (at := folded.find(w)) >= 0 else w for w in words]
+
+
+def _same_kind(index: Index, seeds: Sequence[Company]) -> Iterator[tuple[BitMap, float]]:
+    for field, share in _CATEGORIES.items():
+        values = Counter(value for seed in seeds if (value := seed.text(field)))
+        for value, count in values.items():
+            yield index.having(field, value), share * count / values.total()
+
+
+def _same_size(index: Index, seeds: Sequence[Company]) -> Iterator[tuple[BitMap, float]]:
+    for field in ("employees", "capital_yen"):
+        if sizes := [size for seed in seeds if isinstance(size := seed[field], int)]:
+            low, high = int(median(sizes) / _SIZE_RATIO), int(median(sizes) * _SIZE_RATIO)
+            yield index.sliced(field).between(low, high, index.live), _SIZE
+            return
+
+
+def _some(names: Sequence[str], most: int = 10) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
