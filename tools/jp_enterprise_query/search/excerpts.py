@@ -20,12 +20,12 @@ class Sought:
     """One term: the runs of words that count as it, and the characters that it may start with."""
 
     def __init__(self, initials: set[str], phrases: set[tuple[str, ...]]) -> None:
-        self.initials, self._phrases = initials, phrases
+        self.initials, self.phrases = initials, phrases
 
     @cached_property
     def _by_first_word(self) -> dict[str, list[tuple[str, ...]]]:
         phrases: dict[str, list[tuple[str, ...]]] = {}
-        for phrase in self._phrases:
+        for phrase in self.phrases:
             phrases.setdefault(phrase[0], []).append(phrase)
         return phrases
 

@@ -60,7 +60,7 @@ class Occurrences(NamedTuple):
 
 def match_query(index: Index, text: str, synonyms: Synonyms) -> TextMatch:
     written = grammar.parse(text)
-    query = _with_compounds(written, synonyms)
+    query = with_compounds(written, synonyms)
     found: dict[Term, Occurrences] = {}
     for term, _ in _terms(query):
         if not squeeze(term.text):
@@ -100,17 +100,17 @@ def _terms(query: Query, wanted: bool = True) -> Iterator[tuple[Term, bool]]:
             yield from _terms(operand, wanted)
 
 
-def _with_compounds(query: Query, synonyms: Synonyms) -> Query:
+def with_compounds(query: Query, synonyms: Synonyms) -> Query:
     """People leave the quotes off HR Tech, and still mean HRテック too."""
     if isinstance(query, Term):
         return query
     if isinstance(query, Not):
-        return Not(_with_compounds(query.operand, synonyms))
-    operands = [_with_compounds(operand, synonyms) for operand in query.operands]
+        return Not(with_compounds(query.operand, synonyms))
+    operands = [with_compounds(operand, synonyms) for operand in query.operands]
     for position, (a, b) in enumerate(pairwise(operands) if query.operator == "AND" else ()):
         if isinstance(a, Term) and isinstance(b, Term) and synonyms.of(f"{a.text} {b.text}"):
             either = Joined("OR", (Joined("AND", (a, b)), Term(f"{a.text} {b.text}")))
-            rest = _with_compounds(Joined("AND", tuple(operands[position + 2 :])), synonyms)
+            rest = with_compounds(Joined("AND", tuple(operands[position + 2 :])), synonyms)
             assert isinstance(rest, Joined)
             return Joined("AND", (*operands[:position], either, *rest.operands))
     return Joined(query.operator, tuple(operands))

@@ -1,0 +1,39 @@
+# Every target creates its own virtual environment, and needs only Python 3.11+ and make.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench reference
+
+demo: .venv/.installed
+	$(BIN)/company import data/sample/enterprises_all.md --data .demo
+	$(BIN)/company-search --data .demo --location 東京 --max-employees 50 --limit 5
+	$(BIN)/company-grep --data .demo "HR Tech OR 人事 OR 採用" --location 東京 --top 5
+	$(BIN)/company-search --data .demo --industry 製造業 --group-by employees
+	@echo "The sample's companies are fictional. Try your own: $(BIN)/company-grep --demo 物流"
+
+test: .venv/.installed-dev
+	$(BIN)/pytest -n auto
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# make bench RAW=enterprises_all.md, or make bench ROWS=1000000 to scale the sample up
+bench: .venv/.installed-bench
+	PYTHONPATH=scripts $(BIN)/python -m benchmark $(RAW) $(if $(ROWS),--rows $(ROWS)) $(FLAGS)
+
+reference: .venv/.installed
+	$(BIN)/python scripts/make_reference.py > docs/reference.md
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/.installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	@touch $@ .venv/.installed

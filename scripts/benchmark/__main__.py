@@ -1,0 +1,179 @@
+"""Import a corpus, time every case against its peers, and print each measurement."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import median
+from typing import Annotated
+
+import typer
+
+from benchmark import cases, corpus, sql_peers, text_peers
+from benchmark.cases import Case
+from benchmark.timing import Shell, once, seconds
+from jp_enterprise_query import Page, Searcher, View
+from jp_enterprise_query.search import patterns
+
+PARTS = "import,commands,filters,text,patterns,jobs,updates"
+
+
+def main(
+    raw: Annotated[
+        Path | None, typer.Argument(help="Without one, the sample is scaled up.")
+    ] = None,
+    rows: Annotated[int, typer.Option(help="The size of the scaled-up sample.")] = 100_000,
+    only: Annotated[str, typer.Option(help="The parts to run.")] = PARTS,
+    peers: Annotated[bool, typer.Option(help="Also run MeCab alone and ripgrep.")] = True,
+    keep: Annotated[Path | None, typer.Option(help="Work in this folder, and keep it.")] = None,
+) -> None:
+    with tempfile.TemporaryDirectory(prefix=".bench", dir=keep.parent if keep else ".") as scratch:
+        work = (keep or Path(scratch)).absolute()
+        work.mkdir(exist_ok=True)
+        parts, shell = only.split(","), Shell(work)
+        if "import" in parts:
+            if raw is None:
+                corpus.scale_sample(rows, raw := work / "sample.md")
+            _import(shell, raw.absolute(), work, peers)
+        with Searcher(work / "data") as searcher:
+            if "commands" in parts:
+                _commands(shell)
+            if "filters" in parts:
+                _filters(searcher, Path(scratch))
+            if "text" in parts:
+                _text(searcher, Path(scratch))
+            if "patterns" in parts:
+                _patterns(shell, searcher, peers)
+            if "jobs" in parts:
+                _jobs(shell, searcher, work)
+            if "updates" in parts:
+                _updates(shell, searcher, work)
+
+
+def _say(label: object, **figures: float) -> None:
+    shown = (f"{name.replace('_', ' ')} {value:,.2f}" for name, value in figures.items())
+    print(f"{label}: {', '.join(shown)}", flush=True)
+
+
+def _import(shell: Shell, raw: Path, work: Path, peers: bool) -> None:
+    used = shell.usage(["company", "import", str(raw)])
+    os.sync()  # or writing the files back would disturb what is timed next
+    size = (work / "data/enterprises.db").stat().st_size
+    _say("IMPORT", s=used.seconds, peak_MB=used.peak_bytes / 1e6)
+    _say("INDEX", MB=size / 1e6, x_raw=size / raw.stat().st_size)
+    if peers:
+        with Searcher(work / "data") as searcher:
+            mecab = text_peers.mecab_alone(searcher)
+        _say("MECAB ALONE", s=mecab, import_x=used.seconds / mecab)
+
+
+def _time_commands(shell: Shell, title: str, chosen: Sequence[Case]) -> list[float]:
+    times, ratios = [], []
+    for case in chosen:
+        ours, empty = shell.against_empty(case.command())
+        _say(f"  {case}", ms=ours * 1e3, empty_ms=empty * 1e3, x=ours / empty)
+        times.append(ours)
+        ratios.append(ours / empty)
+    _say(title, median_ms=median(times) * 1e3, median_x=median(ratios), slowest_x=max(ratios))
+    return times
+
+
+def _commands(shell: Shell) -> None:
+    _time_commands(shell, "COMPANY-SEARCH", cases.FILTERS + cases.LOOKUPS)
+    _time_commands(shell, "COMPANY-GREP", cases.TEXTS)
+    _time_commands(shell, "--ANY", cases.SENTENCES)
+
+
+def _ours(searcher: Searcher, case: Case) -> Page:
+    """The work that a peer does too: no excerpts, and no advice on narrowing."""
+    view = replace(case.view, advice=False, excerpts=False)
+    if case.query is None:
+        return searcher.search(case.filters, view)
+    return searcher.grep(case.query, case.filters, view, mode=case.mode)
+
+
+def _race(
+    searcher: Searcher,
+    title: str,
+    chosen: Sequence[Case],
+    peers_for: Callable[[Case, Page], dict[str, Callable[[], int]]],
+) -> None:
+    results = []
+    for case in chosen:
+        page = _ours(searcher, case)
+        times = {"ours_ms": seconds(partial(_ours, searcher, case)) * 1e3}
+        for name, ask in peers_for(case, page).items():
+            if (total := ask()) != page.total:
+                sys.exit(f"{name} finds {total} and we find {page.total} for {case}")
+            times[f"{name}_ms"] = seconds(ask, 7 if once(ask) < 0.3 else 1) * 1e3
+        _say(f"  {case} ({page.total:,})", **times)
+        results.append(times)
+    _say(f"{title}, medians", **{key: median(each[key] for each in results) for key in results[0]})
+
+
+def _filters(searcher: Searcher, scratch: Path) -> None:
+    peers = {
+        "SQLite": sql_peers.load_sqlite(searcher, scratch),
+        "DuckDB": sql_peers.load_duckdb(searcher, scratch),
+    }
+
+    def questions(case: Case, page: Page) -> dict[str, Callable[[], int]]:
+        question = sql_peers.question(searcher, case, page)
+        return {name: partial(question, ask) for name, ask in peers.items()}
+
+    _race(searcher, "FILTERS", [c for c in cases.FILTERS if not c.view.group_by], questions)
+    _race(searcher, "GROUPS", [c for c in cases.FILTERS if c.view.group_by], questions)
+
+
+def _text(searcher: Searcher, scratch: Path) -> None:
+    tantivy = text_peers.Tantivy(searcher, scratch)
+
+    def questions(case: Case, page: Page) -> dict[str, Callable[[], int]]:
+        fts5 = text_peers.fts5_question(searcher, case, page)
+        return {"tantivy": tantivy.question(case), "FTS5": fts5}
+
+    _race(searcher, "RANKED TEXT", cases.TEXTS, questions)
+
+
+def _patterns(shell: Shell, searcher: Searcher, peers: bool) -> None:
+    times = _time_commands(shell, "PATTERNS WITH A LITERAL", cases.PATTERNS)
+    times += _time_commands(shell, "PATTERNS WITHOUT", cases.BARE_PATTERNS)
+    if not (peers and shutil.which("rg")):
+        print("RIPGREP: not run; it needs --peers, and rg on the PATH")
+        return
+    for case, ours in zip(cases.PATTERNS + cases.BARE_PATTERNS, times, strict=True):
+        widen = patterns.widen if case.mode == "regex" else patterns.widen_literal
+        command = ["rg", "--no-ignore", "-il", widen(case.query or ""), "data/companies"]
+        files = shell.run(command).count(b"\n")  # this run warms the cache
+        theirs, total = once(partial(shell.run, command)), _ours(searcher, case).total
+        # ripgrep also reads the front matter, so it may find more; never fewer.
+        if files < total:
+            sys.exit(f"ripgrep finds {files} and we find {total} for {case}")
+        _say(f"RIPGREP {case} ({files:,} files, {total:,} ours)", s=theirs, x_ours=theirs / ours)
+
+
+def _jobs(shell: Shell, searcher: Searcher, work: Path) -> None:
+    companies = searcher.search(view=View(sort="corporate_number", limit=3000)).companies
+    corpus.write_customers(companies, work / "customers.csv")
+    for title, command in {
+        "MATCH 3,000 ROWS": ["company", "match", "customers.csv", "--output", "jsonl"],
+        "SIMILAR": ["company", "similar", companies[0].corporate_number],
+    }.items():
+        ours, empty = shell.against_empty(command, runs=3)
+        _say(title, ms=ours * 1e3, x=ours / empty)
+    used = shell.usage(["company-search", "--all", "--output", "csv"])
+    _say("--ALL", s=used.seconds, peak_MB=used.peak_bytes / 1e6)
+
+
+def _updates(shell: Shell, searcher: Searcher, work: Path) -> None:
+    _say("BUILD WITH NOTHING CHANGED", s=once(partial(shell.run, ["company", "build"])))
+    companies = searcher.search(view=View(sort="corporate_number", limit=2500)).companies
+    corpus.write_difference(companies, work / "diff.csv")
+    _say("DAILY DIFFERENCE", s=once(partial(shell.run, ["company", "import", "diff.csv"])))
+
+
+typer.run(main)

@@ -1,0 +1,83 @@
+"""The queries, each as a command and as what the peers need in order to answer it too."""
+
+import shlex
+from dataclasses import dataclass, field
+
+from jp_enterprise_query import Filters, View
+from jp_enterprise_query.search.searcher import Mode
+
+TOKYO, SMALL = Filters(location=("東京",)), Filters(location=("東京",), max_employees=50)
+SENTENCE = (
+    "中小企業の人手不足を解消するために、クラウドで勤怠管理や給与計算を自動化するサービスを"
+    "開発し、導入支援やコンサルティングまで全国で提供している会社を探しています"
+)
+
+
+@dataclass(frozen=True)
+class Case:
+    filters: Filters = field(default_factory=Filters)
+    view: View = field(default_factory=View)
+    query: str | None = None
+    mode: Mode = "query"
+
+    def command(self) -> list[str]:
+        flag = {"regex": ["-E"], "literal": ["-F"], "any": ["--any"], "query": []}[self.mode]
+        words = ["company-grep", *flag, self.query] if self.query else ["company-search"]
+        for name, value in self.filters.to_json().items():
+            for each in value if isinstance(value, list) else [value]:
+                amount = f"{each}円" if name.endswith("_yen") else str(each)
+                words += ["--" + name.removesuffix("_yen").replace("_", "-"), amount]
+        view = self.view
+        words += ["--sort", view.sort] if view.sort else []
+        words += ["--offset", str(view.offset)] if view.offset else []
+        return words + (["--group-by", ",".join(view.group_by)] if view.group_by else [])
+
+    def __str__(self) -> str:
+        return shlex.join(word[:24] for word in self.command()).replace("'", "")
+
+
+def _groups(*fields: str) -> View:
+    return View(group_by=fields, limit=0)
+
+
+FILTERS = [
+    Case(),
+    Case(SMALL),
+    Case(Filters(location=("鳥取",), min_employees=300)),
+    Case(Filters(location=("東京都渋谷区",), sub_industry=("HR Tech",))),
+    Case(Filters(location=("関西",), industry=("製造業",), min_capital_yen=10**8)),
+    Case(Filters(funding_stage=("Series A",), founded_after="2015")),
+    Case(Filters(min_employees=10, max_employees=300), View(sort="employees")),
+    Case(TOKYO, View(sort="capital")),
+    Case(Filters(founded_before="1990"), View(sort="founded:asc")),
+    Case(SMALL, View(sort="name")),
+    Case(Filters(min_employees=5), View(sort="employees", offset=100_000)),
+    Case(view=_groups("prefecture")),
+    Case(SMALL, _groups("industry")),
+    Case(Filters(industry=("製造業",)), _groups("employees")),
+    Case(Filters(max_employees=50), _groups("prefecture", "industry")),
+]
+# No peer folds names or reads addresses, so these are timed only as commands.
+LOOKUPS = [
+    Case(Filters(name="青葉")),
+    Case(Filters(name="サービス")),
+    Case(Filters(location=("東京都渋谷区神宮前",))),
+]
+TEXTS = [
+    *(Case(query=word) for word in ("冷凍食品", "介護", "半導体", "電池", "物流", "事業")),
+    *(Case(query=word) for word in ("コンサル", "サービス", "クラウドサービス", "子会社")),
+    *(Case(query=word) for word in ("連結子会社", "不動産", "M&A", "ものづくり")),
+    Case(query="AI OR 機械学習"),
+    Case(query="医療機器 製造 -輸入"),
+    Case(SMALL, query="HR Tech OR 人事 OR 採用"),
+    Case(TOKYO, query="事業"),
+    Case(view=View(offset=5000), query="販売"),
+]
+SENTENCES = [Case(query=SENTENCE, mode="any")]
+PATTERNS = [
+    Case(query="従業員.*[1-4][0-9]名", mode="regex"),
+    Case(query="冷凍食品", mode="literal"),
+    Case(query="事業", mode="literal"),
+    Case(query="SaaS", mode="literal"),
+]
+BARE_PATTERNS = [Case(query="[0-9]{4}年[0-9]+月", mode="regex")]  # no literal of two characters

@@ -1,0 +1,77 @@
+"""Clocks for calls and for whole processes."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import psutil
+
+EMPTY = "import typer\napp = typer.Typer()\napp.command()(lambda: None)\napp()"
+
+
+class Usage(NamedTuple):
+    seconds: float
+    peak_bytes: int
+
+
+def seconds(call: Callable[[], object], runs: int = 7) -> float:
+    """The median of some runs, after one that warms the caches."""
+    call()
+    return median(once(call) for _ in range(runs))
+
+
+def once(call: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    call()
+    return time.perf_counter() - started
+
+
+class Shell:
+    """Runs commands as an analyst does: no agent's session, no personal files, output in a pipe."""
+
+    def __init__(self, work: Path) -> None:
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("COMPANY", "CLAUDE"))}
+        self._env = inherited | {"COMPANY_DATA": str(work / "data"), "HOME": str(work / "home")}
+        self._work = work
+
+    def start(self, command: Sequence[str], output: int) -> "subprocess.Popen[bytes]":
+        program = Path(sys.executable).with_name(command[0])
+        words = [str(program) if program.exists() else command[0], *command[1:]]
+        return subprocess.Popen(words, stdout=output, env=self._env, cwd=self._work)
+
+    def run(self, command: Sequence[str]) -> bytes:
+        process = self.start(command, subprocess.PIPE)
+        output, _ = process.communicate()
+        if process.returncode and command[0] != "rg":
+            sys.exit(f"Failed: {' '.join(command)}")
+        return output
+
+    def against_empty(self, command: Sequence[str], runs: int = 7) -> tuple[float, float]:
+        """The command's median and an empty typer command's, run turn about."""
+        self.run(command)
+        pairs = [
+            (once(lambda: self.run(command)), once(lambda: self.run(["python", "-c", EMPTY])))
+            for _ in range(runs)
+        ]
+        return median(ours for ours, _ in pairs), median(empty for _, empty in pairs)
+
+    def usage(self, command: Sequence[str]) -> Usage:
+        """One run, with the peak of the resident memory of all its processes together."""
+        started, peak = time.perf_counter(), 0
+        process = self.start(command, subprocess.DEVNULL)
+        watched = psutil.Process(process.pid)
+        while process.returncode is None:
+            with suppress(psutil.Error):
+                family = [watched, *watched.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.25)
+        if process.returncode:
+            sys.exit(f"Failed: {' '.join(command)}")
+        return Usage(time.perf_counter() - started, peak)
