@@ -36,7 +36,8 @@ class Shell:
     """Runs commands as an analyst does: no agent's session, no personal files, output in a pipe."""
 
     def __init__(self, work: Path) -> None:
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("COMPANY", "CLAUDE"))}
+        ours = ("COMPANY", "CLAUDE", "PYTHON", "XDG")
+        inherited = {key: value for key, value in os.environ.items() if not key.startswith(ours)}
         self._env = inherited | {"COMPANY_DATA": str(work / "data"), "HOME": str(work / "home")}
         self._work = work
 

@@ -112,10 +112,10 @@ def serve() -> None:
                 inbox.put(pickle.load(sys.stdin.buffer))
 
     def answer() -> None:
-        with suppress(BrokenPipeError):
+        with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb") as pipe:
             while True:
-                sys.stdout.buffer.write(outbox.get())
-                sys.stdout.buffer.flush()
+                pipe.write(outbox.get())
+                pipe.flush()
 
     def until_the_parent_is_gone(task: Callable[[], None]) -> None:
         try:
