@@ -1,6 +1,7 @@
 """Rewriting a pattern to take either width, which costs far less than narrowing every text."""
 
 import re
+from itertools import pairwise
 
 _WIDE = 0xFEE0  # from a character of ASCII to its full-width form
 _PIECE = re.compile(
@@ -10,18 +11,29 @@ _PIECE = re.compile(
       | \\.|.""",
     re.VERBOSE | re.DOTALL,
 )
+_HEX = r"\\x(?:\{[0-9A-Fa-f]+\}|[0-9A-Fa-f]{2})"
+_MEMBER = rf"({_HEX}|\\[\W_]|[^\\])"
 _IN_SET = re.compile(
-    r"\[:\^?\w+:\]|\\[pPx]\{[^}]*\}|\\[pP].|\\[dwsDWS]|\\x..|(\\\W|[^\\])(?:-(\\\W|[^\\]))?|\\.",
-    re.DOTALL,
+    rf"\[:\^?\w+:\]|\\[pP]\{{[^}}]*\}}|\\[pP].|{_MEMBER}(?:-{_MEMBER})?|\\[0-7]+|\\.", re.DOTALL
 )
-_SETS = {
-    "\\d": "0-9０-９",
-    "\\w": "0-9A-Za-z_０-９Ａ-Ｚａ-ｚ＿",
-    "\\s": "\\s\u3000",
-    "[:digit:]": "0-9０-９",
-    "[:alpha:]": "A-Za-zＡ-Ｚａ-ｚ",
-    "[:alnum:]": "0-9A-Za-z０-９Ａ-Ｚａ-ｚ",
+# The first and last character of each range in a class.
+_CLASSES = {
+    **dict.fromkeys(["\\d", "[:digit:]"], "09"),
+    **dict.fromkeys(["\\w", "[:word:]"], "09AZ__az"),
+    **dict.fromkeys(["\\s", "[:space:]"], "\t\r  "),
+    **dict.fromkeys(["[:alpha:]", "[:upper:]", "[:lower:]"], "AZaz"),
+    "[:alnum:]": "09AZaz",
+    "[:blank:]": "\t\t  ",
+    "[:punct:]": "!/:@[`{~",
+    "[:xdigit:]": "09AFaf",
 }
+# Ranges of characters, and how far away their other width is.
+_SHIFTS = (
+    (0x21, 0x7E, _WIDE),
+    (0x21 + _WIDE, 0x7E + _WIDE, -_WIDE),
+    (0x20, 0x20, 0x3000 - 0x20),
+    (0x3000, 0x3000, 0x20 - 0x3000),
+)
 _OPERATORS = ".^$|()*+?[\\"
 
 
@@ -64,8 +76,10 @@ def _widen_piece(piece: re.Match[str]) -> str:
     if piece["set"]:
         opening = "[^" if text.startswith("[^") else "["
         return opening + _IN_SET.sub(_widen_range, text[len(opening) : -1]) + "]"
-    if text.lower() in _SETS:
-        return f"[{'^' * text.isupper()}{_SETS[text.lower()]}]"
+    if text.lower() in _CLASSES:
+        return f"[{'^' * text.isupper()}{_widen_class(text.lower())}]"
+    if re.fullmatch(_HEX, text):
+        return f"[{_IN_SET.sub(_widen_range, text)}]"
     if piece["syntax"] or text in _OPERATORS or (len(text) == 2 and text[1].isalnum()):
         return text
     return _either_width(text[-1])
@@ -73,12 +87,35 @@ def _widen_piece(piece: re.Match[str]) -> str:
 
 def _widen_range(member: re.Match[str]) -> str:
     if not member[1]:
-        return _SETS.get(member[0], member[0])
-    low, high = ord(member[1][-1]), ord((member[2] or member[1])[-1])
-    ranges = [(low, high)]
-    for first, last, shift in ((0x21, 0x7E, _WIDE), (0x21 + _WIDE, 0x7E + _WIDE, -_WIDE)):
-        if max(low, first) <= min(high, last):
-            ranges.append((max(low, first) + shift, min(high, last) + shift))
+        return _widen_class(member[0])
+    low, high = (
+        int(end[2:].strip("{}"), 16) if end.startswith("\\x") else ord(end[-1])
+        for end in (member[1], member[2] or member[1])
+    )
+    return _written(_both_widths(low, high))
+
+
+def _widen_class(name: str) -> str:
+    """The members of a class such as \\d or [:^alpha:], to go inside a set."""
+    positive = name.lower().replace("^", "")
+    if positive not in _CLASSES:
+        return name
+    ends = list(map(ord, _CLASSES[positive]))
+    ranges = [r for n in range(0, len(ends), 2) for r in _both_widths(*ends[n : n + 2])]
+    if name == positive:
+        return _written(ranges)
+    # Case folding makes the long s and the Kelvin sign letters, so a gap must not hold them.
+    ranges += [(0x17F, 0x17F), (0x212A, 0x212A)] if (ord("a"), ord("z")) in ranges else []
+    edges = [(-1, -1), *sorted(ranges), (0x110000, 0x110000)]
+    return _written([(a + 1, b - 1) for (_, a), (b, _) in pairwise(edges) if a + 1 < b])
+
+
+def _both_widths(low: int, high: int) -> list[tuple[int, int]]:
+    shifted = ((max(low, first) + by, min(high, last) + by) for first, last, by in _SHIFTS)
+    return [(low, high), *((start, end) for start, end in shifted if start <= end)]
+
+
+def _written(ranges: list[tuple[int, int]]) -> str:
     return "".join(f"\\x{{{start:x}}}-\\x{{{end:x}}}" for start, end in ranges)
 
 

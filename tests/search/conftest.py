@@ -1,0 +1,16 @@
+import pytest
+
+from jp_enterprise_query import Searcher
+from jp_enterprise_query.index import frequent
+from tests.search.corpora import random_corpus
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    """A Searcher and its records. The commoner words have bitmaps, and the rest only postings."""
+    root = tmp_path_factory.mktemp("random")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(frequent, "MIN_ROWS", 250)
+        records = random_corpus(root, 2600, seed=1)
+    with Searcher(root) as searcher:
+        yield searcher, records

@@ -1,0 +1,117 @@
+"""Random requests, answered by the index and by a plain scan of the records."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from jp_enterprise_query import Filters, View
+from tests.search import naive
+from tests.search.corpora import EVERY_ROW, WORDS, numbers
+
+SORTS = [*naive.NUMERIC, "name", "prefecture", "city", "industry", "representative"]
+SORTS += ["corporate_number", "status"]
+GROUPS = ["prefecture", "city", "industry", "funding_stage", "status", *naive.BANDS]
+
+
+def random_view(chance):
+    return View(
+        sort=chance.choice([None, *(f + d for f in SORTS for d in ("", ":asc", ":desc"))]),
+        limit=chance.choice([0, 1, 7, 50, 600, None]),
+        offset=chance.choice([0, 0, 1, 13, 200, 2100, 9999]),
+        excerpts=False,
+    )
+
+
+def random_query(chance, depth=2):
+    """A query's text, and the same as a test of a company's text."""
+    if not depth or chance.random() < 0.3:
+        word = chance.choice(WORDS)
+        return word, lambda text: word in text
+    (a, has_a), (b, has_b) = random_query(chance, depth - 1), random_query(chance, depth - 1)
+    return chance.choice(
+        [
+            (f"({a} {b})", lambda text: has_a(text) and has_b(text)),
+            (f"({a} and {b})", lambda text: has_a(text) and has_b(text)),
+            (f"({a}　OR　{b})", lambda text: has_a(text) or has_b(text)),
+            (f"({a} NOT {b})", lambda text: has_a(text) and not has_b(text)),
+            (f"(-{b} {a})", lambda text: has_a(text) and not has_b(text)),
+        ]
+    )
+
+
+def check(page, records, filters, view):
+    matching, unknown = naive.select(records, filters)
+    end = None if view.limit is None else view.offset + view.limit
+    expected = naive.in_order(matching, view.sort)[view.offset : end]
+    assert (page.total, page.unknown) == (len(matching), unknown), filters
+    assert numbers(page) == expected, (filters, view)
+    following = view.offset + len(expected)
+    assert page.next_offset == (following if expected and following < len(matching) else None)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_filters_sorts_pages_and_unknown_counts_equal_a_scan(corpus, seed):
+    (searcher, records), chance = corpus, random.Random(seed)
+    for _ in range(60):
+        filters, view = (
+            naive.random_filters(chance, chance.choice([0.05, 0.2])),
+            random_view(chance),
+        )
+        check(searcher.search(filters, view), records, filters, view)
+
+
+@pytest.mark.parametrize("field", SORTS)
+def test_every_sort_is_total_with_the_unknown_last(corpus, field):
+    searcher, records = corpus
+    for view in (View(f"{field}:asc", None), View(f"{field}:desc", 300, 1800)):
+        check(searcher.search(view=view), records, Filters(), view)
+
+
+def test_groups_equal_a_scan_and_sum_to_the_total(corpus):
+    (searcher, records), chance = corpus, random.Random(0)
+    for _ in range(60):
+        filters = naive.random_filters(chance, 0.1)
+        fields = tuple(chance.sample(GROUPS, chance.randint(1, 2)))
+        page = searcher.search(filters, View(limit=0, group_by=fields))
+        found = {
+            frozenset(item for item in group.items() if item[0] != "count"): group["count"]
+            for group in page.groups
+        }
+        assert found == naive.groups(naive.select(records, filters)[0], fields), (filters, fields)
+        assert sum(group["count"] for group in page.groups) == page.total
+
+
+def test_boolean_queries_under_filters_equal_a_scan(corpus):
+    (searcher, records), chance = corpus, random.Random(0)
+    for _ in range(80):
+        (query, matches), filters = random_query(chance), naive.random_filters(chance, 0.1)
+        view = random_view(chance)
+        view = replace(view, sort=view.sort or "employees")
+        having = [r for r in records if matches(f"{r['name']} {r.get('description')}")]
+        check(searcher.grep(query, filters, view), having, filters, view)
+
+
+def test_patterns_under_filters_equal_a_scan(corpus):
+    (searcher, records), chance = corpus, random.Random(0)
+    for mode in ["literal", "regex"] * 15:
+        text = "の".join(chance.choices(WORDS[:5], k=2))
+        filters, view = naive.random_filters(chance, 0.1), random_view(chance)
+        having = [record for record in records if text in record.get("description", "")]
+        check(searcher.grep(text, filters, view, mode=mode), having, filters, view)
+
+
+def test_advice_on_an_empty_result_gives_the_true_count_without_each_filter(corpus):
+    searcher, records = corpus
+    filters = Filters(location=("沖縄県",), min_employees=50)
+    count = len(naive.select(records, Filters(min_employees=50))[0])
+    notes = "\n".join(searcher.search(filters).notes)
+    assert "--location emptied the result" in notes
+    assert f"{count:,} without --location; 0 without --min-employees" in notes
+
+
+def test_a_company_comes_back_as_it_was_written(corpus):
+    searcher, records = corpus
+    page = searcher.search(Filters(include_closed=True), replace(EVERY_ROW, descriptions=True))
+    found = {company.corporate_number: dict(company.values) for company in page.companies}
+    assert found == {record["corporate_number"]: record for record in records}

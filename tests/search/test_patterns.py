@@ -1,0 +1,100 @@
+"""-E and -F, against Python's re on text whose width has been folded."""
+
+import random
+import re
+
+import pytest
+
+from jp_enterprise_query import BadRequest, View
+from jp_enterprise_query.search.patterns import required_text
+from tests.search.corpora import EVERY_ROW, indexed, positions
+
+NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: " "}
+PIECES = [*"aAｂＢ13１３.（(-－ 　名人", "従業員", "開発", "𠮷", "\n"]
+ATOMS = [*"aＡb1３.名人 𠮷", "従業員", "開発", r"\d", r"\D", r"\w", r"\W", r"\.", r"\(", r"\-"]
+ATOMS += ["[1-4]", "[１-２]", "[a-c名]", "[^a1]", "[^名人]", r"[\d.]", r"[^\D]", r"[\W]", "[-a]"]
+ATOMS += [r"\s", r"\S", r"[^\s]", r"[\S]", r"\x61", r"[\x61-\x62]"]
+
+
+@pytest.fixture(scope="module")
+def texts(tmp_path_factory):
+    chance = random.Random(0)
+
+    def text(pieces):
+        lines = "".join(chance.choices(pieces, k=chance.randint(1, 12))).split("\n")
+        return "\n".join(line for line in map(str.strip, lines) if line.strip("-")) or "名"
+
+    records = [{"name": text(PIECES[:5]), "description": text(PIECES)} for _ in range(300)]
+    lines = [f"{r['name']}\n{r['description']}".translate(NARROW).split("\n") for r in records]
+    return indexed(tmp_path_factory.mktemp("patterns"), records), lines
+
+
+def random_pattern(chance, depth=1):
+    def piece():
+        nested = depth and chance.random() < 0.2
+        atom = f"({random_pattern(chance, depth - 1)})" if nested else chance.choice(ATOMS)
+        return atom + chance.choice([*[""] * 8, "?", "*", "+", "{2}", "{0,1}", "+?"])
+
+    def branch():
+        body = "".join(piece() for _ in range(chance.randint(1, 3)))
+        return "^" * (chance.random() < 0.15) + body + "$" * (chance.random() < 0.15)
+
+    return "|".join(branch() for _ in range(chance.choice([1, 1, 1, 2])))
+
+
+def check(texts, pattern, mode):
+    searcher, rows = texts
+    narrow = pattern.translate(NARROW)
+    regex = re.compile(re.escape(narrow) if mode == "literal" else narrow, re.I | re.A)
+    expected = [n for n, lines in enumerate(rows) if any(map(regex.search, lines))]
+    assert sorted(positions(searcher.grep(pattern, view=EVERY_ROW, mode=mode))) == expected, pattern
+
+
+def test_regular_expressions_match_the_lines_that_re_matches(texts):
+    chance = random.Random(0)
+    for _ in range(400):
+        check(texts, random_pattern(chance), "regex")
+
+
+def test_literal_text_matches_anywhere_in_either_width_and_case(texts):
+    chance = random.Random(0)
+    for _ in range(200):
+        check(texts, "".join(chance.choices(PIECES[:-1], k=chance.randint(1, 3))), "literal")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text"),
+    [
+        ("従業員.*[1-4][0-9]名", "従業員"),
+        ("従業員数?", "従業員"),
+        ("開発{0,2}", "開"),
+        ("(受託開発)?支援", "支援"),
+        ("開発|販売", ""),
+        (r"\p{Han}製造", "製造"),
+        ("[(]開発|販売", ""),
+    ],
+)
+def test_required_text_is_in_every_match(pattern, text):
+    assert required_text(pattern) == text
+
+
+@pytest.mark.parametrize("pattern", ["", "(", "a{2000}", r"(a)\1", "(?=a)", "[z-a]", "a" * 1001])
+def test_a_pattern_that_re2_cannot_run_is_refused(texts, pattern):
+    with pytest.raises(BadRequest, match="pattern"):
+        texts[0].grep(pattern, mode="regex")
+
+
+def test_a_pattern_that_would_backtrack_for_ever_ends(tmp_path):
+    searcher = indexed(tmp_path, [{"description": "a" * 5000}])
+    assert searcher.grep("(a+)+b", mode="regex").total == 0
+
+
+def test_random_patterns_are_answered_or_refused(texts):
+    chance = random.Random(0)
+    pieces = [*r"\\\[]()^$.*+?{}|-,:1aＡ名QEpxCbz", "\0", "\udc80", "\n", "(?i)", "[:alpha:]"]
+    for mode in ["regex"] * 600 + ["literal"] * 100:
+        pattern = "".join(chance.choices(pieces, k=chance.randint(1, 6)))
+        try:
+            list(texts[0].grep(pattern, view=View(limit=3), mode=mode).hits)
+        except BadRequest as error:
+            assert len(str(error)) < 400
