@@ -98,7 +98,7 @@ class Counts(Sliced):
 def decode_bitmap(data: bytes) -> BitMap:
     try:
         return BitMap.deserialize(data)
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, IndexError) as error:
         raise Damaged("a bitmap is unreadable") from error
 
 
