@@ -117,17 +117,19 @@ def _levels(
         yield level, tied
 
 
-def score_all(index: Index, rows: BitMap, terms: Sequence[Weighted]) -> "NDArray[np.float64]":
+def score_all(
+    index: Index, rows: BitMap, terms: Sequence[Weighted], k1: float = K1, b: float = B
+) -> "NDArray[np.float64]":
     """Scores by row, filled in for `rows`."""
     import numpy as np
 
     lengths = index.sliced(layout.LENGTH).to_array(index.ids, rows)
-    damping = K1 * (1 - B + B * lengths / (index.words / len(index.live)))
+    damping = k1 * (1 - b + b * lengths / (index.words / len(index.live)))
     scores = np.zeros(index.ids)
     for counts, idf in terms:
         having = as_array(counts.known & rows)
         times = counts.to_array(index.ids, rows)[having] + 1
-        scores[having] += idf * (times * (K1 + 1) / (times + damping[having]))
+        scores[having] += idf * (times * (k1 + 1) / (times + damping[having]))
     return scores
 
 

@@ -7,7 +7,7 @@ import math
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import accumulate, islice
 from statistics import median
 from typing import TYPE_CHECKING
 
@@ -27,9 +27,12 @@ if TYPE_CHECKING:
     from jp_enterprise_query.search.searcher import Ranked
 
 # These bound the work, however many the seeds are and however long their descriptions.
-_SEEDS, _CHARACTERS, _LOOKED_UP, _TERMS = 200, 20_000, 200, 40
+_SEEDS, _CHARACTERS, _LOOKED_UP, _TERMS = 200, 20_000, 200, 60
+_POSTINGS = 4_000_000  # rows of all the terms together
 
-_COMMON = 0.25  # of the described companies; a word in more of them sets no one apart
+# Unlike in a search, the tenth use of a word still tells: it is what the company is about.
+_K1, _B = 4.0, 0.9
+_COMMON = 0.5  # of the described companies; a word in more of them sets no one apart
 _FEW_COMPANIES = 20  # too few for any word to be called common
 _SHOWN = 6
 
@@ -73,7 +76,7 @@ class Likeness:
         self.condition = among("the likeness", applied, BitMap.union(BitMap(), *alike) - own)
 
     def ranking(self, rows: BitMap, offset: int, count: int) -> Iterator["Ranked"]:
-        scores = score_all(self._index, rows, list(self._terms.values())) + _NO_WORDS
+        scores = score_all(self._index, rows, list(self._terms.values()), _K1, _B) + _NO_WORDS
         for alike, share in self._boosts:
             scores[as_array(alike & rows)] *= 1 + share
         for row, score in islice(top(self._index, rows, scores, offset + count), offset, None):
@@ -85,28 +88,34 @@ def _telling_words(index: Index, seeds: Sequence[Company], own: BitMap) -> dict[
     """The words that the seeds use much and others little, as written, weightiest first."""
     texts = [text for seed in seeds if (text := seed.text("description"))]
     texts = [text[: _CHARACTERS // len(texts)] for text in texts]
+    uses, described = _uses(texts), index.known("description")
+    found = []
+    for phrase in sorted(uses, key=lambda phrase: -uses[phrase])[:_LOOKED_UP]:
+        counts = index.postings.counts([phrase])
+        having = counts.known.intersection_cardinality(described)
+        others = having - counts.known.intersection_cardinality(own & described)
+        if 0 < others <= max(_COMMON * len(described), _FEW_COMPANIES):
+            weight = uses[phrase] * math.log((len(described) + 1) / having)
+            # A word that only a handful have is mostly a name, and finds few peers.
+            found.append((weight * math.log(having), "".join(phrase), Weighted(counts, weight)))
+    found.sort(key=lambda entry: -entry[0])
+    spent = accumulate(len(term.counts.known) for _, _, term in found[:_TERMS])
+    chosen = [entry for entry, total in zip(found, spent, strict=False) if total <= _POSTINGS]
+    chosen = sorted(chosen or found[:1], key=lambda entry: -entry[2].idf)
+    written = _as_written([word for _, word, _ in chosen], texts)
+    return dict(zip(written, (term for _, _, term in chosen), strict=True))
+
+
+def _uses(texts: Sequence[str]) -> dict[Phrase, float]:
+    """How much the texts make of each phrase. Each has the same say, however long it is."""
     uses: dict[Phrase, float] = defaultdict(float)
     for text in texts:
         counted = Counter(_phrases(text))
-        # Each seed has the same say, however much it writes.
-        weights = {phrase: 1 + math.log(count) for phrase, count in counted.items()}
+        weights = {phrase: count**0.75 / len(phrase) for phrase, count in counted.items()}
         length = math.hypot(*weights.values())
         for phrase, weight in weights.items():
             uses[phrase] += weight / length
-
-    total, terms = len(index.known("description")), {}
-    for phrase in sorted(uses, key=lambda phrase: -uses[phrase])[:_LOOKED_UP]:
-        counts = index.postings.counts([phrase])
-        having = counts.known & index.known("description")
-        others = having.difference_cardinality(own)
-        if 0 < others <= max(_COMMON * total, _FEW_COMPANIES):
-            rarity = math.log((total + 1) / len(having))
-            terms["".join(phrase)] = Weighted(counts, uses[phrase] * rarity**POWER)
-    best = sorted(terms, key=lambda word: -terms[word].idf)[:_TERMS]
-    return dict(zip(_as_written(best, texts), (terms[word] for word in best), strict=True))
-
-
-POWER = 1
+    return uses
 
 
 def _phrases(text: str) -> Iterator[Phrase]:
@@ -118,12 +127,9 @@ def _phrases(text: str) -> Iterator[Phrase]:
             continue
         if len(word) > 1:
             yield (word,)
-        if before and (PAIRS or min(len(before), len(word)) == 1):
+        if min(len(before), len(word)) == 1:
             yield before, word
         before = word
-
-
-PAIRS = 0
 
 
 def _as_written(words: Sequence[str], texts: Sequence[str]) -> list[str]:

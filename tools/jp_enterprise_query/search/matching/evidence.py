@@ -1,5 +1,6 @@
 """How well a registered company agrees with a row: by its name, and by where it is."""
 
+import re
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from jp_enterprise_query.japanese.identifiers import read_postal_code
 from jp_enterprise_query.japanese.names import Name, name_key, parse_name
 from jp_enterprise_query.japanese.websites import site_key
 from jp_enterprise_query.search.matching.entries import Entry
+
+_WARD = re.compile(r"^\D{1,4}区")
 
 
 class Naming(IntEnum):
@@ -21,10 +24,11 @@ class Naming(IntEnum):
 class Nearness(IntEnum):
     NONE = 0
     PREFECTURE = 1
-    ACROSS_TOWN = 2  # the same city, but the row names another part of it
+    OTHER_TOWN = 2  # the same city, but the row names another part of it
     CITY = 3
-    TOWN = 4
-    BLOCK = 5
+    OTHER_BLOCK = 4  # the same town, but the row gives other numbers
+    TOWN = 5
+    BLOCK = 6
 
 
 class Evidence(NamedTuple):
@@ -43,14 +47,17 @@ def by_name(name: str, company: Company) -> Evidence:
             found.insert(-1, Evidence(level, "former name"))
     for field, words in (("kana", "reading"), ("name_en", "English name")):
         if name_key(company.text(field)) == key:
-            is_other = _forms_differ(ours, parse_name(company.name))
+            # A union's reading is often just its employer's: 青葉労働組合 reads アオバ.
+            is_other = ours.legal_form not in (None, parse_name(company.name).legal_form)
             found.insert(-1, Evidence(Naming.OTHER if is_other else Naming.LOOSE, words))
     return max(found, key=lambda evidence: evidence.level)
 
 
 def _compared(ours: Name, theirs: Name) -> Evidence:
-    if _forms_differ(ours, theirs):
-        return Evidence(Naming.OTHER, "name with another legal form")
+    if ours.legal_form and theirs.legal_form and ours.legal_form != theirs.legal_form:
+        # One body goes from 財団法人 to 一般財団法人 to 公益財団法人, and is written (財) throughout.
+        is_same_kind = ours.legal_form[-4:] == theirs.legal_form[-4:] in ("社団法人", "財団法人")
+        return Evidence(Naming.LOOSE if is_same_kind else Naming.OTHER, "name with another form")
     if ours.legal_form != theirs.legal_form:
         return Evidence(Naming.LOOSE, "name without legal form")
     if {ours.form_first, theirs.form_first} == {True, False}:
@@ -60,16 +67,13 @@ def _compared(ours: Name, theirs: Name) -> Evidence:
     return Evidence(Naming.EXACT, "name")
 
 
-def _forms_differ(ours: Name, theirs: Name) -> bool:
-    return len({ours.legal_form, theirs.legal_form} - {None}) > 1
-
-
 class Whereabouts:
     """A row's address, postal code and website, read once for all its candidates."""
 
     def __init__(self, entry: Entry) -> None:
         self._written = entry.address
         self._address = parse_address(entry.address)
+        self._hinted: dict[str, Address] = {}
         self.site = site_key(entry.website)
         try:
             self._postal_code: str | None = read_postal_code(entry.postal_code)
@@ -81,7 +85,7 @@ class Whereabouts:
             return Evidence(Nearness.BLOCK, "website")
         evidence = self._by_address(company)
         has_the_code = self._postal_code and self._postal_code == company["postal_code"]
-        if has_the_code and evidence.level < Nearness.TOWN:
+        if has_the_code and evidence.level < Nearness.OTHER_BLOCK:
             return Evidence(Nearness.TOWN, "postal code")
         return evidence
 
@@ -93,31 +97,45 @@ class Whereabouts:
             return _nearness(ours, company)
         # 北区梅田1-1 is read as Tokyo's 北区, until a company in Osaka has that very street.
         if not (ours.prefecture and ours.prefecture in self._written):
-            evidence = _nearness(parse_address(self._written, prefecture), company)
+            if prefecture not in self._hinted:
+                self._hinted[prefecture] = parse_address(self._written, prefecture)
+            evidence = _nearness(self._hinted[prefecture], company)
             if evidence.level >= Nearness.TOWN:
                 return evidence
         return Evidence(Nearness.NONE, "another prefecture" if ours.prefecture else "")
 
 
+def street_of(company: Company) -> str:
+    return parse_address(company.text("address"), company.text("prefecture")).rest
+
+
 def _nearness(ours: Address, company: Company) -> Evidence:
-    city = company.text("city")
-    if not (ours.city and ours.prefecture == company["prefecture"]):
-        return Evidence(Nearness.PREFECTURE, "prefecture")
-    # People leave out a city's ward, and wards get redrawn.
-    if _without_ward(ours.city) == _without_ward(city):
-        rest = parse_address(company.text("address"), ours.prefecture).rest
-        town, their_town = town_key(ours.rest), town_key(rest)
-        if town and _same_town(town, their_town):
-            block = street_key(ours.rest).removeprefix(town)
-            if block and block == street_key(rest).removeprefix(their_town):
-                return Evidence(Nearness.BLOCK, "address")
-            if city.startswith(ours.city):
+    city, rest = company.text("city"), ours.rest
+    apart = Evidence(Nearness.PREFECTURE, "another city" if ours.city else "prefecture")
+    # People leave out the city or its ward, and wards get redrawn: 浜松市中区 is now 中央区.
+    if ours.prefecture != company["prefecture"] or (
+        ours.city and _without_ward(ours.city) != _without_ward(city)
+    ):
+        return apart
+    if ours.city != city:
+        rest = _WARD.sub("", rest)
+    theirs = street_of(company)
+    town, their_town = town_key(rest), town_key(theirs)
+    if town and _same_town(town, their_town):
+        block = street_key(rest).removeprefix(town)
+        their_block = street_key(theirs).removeprefix(their_town)
+        if block and block == their_block:
+            return Evidence(Nearness.BLOCK, "address")
+        if ours.city and city.startswith(ours.city):
+            shorter, longer = sorted((block, their_block), key=len)
+            if not shorter or longer.startswith(f"{shorter}-"):
                 return Evidence(Nearness.TOWN, "town")
-        if ours.city == city:
-            if town and their_town:
-                return Evidence(Nearness.ACROSS_TOWN, "city, but another street")
-            return Evidence(Nearness.CITY, "city")
-    return Evidence(Nearness.PREFECTURE, "prefecture")
+            return Evidence(Nearness.OTHER_BLOCK, "town, but another block")
+    if ours.city != city:
+        return apart
+    if town and their_town:
+        return Evidence(Nearness.OTHER_TOWN, "city, but another town")
+    return Evidence(Nearness.CITY, "city")
 
 
 def _without_ward(city: str) -> str:

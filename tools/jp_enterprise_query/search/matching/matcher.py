@@ -10,6 +10,7 @@ from jp_enterprise_query.japanese.addressees import addressee, shorter_names
 from jp_enterprise_query.japanese.amounts import is_blank
 from jp_enterprise_query.japanese.identifiers import read_corporate_number
 from jp_enterprise_query.japanese.names import name_key
+from jp_enterprise_query.japanese.streets import town_key
 from jp_enterprise_query.search.matching.entries import Entry
 from jp_enterprise_query.search.matching.evidence import (
     Evidence,
@@ -17,9 +18,12 @@ from jp_enterprise_query.search.matching.evidence import (
     Nearness,
     Whereabouts,
     by_name,
+    street_of,
 )
 
 Status = Literal["matched", "ambiguous", "none"]
+
+_COINCIDENCE = 0.05  # the most namesakes to be expected in a place that still counts as evidence
 
 
 @dataclass(frozen=True)
@@ -43,10 +47,10 @@ class _Candidate(NamedTuple):
         return " + ".join(filter(None, (self.name.words, self.place.words)))
 
     def beats(self, other: "_Candidate") -> bool:
-        ours, theirs = (self.name.level, self.place.level), (other.name.level, other.place.level)
-        if ours == theirs:
-            return other.company["successor"] == self.company.corporate_number
-        return ours[0] >= theirs[0] and ours[1] >= theirs[1]
+        """A former name is as good as the present one: after a buyout or a move to a holding
+        company, two corporations have had the same name at the same address."""
+        ours, theirs = ((min(c.name.level, Naming.FORMER), c.place.level) for c in (self, other))
+        return ours != theirs and ours[0] >= theirs[0] and ours[1] >= theirs[1]
 
 
 def match(index: Index, entry: Entry) -> Match:
@@ -93,7 +97,7 @@ def _by_name(index: Index, entry: Entry) -> Match:
 
     candidates.sort(key=_likeliest_first)
     namesakes = sum(each.name.level > Naming.OTHER for each in candidates)
-    enough = [each for each in candidates if _is_enough(each, namesakes)]
+    enough = [each for each in candidates if _is_enough(index, each, namesakes)]
     for each in enough:
         if all(each.beats(other) for other in enough if other is not each):
             # Someone with nearly this name at the very address outweighs a namesake in the city.
@@ -127,15 +131,22 @@ def _named(name: str, company: Company, is_shortened: bool) -> Evidence:
     return Evidence(level, words)
 
 
-def _is_enough(candidate: _Candidate, namesakes: int) -> bool:
-    name, place = candidate.name.level, candidate.place.level
+def _is_enough(index: Index, candidate: _Candidate, namesakes: int) -> bool:
+    company, (name, _), (place, _) = candidate
     if place >= Nearness.TOWN:
         return name >= Naming.LOOSE
     if place == Nearness.CITY:
         return name >= Naming.FORMER
-    # Across town is a move or a namesake. A name that no one else has speaks for the move.
-    is_open = not candidate.company["closed"]
-    return place == Nearness.ACROSS_TOWN and name == Naming.EXACT and namesakes == 1 and is_open
+    if place < Nearness.OTHER_TOWN or name < Naming.EXACT:
+        return False
+    # Nearby but elsewhere is a move or a namesake. The more have the name, and the more crowded
+    # the place, the likelier a namesake: 株式会社トラスト in 銀座 proves nothing.
+    city = company.text("city")
+    if place == Nearness.OTHER_BLOCK:
+        neighbours = index.named([layout.town_token(city, town_key(street_of(company)))])
+    else:
+        neighbours = index.having("city", layout.city_key(company.text("prefecture"), city))
+    return (namesakes - 1) * len(neighbours) / len(index.live) < _COINCIDENCE
 
 
 def _likeliest_first(candidate: _Candidate) -> tuple[int, int, bool, str]:
