@@ -2,29 +2,15 @@
 
 import json
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 from jp_enterprise_query.agent import installation
 from jp_enterprise_query.agent.folders import personal_folder, workspaces
-
-SCRIPTS = Path(sys.executable).parent
-REPOSITORY = Path(__file__).parents[2]
+from tests.support import run
 
 
 def call(program, *arguments, code=0, stdin="", cwd=None, **variables):
-    done = subprocess.run(
-        [SCRIPTS / program, *map(str, arguments)],
-        input=stdin,
-        capture_output=True,
-        encoding="utf-8",
-        cwd=cwd,
-        env=os.environ | {name: str(value) for name, value in variables.items()},
-    )
-    assert code in (None, done.returncode), done.stderr
-    assert "Traceback" not in done.stderr
-    return done
+    return run(program, *arguments, code=code, input=stdin, cwd=cwd, env=variables)
 
 
 def company(*arguments, **options):

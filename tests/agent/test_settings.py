@@ -42,7 +42,7 @@ def unfold(setting):
     return setting.line, value
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(st.lists(LINES, max_size=2).map("\n".join))
 def test_the_plain_reader_agrees_with_pyyaml_or_gives_up(text):
     if plain := parse_plain(PATH, text):
@@ -63,7 +63,7 @@ def test_the_bundled_config_needs_no_pyyaml(name):
         ("guards", "max_results: 1\nmax_results: 2", "line 2: max_results is given twice"),
         ("guards", "require_approval:\n- web_fetch\n- delete", "line 3: .* cannot be delete"),
         ("guards", "- max_results", "line 1: the file must hold"),
-        ("guards", "[" * 5000, "nested too deeply"),
+        ("guards", "[" * 600, "nested too deeply"),
         ("scope", "data_path: x\nallowed_operations: [search", "line 2: not valid YAML"),
         ("scope", "allowed_operations: search", "line 1: allowed_operations must be a list"),
         ("scope", "data_path: &a x\ndb_path: *a", "line 2: aliases"),

@@ -6,7 +6,6 @@ import pytest
 
 from jp_enterprise_query.agent.session import Session
 from tests.agent.support import (
-    REPOSITORY,
     call,
     enter_project,
     hook,
@@ -15,6 +14,7 @@ from tests.agent.support import (
     working,
     write,
 )
+from tests.support import ROOT
 
 
 @pytest.fixture(autouse=True)
@@ -137,7 +137,7 @@ def test_a_payload_that_cannot_be_read_abstains(payload):
 def test_the_script_applies_task_events_to_the_plan_in_any_order():
     def send(event, task, subject):
         payload = {"session_id": "s1", "hook_event_name": event, "task_id": task}
-        script = REPOSITORY / "scripts/sync_task_state.py"
+        script = ROOT / "scripts/sync_task_state.py"
         call(sys.executable, script, stdin=json.dumps(payload | {"task_subject": subject}))
 
     send("TaskCreated", "12", "Osaka")

@@ -68,14 +68,10 @@ def remove_favorites(project: str | None, numbers: Collection[str]) -> None:
             )
         with editing(_path()) as document:
             for label in {favorite.project for favorite in found}:
-                listed = child(document["projects"], label, {})
-                entries = listed["companies"]
+                entries = child(document["projects"], label, {})["companies"]
                 for place in reversed(range(len(entries))):
                     if _number(entries[place]) in numbers:
                         del entries[place]
-                if not entries:  # ruamel misplaces the comments of an emptied list
-                    listed.ca.items.pop("companies", None)
-                    listed["companies"] = []
 
 
 def _path() -> Path:

@@ -136,6 +136,8 @@ class Session:
 
     def end(self, keep_folder: bool = False) -> int:
         """Sum up in HISTORY.md the calls that are not there yet, and say how many they were."""
+        if not self.started:  # most of Claude Code's sessions never use the skill
+            return 0
         with folders.user_lock():
             return self._end(keep_folder) if self.started else 0
 

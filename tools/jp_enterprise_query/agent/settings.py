@@ -4,6 +4,7 @@ Scalars stay text until asked for as something else: YAML would make a number of
 number, and False of NO.
 """
 
+import os
 import re
 from collections.abc import Collection
 from pathlib import Path
@@ -80,7 +81,7 @@ class Setting:
 
     def location(self, base: Path) -> Path | None:
         text = self.text()
-        return base / Path(text).expanduser() if text else None
+        return base / os.path.expanduser(text) if text else None
 
 
 def read_utf8(path: Path) -> str:

@@ -1,9 +1,10 @@
 """company memory: notes that outlive a session."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+from jp_enterprise_query.cli.app import tell, write
 
 if TYPE_CHECKING:
     from jp_enterprise_query.agent.memory.layers import Layer
@@ -31,15 +32,15 @@ def init(
     for chosen in [writable_layer(layer)] if layer else [x for x in layers() if not x.read_only]:
         migration = pending_migration(chosen)
         if migration and not yes:
-            print(migration.preview())
-            print(f"{migration.path} is unchanged. Add --yes to apply this.")
+            write(migration.preview() + "\n")
+            write(f"{migration.path} is unchanged. Add --yes to apply this.\n")
             continue
         if migration:
             migration.apply()
-            print(f"Updated {migration.path}")
+            write(f"Updated {migration.path}\n")
         for path in make_templates(chosen):
-            print(f"Made {path}")
-        print(f"The {chosen.name} layer is ready in {chosen.folder}")
+            write(f"Made {path}\n")
+        write(f"The {chosen.name} layer is ready in {chosen.folder}\n")
 
 
 @app.command()
@@ -60,7 +61,7 @@ def apply(
 
     require("remember")
     for line in apply_rules(target or (), force):
-        print(line)
+        write(line + "\n")
 
 
 @app.command()
@@ -82,7 +83,7 @@ def add(
     require("remember")
     chosen = writable_layer(layer)
     add_note(chosen, text, importance)
-    print(f"Added to {chosen.notes}")
+    write(f"Added to {chosen.notes}\n")
 
 
 @app.command()
@@ -95,7 +96,7 @@ def recall(text: Annotated[str, typer.Argument(help="A request, in any wording."
     from jp_enterprise_query.agent.memory.layers import layers
 
     if block := recall.recall(text, _notes(layers())).block:
-        print(block)
+        write(block + "\n")
 
 
 @app.command("list")
@@ -108,9 +109,9 @@ def list_notes() -> None:
     from jp_enterprise_query.agent.memory.notes import one_line
 
     for layer in layers():
-        print(f"{layer.name}: {layer.folder}")
+        write(f"{layer.name}: {layer.folder}\n")
         for note in _notes([layer]):
-            print(f"  [{note.source}] ({note.importance}) {one_line(note.summary)}")
+            write(f"  [{note.source}] ({note.importance}) {one_line(note.summary)}\n")
 
 
 def _notes(layers: "list[Layer]") -> "list[Note]":
@@ -118,5 +119,5 @@ def _notes(layers: "list[Layer]") -> "list[Note]":
 
     notes, warnings = read_notes(layers)
     for warning in warnings:
-        print(warning, file=sys.stderr)
+        tell(warning)
     return notes

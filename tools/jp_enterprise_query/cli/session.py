@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from jp_enterprise_query.cli.app import write
 from jp_enterprise_query.errors import BadRequest
 
 if TYPE_CHECKING:
@@ -42,9 +43,9 @@ def show() -> None:
             *map(read_utf8, (session.plan, session.budget)),
         ]
         calls = session.events("call")[-_CALLS_SHOWN:]
-    print(*parts, "# Latest calls\n", sep="\n")
+    write("\n".join((*parts, "# Latest calls\n\n")))
     for call in calls:
-        print(f"- {call['time']} `{call['command']}` → {call['result']}")
+        write(f"- {call['time']} `{call['command']}` → {call['result']}\n")
 
 
 @app.command()
@@ -70,7 +71,7 @@ def plan(
         set_active(_current(), task, status or "executing", notes)
     else:
         set_watching(_current(), task, watching)
-    print(f"{'Active' if watching is None else 'Watching'}: {task}")
+    write(f"{'Active' if watching is None else 'Watching'}: {task}\n")
 
 
 @app.command()
@@ -86,7 +87,7 @@ def save(
 
     require("remember")
     session = _current()
-    print(f"Saved {session.save_plan(name) if what == 'plan' else session.save_log()}")
+    write(f"Saved {session.save_plan(name) if what == 'plan' else session.save_log()}\n")
 
 
 @app.command()
@@ -95,4 +96,4 @@ def end() -> None:
 
     Example: company session end
     """
-    print(f"Session ended. Calls added to HISTORY.md: {_current().end()}")
+    write(f"Session ended. Calls added to HISTORY.md: {_current().end()}\n")

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from jp_enterprise_query.cli.app import write
+
 app = typer.Typer(help="Install or remove the Claude Code skill.", no_args_is_help=True)
 
 ForUser = Annotated[
@@ -27,20 +29,20 @@ def install(
     from jp_enterprise_query.agent import installation
 
     outcome = installation.install(Path.home() if user else Path.cwd(), data, hooks)
-    print(f"Installed the skill in {outcome.skill}")
+    write(f"Installed the skill in {outcome.skill}\n")
     for path in outcome.kept:
-        print(f"Kept your edited {path.relative_to(outcome.skill)}")
+        write(f"Kept your edited {path.relative_to(outcome.skill)}\n")
     for path in outcome.backups:
-        print(f"Replaced a file that you had edited; yours is {path.relative_to(outcome.skill)}")
+        write(f"Replaced a file that you had edited; yours is {path.relative_to(outcome.skill)}\n")
     if outcome.settings:
-        print(f"Hooks and allow rules: {outcome.settings}")
+        write(f"Hooks and allow rules: {outcome.settings}\n")
     else:
-        print("No hooks. Add --hooks to stop scans of the corpus, count steps and recall notes.")
+        write("No hooks. Add --hooks to stop scans of the corpus, count steps and recall notes.\n")
     if outcome.data:
-        print(f"Data folder: {outcome.data.root}")
+        write(f"Data folder: {outcome.data.root}\n")
         if not outcome.data.db.exists():
-            print("Next: it has no index yet, so run `company import FILE` in your own shell.")
-    print("Next: start a new Claude Code session and ask, say, 東京のSaaS企業を探して.")
+            write("Next: it has no index yet, so run `company import FILE` in your own shell.\n")
+    write("Next: start a new Claude Code session and ask, say, 東京のSaaS企業を探して.\n")
 
 
 @app.command()
@@ -52,8 +54,8 @@ def uninstall(user: ForUser = False) -> None:
     from jp_enterprise_query.agent import installation
 
     outcome = installation.uninstall(Path.home() if user else Path.cwd())
-    print(f"Removed the skill from {outcome.skill}")
+    write(f"Removed the skill from {outcome.skill}\n")
     if outcome.settings:
-        print(f"Removed its hooks and allow rules from {outcome.settings}")
+        write(f"Removed its hooks and allow rules from {outcome.settings}\n")
     for path in outcome.kept:
-        print(f"Kept your {path.relative_to(outcome.skill)}")
+        write(f"Kept your {path.relative_to(outcome.skill)}\n")

@@ -1,0 +1,109 @@
+import csv
+import json
+import lzma
+from itertools import islice
+from pathlib import Path
+
+import pytest
+
+from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.ingest.importer import import_files
+from tests.agent.support import company, enter_project, personal, read, write
+from tests.support import number, write_labelled
+
+TOKYO, OSAKA = "東京都港区赤坂1-1", "大阪府大阪市北区梅田1-1"
+
+
+@pytest.fixture(autouse=True)
+def data(home, monkeypatch):
+    monkeypatch.setenv("COMPANY_DATA", str(home / "data"))
+    return home / "data"
+
+
+def load(*addresses):
+    rows = [{"address": address, "description": "人工知能の開発"} for address in addresses]
+    import_files(DataFolder.at(Path.home() / "data"), [write_labelled(Path("raw.md"), rows)])
+
+
+def changes(**options):
+    lines = company("watch", "run", "--output", "jsonl", **options).stdout.splitlines()
+    return [
+        (row["watch"], row["change"], row["corporate_number"]) for row in map(json.loads, lines)
+    ]
+
+
+def test_a_run_reports_who_entered_and_left_once_and_from_anywhere():
+    load(TOKYO, TOKYO, OSAKA)
+    assert "Found: 2" in company("watch", "add", "ai", "AI", "--location", "東京").stdout
+    assert company("watch", "list").stdout == "ai: query=AI; location=東京\n"
+    assert changes() == []
+    load(TOKYO, OSAKA, TOKYO, TOKYO)
+    write(personal("blacklist.yaml"), f"- {number(1)}\n- {number(4)}")
+    assert company("watch", "run", cwd="/", COMPANY_DATA="").stdout == (
+        "ai: 1 entered, 1 left, 1 now\n"
+        f"entered  {number(3)}  株式会社見本3  東京都  港区\n"
+        f"left  {number(2)}  株式会社見本2  大阪府  大阪市北区\n"
+    )
+    assert company("watch", "run").stdout == ""
+    company("watch", "add", "ai", code=2)
+    company("watch", "remove", "ai")
+    assert not list(personal("watches").iterdir())
+
+
+def test_a_run_opens_the_index_only_when_something_could_have_changed():
+    load(TOKYO, OSAKA)
+    company("watch", "add", "mine", "--location", "東京")
+    company("watch", "run")
+    [history] = personal("history").rglob("*.md")
+    calls = read(history)
+    company("watch", "run")
+    assert read(history) == calls
+    saved = personal("watches/mine.json")
+    write(saved, read(saved).replace("東京", "大阪"))
+    assert changes() == [("mine", "entered", number(2)), ("mine", "left", number(1))]
+
+
+def test_a_broken_watch_is_named_and_the_others_still_run():
+    load(TOKYO)
+    company("watch", "add", "good")
+    text = read(personal("watches/good.json")).replace("{}", '{"min_employees": "few"}')
+    broken = write(personal("watches/bad.json"), text)
+    load(TOKYO, TOKYO)
+    done = company("watch", "run", code=2)
+    assert "bad.json" in done.stderr
+    assert number(2) in done.stdout
+    assert read(broken) == text
+    company("watch", "add", "../outside", code=2)
+
+
+def test_an_agent_gets_a_page_of_the_news_and_a_file_with_all_of_it(home, data, monkeypatch):
+    write(enter_project(home, monkeypatch, data) / "config/guards.yaml", "max_results: 2")
+    load(TOKYO)
+    company("watch", "add", "all")
+    load(*[TOKYO] * 4)
+    assert len(changes(COMPANY_SESSION_ID="s1")) == 2
+    assert len(read(personal("watches/all.txt")).splitlines()) == 3
+
+
+@pytest.mark.realdata
+def test_a_watch_on_tokyo_reports_what_a_real_daily_difference_did(real_data):
+    with lzma.open(real_data / "nta/register_20251231.csv.xz", "rt", encoding="utf-8") as lines:
+        register = write("register.csv", "".join(islice(lines, 500)))
+    difference = real_data / "nta/diff_20260105.csv"
+    current = {}
+
+    def open_in_tokyo(path, encoding):
+        for row in csv.reader(path.read_text(encoding).splitlines()):
+            if row[2] == "99" or row[23] == "1":
+                current[row[1]] = row
+        return {n for n, r in current.items() if r[9] == "東京都" and not r[18] and r[29] != "1"}
+
+    before, after = open_in_tokyo(register, "utf-8"), open_in_tokyo(difference, "cp932")
+    company("import", register)
+    company("watch", "add", "tokyo", "--location", "東京")
+    company("import", difference)
+    assert after - before
+    assert changes() == [
+        *(("tokyo", "entered", n) for n in sorted(after - before)),
+        *(("tokyo", "left", n) for n in sorted(before - after)),
+    ]
