@@ -182,12 +182,13 @@ def _report_lines(summary: "ImportSummary", folder: DataFolder) -> Iterator[str]
         for number, field, kept, imported in summary.first_conflicts:
             yield f"  {number} {field}: kept {str(kept)[:40]!r}, not {str(imported)[:40]!r}"
     if summary.pruned:
-        aside = f"; {summary.set_aside:,} with hand edits are in {folder.state / 'set_aside'}"
-        yield f"Pruned {summary.pruned:,} companies{aside if summary.set_aside else ''}"
+        yield f"Pruned {summary.pruned:,} companies"
     elif summary.prunable is not None:
         yield f"--prune would remove {summary.prunable:,} companies" + (
             ": add --yes to remove them" if summary.prunable else ""
         )
+    if summary.set_aside:
+        yield f"{summary.set_aside:,} removed files are kept in {folder.state / 'set_aside'}"
     yield from (f"Note: {note}" for note in summary.notes)
     if summary.companies is None:
         yield f"The files are in {folder.companies}. To search them, run: company build"

@@ -121,7 +121,8 @@ def parse(data: bytes) -> Document:
         seen.add(entry.key)
         _read_entry(document, entry)
         if entry.key in document.verbatim:  # its own lines already hold the comments inside it
-            entry.comments = [c for c in entry.comments if not any(c in x for x in entry.lines)]
+            lines = "\n".join(entry.lines)
+            entry.comments = [comment for comment in entry.comments if comment not in lines]
         if entry.comments:
             document.comments[entry.key] = entry.comments
     if body := text[closing.end() :].strip():
@@ -146,9 +147,11 @@ def _decode(data: bytes) -> str:
 def _read_entry(document: Document, entry: Entry) -> None:
     key, written = entry.key, entry.value
     if key == "imported":
-        pairs = str(written).split()
+        pairs = str(written).split() if _is_text(written) else []
         document.imported = {pair[:_DIGITS]: pair[_DIGITS:] for pair in pairs}
-    elif key == "sources" and _is_text(written):
+    elif key == "sources":
+        if not _is_text(written):
+            raise BrokenFile(entry.line, "sources is one line of `source date, source date`")
         spoken = (source.partition(" ") for source in str(written).split(", ") if source)
         document.sources = {source: date for source, _, date in spoken}
     elif key == "extra":
@@ -183,4 +186,7 @@ def _is_text(value: object) -> bool:
 @cache
 def _readers() -> dict[str, Reader]:
     schema = load_schema()
-    return {name: reader_for(schema[name]) for name in schema.front_matter}
+    readers = {name: reader_for(schema[name]) for name in schema.front_matter}
+    # In a list, NA stands for a blank. Here it is what the register gave as an English name.
+    as_written = [name for name in readers if schema[name].type == "text" or name == "city"]
+    return readers | dict.fromkeys(as_written, readers["name"])

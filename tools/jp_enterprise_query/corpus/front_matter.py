@@ -10,9 +10,11 @@ from dataclasses import dataclass, field
 
 from jp_enterprise_query.corpus.company import Value
 
-MAX_HAND_WRITTEN_ENTRY = 50_000  # characters; the YAML parser is slow past this
+# The YAML parser is slow past these.
+MAX_HAND_WRITTEN = 50_000  # characters in one file's front matter
+MAX_NESTING = 20
 
-_KEY = re.compile(r"""("[^"]*"|'[^']*'|[^\s#:-][^:]*?) *:(?:[ \t]+|$)""")
+_KEY = re.compile(r"""("[^"]*"|'[^']*'|[^\s#:-][^:]*+) *:(?:[ \t]+|$)""")
 # A bare scalar that no YAML reader takes for anything but this very string.
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)\Z)[^\W\d_][^:#]*(?<!\s)")
 _UNQUOTED = re.compile(r"[\w@&*!%`][^#]*")  # YAML would refuse @cosme and drop &Co
@@ -57,27 +59,35 @@ def read_entries(header: list[str]) -> tuple[list[Entry], list[str]]:
         if line.startswith("#"):
             comments.append(line)
         elif key := _KEY.match(line):
-            entries.append(Entry(key[1].strip("\"'"), number, [line], comments, line[key.end() :]))
+            name = key[1].strip("\"' ")
+            entries.append(Entry(name, number, [line], comments, line[key.end() :]))
             comments = []
         elif entries and line[:1] in ("", " ", "\t", "-", "]", "}"):
             entries[-1].lines.append(line)
         elif line.strip():
             raise BrokenFile(number, "expected `key: value`, with a half-width colon and a space")
+    hand_written = 0
     for entry in entries:
-        entry.value = _read_value(entry)
+        if (value := _read_directly(entry)) is None:
+            hand_written += sum(map(len, entry.lines)) + len(entry.lines)
+            if hand_written > MAX_HAND_WRITTEN:
+                raise BrokenFile(entry.line, f"over {MAX_HAND_WRITTEN:,} characters of YAML")
+            value = _read_yaml(entry)
+        entry.value = value
     return entries, comments
 
 
-def _read_value(entry: Entry) -> object:
+def _read_directly(entry: Entry) -> object:
+    """The value, or None if it takes a YAML parser."""
     text = str(entry.value).rstrip()
-    if len(entry.lines) == 1:
+    if len(entry.lines) == 1 or not any(map(str.strip, entry.lines[1:])):
         if _UNQUOTED.fullmatch(text) and ": " not in text:
             return "" if text == "null" else text
         if text.startswith(('"', '["')) and (value := _read_json(text)) is not None:
             return value
     elif not text and (mapping := _read_quoted_mapping(entry.lines[1:])):
         return mapping
-    return _read_yaml(entry)
+    return None
 
 
 def write_quoted_mapping(mapping: dict[str, Value]) -> list[str]:
@@ -85,7 +95,7 @@ def write_quoted_mapping(mapping: dict[str, Value]) -> list[str]:
 
 
 def _read_quoted_mapping(lines: list[str]) -> object:
-    return _read_json("{" + ",".join(lines) + "}")
+    return _read_json("{" + ",".join(filter(str.strip, lines)) + "}")
 
 
 def _read_json(text: str) -> object:
@@ -100,13 +110,15 @@ def _read_yaml(entry: Entry) -> object:
     from frontmatter.default_handlers import YAMLHandler
 
     text = "\n".join(entry.lines)
-    if len(text) > MAX_HAND_WRITTEN_ENTRY:
-        raise BrokenFile(entry.line, f"{entry.key} is over {MAX_HAND_WRITTEN_ENTRY:,} characters")
     try:
-        position = 0
+        position = depth = 0
         for token in yaml.scan(text, Loader=yaml.BaseLoader):
             if isinstance(token, yaml.AliasToken):
                 raise BrokenFile(entry.line + token.start_mark.line, "YAML aliases are not read")
+            depth += isinstance(token, (yaml.FlowSequenceStartToken, yaml.FlowMappingStartToken))
+            depth -= isinstance(token, (yaml.FlowSequenceEndToken, yaml.FlowMappingEndToken))
+            if depth > MAX_NESTING:
+                raise BrokenFile(entry.line, f"{entry.key} is nested over {MAX_NESTING} deep")
             # Between two tokens there can only be blanks and comments.
             entry.comments += re.findall("#.*", text[position : token.start_mark.index])
             position = max(position, token.end_mark.index)

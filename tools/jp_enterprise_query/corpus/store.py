@@ -8,10 +8,15 @@ from pathlib import Path
 
 from jp_enterprise_query.corpus.document import Document, parse, render
 from jp_enterprise_query.corpus.front_matter import BrokenFile
+from jp_enterprise_query.files.atomic import replacing
 from jp_enterprise_query.japanese.municipalities import folder_name
 
 MAX_FILE_BYTES = 16 * 2**20
 _DRAFT = ".draft-"
+
+
+class TooLarge(ValueError):
+    """A file was not written, because it could not have been read again."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +86,8 @@ class Store:
 
     def write(self, file: str, document: Document) -> None:
         """Replace a file whole. `clear_drafts` tidies up after a writer that was killed."""
+        if len(data := render(document).encode()) > MAX_FILE_BYTES:
+            raise TooLarge(f"the company's file would be over {MAX_FILE_BYTES >> 20} MB")
         draft = f"{self._root}{file.rpartition('/')[0]}/{_DRAFT}{os.getpid()}"
         flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
         try:
@@ -89,7 +96,6 @@ class Store:
             os.makedirs(os.path.dirname(draft), exist_ok=True)
             descriptor = os.open(draft, flags, 0o666)
         try:
-            data = render(document).encode()
             while data:
                 data = data[os.write(descriptor, data) :]
         finally:
@@ -100,16 +106,18 @@ class Store:
         os.makedirs(os.path.dirname(self._root + to), exist_ok=True)
         os.replace(self._root + file, self._root + to)
 
-    def remove(self, file: str, *, keep_in: Path | None = None) -> None:
-        """Delete a file, after copying it into `keep_in` if that is given."""
+    def remove(self, file: str) -> None:
+        os.unlink(self._root + file)
+
+    def copy(self, file: str, into: Path) -> None:
+        """Keep a copy outside the corpus, never over an earlier one."""
         path = Path(self._root + file)
-        if keep_in:
-            keep_in.mkdir(parents=True, exist_ok=True)
-            copy, serial = keep_in / path.name, 1
-            while copy.exists():
-                copy, serial = keep_in / f"{path.stem}-{serial + 1}.md", serial + 1
-            copy.write_bytes(path.read_bytes())
-        path.unlink()
+        into.mkdir(parents=True, exist_ok=True)
+        copy, serial = into / path.name, 1
+        while copy.exists():
+            copy, serial = into / f"{path.stem}-{serial + 1}.md", serial + 1
+        with replacing(copy) as draft:
+            draft.write_bytes(path.read_bytes())
 
     def clear_drafts(self) -> None:
         root = Path(self._root)

@@ -48,6 +48,8 @@ def build(
     if not folder.companies.is_dir():
         raise BadRequest(f"There is no folder {folder.companies}. Load data: company import FILE")
     with sole_writer(folder):
+        if folder.unindexed.exists():  # perhaps left by an import that was killed
+            Store(folder.companies).clear_drafts()
         return synchronise(folder, progress, rebuild=rebuild)
 
 

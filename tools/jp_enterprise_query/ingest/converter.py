@@ -9,13 +9,13 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.front_matter import BrokenFile
 from jp_enterprise_query.corpus.sources import REGISTER
-from jp_enterprise_query.corpus.store import Store, usual_file
+from jp_enterprise_query.corpus.store import Store, TooLarge, usual_file
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.files.tables import Row
 from jp_enterprise_query.index.batch import Batch, Filed, prepare
 from jp_enterprise_query.ingest import events
 from jp_enterprise_query.ingest.inventory import Inventory
-from jp_enterprise_query.ingest.merge import Conflict, create, is_outdated, merge
+from jp_enterprise_query.ingest.merge import Conflict, create, is_outdated, merge, prefecture_in
 from jp_enterprise_query.ingest.records import Mapping, Record, Rejected, Skipped
 from jp_enterprise_query.ingest.withdrawals import Withdrawals
 
@@ -41,6 +41,7 @@ class Outcome:
     rejects: list[Reject] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    set_aside: int = 0
     untouched: dict[str, tuple[str, int]] = field(default_factory=dict)  # file and stamp by number
     covered: set[tuple[str, str | None, str]] = field(default_factory=set)  # source, place, date
     batch: Batch = field(default_factory=Batch)
@@ -57,14 +58,22 @@ class _Draft:
     rows: list[str] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     set_aside: bool = False
+    taken: tuple[Row, ...] = ()
 
 
 class Converter:
     def __init__(
-        self, folder: DataFolder, inventory: Inventory, today: str, *, is_first: bool, index: bool
+        self,
+        folder: DataFolder,
+        inventory: Inventory,
+        today: str,
+        *,
+        known_sources: set[str],
+        index: bool,
     ) -> None:
         self._folder, self._inventory, self._today = folder, inventory, today
-        self._is_first, self._index = is_first, index
+        self._known_sources = known_sources  # a list's first import is its baseline, not news
+        self._index = index
         self._store = Store(folder.companies)
         self._log = ChangeLog(folder.state)
         self._withdrawals = Withdrawals(folder.state)
@@ -78,9 +87,10 @@ class Converter:
                 if row.problem:
                     raise Rejected(row.problem)
                 record = job.mapping.read(row, self._today)
-                if record.number not in drafts:
-                    drafts[record.number] = self._open(record)
-                self._take(record, drafts[record.number], outcome, missed)
+                if (draft := drafts.get(record.number)) is None:
+                    draft = drafts[record.number] = self._open(record)
+                self._take(record, draft, outcome, missed)
+                draft.taken += (row,)
             except Rejected as error:
                 outcome.rejects.append(Reject(job.name, row.line, str(error), row.text))
             except Skipped as reason:
@@ -90,11 +100,17 @@ class Converter:
         self._log.append([*missed, *(c for draft in changed.values() for c in draft.changes)])
         filed = []
         for number, draft in drafts.items():
+            try:
+                if saved := self._save(number, draft, number in changed, outcome):
+                    filed.append(saved)
+            except TooLarge as error:
+                outcome.rejects += (
+                    Reject(job.name, r.line, str(error), r.text) for r in draft.taken
+                )
+                continue
             outcome.rows.update(
                 draft.rows if number in changed else ["unchanged"] * len(draft.rows)
             )
-            if saved := self._save(number, draft, number in changed, outcome):
-                filed.append(saved)
         if self._index and filed:
             outcome.batch = prepare(filed)
         return outcome
@@ -124,8 +140,9 @@ class Converter:
             draft.rows.append("written")
             if filing:
                 draft.changes += events.announced(record)
-            elif not self._is_first:  # the first load is the baseline, not news
+            elif record.source in self._known_sources:
                 draft.changes.append(events.first_seen(record))
+            place = document.prefecture
         elif is_outdated(document, record):
             merge(document, record)
             if filing and not filing.is_correction:
@@ -133,24 +150,30 @@ class Converter:
             raise Skipped("history, or older than the register's last word")
         else:
             self._merge(record, document, draft, outcome)
+            place = prefecture_in(record, document)
         outcome.unread.update(record.unread)
-        outcome.covered.add((record.source, document.prefecture, record.date))
+        outcome.covered.add((record.source, place, record.date))
 
     def _merge(self, record: Record, document: Document, draft: _Draft, outcome: Outcome) -> None:
         state, before = _state(document), Company(dict(document.values))
-        register_has_spoken = bool(document.sources.get(REGISTER))
+        has_spoken = events.stands(document, record.source)
         outcome.conflicts += merge(document, record)
         if _state(document) == state:
             draft.rows.append("unchanged")
             return
         draft.rows.append("merged")
-        filing = record.filing
-        if filing and not (filing.is_correction and register_has_spoken):
-            draft.changes += events.announced(record, before)
-        if (register_has_spoken and not filing.is_correction) if filing else draft.file:
-            named = {change.kind for change in draft.changes}
-            observed = events.observed(record, before, Company(document.values))
-            draft.changes += (change for change in observed if change.kind not in named)
+        if filing := record.filing:
+            if not (filing.is_correction and has_spoken):
+                draft.changes += events.announced(record, before)
+            if has_spoken and not filing.is_correction:
+                named = {change.kind for change in draft.changes}
+                observed = events.observed(record, before, Company(document.values))
+                draft.changes += (change for change in observed if change.kind not in named)
+        elif differences := list(events.observed(record, before, Company(document.values))):
+            # Two lists that disagree are no news. A list that differs from its last edition is.
+            if has_spoken and record.source in self._known_sources:
+                draft.changes += differences
+            events.overrule_others(document, record.source)
 
     def _withdraw(self, record: Record, draft: _Draft, missed: list[Change]) -> None:
         document = draft.document
@@ -164,10 +187,12 @@ class Converter:
 
     def _save(self, number: str, draft: _Draft, changed: bool, outcome: Outcome) -> Filed | None:
         store, document = self._store, draft.document
+        if draft.set_aside and draft.file:
+            store.copy(draft.file, self._folder.state / "set_aside")
+            outcome.set_aside += 1
         if document is None:
             if draft.file:
-                aside = self._folder.state / "set_aside" if draft.set_aside else None
-                store.remove(draft.file, keep_in=aside)
+                store.remove(draft.file)
                 outcome.removed.append(number)
             return None
         # A file that no edit has touched needs no second look at its address.

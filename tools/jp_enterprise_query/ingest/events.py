@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from jp_enterprise_query.corpus.changes import Change
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.ingest.records import Record
 from jp_enterprise_query.japanese.addresses import parse_address, street_key
 from jp_enterprise_query.japanese.names import parse_name, same_spelling
@@ -30,6 +31,18 @@ def observed(record: Record, before: Company, after: Company) -> Iterator[Change
         yield _change(record, "merged" if after["successor"] else "closed", before, after)
     if before["closed"] and not after["closed"]:
         yield _change(record, "revived", before, after)
+
+
+def stands(document: Document, source: str) -> bool:
+    """Whether the file holds this source's last word on the company's name, site and closure."""
+    return document.sources.get(source, "")[:1].isdigit()
+
+
+def overrule_others(document: Document, source: str) -> None:
+    """Put the other sources' dates in brackets, so that their next word is not taken for news."""
+    for other, date in document.sources.items():
+        if other != source and stands(document, other):
+            document.sources[other] = f"({date})"
 
 
 def first_seen(record: Record) -> Change:

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -110,7 +110,7 @@ class _Import:
             folder,
             inventory,
             time.strftime("%Y-%m-%d"),
-            is_first=not self._log.exists(),
+            known_sources=self._known_sources(),
             index=writer is not None,
         )
         edited: list[str] = []
@@ -133,6 +133,14 @@ class _Import:
             )
         if self._options.prune:
             self._prune(writer)
+
+    def _known_sources(self) -> set[str]:
+        """Those of the imports that ran to their end."""
+        sources: set[str] = set()
+        for line in self._log.read_bytes().splitlines() if self._log.exists() else ():
+            with suppress(ValueError, KeyError, TypeError):  # cut short by a full disk
+                sources.update(json.loads(line)["files"].values())
+        return sources
 
     def _jobs(self, lanes: int) -> Iterator[tuple[int, Job]]:
         for done, path in enumerate(self._paths):
@@ -177,9 +185,10 @@ class _Import:
         for file, document in self._coverage.missing(self._store):
             summary.prunable += 1
             if self._options.confirmed and not unreadable:
-                aside = self._folder.state / "set_aside" if document.has_edits() else None
-                self._store.remove(file, keep_in=aside)
+                if document.has_edits():
+                    self._store.copy(file, self._folder.state / "set_aside")
+                    summary.set_aside += 1
+                self._store.remove(file)
                 summary.pruned += 1
-                summary.set_aside += bool(aside)
                 if writer:
                     writer.remove([str(document.values["corporate_number"])])

@@ -75,6 +75,15 @@ def merge(document: Document, record: Record) -> list[Conflict]:
     return conflicts
 
 
+def prefecture_in(record: Record, document: Document) -> str | None:
+    """Where the row itself puts the company, whatever a person or another source has said."""
+    if record.filing or "prefecture" in record.values:
+        return str(record.values.get("prefecture", "")) or None
+    if not (written := record.values.get("address") or record.values.get("city")):
+        return None
+    return parse_address(str(written), document.prefecture).prefecture
+
+
 def _spoken(record: Record) -> str:
     """A history row stands in only until any current row arrives, so it has no date."""
     return "" if record.filing and record.filing.is_history else record.date

@@ -73,4 +73,5 @@ def _recognise(table: Table, sample: list[Row], source: str, headers: Headers) -
 
 def _has_fields(row: Row) -> bool:
     """Whether a labelled line is more than a title."""
-    return "|" in row.text or bool(row.problem) or sum(map(str.isdecimal, row.text)) >= 13
+    has_pipe = "|" in row.text or "｜" in row.text
+    return has_pipe or bool(row.problem) or sum(map(str.isdecimal, row.text)) >= 13

@@ -1,9 +1,11 @@
 """The National Tax Agency's register of corporate numbers: full files and daily differences."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 
-from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.corpus.company import EXTRA, Value
+from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.sources import REGISTER
 from jp_enterprise_query.files.tables import Row
 from jp_enterprise_query.ingest.records import Filing, Record, Rejected
@@ -87,6 +89,7 @@ def _read(cells: list[str]) -> Record:
     if (process := cells[PROCESS].zfill(2)) not in _EVENTS:
         raise Rejected(f"unknown process code {process[:10]!r}")
     event = _EVENTS[process]
+    unread: dict[str, str] = {}
     filing = Filing(
         "merged" if event == "closed" and cells[CAUSE] == _BY_MERGER else event,
         _date(cells[EFFECTIVE]) if cells[EFFECTIVE] else updated,
@@ -102,16 +105,23 @@ def _read(cells: list[str]) -> Record:
         "prefecture": read_prefecture(cells[PREFECTURE]) if cells[PREFECTURE] else None,
         "city": cells[CITY],
         "address": "".join(cells[PREFECTURE : STREET + 1]) or cells[ABROAD],
-        "closed": cells[CLOSED] and _date(cells[CLOSED]),
-        "successor": cells[SUCCESSOR] and read_corporate_number(cells[SUCCESSOR]),
+        "closed": cells[CLOSED] and (_optional("closed", _date, cells[CLOSED], unread) or "yes"),
+        "successor": cells[SUCCESSOR]
+        and _optional("successor", read_corporate_number, cells[SUCCESSOR], unread),
+        "postal_code": _optional("postal_code", read_postal_code, cells[POSTAL_CODE], unread),
         "hidden": cells[HIDDEN] == "1",
         "updated": updated,
     }
     record = Record(number, {k: v for k, v in values.items() if v}, REGISTER, updated, [], filing)
-    if written := cells[POSTAL_CODE]:
-        try:
-            record.values["postal_code"] = read_postal_code(written)
-        except ValueError:
-            record.values["extra.郵便番号"] = written
-            record.unread.append("postal_code")
+    for field, text in unread.items():
+        record.values[EXTRA + load_schema()[field].label] = text
+        record.unread.append(field)
     return record
+
+
+def _optional(field: str, read: Callable[[str], str], text: str, unread: dict[str, str]) -> str:
+    try:
+        return text and read(text)
+    except ValueError:
+        unread[field] = text
+        return ""

@@ -46,6 +46,7 @@ class ImportSummary:
         self.skipped += outcome.skipped.total()
         self.rejected += len(outcome.rejects)
         self.conflicts += len(outcome.conflicts)
+        self.set_aside += outcome.set_aside
         self.skipped_because += outcome.skipped
         self.unread += outcome.unread
         if outcome.rejects:

@@ -8,6 +8,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.changes import KINDS, Change, ChangeLog
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.sources import REGISTER
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.search.conditions import among, conditions
 from jp_enterprise_query.search.filters import Filters
@@ -64,7 +65,10 @@ def _without_repeats(logged: Iterable[Change]) -> list[Change]:
     """An event may be logged again by a correction, or by an import that was run twice."""
     seen: set[tuple[str, ...]] = set()
     kept = []
-    for change in sorted(logged, key=lambda change: (change.before is None, change.date)):
+    logged = sorted(logged, key=lambda change: (change.before is None, change.date))
+    # A list that has a company twice, under two names, swaps them each time it is imported.
+    swaps = {c._replace(before=c.after, after=c.before) for c in logged if _is_from_a_list(c)}
+    for change in (change for change in logged if change not in swaps):
         event = change.corporate_number, change.kind, change.after or ""
         keys = {(*event, "published", change.date), (*event, "effective", change.effective)}
         if seen.isdisjoint(keys):
@@ -72,6 +76,10 @@ def _without_repeats(logged: Iterable[Change]) -> list[Change]:
         seen |= keys
     kept.sort(key=lambda change: (change.corporate_number, KINDS.index(change.kind)))
     return sorted(kept, key=lambda change: change.date, reverse=True)
+
+
+def _is_from_a_list(change: Change) -> bool:
+    return change.before is not None and change.source != REGISTER
 
 
 def _hit(change: Change, companies: dict[str, Company]) -> Hit:
