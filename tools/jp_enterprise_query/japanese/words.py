@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from jp_enterprise_query.japanese.folding import fold, fold_kana, fold_text
 
 NEGATIONS = "不非無未"
+
+# A name or a number; any other noun, verb or adjective; 向け or 新; できる or とても; の or 。
+Role = Literal["name", "content", "affix", "minor", "glue"]
 
 _MAX_CALL = 2000  # characters; MeCab leaks on long input, and crashes on very long
 
@@ -77,18 +80,37 @@ def content_words(text: str) -> list[str]:
 
 def tagged_words(text: str) -> list[tuple[str, bool]]:
     """Each word of a text, and whether it is a content word."""
-    words: list[tuple[str, bool]] = []
+    return [(word.text, word.role not in ("minor", "glue")) for word in read_words(text)]
+
+
+class Word(NamedTuple):
+    text: str
+    role: Role
+    is_spaced: bool  # from the word before
+
+
+def read_words(text: str) -> list[Word]:
+    """The words of a text as `cut` gives them, each with its part in the meaning."""
+    words: list[Word] = []
     for portion in _portions(fold_text(text).replace("\n", "。")):
         for node in _tagger("")(portion):
-            word, (kind, detail) = fold_kana(node.surface), node.feature[:2]
-            is_content = (
-                kind in ("名詞", "動詞", "形容詞", "形状詞", "副詞", "接頭辞", "接尾辞", "記号")
-                and detail not in ("非自立可能", "助動詞語幹")
-            ) or is_latin(word[0])
-            if is_content and words and words[-1][0] in NEGATIONS:
-                word = words.pop()[0] + word
-            words.append((word, is_content and not is_glue(word)))
+            surface = fold_kana(node.surface)
+            word = Word(surface, _role(surface, *node.feature[:2]), bool(node.white_space))
+            if words and words[-1].text in NEGATIONS and re.match(r"[^\Wぁ-ゖ]", surface):
+                word = Word(words[-1].text + surface, "content", words.pop().is_spaced)
+            words.append(word)
     return words
+
+
+def _role(word: str, kind: str, detail: str) -> Role:
+    if is_glue(word):
+        return "glue"
+    if kind in ("接頭辞", "接尾辞"):
+        return "affix"
+    if detail in ("固有名詞", "数詞"):
+        return "minor" if word == "何" else "name"  # MeCab takes the 何 of 何年 for a number
+    is_full = kind in ("名詞", "動詞", "形容詞", "形状詞", "記号") or is_latin(word[0])
+    return "content" if is_full and detail not in ("非自立可能", "助動詞語幹") else "minor"
 
 
 def plain_spelling(word: str) -> str:

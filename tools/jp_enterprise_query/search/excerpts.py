@@ -11,7 +11,8 @@ from jp_enterprise_query.search.page import Excerpt
 _LENGTH = 70  # characters
 _LEAD = 20  # of them before the first match
 _SENTENCES_TRIED = 4  # that match, in search of one with more of the terms
-_SENTENCE = re.compile(r"[^。\n]{1,400}。?")
+# One that runs on is taken up to a comma or a space, so that no term is split.
+_SENTENCE = re.compile(r"[^。\n]{1,400}(?:。|$|(?=\n)|(?<=[、，\s]))|[^。\n]{1,400}")
 
 Span = tuple[int, int]
 

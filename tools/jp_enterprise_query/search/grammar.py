@@ -34,7 +34,7 @@ Query = Term | Not | Joined
 
 # Full-width punctuation and letters read as their ASCII forms; only operators are told by them.
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2212: "-"}
-_CHUNK = re.compile(r'["“”](?P<quoted>[^"“”]*)["“”]\*?|「(?P<cornered>[^」]*)」|[^\s"“”「]+|\S')
+_CHUNK = re.compile(r'["“”](?P<quoted>[^"“”]*)["“”]\*?|「(?P<cornered>[^」]*)」\*?|[^\s"“”「]+|\S')
 _OPERATORS = ("AND", "OR", "NOT")
 
 
@@ -61,8 +61,11 @@ def parse(text: str) -> Query:
 def show(query: Query, nested: bool = False) -> str:
     """The query with its reading made plain."""
     if isinstance(query, Term):
-        is_bare = list(_tokens(query.text)) == [Term(query.text)]
-        return (query.text if is_bare else f'"{query.text}"') + "*" * query.prefix
+        text, star = query.text, "*" * query.prefix
+        if re.search('["“”]', text):
+            return f"「{text}」{star}"
+        is_bare = "「" not in text and list(_tokens(text + star)) == [query]
+        return text + star if is_bare else f'"{text}"{star}'
     if isinstance(query, Not):
         return f"NOT {show(query.operand, True)}"
     text = f" {query.operator} ".join(show(operand, True) for operand in query.operands)

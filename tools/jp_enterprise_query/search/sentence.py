@@ -1,5 +1,10 @@
-"""--any: ranking by a sentence's content words, of which a company needs only one."""
+"""--any: ranking by a sentence's content words, of which a company needs only one.
 
+Affixes, light verbs and neighbouring pairs add to a score, but make no match by themselves.
+"""
+
+import re
+from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
@@ -7,55 +12,98 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.words import is_glue, tagged_words
+from jp_enterprise_query.index.sliced import Counts
+from jp_enterprise_query.japanese.words import Word, read_words
 from jp_enterprise_query.search.conditions import among
-from jp_enterprise_query.search.excerpts import excerpt_of_terms
-from jp_enterprise_query.search.grammar import MAX_CHARACTERS, Term
+from jp_enterprise_query.search.excerpts import Sought, excerpt_of_terms
+from jp_enterprise_query.search.grammar import MAX_CHARACTERS, MAX_TERM_CHARACTERS, Term
 from jp_enterprise_query.search.ranking import Weighted
 from jp_enterprise_query.search.synonyms import Synonyms
 from jp_enterprise_query.search.text import Occurrences, TextMatch
 
-_PAIR_WEIGHT = 0.3  # of two words that are neighbours in the text as in the sentence
-_PARTIAL_WEIGHT = 0.5  # of a word that is only part of the text's
+# `scripts/measure_search.py ranking` shows the effect of these.
+_WEIGHTS = {"name": 1.3, "content": 1.0, "affix": 0.5, "minor": 0.5}
+_PAIR_WEIGHT = 0.4  # of two words that are neighbours in the text as in the sentence
+_PARTIAL_WEIGHT = 0.4  # of a word that is only part of the text's
+
+_MOST_EXPANDED = 12  # words also sought inside other words, which is the costly part
+_LONGEST_COMPOUND = 4  # words that together may have a synonym: 電子+商+取引
 
 
 def match_sentence(index: Index, sentence: str, synonyms: Synonyms) -> TextMatch:
     if len(sentence) > MAX_CHARACTERS:
         raise BadRequest(f"--any takes at most {MAX_CHARACTERS:,} characters. Shorten the text.")
-    tagged = _with_loanwords_whole(tagged_words(sentence))
-    words = list(dict.fromkeys(word for word, is_content in tagged if is_content))
-    if not words:
+    as_cut = read_words(sentence)
+    words = _rejoined(as_cut)
+    words += _compounds(words, synonyms)
+    weights = {word.text: _WEIGHTS[word.role] for word in words if word.role != "glue"}
+    wanted = [word.text for word in words if word.role in ("name", "content")]
+    if not (wanted := list(dict.fromkeys(wanted or weights))):
         raise BadRequest("The sentence has no content word to look for. Add a noun or two.")
 
-    found = [Occurrences.find(index, Term(word), synonyms) for word in words]
-    terms, rows = [], BitMap()
-    for word, each in zip(words, found, strict=True):
-        whole = Weighted.of(index, each.whole)
-        terms.append(whole)
+    counts = {word: index.postings.counts([(word,)]) for word in weights}
+    found = {word: _as_it_stands(word, counts[word]) for word in wanted}
+    # The rarest words decide the order, and a common word is inside the most others.
+    expandable = [word for word in wanted if 1 < len(word) <= MAX_TERM_CHARACTERS]
+    expandable.sort(key=lambda word: (not synonyms.of(word), len(counts[word].known)))
+    for word in expandable[:_MOST_EXPANDED]:
+        found[word] = Occurrences.find(index, Term(word), synonyms)
+
+    terms = [
+        Weighted.of(index, counts[word], weights[word]) for word in counts if word not in found
+    ]
+    rows = BitMap()
+    for word, each in found.items():
+        terms.append(Weighted.of(index, each.whole, weights[word]))
         rows |= each.whole.known
-        if len(word) > 1:
+        if each.partial.known:
             # Rare as a part, a word is no rarer for that: it weighs as all its rows together.
             idf = Weighted.of(index, each.whole + each.partial, _PARTIAL_WEIGHT).idf
             terms.append(Weighted(each.partial, idf))
             rows |= each.partial.known
-    for pair in dict.fromkeys(pairwise(word for word, _ in tagged)):
-        if not any(map(is_glue, pair)):
-            terms.append(Weighted.of(index, index.postings.counts([pair]), _PAIR_WEIGHT))
+    pairs = [(a.text, b.text) for a, b in pairwise(as_cut) if "glue" not in (a.role, b.role)]
+    for pair in dict.fromkeys(pairs):
+        terms.append(Weighted.of(index, index.postings.counts([pair]), _PAIR_WEIGHT))
 
-    applied: dict[str, object] = {"any": words}
-    if used := {w: each.synonyms for w, each in zip(words, found, strict=True) if each.synonyms}:
+    applied: dict[str, object] = {"any": wanted}
+    if used := {word: each.synonyms for word, each in found.items() if each.synonyms}:
         applied["synonyms"] = used
-    excerpt = partial(excerpt_of_terms, [each.sought for each in found])
+    excerpt = partial(excerpt_of_terms, [each.sought for each in found.values()])
     return TextMatch([among("the sentence", applied, rows)], excerpt, terms)
 
 
-def _with_loanwords_whole(tagged: list[tuple[str, bool]]) -> list[tuple[str, bool]]:
-    """MeCab cuts コンサル into コンサ+ル, and a lone kana is no word."""
-    words: list[tuple[str, bool]] = []
-    for word, is_content in tagged:
-        pair = (words[-1][0], word) if words else ("x", "x")
-        if all("ァ" <= c <= "ー" and c != "・" for c in "".join(pair)) and min(map(len, pair)) == 1:
-            words[-1] = "".join(pair), True
+def _as_it_stands(word: str, counts: Counts) -> Occurrences:
+    return Occurrences(counts, Counts.of(()), Sought({word[0]}, {(word,)}), [])
+
+
+def _rejoined(words: list[Word]) -> list[Word]:
+    """Put together again the pieces that mean nothing apart."""
+    joined: list[Word] = []
+    for word in words:
+        if joined and not word.is_spaced and _belong_together(joined[-1], word):
+            joined[-1] = joined[-1]._replace(text=joined[-1].text + word.text, role="content")
         else:
-            words.append((word, is_content))
-    return words
+            joined.append(word)
+    return joined
+
+
+def _belong_together(a: Word, b: Word) -> bool:
+    lengths, both = (len(a.text), len(b.text)), a.text + b.text
+    if re.fullmatch("[ァ-ヺー]+", both):
+        return min(lengths) == 1 or max(lengths) == 2  # コンサ+ル, コン+サル
+    if re.fullmatch("[a-z0-9][a-z0-9&+#]+", both):
+        return True  # m+&+a, b+2+b
+    return a.role == b.role == "affix" and lengths == (1, 1)  # 中+小
+
+
+def _compounds(words: list[Word], synonyms: Synonyms) -> list[Word]:
+    """MeCab cuts 人工知能 in two, and neither half means AI."""
+    return [Word(text, "content", False) for text in _runs(words) if synonyms.of(text)]
+
+
+def _runs(words: list[Word]) -> Iterator[str]:
+    for length in range(2, _LONGEST_COMPOUND + 1):
+        for start in range(len(words) - length + 1):
+            run = words[start : start + length]
+            if "glue" not in (run[0].role, run[-1].role):
+                yield "".join(word.text for word in run)

@@ -5,7 +5,7 @@ every way that the index's own words allow:
 
 - it may end inside a word, or start inside a common one (電池 in 蓄電|池);
 - it may not do both across two words (人事 in 個人|事業);
-- Latin letters, and a term of only one or two kana, never match part of a word.
+- Latin letters, and a term of only one or two kana, never match part of a longer run of them.
 """
 
 from collections.abc import Iterator
@@ -93,6 +93,10 @@ class _Speller:
                 is_loanword = is_kana(form) and not is_short
                 if not starts_inside or is_loanword or not (ends_inside or is_short):
                     self._found.partial.add((word,))
+        if is_short and len(text) == 2:
+            # Beside kanji, two kana are plainly a word of their own: 肺がん, そば粉.
+            words = (found.word for found in self._vocabulary.containing(text))
+            self._found.partial.update((w,) for w in words if "".join(filter(is_kana, w)) == text)
 
     def _may_cut(self, position: int) -> bool:
         around = self._text[position - 1 : position + 1]

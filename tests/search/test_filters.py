@@ -1,0 +1,113 @@
+"""How typed places, industries and names are read, through a real index."""
+
+import random
+from contextlib import suppress
+
+import pytest
+
+from jp_enterprise_query import BadRequest, DataFolder, Filters, Searcher, View, import_files
+from tests.search.corpora import EVERY_ROW, indexed, numbers, positions
+from tests.support import ROOT, number, write_labelled
+
+PLACES = [
+    line.split("\t")
+    for line in (ROOT / "tests/search/place_cases.tsv").read_text("utf-8").splitlines()
+    if line and line[0] != "#"
+]
+
+
+@pytest.fixture(scope="module")
+def placed(tmp_path_factory):
+    root = tmp_path_factory.mktemp("places")
+    raw = write_labelled(root / "raw.md", [{"address": address} for address, _, _ in PLACES])
+    import_files(DataFolder.at(root), [raw])
+    return Searcher(root)
+
+
+@pytest.fixture(scope="module")
+def named(tmp_path_factory):
+    records = [
+        {"name": "青空キヤノン販売株式会社", "dr_score": 90, "industry": "卸売業"},
+        {"name": "キヤノン株式会社", "dr_score": 1, "industry": "機械"},
+        {"name": "株式会社ＮＴＴ若葉", "kana": "エヌティティワカバ", "industry": "化学"},
+        {"name": "㈲見本堂", "name_en": "Mihondo Ltd.", "former_names": ["有限会社髙橋見本"]},
+        {"name": "合同会社跡地", "closed": "2020-01-01", "industry": "SaaS"},
+    ]
+    return indexed(tmp_path_factory.mktemp("names"), records)
+
+
+@pytest.mark.parametrize("row", range(len(PLACES)), ids=[" ".join(case) for case in PLACES])
+def test_a_location_covers_an_address_or_is_refused(placed, row):
+    _, location, expected = PLACES[row]
+    try:
+        found = numbers(placed.search(Filters(location=(location,)), EVERY_ROW))
+    except BadRequest as error:
+        assert expected == "error" and any(kind in str(error) for kind in "都道府県")
+    else:
+        assert expected == ("hit" if number(row + 1) in found else "miss")
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("ｷｬﾉﾝ", [1, 0]),
+        ("㈱キャノン", [1, 0]),
+        ("ntt", [2]),
+        ("わかば", [2]),
+        ("MIHON", [3]),
+        ("高橋", [3]),
+        ("株式会社見本堂", [3]),
+        ("見本堂mihon", []),
+    ],
+)
+def test_a_name_is_found_however_it_is_spelt_and_the_exact_one_first(named, name, expected):
+    assert positions(named.search(Filters(name=name))) == expected
+
+
+def test_a_broad_industry_covers_its_sectors_and_says_which(named):
+    page = named.search(Filters(industry=("製造業",)))
+    assert sorted(positions(page)) == [1, 2]
+    assert sorted(page.applied["industry"]) == ["化学", "機械"]
+    assert page.unknown == {"industry": 1}
+
+
+def test_an_unknown_industry_is_refused_with_the_nearest(named):
+    with pytest.raises(BadRequest, match="nearest: 卸売業"):
+        named.search(Filters(industry=("卸販業",)))
+
+
+def test_a_closed_company_is_found_only_by_flag_or_by_number(named):
+    page = named.search(Filters(name="跡地"))
+    assert page.total == 0 and "--include-closed" in page.notes[0]
+    assert named.search(Filters(name="跡地", include_closed=True)).total == 1
+    assert named.search(Filters(ids=(number(4),))).total == 1
+
+
+def test_filters_survive_being_saved():
+    filters = Filters(location=("東京",), max_employees=0, ids=(), include_unknown=True)
+    assert Filters.from_json(filters.to_json()) == filters
+
+
+def test_a_large_result_suggests_splits_with_their_true_counts(corpus):
+    searcher, _ = corpus
+    notes = [note for note in searcher.search().notes if note.startswith("To narrow it")]
+    tokyo = searcher.search(Filters(location=("東京都",)))
+    assert len(notes) == 2 and f"--location 東京都 ({tokyo.total:,})" in "".join(notes)
+    assert tokyo.total < 1000 and "To narrow" not in "".join(tokyo.notes)
+
+
+def test_random_filter_values_are_answered_or_refused(named):
+    chance = random.Random(0)
+    pieces = [*"東京都区市10-年 \"'*%,:㈱²\0\n", "\udc80", "2015", "9" * 30, "name", "機械", "令和"]
+    fields = ["location", "industry", "status", "legal_form", "name", "ids", "exclude"]
+    for _ in range(30):
+        text = "".join(chance.choices(pieces, k=chance.randint(0, 4)))
+        requests = [
+            *((Filters(**{f: text}), View()) for f in (*fields, "founded_after", "founded_before")),
+            (Filters(max_employees=10 ** chance.randrange(40)), View(offset=10**30)),
+            (Filters(), View(sort=text, limit=10**30)),
+            (Filters(), View(sort="name", limit=10**30, group_by=(text,) * chance.randrange(2))),
+        ]
+        for filters, view in requests:
+            with suppress(BadRequest):
+                list(named.search(filters, view).hits)

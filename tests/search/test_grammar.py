@@ -1,0 +1,92 @@
+import random
+from contextlib import suppress
+
+import pytest
+
+from jp_enterprise_query import BadRequest, Searcher, View
+from jp_enterprise_query.search.grammar import parse, show
+
+PIECES = [*'()（）"“”「」-*&+.:^\\・。ー　\0\n\u200b\u3099', " ", " ", " ", " OR ", " and ", "NOT "]
+PIECES += [
+    "AI",
+    "開発",
+    "コンサル",
+    "の",
+    "不",
+    "HR Tech",
+    "1",
+    "㈱",
+    "\udc80",
+    "𠮷",
+    "😀",
+    "_",
+    "!",
+]
+
+
+def random_texts(count):
+    chance = random.Random(0)
+    return ["".join(chance.choices(PIECES, k=chance.randint(1, 7))) for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("query", "reading"),
+    [
+        ("a b or c", "(a AND b) OR c"),
+        ("a And (b　ＯＲ　c)", "a AND (b OR c)"),
+        ("（a OR b）c", "(a OR b) AND c"),
+        ("(a OR b)(c OR d)", "(a OR b) AND (c OR d)"),
+        ('a -b not c -"d e" -(f g)', 'a AND NOT b AND NOT c AND NOT "d e" AND NOT (f AND g)'),
+        ("a NOT NOT b", "a AND b"),
+        ("“a b” 「c d」 ＂or＂", '"a b" AND "c d" AND "or"'),
+        ("Kube* ｋ＊", "Kube* AND k*"),
+        ("M&A C++ e-learning name:x NEAR", "M&A AND C++ AND e-learning AND name:x AND NEAR"),
+        ("(株)テスト テスト(株)", "(株)テスト AND テスト(株)"),
+        ("((株)テスト OR b)", "(株)テスト OR b"),
+    ],
+)
+def test_a_query_is_read_as(query, reading):
+    assert show(parse(query)) == reading
+
+
+@pytest.mark.parametrize(
+    ("query", "reason"),
+    [
+        ("　", "empty"),
+        ("-a", "only excludes"),
+        ("a OR NOT b", "only excludes"),
+        ("a OR", "needs a word"),
+        ("AND a", "needs a word"),
+        ("(a", "never closed"),
+        ("a)", "no \\("),
+        ('"a', "unclosed quote"),
+        ("a" * 101, "100 characters"),
+        ("a " * 51, "50 terms"),
+        ("(" * 11 + "a" + ")" * 11, "10 deep"),
+        ("(" * 1000, "10 deep"),
+        ("-" * 999 + "a", "10 deep"),
+        ("a OR " * 100_000, "1,000 characters"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_query_that_cannot_be_read_is_refused_with_the_reason(query, reason):
+    with pytest.raises(BadRequest, match=reason):
+        parse(query)
+
+
+def test_the_reading_of_a_query_reads_the_same_again():
+    for text in random_texts(5000):
+        try:
+            query = parse(text)
+        except BadRequest:
+            continue
+        assert parse(show(query)) == query, text
+
+
+@pytest.mark.parametrize("mode", ["query", "any"])
+def test_random_queries_are_answered_or_refused(sample, mode):
+    longest = ["ア" * 100, "の" * 100, "1" * 100, "a." * 50, "開発の" * 33, "サービス" * 25]
+    with Searcher(sample) as searcher:
+        for text in [*random_texts(500), *longest]:
+            with suppress(BadRequest):
+                list(searcher.grep(text, view=View(limit=2), mode=mode).hits)
