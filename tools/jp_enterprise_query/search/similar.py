@@ -6,7 +6,7 @@ The seeds' most telling words become one weighted BM25 query, so the index needs
 import math
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice
 from statistics import median
 from typing import TYPE_CHECKING
@@ -72,7 +72,7 @@ class Likeness:
             )
         self._boosts = [*kinds, *_same_size(index, seeds)]
         alike = [term.counts.known for term in self._terms.values()] or [rows for rows, _ in kinds]
-        applied = {"similar": {"seeds": len(rows), "words": list(self._terms)[: 2 * _SHOWN]}}
+        applied = {"similar": {"seeds": len(rows), "words": _to_show(self._terms, 2 * _SHOWN)}}
         self.condition = among("the likeness", applied, BitMap.union(BitMap(), *alike) - own)
 
     def ranking(self, rows: BitMap, offset: int, count: int) -> Iterator["Ranked"]:
@@ -81,7 +81,7 @@ class Likeness:
             scores[as_array(alike & rows)] *= 1 + share
         for row, score in islice(top(self._index, rows, scores, offset + count), offset, None):
             shared = (word for word, term in self._terms.items() if row in term.counts.known)
-            yield row, {"score": score, "shared": list(islice(shared, _SHOWN))}
+            yield row, {"score": score, "shared": _to_show(shared, _SHOWN)}
 
 
 def _telling_words(index: Index, seeds: Sequence[Company], own: BitMap) -> dict[str, Weighted]:
@@ -137,6 +137,12 @@ def _as_written(words: Sequence[str], texts: Sequence[str]) -> list[str]:
     written = unicodedata.normalize("NFKC", "\n".join(texts))
     folded = written.translate({ord(c): fold(c)[:1] or " " for c in set(written)})
     return [written[at : at + len(w)] if (at := folded.find(w)) >= 0 else w for w in words]
+
+
+def _to_show(words: Iterable[str], most: int) -> list[str]:
+    """The first few, without 従業 beside 従業員."""
+    first = list(islice(words, 2 * most))
+    return [word for word in first if sum(word in other for other in first) == 1][:most]
 
 
 def _same_kind(index: Index, seeds: Sequence[Company]) -> Iterator[tuple[BitMap, float]]:

@@ -87,7 +87,12 @@ def find_sheet(rows: Sequence[Sequence[str]], named: Mapping[str, str]) -> Sheet
 
 
 def _is_header(row: Iterable[str], named: Mapping[str, str]) -> bool:
-    return not all(map(str.isdecimal, named.values())) or any(map(HEADERS.is_label, row))
+    return not all(map(str.isdecimal, named.values())) or any(map(_field_of, row))
+
+
+def _field_of(heading: str) -> str | None:
+    field = HEADERS.column(heading).field if HEADERS.is_label(heading) else None
+    return field if field in (*_WHO, *_WHERE) else None
 
 
 def _columns(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:
@@ -102,7 +107,6 @@ def _columns(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:
         else:
             return {}
     for position, cell in enumerate(header):
-        meant = HEADERS.column(cell).field if HEADERS.is_label(cell) else None
-        if meant and meant in (*_WHO, *_WHERE) and position not in columns.values():
+        if (meant := _field_of(cell)) and position not in columns.values():
             columns.setdefault(meant, position)
     return columns if columns.keys() & _WHO else {}

@@ -55,7 +55,7 @@ def by_name(name: str, company: Company) -> Evidence:
 
 def _compared(ours: Name, theirs: Name) -> Evidence:
     if ours.legal_form and theirs.legal_form and ours.legal_form != theirs.legal_form:
-        # One body goes from 財団法人 to 一般財団法人 to 公益財団法人, and is written (財) throughout.
+        # One body goes from 財団法人 to 一般財団法人 to 公益財団法人, and is (財) throughout.
         is_same_kind = ours.legal_form[-4:] == theirs.legal_form[-4:] in ("社団法人", "財団法人")
         return Evidence(Naming.LOOSE if is_same_kind else Naming.OTHER, "name with another form")
     if ours.legal_form != theirs.legal_form:

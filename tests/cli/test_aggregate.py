@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import pytest
+
+from tests.customers import NUMBERS, small_register
+from tests.support import ROOT, number, run, run_json
+
+SCRIPT = ROOT / "scripts/aggregate_results.sh"
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return small_register(tmp_path_factory.mktemp("aggregate"))
+
+
+@pytest.mark.parametrize(
+    ("operation", "keys"),
+    [("union", "aoba first web"), ("intersection", "first"), ("difference", "aoba")],
+)
+def test_lists_are_merged_by_corporate_number(data, operation, keys):
+    Path("a.txt").write_text(f"{NUMBERS['aoba']}\n{NUMBERS['first']}\n")
+    Path("b.csv").write_text(f"corporate_number\n{NUMBERS['first']}\n{NUMBERS['web']}\n")
+    page = run_json(SCRIPT, operation, "a.txt", "b.csv", "--data", data)
+    found = {company["corporate_number"] for company in page["companies"]}
+    assert found == {NUMBERS[key] for key in keys.split()}
+
+
+def test_a_single_page_and_unknown_numbers_are_reported(data):
+    run("company-search", "--limit", 2, "--out", "page.json", "--data", data)
+    flags = ("--output", "csv", "--data", data)
+    done = run(SCRIPT, "union", "page.json", "-", *flags, input=number(999))
+    assert "page.json is one page" in done.stderr
+    assert "Not in the index, and so not shown: 1" in done.stderr

@@ -1,0 +1,106 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from jp_enterprise_query import BadRequest, Searcher
+from jp_enterprise_query.search.lists import read_list
+from tests.customers import NUMBERS, SHIBUYA, small_register
+from tests.support import number, run
+
+AOBA, OSAKA = NUMBERS["aoba"], NUMBERS["aoba_osaka"]
+CUSTOMERS = f"得意先名,住所\n㈱新芽,{SHIBUYA}\n株式会社青葉,\n株式会社まぼろし,{SHIBUYA}\n"
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return small_register(tmp_path_factory.mktemp("lists"))
+
+
+@pytest.fixture
+def read(data):
+    def read(text=None, *, file="list", excluding=False, encoding="utf-8"):
+        if text is not None:
+            Path(file).write_text(text, encoding=encoding)
+        return read_list(searcher.index, Path(file), excluding=excluding)
+
+    with Searcher(data) as searcher:
+        yield read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{AOBA}\n\n{OSAKA}\n{AOBA}\n",
+        f"# won last year\nT{AOBA}\n{OSAKA[0]}-{OSAKA[1:5]}-{OSAKA[5:9]}-{OSAKA[9:]}",
+        f"{AOBA}, {OSAKA}",
+        f"{AOBA}\t東京の青葉\n{OSAKA}\t大阪の青葉\n",
+        f"顧客一覧\n法人番号,親会社\n{AOBA},{number(900)}\n{OSAKA},{number(901)}\n",
+        json.dumps([AOBA, OSAKA], indent=1),
+    ],
+)
+def test_numbers_are_read_in_any_plain_layout(read, text):
+    assert read(text) == ((AOBA, OSAKA), 0, ())
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["", "--lang ja", "--output json", "--output jsonl", "--output csv", "-l", "--fields all"],
+)
+def test_our_own_output_is_a_list(read, data, flags):
+    done = run("company-grep", "青葉", "--id", f"{AOBA},{OSAKA}", "--data", data, *flags.split())
+    listed = read(done.stdout, encoding="utf-16")  # as PowerShell redirects it
+    assert (set(listed.numbers), listed.unresolved, listed.notes) == ({AOBA, OSAKA}, 0, ())
+
+
+def test_the_successor_that_a_result_shows_is_not_in_the_list(read, data):
+    shown = run("company", "show", NUMBERS["merged"], "--data", data).stdout
+    assert read(shown).numbers == (NUMBERS["merged"],)
+
+
+@pytest.mark.parametrize("file", ["page.json", "page.txt", "page.xlsx"])
+def test_one_page_of_a_result_is_said_to_be_one(read, data, file):
+    run("company-search", "--limit", 2, "--out", file, "--data", data)
+    listed = read(file=file)
+    assert len(listed.numbers) == 2
+    assert "is one page: 2 of 15 rows" in listed.notes[0]
+
+
+def test_a_format_with_no_total_is_doubted_at_exactly_a_page(read):
+    assert "may be one page" in read("\n".join(map(number, range(50)))).notes[0]
+
+
+def test_only_sure_rows_of_a_customer_list_are_kept(read):
+    listed = read(CUSTOMERS, encoding="cp932")
+    assert (listed.numbers, listed.unresolved) == ((NUMBERS["renamed"],), 2)
+
+
+def test_exclusion_drops_every_candidate(read):
+    listed = read(CUSTOMERS, excluding=True)
+    assert (set(listed.numbers), listed.unresolved) == ({NUMBERS["renamed"], AOBA, OSAKA}, 1)
+    assert "株式会社まぼろし" in listed.notes[1]
+
+
+def test_exclusion_follows_one_merger_after_another(read):
+    chain = tuple(NUMBERS[key] for key in ("merged", "merged_again", "survivor"))
+    assert read(chain[0], excluding=True).numbers == chain
+    assert read(chain[0]).numbers == chain[:1]
+
+
+@pytest.mark.parametrize("file", ["matched.csv", "matched.xlsx", "matched.json", "matched.txt"])
+def test_a_matched_list_keeps_its_numbers_and_candidates(read, data, file):
+    Path("odd.csv").write_text(CUSTOMERS.replace("得意先名", "訪問先"), encoding="utf-8")
+    run("company", "match", "odd.csv", "--name-column", "訪問先", "--out", file, "--data", data)
+    listed = read(file=file, excluding=True)
+    assert (set(listed.numbers), listed.unresolved) == ({NUMBERS["renamed"], AOBA, OSAKA}, 1)
+
+
+@pytest.mark.parametrize("text", ["", "Found: 0 companies\n", '{"total": 0, "companies": []}'])
+def test_an_empty_result_is_an_empty_list(read, text):
+    assert read(text) == ((), 0, ("list lists no companies",))
+
+
+@pytest.mark.parametrize("text", ["a,b\n1,2\n3,4\n", '{"companies": [{"corporate_n'])
+def test_a_file_that_is_no_list_is_an_error(read, text):
+    with pytest.raises(BadRequest):
+        read(text)
