@@ -22,6 +22,8 @@ _FONT = {"font_name": "Yu Gothic", "font_charset": 128, "valign": "vcenter"}  # 
 _MEASURED_ROWS = 200
 _NARROWEST, _WIDEST = 8, 60
 _FILTER_BUTTON = 3
+_LINE_WIDTH = 100  # of wrapped text, leaving room for words that move to the next line
+_LINE_HEIGHT, _TALLEST = 19, 409  # in points
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _HARMLESS = re.compile(r"-(?:\d+(?:,\d{3})*(?:\.\d+)?)?", re.ASCII)
 
@@ -104,8 +106,11 @@ def _write_about(book: Any, name: str, about: Sequence[tuple[str, str]]) -> None
     label_style = book.add_format({"num_format": "@", "bold": True})
     value_style = book.add_format({"num_format": "@", "text_wrap": True})
     sheet.set_column(0, 0, _column_width(_width(label) for label, _ in about))
-    sheet.set_column(1, 1, _WIDEST)
+    sheet.set_column(1, 1, 2 * _WIDEST)
     for number, (label, value) in enumerate(about):
+        # LibreOffice does not grow a row for its wrapped text, and would print lines over lines.
+        width = sum(map(_width, value))
+        sheet.set_row(number, min(_TALLEST, _LINE_HEIGHT * (1 + width // _LINE_WIDTH)))
         _write_text(sheet, number, 0, label, label_style)
         _write_text(sheet, number, 1, value, value_style)
 
