@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 # These bound the work, however many the seeds are and however long their descriptions.
 _SEEDS, _CHARACTERS, _LOOKED_UP, _TERMS = 200, 20_000, 200, 60
+_OPENING = 1000  # characters of each seed at least: a filing's first lines are boilerplate
 _POSTINGS = 4_000_000  # rows of all the terms together
 
 # Unlike in a search, the tenth use of a word still tells: it is what the company is about.
@@ -87,7 +88,7 @@ class Likeness:
 def _telling_words(index: Index, seeds: Sequence[Company], own: BitMap) -> dict[str, Weighted]:
     """The words that the seeds use much and others little, as written, weightiest first."""
     texts = [text for seed in seeds if (text := seed.text("description"))]
-    texts = [text[: _CHARACTERS // len(texts)] for text in texts]
+    texts = [text[: max(_OPENING, _CHARACTERS // len(texts))] for text in texts]
     uses, described = _uses(texts), index.known("description")
     found = []
     for phrase in sorted(uses, key=lambda phrase: -uses[phrase])[:_LOOKED_UP]:
