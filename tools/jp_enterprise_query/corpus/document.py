@@ -19,6 +19,7 @@ from jp_enterprise_query.japanese.addresses import parse_address
 
 _FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_CHECKSUMS = re.compile("[0-9a-f ]*")
 _DIGITS = 6  # of a checksum; a key's and its value's are written side by side
 
 
@@ -147,7 +148,9 @@ def _decode(data: bytes) -> str:
 def _read_entry(document: Document, entry: Entry) -> None:
     key, written = entry.key, entry.value
     if key == "imported":
-        pairs = str(written).split() if _is_text(written) else []
+        if not (isinstance(written, str) and _CHECKSUMS.fullmatch(written)):
+            raise BrokenFile(entry.line, "imported is damaged: restore the line, or delete it")
+        pairs = written.split()
         document.imported = {pair[:_DIGITS]: pair[_DIGITS:] for pair in pairs}
     elif key == "sources":
         if not _is_text(written):

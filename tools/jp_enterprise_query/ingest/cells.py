@@ -30,7 +30,7 @@ def read_cells(cells: Iterable[tuple[Column, str]], source: str, date: str) -> R
                 continue
             except ValueError as error:
                 if column.field == "corporate_number":
-                    raise Rejected(f"corporate number {text[:40]!r}: {error}") from None
+                    raise Rejected(f"corporate number {text.strip()[:40]!r}: {error}") from None
                 unread.append(column.field)
         if not is_blank(text := text.strip()):
             values[EXTRA + column.header] = text

@@ -47,19 +47,19 @@ _date = lru_cache(maxsize=None)(read_date)
 
 
 def is_register(row: Row) -> bool:
-    cells = row.cells
+    cells = [cell.strip() for cell in row.cells]
     return (
         len(cells) >= 5
-        and cells[0].isdecimal()
+        and cells[NUMBER].lstrip("'=\"")[:1].isdecimal()
         and cells[PROCESS].zfill(2) in _EVENTS
         and (len(cells) > CURRENT or cells[PROCESS] == "99")
-        and bool(re.match(r"\d{4}[-/]\d", cells[UPDATED]))
+        and bool(re.match(r"\d+[-/.]\d+[-/.]\d", cells[UPDATED]))
     )
 
 
 def is_difference(sample: list[Row], name: str) -> bool:
     """A difference file holds one day's updates, and alone has history and withdrawals."""
-    rows = [row.cells for row in sample if is_register(row)]
+    rows = [[cell.strip() for cell in row.cells] for row in sample if is_register(row)]
     if any(cells[PROCESS] == "99" or cells[CURRENT] == "0" for cells in rows):
         return True
     if re.search("diff|差分", name.lower()):

@@ -15,6 +15,8 @@ def read_corporate_number(text: str) -> str:
     """The 13 digits of a corporate number, or of the invoice number that is T and the same."""
     if not _is_digits(text, 13):
         text = re.sub(_SEPARATORS, "", _cell_text(text)).lstrip("Tt")
+        if re.fullmatch("[0-9](,[0-9]{3}){4}", text):  # Excel's comma style
+            text = text.replace(",", "")
         # Never expanded: one rounded number in nine passes the check digit by chance.
         if re.fullmatch(r"[0-9](\.[0-9]+)?[Ee]\+?12", text):
             raise DamagedNumber("rounded by Excel; export the column as text")
