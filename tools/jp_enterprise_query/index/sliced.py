@@ -55,9 +55,15 @@ class Sliced:
         import numpy as np
 
         numbers = np.zeros(size, np.int64)
-        for bit, rows in enumerate(self.bits):
-            numbers[as_array(rows & among)] += 1 << bit
+        self.add_to(numbers, among)
         return numbers
+
+    def add_to(self, numbers: "NDArray[np.signedinteger[Any]]", among: BitMap) -> None:
+        import numpy as np
+
+        for bit, rows in enumerate(self.bits):
+            # With indices and addend of the right types, this takes half the time of `+=`.
+            np.add.at(numbers, as_array(rows & among).astype(np.intp), numbers.dtype.type(1 << bit))
 
 
 class Counts(Sliced):

@@ -126,10 +126,13 @@ def score_all(
     lengths = index.sliced(layout.LENGTH).to_array(index.ids, rows)
     damping = k1 * (1 - b + b * lengths / (index.words / len(index.live)))
     scores = np.zeros(index.ids)
+    occurrences = np.zeros(index.ids, np.int32)  # one for all terms: fresh pages cost the most
     for counts, idf in terms:
-        having = as_array(counts.known & rows)
-        times = counts.to_array(index.ids, rows)[having] + 1
-        scores[having] += idf * (times * (k1 + 1) / (times + damping[having]))
+        having = as_array(counts.known & rows).astype(np.intp)
+        occurrences[having] = 1
+        counts.add_to(occurrences, rows)
+        times = occurrences.take(having)
+        np.add.at(scores, having, idf * (times * (k1 + 1) / (times + damping.take(having))))
     return scores
 
 

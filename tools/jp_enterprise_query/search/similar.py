@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 # These bound the work, however many the seeds are and however long their descriptions.
 _SEEDS, _CHARACTERS, _LOOKED_UP, _TERMS = 200, 20_000, 200, 60
 _OPENING = 1000  # characters of each seed at least: a filing's first lines are boilerplate
-_POSTINGS = 4_000_000  # rows of all the terms together
+_POSTINGS = 2_500_000  # rows of all the terms together
 
 # Unlike in a search, the tenth use of a word still tells: it is what the company is about.
 _K1, _B = 4.0, 0.9
