@@ -11,6 +11,7 @@ from jp_enterprise_query.cli import columns
 from jp_enterprise_query.cli.asking import asking
 from jp_enterprise_query.cli.options import DataFlags, OutputFlags, ViewFlags, with_shared_flags
 from jp_enterprise_query.cli.output import Output
+from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 
 
@@ -56,12 +57,15 @@ def match(
     with asking("match", where) as ask:
         index, output = ask.searcher.index, ask.output(writing)
         fields = columns.named(index, writing.fields, ()) if writing.fields else []
+        if "description" in fields:
+            if writing.fields != "all":
+                raise BadRequest("For descriptions, give the result to company-search --ids.")
+            fields.remove("description")
         view = ask.view(ViewFlags(limit=limit, offset=offset, all=limit is None), output)
         sheet, notes = read_sheet(file, {field: given for field, given in named.items() if given})
         page = report(sheet, ask.searcher.match(sheet.entries()), view)
         page = ask.annotated(replace(page, notes=(*notes, *page.notes)))
         ask.call.result = f"{page.total} rows"
-        fields = [name for name in fields if name != "description"]
         output.show_under(page, _headings(index, output, sheet.headings, fields), "rows")
 
 
