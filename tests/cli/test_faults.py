@@ -1,0 +1,193 @@
+"""Faults that really happen, to real processes."""
+
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from jp_enterprise_query import Searcher
+from jp_enterprise_query.corpus.store import Store
+from jp_enterprise_query.index.lock import sole_writer
+from tests.ingest.support import Corpus
+from tests.support import BIN, ROOT, run, write_labelled
+
+OLD, NEW = list(range(1, 6)), list(range(1, 21))
+
+# The command line, with a signal sent to itself at the nth system call of a kind on a kind of file.
+INTERRUPTED = """
+import os, signal, sys
+from jp_enterprise_query.cli.company import main
+
+how, event, part, count = sys.argv[1:5]
+del sys.argv[1:5]
+seen = []
+
+def watch(name, arguments):
+    if name == event and part in str(arguments[0]):
+        seen.append(name)
+        if len(seen) == int(count):
+            signal.raise_signal(int(how))
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(watch)
+main()
+"""
+STAGES = {
+    "logging changes": ("open", "/changes/", 1),
+    "writing a file": ("os.rename", ".draft-", 3),
+    "moving a file": ("os.rename", "13_東京都/", 2),
+    "copying the index": ("shutil.copyfile", "enterprises.db", 1),
+    "publishing the index": ("os.rename", "enterprises.db", 1),
+    "logging the import": ("open", "imports.jsonl", 2),
+}
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    corpus = Corpus(tmp_path)
+    corpus.labelled(*[{"住所": "東京都港区芝1-1", "事業内容": "部品"}] * len(OLD))
+    write_update(corpus)
+    return corpus
+
+
+def write_update(corpus, rows=None, padding=0):
+    row = {"住所": "大阪府堺市堺区南瓦町3-1", "事業内容": "家具", "備考": "x" * padding}
+    write_labelled(corpus.inputs / "list.md", [row] * (rows or len(NEW)))
+
+
+def importing(corpus):
+    return "import", corpus.inputs / "list.md", "--data", corpus.root
+
+
+def interrupt(how, stage, *command):
+    arguments = map(str, [int(how), *stage, *command])
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED, *arguments], capture_output=True)
+    assert done.returncode == (130 if how == signal.SIGINT else -how), done.stderr
+    assert b"Traceback" not in done.stderr
+
+
+def assert_intact(corpus):
+    """Every file is whole, and the index is in the old state or the new."""
+    store = Store(corpus.folder.companies)
+    assert not any(store.read(file).has_edits() for file in store.files())
+    assert (corpus.serials("部品"), corpus.serials("家具")) in [(OLD, []), ([], NEW)]
+
+
+def assert_finished(corpus):
+    assert corpus.problems() == []
+    assert list(corpus.root.rglob("*draft*")) == []
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["killed", "ctrl-c"])
+@pytest.mark.parametrize("stage", STAGES)
+def test_an_interrupted_import_loses_nothing_and_is_finished_by_the_next(corpus, stage, how):
+    interrupt(how, STAGES[stage], *importing(corpus))
+    assert_intact(corpus)
+    corpus.load(corpus.inputs / "list.md")
+    assert_finished(corpus)
+    assert corpus.serials("家具", location="大阪") == NEW
+    assert corpus.changes() == [(n, "moved" if n in OLD else "new") for n in NEW]
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["killed", "ctrl-c"])
+@pytest.mark.parametrize("stage", [("open", ".md", 3), STAGES["publishing the index"]])
+def test_an_interrupted_rebuild_leaves_the_last_good_index(corpus, stage, how):
+    before = corpus.folder.db.read_bytes()
+    interrupt(how, stage, "build", "--rebuild", "--data", corpus.root)
+    assert corpus.folder.db.read_bytes() == before
+    corpus.build(rebuild=True)
+    assert_finished(corpus)
+
+
+def test_a_build_tidies_up_after_a_killed_import(corpus):
+    interrupt(signal.SIGKILL, STAGES["writing a file"], *importing(corpus))
+    assert "not indexed yet" in run("company", "status", "--data", corpus.root).stdout
+    corpus.build()
+    assert_finished(corpus)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
+def test_a_worker_s_death_is_explained_and_costs_nothing(corpus):
+    write_update(corpus, 600, padding=400)
+    raw = (corpus.inputs / "list.md").read_bytes()
+    command = [BIN / "company", "import", "-", "--data", corpus.root]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        # More than a pipe holds: once it is written, the import is reading and has its workers.
+        process.stdin.write(raw)
+        process.stdin.flush()
+        with open(f"/proc/{process.pid}/task/{process.pid}/children") as children:
+            os.kill(int(children.read().split()[0]), signal.SIGKILL)
+        _, errors = process.communicate()
+    assert process.returncode == 1
+    assert errors.decode().splitlines()[-1].startswith("Error: A worker process died")
+    assert_intact(corpus)
+    assert corpus.load(corpus.inputs / "list.md").companies == 600
+    assert_finished(corpus)
+
+
+@pytest.mark.parametrize(
+    ("room", "command"), [(100, "import"), (2000, "import"), (50_000, "import"), (50_000, "build")]
+)
+def test_a_full_disk_is_explained_and_costs_nothing(corpus, room, command):
+    write_update(corpus, padding=3000)
+    rebuilding = "build", "--rebuild", "--data", corpus.root
+    done = run(
+        "company",
+        *(importing(corpus) if command == "import" else rebuilding),
+        code=1,
+        env={"PYTHONDONTWRITEBYTECODE": 1},  # Python would keep a truncated .pyc
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+    )
+    assert "disk space" in done.stderr
+    assert_intact(corpus)
+    assert list(corpus.root.rglob("*draft*")) == []
+    assert corpus.load(corpus.inputs / "list.md").companies == len(NEW)
+    assert_finished(corpus)
+    assert len(corpus.changes()) == len(NEW)
+
+
+def test_a_second_writer_is_told_to_wait_while_searches_go_on(corpus):
+    with sole_writer(corpus.folder):
+        for command in [importing(corpus), ("build", "--data", corpus.root)]:
+            assert "Another import or build" in run("company", *command, code=1).stderr
+        assert corpus.serials() == OLD
+
+
+def test_an_open_searcher_keeps_its_state_through_an_update(corpus):
+    with Searcher(corpus.folder) as searcher:
+        corpus.load(corpus.inputs / "list.md")
+        assert (searcher.grep("部品").total, searcher.grep("家具").total) == (len(OLD), 0)
+    assert corpus.serials("家具") == NEW
+
+
+def test_a_read_only_folder_can_be_searched_but_not_written(corpus):
+    # Root ignores permissions until it gives that power up.
+    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    if as_user and (not shutil.which("setpriv") or subprocess.call([*as_user, "true"])):
+        pytest.skip("root cannot be made to heed permissions here")
+
+    def attempt(command, *arguments):
+        line = [*as_user, BIN / command, *arguments, "--data", corpus.root]
+        return subprocess.run(line, capture_output=True, encoding="utf-8")
+
+    subprocess.run(["chmod", "-R", "a-w", corpus.root], check=True)
+    try:
+        assert attempt("company-grep", "部品", "--count").stdout == f"{len(OLD)}\n"
+        assert attempt("company", "verify").returncode == 0
+        refused = attempt("company", "build", "--rebuild")
+    finally:
+        subprocess.run(["chmod", "-R", "u+w", corpus.root], check=True)
+    assert refused.returncode == 1
+    assert refused.stderr.startswith("Error: ")
+    assert "Permission denied" in refused.stderr
+
+
+def test_searches_never_fail_while_writers_are_killed():
+    script = [sys.executable, ROOT / "scripts/stress_kills.py", "--kills=2", "--companies=60"]
+    done = subprocess.run(script, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "0 failed, 0 companies lost" in done.stdout

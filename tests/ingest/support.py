@@ -1,0 +1,109 @@
+"""A data folder to import into, and rows in the layouts of the real sources."""
+
+import csv
+import io
+from pathlib import Path
+
+from jp_enterprise_query import (
+    DataFolder,
+    Filters,
+    ImportOptions,
+    Searcher,
+    View,
+    build,
+    import_files,
+)
+from jp_enterprise_query.index.verify import verify
+from jp_enterprise_query.search.changes import changes
+from tests.support import number, write_labelled
+
+TOKYO = ("東京都", "渋谷区", "道玄坂１丁目２番３号")
+OSAKA = ("大阪府", "大阪市北区", "梅田１丁目１番１号")
+TOTTORI = ("鳥取県", "鳥取市", "東町１丁目２２０")
+
+_POSITIONS = {"correction": 3, "effective": 5, "name": 6, "kind": 8, "postal_code": 15}
+_POSITIONS |= {"abroad": 16, "closed": 18, "cause": 19, "successor": 20, "current": 23}
+_POSITIONS |= {"name_en": 24, "kana": 28, "hidden": 29}
+
+
+def filing(serial, updated, process="01", place=TOKYO, **fields):
+    """One row of the tax agency's register."""
+    cells = ["1", number(serial), process, "0", updated, *[""] * 25]
+    if process != "99":
+        usual = {"effective": updated, "name": f"株式会社見本{serial}", "kind": "301"}
+        for field, value in (usual | {"current": "1", "hidden": "0"} | fields).items():
+            cells[_POSITIONS[field]] = value
+        cells[9:12], cells[22] = place, "2015-10-05"
+    return cells
+
+
+def as_csv(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue()
+
+
+class Corpus:
+    """Companies are named by the serial that `number` takes."""
+
+    def __init__(self, root):
+        self.inputs, self.root = Path(root), Path(root, "data")
+        self.inputs.mkdir(parents=True, exist_ok=True)
+        self.folder = DataFolder.at(self.root)
+
+    def load(self, *paths, **options):
+        summary = import_files(self.folder, paths, ImportOptions(**options))
+        read, *parts = summary.counts().values()
+        assert read == sum(parts)
+        return summary
+
+    def text(self, text, name="list.csv", encoding="utf-8", **options):
+        (self.inputs / name).write_bytes(text.encode(encoding))
+        return self.load(self.inputs / name, **options)
+
+    def table(self, rows, name="list.csv", **options):
+        return self.text(as_csv(rows), name, **options)
+
+    def register(self, *rows, name="00_zenkoku_all.csv", **options):
+        return self.table(rows, name, **options)
+
+    def labelled(self, *rows, name="list.md", **options):
+        return self.load(write_labelled(self.inputs / name, rows), **options)
+
+    def build(self, **options):
+        return build(self.folder, **options)
+
+    def __getitem__(self, serial):
+        with Searcher(self.folder) as searcher:
+            return next(iter(searcher.show([number(serial)]).companies), None)
+
+    def serials(self, query=None, **filters):
+        with Searcher(self.folder) as searcher:
+            asked = Filters(**filters), View(limit=None)
+            page = searcher.grep(query, *asked) if query else searcher.search(*asked)
+            return sorted(int(company.corporate_number[3:]) for company in page.companies)
+
+    def changes(self, since="2000-01-01", **filters):
+        with Searcher(self.folder) as searcher:
+            page = changes(searcher, since, Filters(**filters), View(limit=None))
+        found = [(int(h.company.corporate_number[3:]), h.details["change"]) for h in page.hits]
+        return sorted(found, key=lambda change: change[0])
+
+    def file(self, serial):
+        [path] = self.folder.companies.rglob(f"{number(serial)}.md")
+        return path
+
+    def edit(self, serial, old, new):
+        text = self.file(serial).read_text("utf-8")
+        assert old in text
+        self.file(serial).write_text(text.replace(old, new, 1), "utf-8")
+
+    def contents(self):
+        files = (path for path in self.folder.companies.rglob("*") if path.is_file())
+        return {str(path.relative_to(self.root)): path.read_bytes() for path in files}
+
+    def set_aside(self):
+        return [path.read_text("utf-8") for path in self.folder.state.glob("set_aside/*")]
+
+    def problems(self):
+        return [str(problem) for problem in verify(self.folder).problems]

@@ -1,0 +1,70 @@
+import pytest
+
+from jp_enterprise_query import BadRequest
+from tests.ingest.support import OSAKA, TOKYO, TOTTORI, filing
+
+JANUARY, FEBRUARY, MARCH = "2026-01-05", "2026-02-05", "2026-03-05"
+TOTTORI_ONLY = filing(1, FEBRUARY, place=TOTTORI)
+
+
+@pytest.fixture
+def corpus(corpus):
+    rows = (filing(serial, JANUARY, place=TOTTORI) for serial in (1, 2, 3))
+    corpus.register(*rows, filing(4, JANUARY))
+    return corpus
+
+
+def test_pruning_only_counts_until_it_is_confirmed(corpus):
+    summary = corpus.register(TOTTORI_ONLY, prune=True)
+    assert (summary.prunable, summary.pruned, corpus.serials()) == (2, 0, [1, 2, 3, 4])
+
+
+def test_one_prefecture_s_file_prunes_that_prefecture(corpus):
+    assert corpus.register(TOTTORI_ONLY, prune=True, confirmed=True).pruned == 2
+    assert (corpus.serials(), corpus.problems(), corpus.set_aside()) == ([1, 4], [], [])
+
+
+def test_an_edited_prefecture_does_not_widen_what_a_file_covers(corpus):
+    corpus.edit(1, "prefecture: 鳥取県", "prefecture: 東京都")
+    corpus.register(TOTTORI_ONLY, prune=True, confirmed=True)
+    assert corpus.serials() == [1, 4]
+
+
+def test_the_register_s_address_does_not_widen_what_a_list_covers(corpus):
+    osaka, tokyo = {"住所": "".join(OSAKA)}, {"住所": "".join(TOKYO)}
+    corpus.labelled(*[osaka] * 5, tokyo)
+    assert corpus.labelled(*[osaka] * 5, prune=True).prunable == 0
+    assert corpus.labelled(*[osaka] * 4, prune=True).prunable == 1
+
+
+def test_companies_that_another_source_supplied_or_that_are_newer_stay(corpus):
+    corpus.labelled({}, {})
+    corpus.register(filing(5, MARCH, place=TOTTORI))
+    corpus.register(TOTTORI_ONLY, prune=True, confirmed=True)
+    assert corpus.serials() == [1, 2, 4, 5]
+
+
+def test_a_pruned_file_with_a_hand_edit_is_set_aside(corpus):
+    corpus.edit(2, "status: seed", "status: seed\n# 訪問済み")
+    assert corpus.register(TOTTORI_ONLY, prune=True, confirmed=True).set_aside == 1
+    assert ["訪問済み" in text for text in corpus.set_aside()] == [True]
+
+
+@pytest.mark.parametrize("name", ["diff_20260205.csv", "download.csv"])
+def test_a_difference_file_is_refused_before_anything_changes(corpus, name):
+    before = corpus.contents()
+    with pytest.raises(BadRequest, match="difference file"):
+        corpus.register(TOTTORI_ONLY, name=name, prune=True, confirmed=True)
+    assert corpus.contents() == before
+
+
+def test_nothing_is_pruned_while_a_row_s_number_is_unreadable(corpus):
+    damaged = ["2", "7.99E+12", *TOTTORI_ONLY[2:]]
+    summary = corpus.register(TOTTORI_ONLY, damaged, prune=True, confirmed=True)
+    assert (summary.pruned, corpus.serials()) == (0, [1, 2, 3, 4])
+
+
+def test_editions_of_a_list_are_one_source(corpus):
+    corpus.labelled(*[{}] * 6, name="list_2026-01.md")
+    assert corpus.labelled(*[{}] * 5, name="other.md", prune=True).prunable == 0
+    assert corpus.labelled(*[{}] * 5, name="list_2026-02.md", prune=True).prunable == 1
