@@ -1,6 +1,7 @@
 import os
 import shutil
 
+import apsw
 import pytest
 
 from jp_enterprise_query import NoIndex
@@ -70,6 +71,16 @@ def test_a_truncated_index_is_refused_and_a_build_replaces_it(corpus, kept):
         corpus.problems()
     assert corpus.build().rebuilt
     assert corpus.serials() == [1, 2, 3, 4]
+
+
+def test_an_update_of_a_damaged_index_names_the_rebuild_and_keeps_the_import(corpus):
+    db = apsw.Connection(str(corpus.folder.db))
+    db.execute("UPDATE bitmaps SET rows = x'00' WHERE field = 'status'")
+    db.close()
+    with pytest.raises(NoIndex, match="--rebuild"):
+        corpus.labelled({"従業員数": 36})
+    corpus.build(rebuild=True)
+    assert corpus[1]["employees"] == 36
 
 
 def test_dr_score_is_the_input_s_or_else_counts_what_is_known(corpus):

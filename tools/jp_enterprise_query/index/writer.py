@@ -13,13 +13,13 @@ from pyroaring import BitMap, BitMap64
 
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem, usual_file
-from jp_enterprise_query.errors import CompanyError
+from jp_enterprise_query.errors import CompanyError, NoIndex
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import frequent, layout
 from jp_enterprise_query.index.batch import Batch, BitmapKey
 from jp_enterprise_query.index.progress import Progress
-from jp_enterprise_query.index.reader import Index, as_json
-from jp_enterprise_query.index.sliced import Sliced
+from jp_enterprise_query.index.reader import REBUILD, Index, as_json
+from jp_enterprise_query.index.sliced import Sliced, decode_bitmap
 from jp_enterprise_query.index.vocabulary import Vocabulary
 
 _FTS_TABLES = ("docs", "pairs", "names")
@@ -48,6 +48,8 @@ def writing(folder: DataFolder, progress: Progress, *, fresh: bool) -> Iterator[
             with draft.open("rb+") as written:
                 os.fsync(written.fileno())
             draft.replace(folder.db)
+    except (apsw.CorruptError, layout.Damaged) as error:
+        raise NoIndex(f"The index at {folder.db} is damaged ({error}). {REBUILD}") from error
     except apsw.Error as error:
         raise CompanyError(
             f"The index could not be written ({error}); the last good one is untouched. "
@@ -118,7 +120,7 @@ class Writer:
 
     def _load(self, db: apsw.Connection) -> None:
         for name, key, rows in db.execute("SELECT field, key, rows FROM bitmaps"):
-            self._bitmaps[name, key] = BitMap.deserialize(rows)
+            self._bitmaps[name, key] = decode_bitmap(rows)
         meta = {key: json.loads(value) for key, value in db.execute("SELECT * FROM meta")}
         self._first_new = self._next = meta["ids"]
         self._sources = meta["sources"]
