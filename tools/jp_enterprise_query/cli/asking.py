@@ -105,7 +105,7 @@ class Asking:
         if flags.all and flags.limit is not None:
             raise BadRequest("--all and --limit contradict each other. Drop one.")
         limit = flags.limit
-        if flags.count_only or flags.group_by:
+        if flags.count_only or flags.group_by is not None:
             limit = 0
         elif limit is None and not (flags.all or output.file):
             limit = (self._personal and self._personal.page_size) or DEFAULT_LIMIT
@@ -118,7 +118,7 @@ class Asking:
             sort=flags.sort,
             limit=limit,
             offset=flags.offset,
-            group_by=tuple(flags.group_by.split(",")) if flags.group_by else (),
+            group_by=() if flags.group_by is None else tuple(flags.group_by.split(",")),
             descriptions=output.wants("description"),
             excerpts=output.wants("excerpt", by_default=True),
         )

@@ -1,8 +1,9 @@
 """company-grep."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Annotated
 
 from typer import Argument, Option
@@ -32,7 +33,9 @@ NoSynonyms = Annotated[bool, Option("--no-synonyms", help="Search only for the w
 @app.command()
 @with_shared_flags
 def grep(
-    query: Annotated[str, Argument(metavar="QUERY", help="What to look for.", show_default=False)],
+    words: Annotated[
+        list[str], Argument(metavar="QUERY", help="What to look for.", show_default=False)
+    ],
     *,
     regexp: Regexp = False,
     fixed: Fixed = False,
@@ -56,6 +59,9 @@ def grep(
       company-grep "AI OR 機械学習" --location 東京 --max-employees 100
       company-grep -E "従業員.*[1-4][0-9]名"
     """
+    query, *extra = words
+    if extra:
+        raise BadRequest('The query must be one argument. Put it in quotes: "AI 開発"')
     mode = mode_of(regexp, fixed, any_word)
     if files_only and (writing.output or writing.out or writing.fields or paging.group_by):
         raise BadRequest("-l prints paths alone. Drop --output, --out, --fields and --group-by.")
@@ -84,5 +90,15 @@ def _paths(index: Index, page: Page) -> Iterator[str]:
             yield safe(f"{index.companies}/{file}") + "\n"
 
 
+def _with_query_apart(arguments: list[str]) -> list[str]:
+    """A query such as "-受託 SaaS" starts as a flag does, but no flag has a space or kanji."""
+    for position, (before, word) in enumerate(pairwise(["", *arguments])):
+        is_text = word[:1] == "-" != word[1:2] and (" " in word or not word.isascii())
+        if is_text and before != "--name" and "--" not in arguments:
+            return [*arguments[:position], *arguments[position + 1 :], "--", word]
+    return arguments
+
+
 def main() -> None:
+    sys.argv[1:] = _with_query_apart(sys.argv[1:])
     run(app, "company-grep")

@@ -64,7 +64,9 @@ class Output:
         elif self.format == "table" and not self.file and sys.stdout.isatty():
             from jp_enterprise_query.cli.terminal import show_on_terminal
 
-            show_on_terminal(page, names, self._headings(names), noun)
+            asked = names if self._flags.fields else columns.asked_about(self._index, page)
+            spare = [name for name in ("industry", "employees") if name not in asked]
+            show_on_terminal(page, names, self._headings(names), noun, spare)
         else:
             self.deliver(page, lambda page: self._text(page, names, noun), names)
 

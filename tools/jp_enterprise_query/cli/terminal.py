@@ -3,28 +3,32 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
 from jp_enterprise_query.cli.app import safe
-from jp_enterprise_query.cli.formats import footer, table_cell
+from jp_enterprise_query.cli.formats import UNKNOWN, footer, table_cell
 from jp_enterprise_query.search.page import Excerpt, Group, Page
 
 _GAP = 2
 _MEASURED_ROWS = 200
 _NUMERIC = ("employees", "capital_yen", "dr_score", "score", "count")
 _NEVER_FOLDED = ("corporate_number", "successor", "founded", "date", "effective", *_NUMERIC)
-_NARROWEST = 8
+_NARROWEST, _READABLE = 8, 14  # cells of a column of text
 _LONGEST_BAR = 40
+_LONGEST_NUMBER = 24
 
 
-def show_on_terminal(page: Page, names: Sequence[str], headings: Sequence[str], noun: str) -> None:
+def show_on_terminal(
+    page: Page, names: Sequence[str], headings: Sequence[str], noun: str, spare: Sequence[str] = ()
+) -> None:
+    """The `spare` columns are left out, in that order, if the others would be cramped."""
     console = Console(highlight=False)
     if page.groups is not None:
         lines = _groups(page.groups, names, headings, console.width)
     else:
-        lines = _companies(page, names, headings, console.width)
+        lines = _companies(page, names, headings, spare, console.width)
     while portion := list(islice(lines, _MEASURED_ROWS)):
         console.print(Text("\n").join(portion), soft_wrap=True)
     *notes, found = map(safe, footer(page, noun))
@@ -34,21 +38,37 @@ def show_on_terminal(page: Page, names: Sequence[str], headings: Sequence[str], 
 
 
 def _companies(
-    page: Page, names: Sequence[str], headings: Sequence[str], width: int
+    page: Page, names: Sequence[str], headings: Sequence[str], spare: Sequence[str], width: int
 ) -> Iterator[Text]:
     if not page.size:
         return
-    shown = [name for name in names if name != "excerpt"]
-    rows = (([table_cell(hit, name) for name in shown], hit.excerpt) for hit in page.hits)
-    measured = list(islice(rows, _MEASURED_ROWS))
-    headings = [heading for heading, name in zip(headings, names, strict=True) if name in shown]
-    grid = _Grid(shown, headings, [cells for cells, _ in measured], width)
-    yield from grid.head()
-    for cells, excerpt in chain(measured, rows):
-        yield from grid.lines(cells)
+    hits, heading_of = iter(page.hits), dict(zip(names, headings, strict=True))
+    measured = list(islice(hits, _MEASURED_ROWS))
+    for dropped in range(len(spare) + 1):
+        shown = [name for name in names if name not in ("excerpt", *spare[:dropped])]
+        headings = [heading_of[name] for name in shown]
+        grid = _Grid(shown, headings, [[table_cell(h, n) for n in shown] for h in measured], width)
+        if not grid.is_cramped:
+            break
+    if fits := grid.width <= width:
+        yield from grid.head()
+    for hit in chain(measured, hits):
+        cells, excerpt = [table_cell(hit, name) for name in shown], hit.excerpt
+        yield from grid.lines(cells) if fits else _stacked(headings, cells, width)
         if excerpt and excerpt.text and "excerpt" in names:
             yield from _excerpt(excerpt, width)
     yield Text()
+
+
+def _stacked(headings: Sequence[str], cells: Sequence[str], width: int) -> Iterator[Text]:
+    """One field a line, when there are too many to stand side by side."""
+    margin = max(map(cell_len, headings)) + _GAP
+    yield Text()
+    for heading, cell in zip(headings, cells, strict=True):
+        pieces = chop_cells(cell, max(width - margin, _LONGEST_NUMBER)) if cell != UNKNOWN else []
+        for position, piece in enumerate(pieces):
+            label = set_cell_size("" if position else heading, margin)
+            yield Text.assemble((label, "bold"), piece)
 
 
 def _excerpt(excerpt: Excerpt, width: int) -> Iterator[Text]:
@@ -92,6 +112,8 @@ class _Grid:
         folding = [n for n, name in enumerate(names) if name not in _NEVER_FOLDED]
         for n in folding:
             self._widths[n] = min(self._widths[n], width)
+        slack = sum(self._widths[n] - min(self._widths[n], _READABLE) for n in folding)
+        self.is_cramped = self.width - slack > width
         while folding and self.width > width:
             # A name is what the eye looks for, so it gives way last.
             widest = max(

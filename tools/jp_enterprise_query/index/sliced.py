@@ -93,7 +93,8 @@ class Counts(Sliced):
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Counts":
-        bitmaps, start = [], 0
+        bitmaps: list[BitMap] = []
+        start = 0
         while start < len(data) or not bitmaps:
             end = start + 4 + int.from_bytes(data[start : start + 4])
             bitmaps.append(decode_bitmap(data[start + 4 : end]))

@@ -58,8 +58,10 @@ class Texts:
             if row - first >= len(texts):
                 first, data = self._db.execute(
                     "SELECT * FROM texts WHERE first_id <= ? ORDER BY first_id DESC LIMIT 1", (row,)
-                ).get
+                ).get or (0, b"")
                 texts = split_rows(self._unpack(data))
+                if not 0 <= row - first < len(texts):
+                    raise Damaged("texts are missing")
             found[row] = texts[row - first].partition(NAME_END)[2].decode()
         return found
 
@@ -71,7 +73,7 @@ class Texts:
                 """SELECT *, (SELECT min(first_id) FROM texts WHERE first_id > ?1)
                    FROM texts WHERE first_id <= ?1 ORDER BY first_id DESC LIMIT 1""",
                 (row,),
-            ).get
+            ).get or (0, b"", None)  # which is damage, and does not unpack
             yield first, data
             row = next(rows.iter_equal_or_larger(end), None) if end else None
 

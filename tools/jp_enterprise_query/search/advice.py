@@ -27,6 +27,8 @@ def on_nothing(index: Index, filters: Filters, conditions: Sequence[Condition]) 
     last = next(n for n in range(len(conditions)) if not count(conditions[: n + 1]))
     before = count(conditions[:last])
     yield f"{conditions[last].flag} emptied the result: {before:,} matched before it"
+    if len(conditions) == 1:
+        return
     dropped = (
         f"{count([other for other in conditions if other is not each]):,} without {each.flag}"
         for each in conditions

@@ -43,7 +43,7 @@ def conditions(index: Index, filters: Filters) -> Iterator[Condition]:
         yield among("--name", {"name": filters.name}, named(index, filters.name))
     yield from _range(index, "employees", filters.min_employees, filters.max_employees)
     yield from _range(index, "capital_yen", filters.min_capital_yen, filters.max_capital_yen)
-    if filters.founded_after or filters.founded_before:
+    if filters.founded_after is not None or filters.founded_before is not None:
         from jp_enterprise_query.search.periods import founded
 
         yield from founded(index, filters.founded_after, filters.founded_before)

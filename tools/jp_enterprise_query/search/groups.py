@@ -97,9 +97,7 @@ def _label(field: Field, low: int, end: int | None) -> str:
 
 def in_man(yen: int) -> str:
     """An amount as a Japanese reader expects it: 1億5,000万円."""
-    oku, rest = divmod(yen, 10**8)
-    man, rest = divmod(rest, 10**4)
-    units = (
-        f"{amount:,}{unit}" for amount, unit in ((oku, "億"), (man, "万"), (rest, "")) if amount
-    )
+    amounts = {"兆": yen // 10**12, "億": yen // 10**8 % 10**4, "万": yen // 10**4 % 10**4}
+    amounts[""] = yen % 10**4
+    units = (f"{amount:,}{unit}" for unit, amount in amounts.items() if amount)
     return f"{''.join(units) or 0}円"

@@ -31,8 +31,8 @@ def period(text: str, flag: str) -> tuple[date, date]:
 
 
 def founded(index: Index, after: str | None, before: str | None) -> Iterator[Condition]:
-    first = period(after, "--founded-after")[0] if after else None
-    last = period(before, "--founded-before")[1] if before else None
+    first = period(after, "--founded-after")[0] if after is not None else None
+    last = period(before, "--founded-before")[1] if before is not None else None
     if first and last and first > last:
         raise BadRequest(f"--founded-after {after} is later than --founded-before {before}.")
     if first:

@@ -125,7 +125,7 @@ class Searcher:
         # Text comes last, so that a pattern reads only what the filters leave.
         tests = [*conditions(index, filters), *more]
         rows, applied, unknown, notes = select(index, filters, tests)
-        if view.sort and view.sort != "score":
+        if view.sort is not None and view.sort not in ("score", "score:desc"):
             applied["sort"] = str(Sort.read(index, view.sort))
             ranking = self._sorted(view.sort)
         groups = count_groups(index, rows, view.group_by) if view.group_by else None
@@ -149,6 +149,8 @@ class Searcher:
         )
 
     def _match(self, query: str, mode: Mode, synonyms: Path | None) -> "TextMatch":
+        if any("\ud800" <= character <= "\udfff" for character in query):
+            raise BadRequest("The query is not UTF-8 text. Check the terminal's encoding.")
         if mode in ("regex", "literal"):
             from jp_enterprise_query.search.scan import match_pattern
 
