@@ -1,0 +1,29 @@
+"""The measurements of scripts/measure_search.py, on slices small enough for every run."""
+
+import lzma
+from itertools import islice
+from statistics import mean
+
+import pytest
+
+from jp_enterprise_query import DataFolder, Searcher, import_files
+from scripts.measure_search import gains, index_paragraphs, recall
+
+pytestmark = pytest.mark.realdata
+
+
+def test_nearly_every_listed_company_that_uses_a_term_is_found(real_data, tmp_path):
+    with lzma.open(real_data / "listed_companies.md.xz") as file:
+        (tmp_path / "raw.md").write_bytes(b"".join(islice(file, 0, None, 8)))
+    import_files(DataFolder.at(tmp_path), [tmp_path / "raw.md"])
+    terms = (real_data.parent / "cases/recall_terms.txt").read_text("utf-8").split()
+    with Searcher(tmp_path) as searcher:
+        shares = {each.term: each.share for each in recall(searcher, terms)}
+    assert len(shares) > 25 and mean(shares.values()) >= 0.99 and min(shares.values()) >= 0.9
+
+
+def test_a_question_ranks_its_own_paragraph_near_the_top(real_data, tmp_path):
+    questions = index_paragraphs(real_data / "jsquad/valid-v1.3.json", tmp_path)
+    with Searcher(tmp_path) as searcher:
+        # A tenth of the questions has a standard error of about 0.01.
+        assert mean(gains(searcher, questions[::10])) >= 0.935
