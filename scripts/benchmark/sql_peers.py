@@ -15,7 +15,10 @@ from jp_enterprise_query.search.order import Sort
 _COLUMNS = {
     **dict.fromkeys(["corporate_number", "name", "prefecture", "city", "industry"], "VARCHAR"),
     **dict.fromkeys(["sub_industry", "funding_stage", "founded", "closed"], "VARCHAR"),
-    "employees": "BIGINT", "capital_yen": "BIGINT", "hidden": "BIGINT", "dr_score": "DOUBLE",
+    "employees": "BIGINT",
+    "capital_yen": "BIGINT",
+    "hidden": "BIGINT",
+    "dr_score": "DOUBLE",
 }
 _BOUNDS = {
     "min_employees": "employees >= {}",

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from jp_enterprise_query import BadRequest, View
-from jp_enterprise_query.search.patterns import required_text
+from jp_enterprise_query.search.patterns import has_one_form, required_text
 from tests.search.corpora import EVERY_ROW, indexed, positions
 
 NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: " "}
@@ -75,7 +75,7 @@ def test_literal_text_matches_anywhere_in_either_width_and_case(texts):
     ],
 )
 def test_required_text_is_in_every_match(pattern, text):
-    assert required_text(pattern) == text
+    assert required_text(pattern, has_one_form) == text
 
 
 @pytest.mark.parametrize("pattern", ["", "(", "a{2000}", r"(a)\1", "(?=a)", "[z-a]", "a" * 1001])

@@ -21,7 +21,7 @@ from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.writer import Writer, writing
 
-_FILES_PER_JOB = 1000
+_FILES_PER_JOB = 2000
 _FEW_FILES = 500  # done sooner than workers start
 _MOST_RETIRED = 0.3  # of all ids; past it, a rebuild reclaims their space
 

@@ -13,7 +13,8 @@ from jp_enterprise_query.index.layout import JOINT, TIMES, VOCABULARY_VIEWS
 from jp_enterprise_query.index.postings import Postings, list_pairs, list_words
 from jp_enterprise_query.index.sliced import Counts, Sliced
 
-MIN_ROWS = 1000  # reading fewer postings takes under a millisecond
+MIN_ROWS = 3000  # reading fewer postings takes about a millisecond
+_PIECE = 4_000_000  # characters of row numbers converted at a time: の has millions
 _ROUND = 200  # terms between two writes
 _THREADS = min(4, os.cpu_count() or 1)
 
@@ -37,12 +38,8 @@ def recount(db: apsw.Connection, rows: int, report: Callable[[int, int], None]) 
     def count(entry: tuple[str, str]) -> tuple[str, bytes]:
         table, term = entry
         listed = (list_pairs if table == "pairs" else list_words)(reader(), [term])
-        occurrences = np.sort(np.fromstring(listed, np.int64, sep=","), kind="stable")
-        starts = np.flatnonzero(np.diff(occurrences, prepend=-1))
-        repeats = np.diff(starts, append=len(occurrences)) - 1
-        sliced = Sliced.from_arrays(occurrences[starts], repeats)
         phrase = term.replace(JOINT, " ") if table == "pairs" else term
-        return phrase, Counts(sliced.known, sliced.bits).to_bytes()
+        return phrase, _counted(listed).to_bytes()
 
     db.execute("DELETE FROM frequent")
     # SQLite lets go of the interpreter while it reads, so threads are enough.
@@ -53,6 +50,19 @@ def recount(db: apsw.Connection, rows: int, report: Callable[[int, int], None]) 
             counted = list(threads.map(count, terms[start : start + _ROUND]))
             with db:
                 db.executemany("INSERT INTO frequent VALUES (?, ?)", counted)
+
+
+def _counted(listed: str) -> Counts:
+    """`Counts.of`, for far more occurrences."""
+    total, start = Counts.of(()), 0
+    while start < len(listed):
+        if (end := listed.find(",", start + _PIECE)) < 0:
+            end = len(listed)
+        rows = np.sort(np.fromstring(listed[start:end], np.int64, sep=","), kind="stable")
+        firsts = np.flatnonzero(np.diff(rows, prepend=-1))
+        piece = Sliced.from_arrays(rows[firsts], np.diff(firsts, append=len(rows)) - 1)
+        total, start = total + Counts(piece.known, piece.bits), end + 1
+    return total
 
 
 def extend(db: apsw.Connection, words: set[str], from_row: int) -> None:

@@ -21,7 +21,7 @@ JOINT, TIMES = "_", "!"
 WHOLE_NAME, TOWN, SITE = "==", "@@", "//"
 
 # Rows of `bitmaps` are keyed (field, value), or (field, bit) for a number. These are the others.
-LIVE, LENGTH = "(live)", "(length)"
+LIVE, LENGTH, NAME_BAND = "(live)", "(length)", "(name band)"
 KNOWN = -1  # the key of the rows where a field has a value
 
 # In `texts`, before a row's description and after it. No UTF-8 text holds the byte FF.

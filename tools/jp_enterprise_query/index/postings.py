@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterable, Sequence
 
 import apsw
+from pyroaring import BitMap
 
 from jp_enterprise_query.index.layout import JOINT, NAME_WEIGHT, TIMES, fts_phrase
 from jp_enterprise_query.index.sliced import Counts
@@ -38,7 +39,7 @@ class Postings:
             elif len(phrase) == 2 and not any(map(is_glue, phrase)):
                 pairs.append(JOINT.join(phrase))
             else:
-                occurrences += self.occurrences(phrase)
+                occurrences += self._phrase_occurrences(phrase)
         for terms, list_terms in ((words, list_words), (pairs, list_pairs)):
             if terms:
                 occurrences += json.loads(f"[{list_terms(self._db, terms)}]")
@@ -54,6 +55,25 @@ class Postings:
             (fts_phrase(phrase), from_row),
         )
         return [row for row, count in found for _ in range(count)]
+
+    def _phrase_occurrences(self, phrase: Phrase) -> list[int]:
+        """The same, counting only where need be: a row with 連結 once has 連結子会社 once."""
+        stored = self._stored({(word,) for word in phrase})
+        if len(stored) < len(set(phrase)):  # a rare word makes a rare phrase
+            return self.occurrences(phrase)
+        repeated = BitMap.intersection(*(BitMap.union(BitMap(), *c.bits) for c in stored.values()))
+        mask = bytearray(repeated.max() + 1 if repeated else 1)
+        for row in repeated:
+            mask[row] = 1
+        once, counted = self._db.execute(
+            """SELECT json_group_array(id) FILTER (WHERE count = 1),
+                      json_group_array(json_array(id, count)) FILTER (WHERE count > 1)
+               FROM (SELECT rowid AS id,
+                            iif(substr(?, rowid + 1, 1) = x'01', weighted_count(docs), 1) AS count
+                     FROM docs(?) LIMIT -1 OFFSET 0)  -- or SQLite would flatten it, and refuse""",
+            (mask, fts_phrase(phrase)),
+        ).get
+        return [*json.loads(once), *(row for row, n in json.loads(counted) for _ in range(n))]
 
     def preceding(self, words: Iterable[str], word: str) -> list[str]:
         """Those of `words` that are ever followed by `word`."""

@@ -14,9 +14,9 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.index.layout import NAME_END, ROW_END, Damaged
 
 _BLOCK_BYTES = 64 * 1024  # an excerpt costs unpacking one block
-_LEVEL = 5
-# A dictionary of common phrases saves a fifth, once there is enough text to learn one from.
-_DICTIONARY_BYTES, _TRAINING_BYTES = 110_000, 800_000
+_LEVEL = 7
+# A dictionary of common phrases saves a third, once there is enough text to learn one from.
+_DICTIONARY_BYTES, _TRAINING_BYTES = 800_000, 1_000_000
 
 _learnt: list[zstandard.ZstdCompressionDict] = []  # by this process, from its first large batch
 
@@ -31,7 +31,7 @@ def pack(texts: list[bytes]) -> tuple[tuple[int, bytes] | None, list[tuple[int, 
     is_large = sum(map(len, texts)) >= _TRAINING_BYTES
     if is_large and not _learnt:
         with suppress(zstandard.ZstdError):  # a few long texts are too few samples
-            _learnt.append(zstandard.train_dictionary(_DICTIONARY_BYTES, [*texts], k=500, d=8))
+            _learnt.append(zstandard.train_dictionary(_DICTIONARY_BYTES, [*texts], k=2000, d=8))
     dictionary = _learnt[0] if _learnt else None
     compressor = zstandard.ZstdCompressor(_LEVEL, dictionary, write_checksum=True)
     blocks, block, first = [], bytearray(), 0
@@ -65,8 +65,8 @@ class Texts:
             found[row] = texts[row - first].partition(NAME_END)[2].decode()
         return found
 
-    def blocks(self, rows: BitMap) -> Iterator[tuple[int, bytes]]:
-        """The packed blocks that hold any of these rows, each with its first row."""
+    def blocks(self, rows: BitMap) -> Iterator[tuple[int, int, bytes]]:
+        """The packed blocks that hold any of these rows, each with the range of its rows."""
         row = rows.min() if rows else None
         while row is not None:
             first, data, end = self._db.execute(
@@ -74,7 +74,7 @@ class Texts:
                    FROM texts WHERE first_id <= ?1 ORDER BY first_id DESC LIMIT 1""",
                 (row,),
             ).get or (0, b"", None)  # which is damage, and does not unpack
-            yield first, data
+            yield first, end or rows.max() + 1, data
             row = next(rows.iter_equal_or_larger(end), None) if end else None
 
     def checksums(self) -> "array[int]":

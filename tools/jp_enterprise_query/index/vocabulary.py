@@ -50,6 +50,18 @@ class Vocabulary:
         )
         return list(map(Found._make, found))
 
+    def with_letters(self, letters: str) -> list[str]:
+        """Every word in which this run of ASCII letters may lie."""
+        # The last letter may have taken an accent, and MeCab chops up a run of over 24.
+        pattern = f"*{letters[:-1]}[{letters[-1]}\u00c0-\u1eff]*"
+        starts = [("", "ぁ"), *((negation, f"{negation}ぁ") for negation in NEGATIONS)]
+        found = self._db.executemany(
+            """SELECT word FROM forms WHERE form BETWEEN ? AND ?
+               AND (form GLOB ? OR length(form) >= 24)""",
+            [(*span, pattern) for span in starts],
+        )
+        return [word for (word,) in found]
+
     def add(self, words: set[str]) -> None:
         known = self.spelt(words)
         new = (word for word in words if word not in known.get(word, ()))

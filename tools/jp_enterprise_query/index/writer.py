@@ -15,7 +15,7 @@ from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem, usual_file
 from jp_enterprise_query.errors import CompanyError, NoIndex
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index import frequent, layout
+from jp_enterprise_query.index import frequent, layout, name_bands
 from jp_enterprise_query.index.batch import Batch, BitmapKey
 from jp_enterprise_query.index.progress import Progress
 from jp_enterprise_query.index.reader import REBUILD, Index, as_json
@@ -23,13 +23,13 @@ from jp_enterprise_query.index.sliced import Sliced, decode_bitmap
 from jp_enterprise_query.index.vocabulary import Vocabulary
 
 _FTS_TABLES = ("docs", "pairs", "names")
-_FTS_BUFFER = 32 * 2**20
+_FTS_BUFFER = 24 * 2**20
 _SMALL_UPDATE = 0.02  # of the rows; past it, counting frequent terms afresh is faster than adding
 
 # A draft that fails is thrown away, so it needs no journal.
 _SETTINGS = """
-    PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
-    PRAGMA cache_size = -200000;
+    PRAGMA page_size = 4096; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+    PRAGMA cache_size = -120000;
 """
 
 
@@ -216,11 +216,12 @@ class Writer:
             not db.execute("SELECT 1 FROM companies WHERE corporate_number = ?", (str(n),)).get
             for n in self._retired_numbers
         )
+        is_small = self._next - self._first_new <= _SMALL_UPDATE * self._first_new
+        self._band_names(afresh=not is_small)
         self._write_bitmaps()
         self._write_meta()
         Vocabulary(db).add(self._words)
-        db.execute("CREATE INDEX IF NOT EXISTS by_name ON companies (name)")
-        if self._next - self._first_new <= _SMALL_UPDATE * self._first_new:
+        if is_small:
             frequent.extend(db, self._words, self._first_new)
             for table in _FTS_TABLES:  # a bounded share of the merging, so segments stay few
                 db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', 200)")
@@ -234,6 +235,16 @@ class Writer:
                 db, self._next, lambda done, of: progress("Counting words", done, done / of)
             )
         self.close()
+
+    def _band_names(self, afresh: bool) -> None:
+        starts = [str(key) for field, key in self._bitmaps if field == layout.NAME_BAND]
+        if afresh:
+            for start in starts:
+                del self._bitmaps[layout.NAME_BAND, start]
+            starts = name_bands.choose_starts(self._db)
+        bands = name_bands.assign(self._db, starts, 0 if afresh else self._first_new)
+        for start, rows in bands.items():
+            self._bitmaps.setdefault((layout.NAME_BAND, start), BitMap()).update(rows)
 
     def _write_bitmaps(self) -> None:
         for rows in self._bitmaps.values():

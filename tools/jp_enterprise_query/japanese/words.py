@@ -55,6 +55,8 @@ def _tagger(output: str) -> Any:
 
 def is_glue(word: str) -> bool:
     """Particles, endings and punctuation: too common to be indexed with their neighbours."""
+    if word[0] > "ゖ" and word[0].isalnum():
+        return False
     if all("ぁ" <= character <= "ゖ" for character in word):
         return len(word) <= 2
     return not any(map(str.isalnum, word))

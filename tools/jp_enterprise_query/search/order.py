@@ -4,18 +4,20 @@ Bitmaps pick the rows of a page without reading any others, and only that page i
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, NamedTuple
 
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.schema import NUMERIC_TYPES, Field
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index, as_json
 from jp_enterprise_query.search.groups import field_name
 
 Split = tuple[BitMap, bool]  # some rows, and whether they come before the rest
 
+_FEW = 2000  # rows, which are sorted sooner than they are found in bands
 _PORTION = 20_000  # rows sorted at a time, which bounds the memory of --all
 
 
@@ -45,13 +47,17 @@ def ordered(index: Index, rows: BitMap, sort: Sort, offset: int, count: int) -> 
     name = sort.field.name
     if sort.field.type in (*NUMERIC_TYPES, "category") or name == "corporate_number":
         return _by_bitmaps(index, rows, sort, offset, count)
-    known = rows & index.known(name)
-    by_number = Sort(index.schema["corporate_number"], descending=False)
-    in_order = chain(
-        _by_text(index, known, sort, offset + count),
-        _by_bitmaps(index, rows - known, by_number, 0, offset + count),
-    )
-    return islice(in_order, offset, offset + count)
+    return _by_text(index, rows, sort, offset, count)
+
+
+def shares(parts: Iterable[BitMap], offset: int, count: int) -> Iterator[tuple[BitMap, int, int]]:
+    """Of sets that follow one another, those on a page: each with the rows to skip and to take."""
+    for part in parts:
+        if (taken := min(count, len(part) - offset)) > 0:
+            yield part, offset, taken
+            if not (count := count - taken):
+                return
+        offset = max(0, offset - len(part))
 
 
 def first(rows: BitMap, count: int, splits: Iterable[Split]) -> BitMap:
@@ -116,13 +122,17 @@ def _by_value(index: Index, sort: Sort, key: Callable[[Any], Any]) -> list[BitMa
     return [rows[value] for value in sorted(rows, key=key, reverse=sort.descending)]
 
 
-def _by_text(index: Index, rows: BitMap, sort: Sort, count: int) -> Iterator[int]:
-    order = f'ORDER BY c."{sort.field.name}" {"DESC" * sort.descending}, corporate_number'
-    if sort.field.name == "name" and len(rows) > _PORTION:  # the one text with an index to walk
-        found = index.db.execute(f"SELECT id FROM companies c {order}")
-    else:
+def _by_text(index: Index, rows: BitMap, sort: Sort, offset: int, count: int) -> Iterator[int]:
+    name = sort.field.name
+    bands: Iterable[BitMap] = [index.known(name)]
+    if name == "name" and len(rows) > _FEW:
+        starts = sorted(index.keys(layout.NAME_BAND), reverse=sort.descending)
+        bands = (index.having(layout.NAME_BAND, start) for start in starts)
+    order = f'ORDER BY c."{name}" {"DESC" * sort.descending}, corporate_number LIMIT ? OFFSET ?'
+    parts = chain((rows & band for band in bands), [rows - index.known(name)])
+    for part, skipped, taken in shares(parts, offset, count):
         found = index.db.execute(
-            f"SELECT c.id FROM json_each(?) CROSS JOIN companies c ON c.id = value {order} LIMIT ?",
-            (as_json(rows), count),
+            f"SELECT c.id FROM json_each(?) CROSS JOIN companies c ON c.id = value {order}",
+            (as_json(part), taken, skipped),
         )
-    return (row for (row,) in found if row in rows)
+        yield from (row for (row,) in found)

@@ -1,6 +1,7 @@
 """Rewriting a pattern to take either width, which costs far less than narrowing every text."""
 
 import re
+from collections.abc import Callable
 from itertools import pairwise
 
 _WIDE = 0xFEE0  # from a character of ASCII to its full-width form
@@ -45,15 +46,15 @@ def widen(pattern: str) -> str:
     return "".join(map(_widen_piece, _PIECE.finditer(pattern)))
 
 
-def required_text(pattern: str) -> str:
-    """The longest text that every match holds exactly as written, or nothing."""
+def required_text(pattern: str, is_wanted: Callable[[str], bool]) -> str:
+    """The longest run of wanted characters that every match holds, or nothing."""
     runs, depth = [""], 0
     for piece in _PIECE.finditer(pattern):
         text = piece[0]
         if text == "|" and not depth:
             return ""
         depth += (text[0] == "(") - (text[-1] == ")" and text[0] in "()")
-        if not depth and len(text) == 1 and has_one_form(text):
+        if not depth and len(text) == 1 and is_wanted(text):
             runs[-1] += text
             continue
         if text in ("*", "?") or (piece["syntax"] and text[0] == "{"):
@@ -67,6 +68,10 @@ def required_text(pattern: str) -> str:
 def has_one_form(character: str) -> bool:
     """Kana and kanji have no case, and no other width that is searched for."""
     return "、" <= character < "\uf900" and character.lower() == character.upper()
+
+
+def is_letter(character: str) -> bool:
+    return any(first <= character <= last for first, last in ("az", "AZ", "ａｚ", "ＡＺ"))
 
 
 def _widen_piece(piece: re.Match[str]) -> str:

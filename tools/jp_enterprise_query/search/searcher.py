@@ -15,7 +15,7 @@ from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.conditions import Condition, conditions, named
 from jp_enterprise_query.search.filters import Filters
 from jp_enterprise_query.search.groups import count_groups
-from jp_enterprise_query.search.order import Sort, ordered
+from jp_enterprise_query.search.order import Sort, ordered, shares
 from jp_enterprise_query.search.page import Excerpt, Hit, Page, View
 from jp_enterprise_query.search.selection import select
 
@@ -173,7 +173,7 @@ class Searcher:
         sort = Sort.read(self.index, by)
 
         def ranking(rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
-            for tier, start, taken in _tiers(rows, ahead, offset, count):
+            for tier, start, taken in shares(_tiers(rows, ahead), offset, count):
                 yield from ((row, {}) for row in ordered(self.index, tier, sort, start, taken))
 
         return ranking
@@ -185,7 +185,7 @@ class Searcher:
             whole = match.whole or BitMap()
             # Where there are partial matches, whole words get a lead that none can make up.
             lead = 0 if rows <= whole else highest_possible(match.terms)
-            for tier, start, taken in _tiers(rows, whole, offset, count):
+            for tier, start, taken in shares(_tiers(rows, whole), offset, count):
                 bonus = lead if tier.intersect(whole) else 0
                 scored = islice(best(self.index, tier, match.terms, start + taken), start, None)
                 yield from ((row, {"score": score + bonus}) for row, score in scored)
@@ -193,15 +193,8 @@ class Searcher:
         return ranking
 
 
-def _tiers(
-    rows: BitMap, ahead: BitMap | None, offset: int, count: int
-) -> Iterator[tuple[BitMap, int, int]]:
-    """The rows that are `ahead` and then the rest, each with its share of a page."""
-    for tier in (rows & ahead, rows - ahead) if ahead else (rows,):
-        if (taken := min(count, len(tier) - offset)) > 0:
-            yield tier, offset, taken
-            count -= taken
-        offset = max(0, offset - len(tier))
+def _tiers(rows: BitMap, ahead: BitMap | None) -> list[BitMap]:
+    return [rows & ahead, rows - ahead] if ahead else [rows]
 
 
 class _Hits:
