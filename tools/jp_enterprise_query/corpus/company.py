@@ -37,4 +37,4 @@ class Company:
     @property
     def extra(self) -> dict[str, Value]:
         """The input's columns that map to no field, by their own headers."""
-        return {k.removeprefix(EXTRA): v for k, v in self.values.items() if k.startswith(EXTRA)}
+        return {k.removeprefix(EXTRA): v for k, v in self.values.items() if EXTRA in k}

@@ -74,8 +74,8 @@ class Document:
 
 
 def _checksum(value: Value) -> str:
-    text = "\n".join(value) if isinstance(value, tuple) else str(value)
-    return f"{zlib.crc32(text.encode()) & 0xFFFFFF:06x}"
+    text = "\n".join(value) if type(value) is tuple else str(value)
+    return (zlib.crc32(text.encode()) & 0xFFFFFF).to_bytes(3).hex()
 
 
 _key_checksum = lru_cache(maxsize=1024)(_checksum)
@@ -96,7 +96,7 @@ def render(document: Document) -> str:
     if extra := Company(values).extra:
         lines += ["extra:", *write_quoted_mapping(extra)]
     sources = ", ".join(map(" ".join, document.sources.items()))
-    imported = " ".join(map("".join, document.imported.items()))
+    imported = " ".join([key + value for key, value in document.imported.items()])
     lines += [f"sources: {write_value(sources)}", f'imported: "{imported}"', "---"]
     if "description" in values:
         lines += ["", str(values["description"])]

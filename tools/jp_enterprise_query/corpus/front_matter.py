@@ -7,6 +7,7 @@ The lines that we write ourselves are read directly; a YAML parser reads the res
 import json
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from jp_enterprise_query.corpus.company import Value
 
@@ -39,6 +40,7 @@ class Entry:
     value: object = ""
 
 
+@lru_cache(maxsize=8192, typed=True)  # places, industries and dates repeat
 def write_value(value: Value) -> str:
     if type(value) is not str:
         return _escaped(_encode(value)) if type(value) is tuple else str(value).lower()

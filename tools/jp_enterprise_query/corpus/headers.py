@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.schema import load_schema
@@ -23,8 +24,7 @@ class Column:
     yen_unit: int = 1
 
 
-@dataclass(frozen=True)
-class Headers:
+class Headers(NamedTuple):  # a tuple, since it is hashed for every cell of a labelled file
     """The schema's aliases, and what the user adds with --map and --capital-unit."""
 
     mapped: tuple[tuple[str, str], ...] = ()

@@ -15,7 +15,7 @@ from jp_enterprise_query.corpus.schema import NUMERIC_TYPES, Schema, load_schema
 from jp_enterprise_query.corpus.store import usual_file
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.sliced import Sliced
-from jp_enterprise_query.index.texts import pack, row_text
+from jp_enterprise_query.index.texts import Packer, row_text
 from jp_enterprise_query.japanese.addresses import parse_address, town_key
 from jp_enterprise_query.japanese.names import name_key
 from jp_enterprise_query.japanese.websites import site_key
@@ -48,26 +48,63 @@ class Batch:
     sources: dict[str, str] = field(default_factory=dict)
 
 
-def prepare(filed: list[Filed]) -> Batch:
-    schema, batch = load_schema(), Batch()
-    companies = [completed(item.document, schema) for item in filed]
-    lengths = _add_words(batch, companies)
-    batch.companies = [_row(c, item, schema) for c, item in zip(companies, filed, strict=True)]
-    batch.names = [_name_tokens(company) for company in companies]
-    batch.dictionary, batch.texts = pack(list(map(row_text, companies)))
-    batch.bitmaps = dict(_bitmaps(companies, schema))
-    batch.bitmaps.update(_slices(layout.LENGTH, enumerate(lengths)))
-    for source, date in sorted({pair for x in filed for pair in x.document.sources.items()}):
-        batch.sources[source] = date
-    return batch
+class Preparer:
+    """Makes one import's or build's batches. It sends each word, and the dictionary, only once."""
+
+    def __init__(self) -> None:
+        self._words, self._packer = _Words(), Packer()
+
+    def prepare(self, filed: list[Filed]) -> Batch:
+        schema, batch = load_schema(), Batch()
+        companies = [completed(item.document, schema) for item in filed]
+        lengths = self._add_words(batch, companies)
+        batch.companies = [_row(c, item, schema) for c, item in zip(companies, filed, strict=True)]
+        batch.names = [_name_tokens(company) for company in companies]
+        batch.dictionary, batch.texts = self._packer.pack(list(map(row_text, companies)))
+        batch.bitmaps = dict(_bitmaps(companies, schema))
+        batch.bitmaps.update(_slices(layout.LENGTH, enumerate(lengths)))
+        batch.sources = dict(sorted({pair for x in filed for pair in x.document.sources.items()}))
+        return batch
+
+    def _add_words(self, batch: Batch, companies: list[Company]) -> list[int]:
+        """Fill in the full-text tables, and return each row's length in words."""
+        lengths, joint, times, unless_glue = [], layout.JOINT, layout.TIMES, self._words.__getitem__
+
+        def pairs_in(words: list[str]) -> list[str]:
+            return [f"{a}{joint}{b}" for a, b in pairwise(map(unless_glue, words)) if a and b]
+
+        # MeCab runs first and alone, which keeps its dictionary in the processor's cache.
+        names = [cut(company.name) for company in companies]
+        descriptions = [cut(text) if (text := c.text("description")) else "" for c in companies]
+        for name, description in zip(names, descriptions, strict=True):
+            in_name, in_description = name.split(), description.split()
+            batch.docs.append((description.encode(), name.encode()))
+            pairs = Counter(pairs_in(in_description) + pairs_in(in_name) * layout.NAME_WEIGHT)
+            terms = [pair if n == 1 else f"{pair}{times}{n}" for pair, n in pairs.items()]
+            batch.pairs.append(" ".join(terms).encode())
+            lengths.append(len(in_name) + len(in_description))
+        batch.words, self._words.new = self._words.new, set()
+        return lengths
+
+
+class _Words(dict[str, str]):
+    """Every word seen so far, as itself or, if it is glue, as nothing."""
+
+    def __init__(self) -> None:
+        self.new: set[str] = set()
+
+    def __missing__(self, word: str) -> str:
+        self.new.add(word)
+        kept = self[word] = "" if is_glue(word) else word
+        return kept
 
 
 def completed(document: Document, schema: Schema) -> Company:
     """The company with the defaults that the index supplies."""
-    values = dict(document.company().values)
+    values = {**schema.defaults, **document.company().values}
     if "dr_score" not in values:
-        values["dr_score"] = sum(points for name, points in schema.points if name in values)
-    return Company(schema.defaults | values)
+        values["dr_score"] = sum([points for name, points in schema.points if name in values])
+    return Company(values)
 
 
 def _row(company: Company, filed: Filed, schema: Schema) -> tuple[Value | None, ...]:
@@ -82,36 +119,6 @@ def _row(company: Company, filed: Filed, schema: Schema) -> tuple[Value | None, 
         None if is_usual else filed.file,
         filed.stamp,
     )
-
-
-def _add_words(batch: Batch, companies: list[Company]) -> list[int]:
-    """Fill in the full-text tables, and return each row's length in words."""
-    lengths, joint, times = [], layout.JOINT, layout.TIMES
-
-    def pairs_in(words: list[str]) -> list[str]:
-        neighbours = pairwise(map(_UNLESS_GLUE.__getitem__, words))
-        return [f"{a}{joint}{b}" for a, b in neighbours if a and b]
-
-    for company in companies:
-        name = cut(company.name)
-        description = cut(text) if (text := company.text("description")) else ""
-        in_name, in_description = name.split(), description.split()
-        batch.docs.append((description.encode(), name.encode()))
-        pairs = Counter(pairs_in(in_description) + pairs_in(in_name) * layout.NAME_WEIGHT)
-        terms = [pair if count == 1 else f"{pair}{times}{count}" for pair, count in pairs.items()]
-        batch.pairs.append(" ".join(terms).encode())
-        batch.words.update(in_name, in_description)
-        lengths.append(len(in_name) + len(in_description))
-    return lengths
-
-
-class _UnlessGlue(dict[str, str]):
-    def __missing__(self, word: str) -> str:
-        kept = self[word] = "" if is_glue(word) else word
-        return kept
-
-
-_UNLESS_GLUE = _UnlessGlue()
 
 
 def _name_tokens(company: Company) -> bytes:

@@ -15,7 +15,7 @@ from jp_enterprise_query.corpus.store import Problem, Store
 from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import workers
-from jp_enterprise_query.index.batch import Batch, Filed, prepare
+from jp_enterprise_query.index.batch import Batch, Filed, Preparer
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
@@ -120,7 +120,9 @@ def index_files(
     lanes = workers.worker_count() if count > _FEW_FILES else 0
     jobs = ((n % (lanes or 1), job) for n, job in enumerate(portions(files, _FILES_PER_JOB)))
     problems: list[Problem] = []
-    with contextlib.closing(workers.run(partial(_read, folder.companies), jobs, lanes)) as results:
+    with contextlib.closing(
+        workers.run(partial(_read, folder.companies, Preparer()), jobs, lanes)
+    ) as results:
         for done, (batch, found) in enumerate(results, 1):
             writer.add(batch, replace=replace)
             problems += found
@@ -129,7 +131,7 @@ def index_files(
     return problems
 
 
-def _read(companies: Path, files: list[str]) -> tuple[Batch, list[Problem]]:
+def _read(companies: Path, preparer: Preparer, files: list[str]) -> tuple[Batch, list[Problem]]:
     store, filed, problems = Store(companies), [], []
     for file in files:
         stamp = store.stamp(file)  # first, so that an edit made meanwhile is seen next time
@@ -140,7 +142,7 @@ def _read(companies: Path, files: list[str]) -> tuple[Batch, list[Problem]]:
             continue
         problems += (Problem(file, warning.line, warning.reason) for warning in document.warnings)
         filed.append(Filed(document, file, stamp))
-    return prepare(filed), problems
+    return preparer.prepare(filed), problems
 
 
 def portions(files: Iterable[str], size: int) -> Iterator[list[str]]:

@@ -18,29 +18,32 @@ _LEVEL = 7
 # A dictionary of common phrases saves a third, once there is enough text to learn one from.
 _DICTIONARY_BYTES, _TRAINING_BYTES = 800_000, 1_000_000
 
-_learnt: list[zstandard.ZstdCompressionDict] = []  # by this process, from its first large batch
-
 
 def row_text(company: Company) -> bytes:
     name = company.name.encode().replace(NAME_END, b" ")
     return name + NAME_END + company.text("description").encode()
 
 
-def pack(texts: list[bytes]) -> tuple[tuple[int, bytes] | None, list[tuple[int, bytes]]]:
-    """The dictionary used, if any, with its id; and the blocks, each with its first row."""
-    is_large = sum(map(len, texts)) >= _TRAINING_BYTES
-    if is_large and not _learnt:
-        with suppress(zstandard.ZstdError):  # a few long texts are too few samples
-            _learnt.append(zstandard.train_dictionary(_DICTIONARY_BYTES, [*texts], k=2000, d=8))
-    dictionary = _learnt[0] if _learnt else None
-    compressor = zstandard.ZstdCompressor(_LEVEL, dictionary, write_checksum=True)
-    blocks, block, first = [], bytearray(), 0
-    for end, text in enumerate(texts, 1):
-        block += text + ROW_END
-        if len(block) >= _BLOCK_BYTES or end == len(texts):
-            blocks.append((first, compressor.compress(block)))
-            block, first = bytearray(), end
-    return (dictionary.dict_id(), dictionary.as_bytes()) if dictionary else None, blocks
+class Packer:
+    def __init__(self) -> None:
+        self._compressor: zstandard.ZstdCompressor | None = None  # one that has a dictionary
+
+    def pack(self, texts: list[bytes]) -> tuple[tuple[int, bytes] | None, list[tuple[int, bytes]]]:
+        """The dictionary and its id, if it is new; and the blocks, each with its first row."""
+        learnt = None
+        if self._compressor is None and sum(map(len, texts)) >= _TRAINING_BYTES:
+            with suppress(zstandard.ZstdError):  # a few long texts are too few samples
+                dictionary = zstandard.train_dictionary(_DICTIONARY_BYTES, [*texts], k=2000, d=8)
+                self._compressor = zstandard.ZstdCompressor(_LEVEL, dictionary, write_checksum=True)
+                learnt = dictionary.dict_id(), dictionary.as_bytes()
+        compressor = self._compressor or zstandard.ZstdCompressor(_LEVEL, write_checksum=True)
+        blocks, block, first = [], bytearray(), 0
+        for end, text in enumerate(texts, 1):
+            block += text + ROW_END
+            if len(block) >= _BLOCK_BYTES or end == len(texts):
+                blocks.append((first, compressor.compress(block)))
+                block, first = bytearray(), end
+        return learnt, blocks
 
 
 def split_rows(block: bytes) -> list[bytes]:

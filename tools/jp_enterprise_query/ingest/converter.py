@@ -12,7 +12,7 @@ from jp_enterprise_query.corpus.sources import REGISTER
 from jp_enterprise_query.corpus.store import Store, TooLarge, usual_file
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.files.tables import Row
-from jp_enterprise_query.index.batch import Batch, Filed, prepare
+from jp_enterprise_query.index.batch import Batch, Filed, Preparer
 from jp_enterprise_query.ingest import events
 from jp_enterprise_query.ingest.inventory import Inventory
 from jp_enterprise_query.ingest.merge import Conflict, create, is_outdated, merge, prefecture_in
@@ -60,6 +60,11 @@ class _Draft:
     set_aside: bool = False
     taken: tuple[Row, ...] = ()
 
+    def has_changed(self) -> bool:
+        if self.as_stored is None:
+            return self.document is not None
+        return _state(self.document) != self.as_stored
+
 
 class Converter:
     def __init__(
@@ -73,7 +78,7 @@ class Converter:
     ) -> None:
         self._folder, self._inventory, self._today = folder, inventory, today
         self._known_sources = known_sources  # a list's first import is its baseline, not news
-        self._index = index
+        self._preparer = Preparer() if index else None
         self._store = Store(folder.companies)
         self._log = ChangeLog(folder.state)
         self._withdrawals = Withdrawals(folder.state)
@@ -95,7 +100,7 @@ class Converter:
                 outcome.rejects.append(Reject(job.name, row.line, str(error), row.text))
             except Skipped as reason:
                 outcome.skipped[str(reason)] += 1
-        changed = {n: d for n, d in drafts.items() if _state(d.document) != d.as_stored}
+        changed = {n: d for n, d in drafts.items() if d.has_changed()}
         # The log goes first: after a crash the files would no longer show what has changed.
         self._log.append([*missed, *(c for draft in changed.values() for c in draft.changes)])
         filed = []
@@ -108,11 +113,10 @@ class Converter:
                     Reject(job.name, r.line, str(error), r.text) for r in draft.taken
                 )
                 continue
-            outcome.rows.update(
-                draft.rows if number in changed else ["unchanged"] * len(draft.rows)
-            )
-        if self._index and filed:
-            outcome.batch = prepare(filed)
+            for fate in draft.rows:
+                outcome.rows[fate if number in changed else "unchanged"] += 1
+        if self._preparer and filed:
+            outcome.batch = self._preparer.prepare(filed)
         return outcome
 
     def _open(self, record: Record) -> _Draft:
@@ -151,7 +155,8 @@ class Converter:
         else:
             self._merge(record, document, draft, outcome)
             place = prefecture_in(record, document)
-        outcome.unread.update(record.unread)
+        if record.unread:
+            outcome.unread.update(record.unread)
         outcome.covered.add((record.source, place, record.date))
 
     def _merge(self, record: Record, document: Document, draft: _Draft, outcome: Outcome) -> None:
