@@ -50,12 +50,14 @@ def test_a_list_that_differs_from_its_last_edition_is_news(corpus):
     assert corpus.changes() == [(1, "renamed"), (1, "moved"), (2, "new")]
 
 
-def test_two_lists_that_disagree_are_no_news(corpus):
+def test_two_lists_that_disagree_are_news_only_once(corpus):
     corpus.labelled(HERE)
     corpus.labelled(THERE, {}, name="other.md")
-    assert corpus.changes() == []
+    assert len(first := corpus.changes()) == 2  # renamed, and moved to another city
     corpus.labelled(HERE)
-    assert (corpus.changes(), corpus.problems()) == ([], [])
+    corpus.labelled(THERE, {}, name="other.md")
+    corpus.labelled(HERE)
+    assert (corpus.changes(), corpus.problems()) == (first, [])
     assert corpus.serials(name="別名") == [1]
 
 

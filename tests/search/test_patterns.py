@@ -98,3 +98,19 @@ def test_random_patterns_are_answered_or_refused(texts):
             list(texts[0].grep(pattern, view=View(limit=3), mode=mode).hits)
         except BadRequest as error:
             assert len(str(error)) < 400
+
+
+@pytest.mark.parametrize("letters", ["saas", "AS", "ｓａ", "cafe", "abcdefgh", "xyzzy", "it"])
+def test_the_index_never_rules_out_a_row_that_holds_the_letters(tmp_path, letters):
+    descriptions = [
+        "SaaS型",
+        "ＳａａＳの",
+        "非IT企業",
+        "cafe\u0301を運営",
+        "abcdefghijklm" * 3,
+        "なし",
+    ]
+    searcher = indexed(tmp_path, [{"description": text} for text in descriptions])
+    rows = [[text.translate(NARROW)] for text in descriptions]
+    check((searcher, rows), letters, "literal")
+    check((searcher, rows), f"{letters}.?", "regex")

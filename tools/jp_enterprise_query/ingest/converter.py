@@ -162,6 +162,7 @@ class Converter:
     def _merge(self, record: Record, document: Document, draft: _Draft, outcome: Outcome) -> None:
         state, before = _state(document), Company(dict(document.values))
         has_spoken = events.stands(document, record.source)
+        is_first_word = record.source not in document.sources
         outcome.conflicts += merge(document, record)
         if _state(document) == state:
             draft.rows.append("unchanged")
@@ -175,9 +176,15 @@ class Converter:
                 observed = events.observed(record, before, Company(document.values))
                 draft.changes += (change for change in observed if change.kind not in named)
         elif differences := list(events.observed(record, before, Company(document.values))):
-            # Two lists that disagree are no news. A list that differs from its last edition is.
+            # Two lists that go on disagreeing are no news, nor is a head office down the road
+            # from the registered one. A list that differs from its last edition is.
             if has_spoken and record.source in self._known_sources:
                 draft.changes += differences
+            elif is_first_word:
+                is_same_city = before["city"] == document.values.get("city")
+                draft.changes += (
+                    c for c in differences if not (c.kind == "moved" and is_same_city)
+                )
             events.overrule_others(document, record.source)
 
     def _withdraw(self, record: Record, draft: _Draft, missed: list[Change]) -> None:
