@@ -13,6 +13,13 @@ TRICKY = "aZＡ1１-－ー―ｰ サｻﾊﾞﾟ゛ヴァィウかゔぁっ髙�
 texts = st.text(TRICKY, max_size=60) | st.text(max_size=60)
 
 
+@pytest.fixture(autouse=True, scope="module")
+def long_text_takes_the_fast_path():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(folding, "_WELL_READ", 0)
+        yield
+
+
 def fold_one_by_one(text):
     """Short text takes the plain path, which looks up every character."""
     with pytest.MonkeyPatch.context() as patch:

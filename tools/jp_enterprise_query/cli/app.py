@@ -1,6 +1,7 @@
 """What all commands share: how they start, how they write, and their one way out."""
 
 import errno
+import gc
 import io
 import os
 import shlex
@@ -42,6 +43,8 @@ def run(app: typer.Typer, name: str) -> NoReturn:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         advice = "Free some disk space and run it again." if is_full else "Check the path."
         fail(f"{error.filename or 'A write failed'}: {error.strerror or error}. {advice}", 1)
+    finally:
+        gc.freeze()  # the interpreter need not search for cycles on its way out
     sys.exit(0)
 
 

@@ -13,7 +13,7 @@ from jp_enterprise_query.index.layout import JOINT, TIMES, VOCABULARY_VIEWS
 from jp_enterprise_query.index.postings import Postings, list_pairs, list_words
 from jp_enterprise_query.index.sliced import Counts, Sliced
 
-MIN_ROWS = 3000  # reading fewer postings takes about a millisecond
+MIN_ROWS = 5000  # reading fewer postings takes a millisecond or two
 _PIECE = 4_000_000  # characters of row numbers converted at a time: の has millions
 _ROUND = 200  # terms between two writes
 _THREADS = min(4, os.cpu_count() or 1)

@@ -37,7 +37,7 @@ class Index:
                 "Markdown files with `company build`, or try --demo."
             )
         self._bitmaps: dict[tuple[str, str | int], BitMap] = {}
-        self._keys: dict[str, list[Any]] = {}
+        self._keys: dict[tuple[str, str], list[Any]] = {}
         with self.reading():
             self.db = apsw.Connection(
                 f"{path.absolute().as_uri()}?immutable=1",
@@ -99,14 +99,13 @@ class Index:
 
     def keys(self, field: str, starting: str = "") -> list[Any]:
         """A category's values in order, or the digits that a number uses."""
-        if field not in self._keys:
+        if (field, starting) not in self._keys:
             found = self.db.execute(
-                "SELECT key FROM bitmaps WHERE field = ? AND key > ? ORDER BY key",
-                (field, layout.KNOWN),
+                "SELECT key FROM bitmaps WHERE field = ? AND key BETWEEN ? AND ? ORDER BY key",
+                (field, starting or 0, starting + "\U0010ffff"),  # numbers sort before text
             )
-            self._keys[field] = [key for (key,) in found]
-        keys = self._keys[field]
-        return [key for key in keys if key.startswith(starting)] if starting else keys
+            self._keys[field, starting] = [key for (key,) in found]
+        return self._keys[field, starting]
 
     def values(self, field: str) -> dict[str, BitMap]:
         """A category's rows, by value."""

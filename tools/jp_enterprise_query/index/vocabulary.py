@@ -62,6 +62,14 @@ class Vocabulary:
         )
         return [word for (word,) in found]
 
+    def with_kanji(self, kanji: set[str]) -> list[list[str]]:
+        """For each of these characters, every word that has it."""
+        found = self._db.execute(
+            "SELECT word FROM forms WHERE inside = 0 AND form GLOB ?", (f"*[{''.join(kanji)}]*",)
+        )
+        words = {word for (word,) in found}
+        return [[word for word in words if character in word] for character in kanji]
+
     def add(self, words: set[str]) -> None:
         known = self.spelt(words)
         new = (word for word in words if word not in known.get(word, ()))

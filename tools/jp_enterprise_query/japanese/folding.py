@@ -26,8 +26,9 @@ _UNUSUAL = (
     r"\x00-\x09\x0b-\x1fA-Z\x7f-\u3000\u3003-\u3040\u3097-\u30a0\u30ff-\u4dff\ua000-\U0010ffff"
 )
 
-# A query or a name is done sooner character by character than the pattern is compiled.
-_SHORT = 40
+# A name is done sooner character by character. So is all of a search's text, since the pattern
+# takes long to compile: it is used once this many different characters have been seen.
+_SHORT, _WELL_READ = 40, 1500
 
 # Each pattern starts with its literal, which the regex engine finds fastest.
 # サ-バ- is サーバー, but the dash of ハイツ-101 is a dash.
@@ -56,7 +57,7 @@ def fold(text: str) -> str:
 
 def fold_text(text: str) -> str:
     """Fold width, case, dashes, quotes and variant kanji, and clear out what is invisible."""
-    if len(text) <= _SHORT:
+    if len(text) <= _SHORT or len(_FOLDED) < _WELL_READ:
         text = text.translate(_FOLDED)
     else:
         # Few characters of prose change, so touching only those beats NFKC several times over.

@@ -12,7 +12,8 @@ from jp_enterprise_query.search.groups import Part, counted, parts
 from jp_enterprise_query.search.selection import select
 
 MANY = 1000
-_SPLITS = ("prefecture", "industry", "employees", "founded", "legal_form")
+_SPLITS = ("prefecture", "industry", "employees")
+_LAST_RESORTS = ("founded", "legal_form")
 _SUGGESTED_SPLITS, _SUGGESTED_VALUES = 2, 3
 
 
@@ -39,7 +40,9 @@ def on_nothing(index: Index, filters: Filters, conditions: Sequence[Condition]) 
 def on_many(index: Index, rows: BitMap) -> Iterator[str]:
     """The fields that part the rows most evenly, each with its largest parts."""
     splits = []
-    for name in _SPLITS:
+    for name in (*_SPLITS, *_LAST_RESORTS):
+        if name in _LAST_RESORTS and len(splits) >= _SUGGESTED_SPLITS:
+            break
         found = _known_parts(index, rows, name)
         if name == "prefecture" and len(found) == 1:
             found = _cities(index, rows, str(found[0][0].values[name]))

@@ -66,9 +66,12 @@ def _as_written(sentence: re.Match[str], words: list[str], span: Span) -> Span:
         return bisect_left(range(len(text)), length, key=lambda end: len(squeeze(text[:end])))
 
     start, end = (sum(map(len, words[:count])) for count in span)
-    if len(text) != sum(map(len, words)) or squeeze(text[start:end]) != "".join(
-        words[slice(*span)]
-    ):
+    # Most often the matched words stand in the text as they are, a few dropped spaces further on.
+    matched = "".join(words[slice(*span)])
+    shift = text.find(matched, start) - start
+    if shift >= 0 and len(squeeze(text[: start + shift])) == start:
+        start, end = start + shift, end + shift
+    elif len(text) != sum(map(len, words)) or squeeze(text[start:end]) != matched:
         start, end = reaching(start + 1) - 1, reaching(end)
         end += text[end : end + 1] in ("ﾞ", "ﾟ")
     return sentence.start() + start, sentence.start() + end

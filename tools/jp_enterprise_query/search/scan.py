@@ -3,10 +3,9 @@
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
-from itertools import islice, takewhile
+from itertools import accumulate, islice, repeat
 from typing import Any
 
 import re2
@@ -26,6 +25,7 @@ from jp_enterprise_query.search.text import TextMatch
 
 _THREADS = min(8, os.cpu_count() or 1)
 _BLOCKS_PER_TASK = 16
+_MANY_WORDS = 300  # a kanji in more words than this rules out too few rows
 
 
 def match_pattern(index: Index, pattern: str, *, literal: bool) -> TextMatch:
@@ -57,12 +57,21 @@ class _Scan:
         """Only rows that the filters have left are read, and each at most once."""
         if unread := rows - self._scanned:
             self._scanned |= unread
-            if len(self._letters) > 1:
-                words = self._index.vocabulary.with_letters(self._letters)
+            for words in self._required_words(len(unread)):
                 unread &= self._index.postings.counts((word,) for word in words).known
             for found in self._in_parallel(unread):
                 self._matching.update(found)
         return rows & self._matching, BitMap()
+
+    def _required_words(self, rows: int) -> Iterator[list[str]]:
+        """Lists of words, of each of which a matching row has one. They spare unpacking it."""
+        vocabulary = self._index.vocabulary
+        if len(self._letters) > 1:
+            yield vocabulary.with_letters(self._letters)
+        kanji = {c for c in fold(self._required.decode()) if "一" <= c <= "\u9fff"}
+        if kanji and rows * 10 > len(self._index.live):
+            rarest = sorted(vocabulary.with_kanji(kanji), key=len)[:2]
+            yield from (words for words in rarest if len(words) < _MANY_WORDS)
 
     def _in_parallel(self, rows: BitMap) -> Iterator[list[int]]:
         blocks = self._index.texts.blocks(rows)
@@ -78,41 +87,41 @@ class _Scan:
         if not hasattr(self._thread, "unpack"):
             self._thread.unpack = self._index.texts.unpacker()
         found: list[int] = []
-        search, required = self._regex.search, self._required
         for first, end, data in blocks:
             block = self._thread.unpack(data)
-            if required:
-                found += (
-                    row
-                    for row, start, stop in _holding(block, first, partial(block.find, required))
-                    if self._is_all_required or (row in rows and search(block[start:stop]))
-                )
+            if self._required:
+                candidates = _rows_holding(self._required, block, first)
             elif self._is_anchored or rows.range_cardinality(first, end) * 4 < end - first:
-                texts = split_rows(block)
-                wanted = takewhile(end.__gt__, rows.iter_equal_or_larger(first))
-                found += (row for row in wanted if search(texts[row - first]))
+                candidates = list(range(first, end))
             else:
-                found += (row for row, _, _ in _holding(block, first, partial(self._find, block)))
+                found += self._rows_matching(block, first)
+                continue
+            if self._is_all_required:
+                found += candidates
+            elif wanted := [row for row in dict.fromkeys(candidates) if row in rows]:
+                texts = split_rows(block)
+                found += (row for row in wanted if self._regex.search(texts[row - first]))
         return found
 
-    def _find(self, block: bytes, start: int) -> int:
-        found = self._regex.search(block, start)
-        return int(found.start()) if found else -1
+    def _rows_matching(self, block: bytes, row: int) -> Iterator[int]:
+        """One call of RE2 for each matching row, and none for the rows between."""
+        start = 0
+        while (found := self._regex.search(block, start)) and (
+            end := block.find(ROW_END, found.start()) + 1
+        ):
+            row += block.count(ROW_END, start, end)
+            yield row - 1
+            start = end
 
     def excerpt(self, text: str) -> Excerpt | None:
         spans = [found.span() for found in islice(self._regex.finditer(text), 10)]
         return around(text, spans, text.rfind("\n", 0, spans[0][0]) + 1) if spans else None
 
 
-def _holding(block: bytes, row: int, find: Callable[[int], int]) -> Iterator[tuple[int, int, int]]:
-    """Each row in which `find` stops, with its span in the block. Other rows are only counted."""
-    start = 0
-    while start < len(block) and (position := find(start)) >= 0:
-        while (end := block.find(ROW_END, start)) < position and end >= 0:
-            row, start = row + 1, end + 1
-        if end >= 0:
-            yield row, start, end
-        row, start = row + 1, (end + 1) or len(block)
+def _rows_holding(text: bytes, block: bytes, first: int) -> list[int]:
+    """The row of each occurrence, by counting the row ends before it. No Python loop runs."""
+    row_ends = map(bytes.count, block.split(text)[:-1], repeat(ROW_END))
+    return list(accumulate(row_ends, initial=first))[1:]
 
 
 def _compile(pattern: str) -> Any:

@@ -55,7 +55,7 @@ class Searcher:
         filters, view, index = filters or Filters(), view or View(), self.index
         with index.reading():
             exact = named(index, filters.name, exactly=True) if filters.name else None
-            return self.answer(filters, view, ranking=self._sorted("dr_score", exact))
+            return self._answer(filters, view, ranking=self._sorted("dr_score", exact))
 
     def grep(
         self,
@@ -71,7 +71,7 @@ class Searcher:
         with index.reading():
             match = self._match(query, mode, synonyms)
             ranking = self._by_relevance(match) if match.terms else self._sorted("dr_score")
-            page = self.answer(filters, view, match.conditions, ranking, match.excerpt)
+            page = self._answer(filters, view, match.conditions, ranking, match.excerpt)
             if not view.advice or len(index.known("description")) == len(index.live):
                 return page
             searched = select(index, filters, list(conditions(index, filters))).rows
@@ -102,7 +102,9 @@ class Searcher:
 
         with self.index.reading():
             like = Likeness(self.index, numbers)
-            page = self.answer(filters or Filters(), view or View(), [like.condition], like.ranking)
+            page = self._answer(
+                filters or Filters(), view or View(), [like.condition], like.ranking
+            )
         return replace(page, notes=(*like.notes, *page.notes))
 
     def match(self, entries: Iterable["Entry"]) -> list["Match"]:
@@ -112,7 +114,7 @@ class Searcher:
         with self.index.reading():
             return [match(self.index, entry) for entry in entries]
 
-    def answer(
+    def _answer(
         self,
         filters: Filters,
         view: View,

@@ -1,0 +1,70 @@
+"""What each released format stored still opens whole. A folder under stored/ is never rewritten."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support import number, run, run_json, write_labelled
+
+EDITED, RENAMED, MERGED, WITHDRAWN, BLACKLISTED = map(number, range(1, 6))
+
+
+@pytest.fixture(params=sorted(Path(__file__).with_name("stored").iterdir()), ids=lambda p: p.name)
+def stored(request, tmp_path, monkeypatch):
+    folder = Path(shutil.copytree(request.param, tmp_path / "stored"))
+    for watch in (folder / "personal/watches").glob("*.json"):
+        watch.write_text(watch.read_text("utf-8").replace("/STORED", str(folder)), "utf-8")
+    monkeypatch.setenv("COMPANY_DATA", str(folder / "data"))
+    monkeypatch.setenv("COMPANY_USER_DIR", str(folder / "personal"))
+    return folder
+
+
+def everything():
+    flags = ["--no-personal", "--include-closed", "--fields", "all"]
+    return run_json("company-search", *flags)["companies"]
+
+
+def test_the_index_answers_and_agrees_with_a_rebuild(stored):
+    def answers():
+        return everything(), run_json("company-grep", "コンサル OR 電池", "--no-personal")
+
+    before = answers()
+    assert (len(before[0]), before[1]["total"]) == (4, 2)
+    run("company", "verify")
+    run("company", "build", "--rebuild")
+    assert answers() == before
+
+
+def test_every_field_is_read(stored):
+    [company] = run_json("company", "show", EDITED)["companies"]
+    assert company["employees"] == 40
+    assert company["postal_code"] == "0600001"
+    assert company["extra"] == {"担当メモ": "展示会で名刺交換", "設立日": "非公開", "memo": "再訪"}
+    assert run_json("company-search", "--name", "旧見本", "--no-personal")["total"] == 1
+
+
+def test_hand_edits_withdrawals_and_changes_are_remembered(stored):
+    rows = [{"従業員数": 12, "資本金": 5_000_000}, {"corporate_number": WITHDRAWN}]
+    summary = run_json("company", "import", write_labelled(stored / "list.md", rows))
+    assert (summary["merged"], summary["conflicts"], summary["skipped"]) == (1, 1, 1)
+    [file] = stored.glob(f"data/companies/*/{EDITED}.md")
+    assert "# 電話で確認\nemployees: 40\ncapital_yen: 5000000\n" in file.read_text("utf-8")
+
+    changes = run_json("company", "changes", "--since", "2026-01-01", "--no-personal")["companies"]
+    found = {(change["corporate_number"], change["change"]) for change in changes}
+    assert found >= {(RENAMED, "renamed"), (MERGED, "merged")}
+
+
+def test_personal_files_still_apply(stored):
+    found = run_json("company-search")
+    assert [company["corporate_number"] for company in found["companies"]] == [RENAMED]
+    assert found["applied"]["blacklist"]["excluded"] == 1
+    assert "見積を依頼済み" in run("company", "favorites", "list").stdout
+    assert "30名以上" in run("company", "memory", "recall", "物流の見込み客").stdout
+
+    rows = [{"corporate_number": number(9), "住所": "東京都港区芝1-1"}]
+    run("company", "import", write_labelled(stored / "more.md", rows))
+    reported = run("company", "watch", "run").stdout
+    assert number(9) in reported
+    assert RENAMED not in reported
