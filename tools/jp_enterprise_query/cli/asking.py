@@ -104,6 +104,8 @@ class Asking:
     def view(self, flags: ViewFlags, output: Output) -> View:
         if flags.all and flags.limit is not None:
             raise BadRequest("--all and --limit contradict each other. Drop one.")
+        if flags.count_only and output.file and not flags.group_by and output.format != "json":
+            raise BadRequest("--count has no rows for --out to write. Drop one of them.")
         limit = flags.limit
         if flags.count_only or flags.group_by is not None:
             limit = 0

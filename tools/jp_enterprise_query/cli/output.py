@@ -11,6 +11,7 @@ from jp_enterprise_query.cli.app import tell, write
 from jp_enterprise_query.cli.options import OutputFlags
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.search.groups import field_name
 from jp_enterprise_query.search.page import Page
 
 _SUFFIXES = {".xlsx": "xlsx", ".csv": "csv", ".json": "json", ".jsonl": "jsonl", ".txt": "table"}
@@ -37,9 +38,8 @@ class Output:
     def wants(self, column: str, by_default: bool = False) -> bool:
         if self._flags.fields is None:
             return by_default
-        return self._flags.fields == "all" or column in self._flags.fields.replace(" ", "").split(
-            ","
-        )
+        names = map(field_name, self._flags.fields.split(","))
+        return self._flags.fields == "all" or column in names
 
     def show(
         self,

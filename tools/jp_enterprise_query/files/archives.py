@@ -17,8 +17,8 @@ from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
-from ..errors import BadRequest, CompanyError
-from . import limits
+from jp_enterprise_query.errors import BadRequest, CompanyError
+from jp_enterprise_query.files import limits
 
 _CHUNK = 1 << 16
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")

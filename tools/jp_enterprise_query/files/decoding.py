@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from ..errors import BadRequest
-from . import limits
-from .rows import shortened
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files import limits
+from jp_enterprise_query.files.rows import shortened
 
 _SAVE_AS = "Save it as UTF-8."
 _CONTROLS = bytes([*range(0x01, 0x09), *range(0x0E, 0x1A), *range(0x1C, 0x20)])

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from .splitting import RULE, Delimited, Line, Pipes
+from jp_enterprise_query.files.splitting import RULE, Delimited, Line, Pipes
 
 IsLabel = Callable[[str], bool]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from . import limits
+from jp_enterprise_query.files import limits
 
 _SHOWN_CHARACTERS = 1_000
 

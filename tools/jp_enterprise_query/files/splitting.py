@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from . import limits
-from .decoding import Damaged
-from .rows import Row, within_limit
+from jp_enterprise_query.files import limits
+from jp_enterprise_query.files.decoding import Damaged
+from jp_enterprise_query.files.rows import Row, within_limit
 
 Line = tuple[int, str]
 

@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..errors import BadRequest
+from jp_enterprise_query.errors import BadRequest
 
 Cell = str | int | float | None
 

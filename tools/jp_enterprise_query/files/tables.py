@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import chain, dropwhile, islice
 from pathlib import Path
 
-from ..errors import BadRequest
-from . import archives, layouts
-from .decoding import read_lines
-from .layouts import IsLabel
-from .rows import Row, Table
-from .splitting import Line, labelled_rows
-from .workbooks import read_sheets
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files import archives, layouts
+from jp_enterprise_query.files.decoding import read_lines
+from jp_enterprise_query.files.layouts import IsLabel
+from jp_enterprise_query.files.rows import Row, Table
+from jp_enterprise_query.files.splitting import Line, labelled_rows
+from jp_enterprise_query.files.workbooks import read_sheets
 
 __all__ = ["Row", "Table", "read_tables", "tables_in"]
 

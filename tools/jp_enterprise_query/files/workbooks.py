@@ -9,10 +9,10 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 from xml.parsers import expat
 
-from ..errors import BadRequest
-from . import limits
-from .archives import Workbook, reading
-from .rows import Row, Table, within_limit
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files import limits
+from jp_enterprise_query.files.archives import Workbook, reading
+from jp_enterprise_query.files.rows import Row, Table, within_limit
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet

@@ -39,7 +39,7 @@ def on_nothing(index: Index, filters: Filters, conditions: Sequence[Condition]) 
 
 def on_many(index: Index, rows: BitMap) -> Iterator[str]:
     """The fields that part the rows most evenly, each with its largest parts."""
-    splits = []
+    splits: list[tuple[float, list[tuple[Part, int]]]] = []
     for name in (*_SPLITS, *_LAST_RESORTS):
         if name in _LAST_RESORTS and len(splits) >= _SUGGESTED_SPLITS:
             break
