@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from jp_enterprise_query import Filters, Searcher
+from jp_enterprise_query.corpus.changes import ChangeLog
 from tests.ingest.support import filing
 from tests.support import ROOT
 
@@ -41,8 +42,10 @@ def test_edinet_loads_whole_and_a_second_time_changes_nothing(corpus, real_data)
 
 
 @pytest.mark.realdata
-def test_edinet_enriches_the_listed_companies_and_reports_no_changes(corpus, real_data):
+def test_edinet_enriches_the_listed_companies_and_reports_their_renames(corpus, real_data):
     assert corpus.load(real_data / "listed_companies.md.xz", index=False).written == 3910
     assert (corpus.folder.companies / "23_愛知県/1180301018771.md").is_file()
     assert corpus.load(real_data / "edinet/Edinetcode.zip", index=False).merged > 1000
-    assert not (corpus.folder.state / "changes").exists()
+    changes = list(ChangeLog(corpus.folder.state).since("2000-01-01"))
+    assert {change.kind for change in changes} == {"renamed", "moved"}
+    assert "株式会社ピーエス三菱" in {change.before for change in changes}

@@ -13,15 +13,14 @@ from jp_enterprise_query.index.layout import JOINT, TIMES, VOCABULARY_VIEWS
 from jp_enterprise_query.index.postings import Postings, list_pairs, list_words
 from jp_enterprise_query.index.sliced import Counts, Sliced
 
-MIN_ROWS = 5000  # reading fewer postings takes a millisecond or two
+MIN_ROWS = 8000  # reading fewer postings takes a few milliseconds, and bitmaps take space
 _PIECE = 4_000_000  # characters of row numbers converted at a time: の has millions
 _ROUND = 200  # terms between two writes
 _THREADS = min(4, os.cpu_count() or 1)
 
 
-def recount(db: apsw.Connection, rows: int, report: Callable[[int, int], None]) -> None:
+def recount(db: apsw.Connection, report: Callable[[int, int], None]) -> None:
     """Choose the frequent terms afresh and count them. `db` must have no open transaction."""
-    threshold = max(MIN_ROWS, rows // 1000)
     local = threading.local()
 
     def reader() -> apsw.Connection:
@@ -31,7 +30,7 @@ def recount(db: apsw.Connection, rows: int, report: Callable[[int, int], None]) 
         return cast(apsw.Connection, local.db)
 
     def terms_of(table: str) -> list[tuple[str, str]]:
-        found = reader().execute(f"SELECT term FROM {table}_row WHERE doc >= ?", (threshold,))
+        found = reader().execute(f"SELECT term FROM {table}_row WHERE doc >= ?", (MIN_ROWS,))
         terms = (term.partition(TIMES)[0] if table == "pairs" else term for (term,) in found)
         return [(table, term) for term in dict.fromkeys(terms)]
 

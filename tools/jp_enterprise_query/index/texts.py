@@ -14,7 +14,7 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.index.layout import NAME_END, ROW_END, Damaged
 
 _BLOCK_BYTES = 64 * 1024  # an excerpt costs unpacking one block
-_LEVEL = 9
+_LEVEL = 7
 # A dictionary of common phrases saves a third, once there is enough text to learn one from.
 _DICTIONARY_BYTES, _TRAINING_BYTES = 800_000, 1_000_000
 

@@ -231,9 +231,7 @@ class Writer:
             for table in _FTS_TABLES:
                 db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
             db.execute("COMMIT")
-            frequent.recount(
-                db, self._next, lambda done, of: progress("Counting words", done, done / of)
-            )
+            frequent.recount(db, lambda done, of: progress("Counting words", done, done / of))
         self.close()
 
     def _band_names(self, afresh: bool) -> None:
