@@ -8,6 +8,7 @@ import pytest
 from jp_enterprise_query import BadRequest, View
 from jp_enterprise_query.search.patterns import has_one_form, required_text
 from tests.search.corpora import EVERY_ROW, indexed, positions
+from tests.support import number, run, run_json, write_labelled
 
 NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: " "}
 PIECES = [*"aAｂＢ13１３.（(-－ 　名人", "従業員", "開発", "𠮷", "\n"]
@@ -114,3 +115,16 @@ def test_the_index_never_rules_out_a_row_that_holds_the_letters(tmp_path, letter
     rows = [[text.translate(NARROW)] for text in descriptions]
     check((searcher, rows), letters, "literal")
     check((searcher, rows), f"{letters}.?", "regex")
+
+
+def test_a_scan_shared_among_processes_finds_the_same(tmp_path):
+    rows = [
+        {"事業内容": f"従業員{n % 70}名で開発する" if n % 3 else f"{n}年の創業"}
+        for n in range(3500)
+    ]
+    run("company", "import", write_labelled(tmp_path / "list.md", rows), "--data", tmp_path)
+    for pattern in ("従業員.*[1-4][0-9]名", "開発", "[0-9]{4}年"):
+        flags = ["--all", "--fields", "corporate_number", "--data", tmp_path]
+        found = run_json("company-grep", "-E", pattern, *flags)["companies"]
+        matching = {n for n, row in enumerate(rows, 1) if re.search(pattern, row["事業内容"])}
+        assert {each["corporate_number"] for each in found} == set(map(number, matching))

@@ -2,9 +2,8 @@
 
 import zlib
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
 
 import apsw
 import zstandard
@@ -53,6 +52,7 @@ def split_rows(block: bytes) -> list[bytes]:
 class Texts:
     def __init__(self, db: apsw.Connection) -> None:
         self._db = db
+        self._unpackers = {0: zstandard.ZstdDecompressor()}  # by dictionary
 
     def descriptions(self, rows: Iterable[int]) -> dict[int, str]:
         texts: list[bytes] = []
@@ -69,7 +69,7 @@ class Texts:
         return found
 
     def blocks(self, rows: BitMap) -> Iterator[tuple[int, int, bytes]]:
-        """The packed blocks that hold any of these rows, each with the range of its rows."""
+        """The blocks that hold any of these rows, each with the range of its rows."""
         row = rows.min() if rows else None
         while row is not None:
             first, data, end = self._db.execute(
@@ -77,7 +77,7 @@ class Texts:
                    FROM texts WHERE first_id <= ?1 ORDER BY first_id DESC LIMIT 1""",
                 (row,),
             ).get or (0, b"", None)  # which is damage, and does not unpack
-            yield first, end or rows.max() + 1, data
+            yield first, end or rows.max() + 1, self._unpack(data)
             row = next(rows.iter_equal_or_larger(end), None) if end else None
 
     def checksums(self) -> "array[int]":
@@ -86,22 +86,12 @@ class Texts:
         blocks = (self._unpack(data) for (data,) in packed)
         return array("I", (zlib.crc32(text) for block in blocks for text in split_rows(block)))
 
-    def unpacker(self) -> Callable[[bytes], bytes]:
-        """A function that unpacks blocks. Each thread needs its own."""
-        ready = {0: zstandard.ZstdDecompressor()}
-
-        def unpack(data: bytes) -> bytes:
-            try:
-                if (key := zstandard.get_frame_parameters(data).dict_id) not in ready:
-                    stored = self._db.execute("SELECT zstd FROM dictionaries WHERE id = ?", (key,))
-                    dictionary = zstandard.ZstdCompressionDict(stored.get or b"")
-                    ready[key] = zstandard.ZstdDecompressor(dictionary)
-                return ready[key].decompress(data)
-            except zstandard.ZstdError as error:
-                raise Damaged(str(error)) from error
-
-        return unpack
-
-    @cached_property
-    def _unpack(self) -> Callable[[bytes], bytes]:
-        return self.unpacker()
+    def _unpack(self, data: bytes) -> bytes:
+        try:
+            if (key := zstandard.get_frame_parameters(data).dict_id) not in self._unpackers:
+                stored = self._db.execute("SELECT zstd FROM dictionaries WHERE id = ?", (key,))
+                dictionary = zstandard.ZstdCompressionDict(stored.get or b"")
+                self._unpackers[key] = zstandard.ZstdDecompressor(dictionary)
+            return self._unpackers[key].decompress(data)
+        except zstandard.ZstdError as error:
+            raise Damaged(str(error)) from error

@@ -1,10 +1,6 @@
 """-E and -F: a pattern run by RE2 over the stored names and descriptions, line by line."""
 
-import os
-import threading
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import accumulate, islice, repeat
 from typing import Any
 
@@ -18,13 +14,12 @@ from jp_enterprise_query.index.texts import split_rows
 from jp_enterprise_query.japanese.folding import fold
 from jp_enterprise_query.search import patterns
 from jp_enterprise_query.search.conditions import Condition, Verdict
+from jp_enterprise_query.search.cores import on_every_core
 from jp_enterprise_query.search.excerpts import around
 from jp_enterprise_query.search.grammar import MAX_CHARACTERS
 from jp_enterprise_query.search.page import Excerpt
 from jp_enterprise_query.search.text import TextMatch
 
-_THREADS = min(8, os.cpu_count() or 1)
-_BLOCKS_PER_TASK = 16
 _MANY_WORDS = 300  # a kanji in more words than this rules out too few rows
 
 
@@ -40,7 +35,7 @@ class _Scan:
     """RE2 sees as little as can be: only rows that hold what every match must hold."""
 
     def __init__(self, index: Index, pattern: str, literal: bool) -> None:
-        self._index, self._thread = index, threading.local()
+        self._index = index
         self._scanned, self._matching = BitMap(), BitMap()
         if literal:
             pattern = "".join(c if c.isalnum() or not c.isascii() else f"\\{c}" for c in pattern)
@@ -59,8 +54,7 @@ class _Scan:
             self._scanned |= unread
             for words in self._required_words(len(unread)):
                 unread &= self._index.postings.counts((word,) for word in words).known
-            for found in self._in_parallel(unread):
-                self._matching.update(found)
+            self._matching |= on_every_core(self._scan, unread)
         return rows & self._matching, BitMap()
 
     def _required_words(self, rows: int) -> Iterator[list[str]]:
@@ -73,22 +67,9 @@ class _Scan:
             rarest = sorted(vocabulary.with_kanji(kanji), key=len)[:2]
             yield from (words for words in rarest if len(words) < _MANY_WORDS)
 
-    def _in_parallel(self, rows: BitMap) -> Iterator[list[int]]:
-        blocks = self._index.texts.blocks(rows)
-        running: deque[Future[list[int]]] = deque()
-        with ThreadPoolExecutor(_THREADS) as threads:
-            while task := list(islice(blocks, _BLOCKS_PER_TASK)):
-                running.append(threads.submit(self._scan, task, rows))
-                if len(running) > 2 * _THREADS:
-                    yield running.popleft().result()
-            yield from (future.result() for future in running)
-
-    def _scan(self, blocks: list[tuple[int, int, bytes]], rows: BitMap) -> list[int]:
-        if not hasattr(self._thread, "unpack"):
-            self._thread.unpack = self._index.texts.unpacker()
+    def _scan(self, rows: BitMap) -> BitMap:
         found: list[int] = []
-        for first, end, data in blocks:
-            block = self._thread.unpack(data)
+        for first, end, block in self._index.texts.blocks(rows):
             if self._required:
                 candidates = _rows_holding(self._required, block, first)
             elif self._is_anchored or rows.range_cardinality(first, end) * 4 < end - first:
@@ -101,7 +82,7 @@ class _Scan:
             elif wanted := [row for row in dict.fromkeys(candidates) if row in rows]:
                 texts = split_rows(block)
                 found += (row for row in wanted if self._regex.search(texts[row - first]))
-        return found
+        return BitMap(found)
 
     def _rows_matching(self, block: bytes, row: int) -> Iterator[int]:
         """One call of RE2 for each matching row, and none for the rows between."""

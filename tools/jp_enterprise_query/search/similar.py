@@ -38,7 +38,7 @@ _FEW_COMPANIES = 20  # too few for any word to be called common
 _SHOWN = 6
 
 # What each likeness adds to the words' score, as a share of it.
-_CATEGORIES = {"industry": 0.25, "sub_industry": 0.25}
+_CATEGORIES = {"industry": 0.6, "sub_industry": 0.25}
 _SIZE, _SIZE_RATIO = 0.1, 3
 _NO_WORDS = 0.01  # the words' score of a company that is alike in industry alone
 
