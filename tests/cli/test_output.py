@@ -156,3 +156,8 @@ def test_japanese_survives_any_locale(odd, env, encoding):
 
     assert "横浜市保土ケ谷区" in output()
     assert json.loads(output("--output", "json"))["companies"][0]["name"] == RECORDS[0]["name"]
+
+
+def test_without_any_locale_japanese_is_written_as_utf8():
+    env = {"LC_ALL": "C", "PYTHONUTF8": 0, "PYTHONCOERCECLOCALE": 0}
+    assert "株式会社" in run("company-grep", "--demo", "人事", "--output", "csv", env=env).stdout

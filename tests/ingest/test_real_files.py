@@ -49,3 +49,10 @@ def test_edinet_enriches_the_listed_companies_and_reports_their_renames(corpus, 
     changes = list(ChangeLog(corpus.folder.state).since("2000-01-01"))
     assert {change.kind for change in changes} == {"renamed", "moved"}
     assert "株式会社ピーエス三菱" in {change.before for change in changes}
+
+
+@pytest.mark.realdata
+def test_an_older_list_imported_after_edinet_reports_no_renames(corpus, real_data):
+    corpus.load(real_data / "edinet/Edinetcode.zip", index=False)
+    assert corpus.load(real_data / "listed_companies.md.xz", index=False).merged > 1000
+    assert list(ChangeLog(corpus.folder.state).since("2000-01-01")) == []

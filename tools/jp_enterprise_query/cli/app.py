@@ -29,6 +29,10 @@ def new_app(help: str | None = None) -> typer.Typer:
 
 
 def run(app: typer.Typer, name: str) -> NoReturn:
+    if sys.getfilesystemencoding() == "ascii":
+        # With no locale, neither 13_東京都 nor a Japanese argument can be spelt. Start again.
+        again = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, again, {**os.environ, "PYTHONUTF8": "1"})
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a cp932 console has no 𠮷
             stream.reconfigure(errors="backslashreplace")

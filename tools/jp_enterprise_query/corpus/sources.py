@@ -18,5 +18,9 @@ def source_of_file(name: str) -> str:
     return "file:" + re.sub(r"[\W_]+", "_", stem).strip("_")
 
 
+def is_official(source: str) -> bool:
+    return source in _CREDITS
+
+
 def credit(source: str) -> str:
     return _CREDITS.get(source) or f"your file {source.removeprefix('file:')}".strip()

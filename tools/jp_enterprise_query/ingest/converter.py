@@ -162,7 +162,7 @@ class Converter:
     def _merge(self, record: Record, document: Document, draft: _Draft, outcome: Outcome) -> None:
         state, before = _state(document), Company(dict(document.values))
         has_spoken = events.stands(document, record.source)
-        is_first_word = record.source not in document.sources
+        is_first_word = events.is_first_word(document, record.source)
         outcome.conflicts += merge(document, record)
         if _state(document) == state:
             draft.rows.append("unchanged")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from jp_enterprise_query.corpus.changes import Change
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.document import Document
+from jp_enterprise_query.corpus.sources import is_official
 from jp_enterprise_query.ingest.records import Record
 from jp_enterprise_query.japanese.addresses import parse_address, street_key
 from jp_enterprise_query.japanese.names import parse_name, same_spelling
@@ -36,6 +37,15 @@ def observed(record: Record, before: Company, after: Company) -> Iterator[Change
 def stands(document: Document, source: str) -> bool:
     """Whether the file holds this source's last word on the company's name, site and closure."""
     return document.sources.get(source, "")[:1].isdigit()
+
+
+def is_first_word(document: Document, source: str) -> bool:
+    """Whether a source is new to this company, and may be taken for the more recent.
+
+    A user's list has no date. Against the government's, another name is as likely an old one.
+    """
+    is_outranked = not is_official(source) and any(map(is_official, document.sources))
+    return source not in document.sources and not is_outranked
 
 
 def overrule_others(document: Document, source: str) -> None:
