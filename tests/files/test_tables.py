@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files import limits
-from jp_enterprise_query.files.tables import Row, read_tables
+from jp_enterprise_query.files.rows import Row
+from jp_enterprise_query.files.tables import read_tables
 
 is_label = {"法人番号", "企業名", "住所", "業種"}.__contains__
 

@@ -6,7 +6,7 @@ from jp_enterprise_query.japanese.municipalities import (
     PREFECTURES,
     all_areas,
     folder_name,
-    name_key,
+    place_key,
     read_prefecture,
 )
 
@@ -19,9 +19,9 @@ def test_the_prefectures_agree_with_the_map_and_the_table():
 
 def test_the_table_was_generated_with_the_current_folding():
     for area in all_areas():
-        assert area.full_keys[0] == name_key(area.name or area.prefecture)
+        assert area.full_keys[0] == place_key(area.name or area.prefecture)
         for key in area.full_keys + area.bare_keys + area.town_keys:
-            assert key.isascii() or name_key(key) == key
+            assert key.isascii() or place_key(key) == key
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jp_enterprise_query.japanese.addresses import street_key, town_key
+from jp_enterprise_query.japanese.streets import street_key, town_key
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from jp_enterprise_query.agent.settings import read_utf8
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.files.edited import read_utf8
 
 _MATCHERS = {
     "PreToolUse": "Bash|Grep|Read|Write|Edit|MultiEdit|WebFetch|WebSearch|Skill",

@@ -12,9 +12,9 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from jp_enterprise_query.agent.settings import read_utf8
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.files.edited import read_utf8
 
 _COMMENT = re.compile(r"""(?:'[^']*'|"[^"]*"|[^#]|(?<=\S)#)*+(#.*)""")
 

@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from jp_enterprise_query.agent.folders import personal_folder, user_lock
-from jp_enterprise_query.agent.settings import Setting, read_settings, read_utf8
+from jp_enterprise_query.agent.settings import Setting, read_settings
 from jp_enterprise_query.errors import BadRequest, CompanyError, Refused
 from jp_enterprise_query.files.atomic import append_text, write_text
+from jp_enterprise_query.files.edited import read_utf8
 
 _KEYS = ("max_results", "rate_limit", "daily_operations", "automatic_steps", "require_approval")
 _APPROVALS = ("batch_delete", "web_fetch")

@@ -17,9 +17,9 @@ from jp_enterprise_query.agent.backups import back_up
 from jp_enterprise_query.agent.claude_settings import ClaudeSettings, allow_rules
 from jp_enterprise_query.agent.governance import data_folder
 from jp_enterprise_query.agent.scope import Scope
-from jp_enterprise_query.agent.settings import read_utf8
 from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.files.edited import read_utf8
 from jp_enterprise_query.files.locations import DataFolder
 
 _MANIFEST = ".installed.json"
@@ -29,7 +29,7 @@ _OURS = ("SKILL.md", "references/", "tools/")
 
 
 @dataclass
-class Outcome:
+class Report:
     skill: Path
     data: DataFolder | None = None
     settings: Path | None = None
@@ -55,7 +55,7 @@ class _Manifest:
         return (skill / name).exists() and _digest(skill / name) != self.files.get(name)
 
 
-def install(base: Path, data: Path | None, hooks: bool) -> Outcome:
+def install(base: Path, data: Path | None, hooks: bool) -> Report:
     """Install under `base`, a project or the home folder. Hooks once installed stay so."""
     skill, commands = _skill_under(base), _commands_folder()
     # Read everything first: a broken file must stop us before anything has changed.
@@ -63,22 +63,22 @@ def install(base: Path, data: Path | None, hooks: bool) -> Outcome:
     hooks = hooks or manifest.rules is not None
     settings = _settings_under(base) if hooks else None
     scoped = skill if (skill / _SCOPE).exists() else folders.skill_in_force(base)
-    outcome = Outcome(skill, folder := data_folder(scoped, data))
+    report = Report(skill, folder := data_folder(scoped, data))
 
-    _write_files(_render(skill, commands, folder.root), manifest, outcome)
+    _write_files(_render(skill, commands, folder.root), manifest, report)
     if not Scope(skill).covers(folder.root):  # an edited scope.yaml changes by this line only
         write_text(skill / _SCOPE, _pointed_at(read_utf8(skill / _SCOPE), folder.root))
     if settings:
         settings.remove(manifest.rules or ())
         manifest.rules = settings.add(commands / "company-hook", allow_rules(skill / "tools"))
         settings.save()
-        outcome.settings = settings.path
+        report.settings = settings.path
     write_text(skill / _MANIFEST, json.dumps(vars(manifest), indent=2) + "\n")
-    return outcome
+    return report
 
 
-def _write_files(files: dict[str, str], manifest: _Manifest, outcome: Outcome) -> None:
-    skill = outcome.skill
+def _write_files(files: dict[str, str], manifest: _Manifest, report: Report) -> None:
+    skill = report.skill
     for name in manifest.files.keys() - files.keys():
         if not manifest.is_edited(skill, name):
             (skill / name).unlink(missing_ok=True)
@@ -89,25 +89,25 @@ def _write_files(files: dict[str, str], manifest: _Manifest, outcome: Outcome) -
             continue  # deleting a note is an edit too
         if manifest.is_edited(skill, name) and path.read_bytes() != text.encode():
             if not name.startswith(_OURS):
-                outcome.kept.append(path)
+                report.kept.append(path)
                 continue
-            outcome.backups.append(back_up(path))
+            report.backups.append(back_up(path))
         write_text(path, text)
         manifest.files[name] = _digest(path)
         if name.startswith("tools/"):
             path.chmod(0o755)
 
 
-def uninstall(base: Path) -> Outcome:
+def uninstall(base: Path) -> Report:
     skill = _skill_under(base)
     if not (skill / _MANIFEST).exists():
         raise BadRequest(f"Nothing was installed in {skill}. Check the folder, or --user.")
-    manifest, outcome = _Manifest.of(skill), Outcome(skill)
+    manifest, report = _Manifest.of(skill), Report(skill)
     if manifest.rules is not None:
         settings = _settings_under(base)
         settings.remove(manifest.rules)
         settings.save()
-        outcome.settings = settings.path
+        report.settings = settings.path
     for name in manifest.files:
         if manifest.is_edited(skill, name):
             if name != "SKILL.md":
@@ -115,11 +115,11 @@ def uninstall(base: Path) -> Outcome:
             back_up(skill / name)  # under its own name it would keep the skill alive
         (skill / name).unlink(missing_ok=True)
     (skill / _MANIFEST).unlink()
-    outcome.kept = sorted(path for path in skill.rglob("*") if path.is_file())
+    report.kept = sorted(path for path in skill.rglob("*") if path.is_file())
     for folder in (*sorted(skill.rglob("*"), reverse=True), skill, *skill.parents[:2]):
         with suppress(OSError):
             folder.rmdir()
-    return outcome
+    return report
 
 
 def _skill_under(base: Path) -> Path:

@@ -47,13 +47,6 @@ def load_personal() -> Personal:
     )
 
 
-def favorite_numbers(project: str | None) -> list[str]:
-    """The corporate numbers of one project's favourites, or of all."""
-    from jp_enterprise_query.agent.favorites import read_favorites
-
-    return list(dict.fromkeys(favorite.number for favorite in read_favorites(project)))
-
-
 def switched_on(feature: str, folder: Path) -> bool:
     """Whether the preferences in `folder` leave `history` or `recall` on."""
     preferences = _read_preferences(folder / "preferences.yaml")

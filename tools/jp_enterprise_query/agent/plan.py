@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 
 from jp_enterprise_query.agent.session import Session
-from jp_enterprise_query.agent.settings import read_utf8
 from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.files.edited import read_utf8
 
 _COLUMNS = {
     "Active": ["Task", "Status", "Started", "Notes"],

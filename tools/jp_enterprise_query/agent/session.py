@@ -13,9 +13,9 @@ from typing import Any
 from jp_enterprise_query.agent import folders
 from jp_enterprise_query.agent.guards import Guards, operations_today
 from jp_enterprise_query.agent.personal import switched_on
-from jp_enterprise_query.agent.settings import read_utf8
 from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.files.atomic import append_text, write_text
+from jp_enterprise_query.files.edited import read_utf8
 
 _STALE_SECONDS = 7 * 86400
 _COMMANDS_IN_HISTORY = 10

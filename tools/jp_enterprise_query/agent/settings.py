@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.edited import read_utf8
 
 _WORD = r"[\w/][\w/.-]*"
 _PLAIN_LINE = (
@@ -82,19 +83,6 @@ class Setting:
     def location(self, base: Path) -> Path | None:
         text = self.text()
         return base / os.path.expanduser(text) if text else None
-
-
-def read_utf8(path: Path) -> str:
-    """A file's text, or nothing if it does not exist."""
-    try:
-        return path.read_bytes().decode().removeprefix("\ufeff").replace("\r\n", "\n")
-    except (FileNotFoundError, NotADirectoryError):
-        return ""
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise BadRequest(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
-    except OSError as error:
-        raise BadRequest(f"{path} cannot be read: {error.strerror}.") from None
 
 
 def read_settings(path: Path, known: Collection[str] | None = None) -> Setting:

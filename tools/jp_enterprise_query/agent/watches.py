@@ -13,10 +13,10 @@ from typing import Any
 
 from jp_enterprise_query.agent.folders import personal_folder, user_lock
 from jp_enterprise_query.agent.personal import load_personal
-from jp_enterprise_query.agent.settings import read_utf8
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.files.edited import read_utf8
 from jp_enterprise_query.search.filters import Filters
 from jp_enterprise_query.search.page import View
 from jp_enterprise_query.search.searcher import Mode, Searcher
@@ -42,12 +42,9 @@ class Watch:
         return load_personal().blacklist if self.use_blacklist else frozenset()
 
     def stamp(self) -> str:
-        """All that the result depends on. An index is only ever replaced, so `stat` tells."""
-        db = Path(self.db)
-        index = db.is_file() and ((s := db.stat()).st_ino, s.st_size, s.st_mtime_ns)
-        synonyms = self.synonyms and read_utf8(Path(self.synonyms))
-        inputs = repr((self, index, synonyms, sorted(self.blacklist())))
-        return hashlib.sha256(inputs.encode()).hexdigest()
+        """All that the result depends on."""
+        files = [_edition(Path(file)) for file in (self.db, self.synonyms) if file]
+        return hashlib.sha256(repr((self, files, sorted(self.blacklist()))).encode()).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -122,6 +119,13 @@ def find_news(watch: Watch, searcher: Searcher) -> News:
 
 def remember(watch: Watch, stamp: str, numbers: Sequence[str]) -> None:
     write_text(watch_file(watch.name, "last"), "\n".join((stamp, *numbers)) + "\n")
+
+
+def _edition(path: Path) -> tuple[int, ...]:
+    if not path.is_file():
+        return ()
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _existing(name: str) -> Path:

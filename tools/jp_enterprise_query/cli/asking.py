@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from jp_enterprise_query.agent.governance import Call, governed
-from jp_enterprise_query.agent.personal import Personal, favorite_numbers, load_personal
+from jp_enterprise_query.agent.personal import Personal, load_personal
 from jp_enterprise_query.cli.app import command_line
 from jp_enterprise_query.cli.options import DataFlags, FilterFlags, OutputFlags, ViewFlags
 from jp_enterprise_query.cli.output import Output
@@ -87,7 +87,9 @@ class Asking:
         for source in sources:
             name, _, project = source.partition(":")
             if name == "favorites" and not Path(source).is_file():
-                numbers += favorite_numbers(project or None)
+                from jp_enterprise_query.agent.favorites import read_favorites
+
+                numbers += (favorite.number for favorite in read_favorites(project or None))
                 continue
             from jp_enterprise_query.search.lists import read_list
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from jp_enterprise_query.corpus.schema import field_name
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.groups import field_name
 from jp_enterprise_query.search.page import Hit, Page
 
 USUAL = (

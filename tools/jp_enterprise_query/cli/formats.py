@@ -8,7 +8,7 @@ from typing import Any
 from jp_enterprise_query.cli.app import safe
 from jp_enterprise_query.cli.columns import as_cell, value_of
 from jp_enterprise_query.corpus.company import Company
-from jp_enterprise_query.search.groups import in_man
+from jp_enterprise_query.japanese.yen import in_man
 from jp_enterprise_query.search.page import Excerpt, Hit, Page
 
 Cells = Sequence[str | int | float | None]

@@ -9,9 +9,9 @@ from jp_enterprise_query.agent.governance import Call
 from jp_enterprise_query.cli import columns, formats
 from jp_enterprise_query.cli.app import tell, write
 from jp_enterprise_query.cli.options import OutputFlags
+from jp_enterprise_query.corpus.schema import field_name
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.groups import field_name
 from jp_enterprise_query.search.page import Page
 
 _SUFFIXES = {".xlsx": "xlsx", ".csv": "csv", ".json": "json", ".jsonl": "jsonl", ".txt": "table"}

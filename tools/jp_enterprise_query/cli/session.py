@@ -33,7 +33,7 @@ def show() -> None:
 
     Example: company session show
     """
-    from jp_enterprise_query.agent.settings import read_utf8
+    from jp_enterprise_query.files.edited import read_utf8
 
     session = _current()
     with session.writing():

@@ -28,19 +28,19 @@ def install(
     """
     from jp_enterprise_query.agent import installation
 
-    outcome = installation.install(Path.home() if user else Path.cwd(), data, hooks)
-    write(f"Installed the skill in {outcome.skill}\n")
-    for path in outcome.kept:
-        write(f"Kept your edited {path.relative_to(outcome.skill)}\n")
-    for path in outcome.backups:
-        write(f"Replaced a file that you had edited; yours is {path.relative_to(outcome.skill)}\n")
-    if outcome.settings:
-        write(f"Hooks and allow rules: {outcome.settings}\n")
+    report = installation.install(Path.home() if user else Path.cwd(), data, hooks)
+    write(f"Installed the skill in {report.skill}\n")
+    for path in report.kept:
+        write(f"Kept your edited {path.relative_to(report.skill)}\n")
+    for path in report.backups:
+        write(f"Replaced a file that you had edited; yours is {path.relative_to(report.skill)}\n")
+    if report.settings:
+        write(f"Hooks and allow rules: {report.settings}\n")
     else:
         write("No hooks. Add --hooks to stop scans of the corpus, count steps and recall notes.\n")
-    if outcome.data:
-        write(f"Data folder: {outcome.data.root}\n")
-        if not outcome.data.db.exists():
+    if report.data:
+        write(f"Data folder: {report.data.root}\n")
+        if not report.data.db.exists():
             write("Next: it has no index yet, so run `company import FILE` in your own shell.\n")
     write("Next: start a new Claude Code session and ask, say, 東京のSaaS企業を探して.\n")
 
@@ -53,9 +53,9 @@ def uninstall(user: ForUser = False) -> None:
     """
     from jp_enterprise_query.agent import installation
 
-    outcome = installation.uninstall(Path.home() if user else Path.cwd())
-    write(f"Removed the skill from {outcome.skill}\n")
-    if outcome.settings:
-        write(f"Removed its hooks and allow rules from {outcome.settings}\n")
-    for path in outcome.kept:
-        write(f"Kept your {path.relative_to(outcome.skill)}\n")
+    report = installation.uninstall(Path.home() if user else Path.cwd())
+    write(f"Removed the skill from {report.skill}\n")
+    if report.settings:
+        write(f"Removed its hooks and allow rules from {report.settings}\n")
+    for path in report.kept:
+        write(f"Kept your {path.relative_to(report.skill)}\n")

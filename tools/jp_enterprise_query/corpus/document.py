@@ -15,6 +15,7 @@ from jp_enterprise_query.corpus.front_matter import (
 )
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.values import Reader, reader_for
+from jp_enterprise_query.files.edited import NotText, decode
 from jp_enterprise_query.japanese.addresses import parse_address
 
 _FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
@@ -105,9 +106,10 @@ def render(document: Document) -> str:
 
 def parse(data: bytes) -> Document:
     """Read a file however an editor saved it. Raises BrokenFile."""
-    text = _decode(data)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        text = decode(data)
+    except NotText as error:
+        raise BrokenFile(error.line, str(error)) from None
     if not (opening := _FENCE.match(text)):
         raise BrokenFile(1, "the file does not start with ---")
     if not (closing := _FENCE.search(text, opening.end())):
@@ -133,16 +135,6 @@ def parse(data: bytes) -> Document:
             unread = (warning for warning in document.warnings if warning.reason.startswith(key))
             raise next(unread, BrokenFile(2, f"{key} is missing"))
     return document
-
-
-def _decode(data: bytes) -> str:
-    for encoding in ["utf-16"] if data[:2] in (b"\xff\xfe", b"\xfe\xff") else ["utf-8", "cp932"]:
-        try:
-            return data.decode(encoding).removeprefix("\ufeff")
-        except UnicodeDecodeError:
-            continue
-    line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
-    raise BrokenFile(line, "the text is not UTF-8, cp932 or UTF-16")
 
 
 def _read_entry(document: Document, entry: Entry) -> None:

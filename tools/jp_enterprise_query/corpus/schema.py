@@ -9,6 +9,14 @@ from jp_enterprise_query.files.locations import bundled
 
 NUMERIC_TYPES = ("count", "yen", "date", "score")
 
+_NICKNAMES = {
+    "size": "employees",
+    "capital": "capital_yen",
+    "founded_year": "founded",
+    "location": "prefecture",
+    "id": "corporate_number",
+}
+
 
 @dataclass(frozen=True)
 class Field:
@@ -57,3 +65,9 @@ def load_schema() -> Schema:
     import yaml
 
     return Schema(yaml.safe_load(bundled("data/schema.yaml").read_bytes()))
+
+
+def field_name(typed: str) -> str:
+    """The field that a flag such as --sort names. There may be no such field."""
+    name = typed.strip().lower().replace("-", "_")
+    return _NICKNAMES.get(name, name)

@@ -84,6 +84,14 @@ class Store:
             raise BrokenFile(2, "corporate_number differs from the file's name")
         return document
 
+    def examine(self, file: str) -> tuple[Document | None, list[Problem]]:
+        """A file's document, unless it is broken, and all that is wrong with it."""
+        try:
+            document = self.read(file)
+        except BrokenFile as error:
+            return None, [Problem(file, error.line, error.reason)]
+        return document, [Problem(file, each.line, each.reason) for each in document.warnings]
+
     def write(self, file: str, document: Document) -> None:
         """Replace a file whole. `clear_drafts` tidies up after a writer that was killed."""
         if len(data := render(document).encode()) > MAX_FILE_BYTES:

@@ -24,20 +24,20 @@ _MOJIBAKE = "縺繧繝譬"
 _ENOUGH_EVIDENCE = 32
 
 
-class Damaged(str):
+class DamagedLine(str):
     """The best reading of a line that cannot be trusted."""
 
     problem: str
 
     @classmethod
-    def by(cls, problem: str, text: str) -> "Damaged":
+    def by(cls, problem: str, text: str) -> "DamagedLine":
         line = cls(text.replace("\0", "\\x00"))
         line.problem = problem
         return line
 
 
 def read_lines(name: str, chunks: Iterator[bytes]) -> Iterator[str]:
-    """Every line, without its line end. Those that cannot be read are `Damaged`."""
+    """Every line, without its line end. Those that cannot be read are `DamagedLine`."""
     head = next(chunks, b"")
     chunks = chain([head], chunks)
     if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
@@ -137,7 +137,7 @@ class _Decoder:
         encoding = self._encoding or self._judge(block)
         if len(block) > limits.LINE_BYTES:
             problem = f"the line is over {limits.LINE_BYTES // limits.MB} MB long"
-            return [Damaged.by(problem, shortened(block.decode(encoding, "replace")))]
+            return [DamagedLine.by(problem, shortened(block.decode(encoding, "replace")))]
         try:
             text = block.decode(encoding)
         except UnicodeDecodeError:
@@ -156,9 +156,9 @@ class _Decoder:
         except UnicodeDecodeError:
             text = line.decode(encoding, "backslashreplace")
             if encoding == "utf-8" or _errors(line, encoding):
-                return Damaged.by(f"it has bytes that are not {self._called[encoding]}", text)
+                return DamagedLine.by(f"it has bytes that are not {self._called[encoding]}", text)
         text = _NUL_PADDING.sub("", text)
-        return Damaged.by("it has NUL bytes", text) if "\0" in text else text
+        return DamagedLine.by("it has NUL bytes", text) if "\0" in text else text
 
     def _judge(self, block: bytes) -> str:
         if block.isascii():

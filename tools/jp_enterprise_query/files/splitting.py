@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from jp_enterprise_query.files import limits
-from jp_enterprise_query.files.decoding import Damaged
+from jp_enterprise_query.files.decoding import DamagedLine
 from jp_enterprise_query.files.rows import Row, within_limit
 
 Line = tuple[int, str]
@@ -25,7 +25,7 @@ _row = partial(tuple.__new__, Row)  # half the cost of Row(...)
 
 def labelled_rows(lines: Iterable[Line]) -> Iterator[Row]:
     for number, line in lines:
-        if isinstance(line, Damaged):
+        if isinstance(line, DamagedLine):
             yield within_limit(Row(number, [str(line)], str(line), line.problem))
         elif len(line) > limits.CELL_CHARACTERS:
             yield within_limit(Row(number, [line], line, None))
@@ -44,7 +44,7 @@ class Pipes:
         for number, line in lines:
             cells = self._cells(line)
             if any(cells) and not RULE.fullmatch(line):
-                problem = line.problem if isinstance(line, Damaged) else None
+                problem = line.problem if isinstance(line, DamagedLine) else None
                 yield within_limit(Row(number, cells, str(line), problem))
 
     def _cells(self, line: str) -> list[str]:
@@ -123,7 +123,7 @@ class _QuotedReader:
         else:
             if cells is None:
                 lines, cells = self._continued(line)
-        problem = next((part.problem for part in lines if isinstance(part, Damaged)), None)
+        problem = next((part.problem for part in lines if isinstance(part, DamagedLine)), None)
         if cells is None:
             cells, problem = line.split(self._layout.delimiter), problem or _STRAY_QUOTE
         return within_limit(Row(number, cells, str("\n".join(lines)), problem))

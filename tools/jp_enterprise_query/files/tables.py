@@ -10,11 +10,9 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files import archives, layouts
 from jp_enterprise_query.files.decoding import read_lines
 from jp_enterprise_query.files.layouts import IsLabel
-from jp_enterprise_query.files.rows import Row, Table
+from jp_enterprise_query.files.rows import Table
 from jp_enterprise_query.files.splitting import Line, labelled_rows
 from jp_enterprise_query.files.workbooks import read_sheets
-
-__all__ = ["Row", "Table", "read_tables", "tables_in"]
 
 _SAMPLE_LINES = 300
 _SAMPLE_CHARACTERS = 1_000_000

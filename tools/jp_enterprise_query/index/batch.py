@@ -16,8 +16,9 @@ from jp_enterprise_query.corpus.store import usual_file
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.sliced import Sliced
 from jp_enterprise_query.index.texts import Packer, row_text
-from jp_enterprise_query.japanese.addresses import parse_address, town_key
+from jp_enterprise_query.japanese.addresses import parse_address
 from jp_enterprise_query.japanese.names import name_key
+from jp_enterprise_query.japanese.streets import town_key
 from jp_enterprise_query.japanese.websites import site_key
 from jp_enterprise_query.japanese.words import cut, is_glue
 

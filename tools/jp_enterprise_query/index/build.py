@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from jp_enterprise_query.corpus.front_matter import BrokenFile
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem, Store
 from jp_enterprise_query.errors import BadRequest, NoIndex
@@ -97,7 +96,7 @@ def compare(index: Index, store: Store, progress: Progress) -> Difference:
     stamps, seen = np.append(table[:, 0], 2**63 - 1), np.zeros(len(table), bool)
     changed: list[str] = []
     done = 0
-    for files in portions(store.files(), 20_000):
+    for files in _portions(store.files(), 20_000):
         progress("Looking for changes", done, min(1, done / len(stamps)))
         now = np.fromiter(map(store.stamp, files), np.int64)
         positions = np.searchsorted(stamps, now)
@@ -118,7 +117,7 @@ def index_files(
     replace: bool = False,
 ) -> list[Problem]:
     lanes = workers.worker_count() if count > _FEW_FILES else 0
-    jobs = ((n % (lanes or 1), job) for n, job in enumerate(portions(files, _FILES_PER_JOB)))
+    jobs = ((n % (lanes or 1), job) for n, job in enumerate(_portions(files, _FILES_PER_JOB)))
     problems: list[Problem] = []
     with contextlib.closing(
         workers.run(partial(_read, folder.companies, Preparer()), jobs, lanes)
@@ -135,17 +134,14 @@ def _read(companies: Path, preparer: Preparer, files: list[str]) -> tuple[Batch,
     store, filed, problems = Store(companies), [], []
     for file in files:
         stamp = store.stamp(file)  # first, so that an edit made meanwhile is seen next time
-        try:
-            document = store.read(file)
-        except BrokenFile as error:
-            problems.append(Problem(file, error.line, error.reason))
-            continue
-        problems += (Problem(file, warning.line, warning.reason) for warning in document.warnings)
-        filed.append(Filed(document, file, stamp))
+        document, found = store.examine(file)
+        problems += found
+        if document:
+            filed.append(Filed(document, file, stamp))
     return preparer.prepare(filed), problems
 
 
-def portions(files: Iterable[str], size: int) -> Iterator[list[str]]:
+def _portions(files: Iterable[str], size: int) -> Iterator[list[str]]:
     remaining = iter(files)
     while portion := list(islice(remaining, size)):
         yield portion

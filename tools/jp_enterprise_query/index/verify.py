@@ -3,59 +3,64 @@
 import zlib
 from dataclasses import dataclass
 
-from jp_enterprise_query.corpus.front_matter import BrokenFile
+from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.store import Problem, Store
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.batch import completed
-from jp_enterprise_query.index.build import portions
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.texts import row_text
 
+_FILES_BETWEEN_REPORTS = 1000
+
 
 @dataclass(frozen=True)
-class Verdict:
+class Verification:
     files: int
     companies: int
     problems: tuple[Problem, ...]
 
 
-def verify(folder: DataFolder, progress: Progress = silent) -> Verdict:
+def verify(folder: DataFolder, progress: Progress = silent) -> Verification:
     """Read every file and compare its values with the index's. A damaged index raises NoIndex."""
     store, problems, files = Store(folder.companies), [], 0
     with Index(folder.db) as index, index.reading():
         progress("Checking the database", 0, None)
         index.check_integrity()
-        unseen = index.live.copy()
-        # One block of text serves many files only in id order, so the texts are compared apart.
-        texts = index.texts.checksums()
-        for portion in portions(store.files() if folder.companies.is_dir() else (), 1000):
-            progress("Comparing files", files, min(1, files / max(1, len(index.live))))
-            files += len(portion)
-            for file in portion:
-                try:
-                    document = store.read(file)
-                except BrokenFile as error:
-                    problems.append(Problem(file, error.line, error.reason))
-                    continue
-                problems += (Problem(file, each.line, each.reason) for each in document.warnings)
-                company = completed(document, index.schema)
-                row = index.rows_of([company.corporate_number]).get(company.corporate_number)
-                if row is None:
-                    problems.append(Problem(file, 1, "not in the index"))
-                    continue
-                if row not in unseen:
-                    problems.append(Problem(file, 1, "another file has the same number"))
-                    continue
-                unseen.remove(row)
-                [held] = index.companies_at([row])
-                keys = {*company.values, *held.values} - {"description"}
-                differing = sorted(key for key in keys if company[key] != held[key])
-                if texts[row] != zlib.crc32(row_text(company)):
-                    differing.append("text")
-                if differing:
-                    problems.append(
-                        Problem(file, 1, f"the index differs in {', '.join(differing)}")
-                    )
-        problems += (Problem(f, 1, "in the index, but no such file") for f in index.files(unseen))
-        return Verdict(files, len(index.live), tuple(sorted(problems, key=str)))
+        rows = _Rows(index)
+        for file in store.files() if folder.companies.is_dir() else ():
+            if files % _FILES_BETWEEN_REPORTS == 0:
+                progress("Comparing files", files, min(1, files / max(1, len(index.live))))
+            files += 1
+            document, found = store.examine(file)
+            problems += found
+            if document and (reason := rows.tick_off(completed(document, index.schema))):
+                problems.append(Problem(file, 1, reason))
+        missing = index.files(rows.unseen)
+        problems += (Problem(file, 1, "in the index, but no such file") for file in missing)
+        return Verification(files, len(index.live), tuple(sorted(problems, key=str)))
+
+
+class _Rows:
+    """The index's rows, each waiting for its file."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self.unseen = index.live.copy()
+        # One block of text serves many files only in id order, so the texts are read beforehand.
+        self._checksums = index.texts.checksums()
+
+    def tick_off(self, company: Company) -> str | None:
+        """Why the index does not hold this company as it is, if it does not."""
+        row = self._index.rows_of([company.corporate_number]).get(company.corporate_number)
+        if row is None:
+            return "not in the index"
+        if row not in self.unseen:
+            return "another file has the same number"
+        self.unseen.remove(row)
+        [held] = self._index.companies_at([row])
+        keys = {*company.values, *held.values} - {"description"}
+        differing = sorted(key for key in keys if company[key] != held[key])
+        if self._checksums[row] != zlib.crc32(row_text(company)):
+            differing.append("text")
+        return f"the index differs in {', '.join(differing)}" if differing else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.headers import Column, Headers
 from jp_enterprise_query.corpus.sources import EDINET, GBIZINFO
-from jp_enterprise_query.files.tables import Row
+from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.cells import read_cells
 from jp_enterprise_query.ingest.records import Record, Rejected, Skipped
 from jp_enterprise_query.ingest.register import LEGAL_FORMS

@@ -11,18 +11,18 @@ from jp_enterprise_query.corpus.front_matter import BrokenFile
 from jp_enterprise_query.corpus.sources import REGISTER
 from jp_enterprise_query.corpus.store import Store, TooLarge, usual_file
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.files.tables import Row
+from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.index.batch import Batch, Filed, Preparer
 from jp_enterprise_query.ingest import events
 from jp_enterprise_query.ingest.inventory import Inventory
 from jp_enterprise_query.ingest.merge import Conflict, create, is_outdated, merge, prefecture_in
-from jp_enterprise_query.ingest.records import Mapping, Record, Rejected, Skipped
+from jp_enterprise_query.ingest.records import Record, Rejected, RowMapping, Skipped
 from jp_enterprise_query.ingest.withdrawals import Withdrawals
 
 
 class Job(NamedTuple):
     name: str
-    mapping: Mapping
+    mapping: RowMapping
     rows: list[Row]
 
 

@@ -7,8 +7,9 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.sources import is_official
 from jp_enterprise_query.ingest.records import Record
-from jp_enterprise_query.japanese.addresses import parse_address, street_key
+from jp_enterprise_query.japanese.addresses import parse_address
 from jp_enterprise_query.japanese.names import parse_name, same_spelling
+from jp_enterprise_query.japanese.streets import street_key
 
 _SHOWN = {"renamed": "name", "moved": "address", "merged": "successor"}
 

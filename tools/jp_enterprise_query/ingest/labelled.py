@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from jp_enterprise_query.corpus.headers import Column, Headers
-from jp_enterprise_query.files.tables import Row
+from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.cells import read_cells
 from jp_enterprise_query.ingest.records import Record
 

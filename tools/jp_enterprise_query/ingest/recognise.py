@@ -8,10 +8,11 @@ from pathlib import Path
 from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.corpus.sources import source_of_file
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.tables import Row, Table, read_tables
+from jp_enterprise_query.files.rows import Row, Table
+from jp_enterprise_query.files.tables import read_tables
 from jp_enterprise_query.ingest.columns import mapping_for
 from jp_enterprise_query.ingest.labelled import Labelled
-from jp_enterprise_query.ingest.records import Mapping
+from jp_enterprise_query.ingest.records import RowMapping
 from jp_enterprise_query.ingest.register import Register, is_difference, is_register
 
 _SAMPLE_ROWS = 200
@@ -22,7 +23,7 @@ class Input:
     """A table's rows, past any title and header, and how to read them."""
 
     name: str
-    mapping: Mapping
+    mapping: RowMapping
     rows: Iterator[Row]
     progress: Callable[[], float]
     is_difference: bool = False
@@ -51,7 +52,7 @@ def inputs(path: Path, headers: Headers, notes: list[str]) -> Generator[Input, N
 
 
 def _recognise(table: Table, sample: list[Row], source: str, headers: Headers) -> Input | None:
-    def starting_at(first: int, mapping: Mapping, difference: bool = False) -> Input:
+    def starting_at(first: int, mapping: RowMapping, difference: bool = False) -> Input:
         rows = chain(sample[first:], table.rows)
         return Input(table.name, mapping, rows, table.progress, difference)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from jp_enterprise_query.corpus.company import Value
-from jp_enterprise_query.files.tables import Row
+from jp_enterprise_query.files.rows import Row
 
 
 @dataclass(slots=True)
@@ -35,7 +35,7 @@ class Skipped(Exception):
     """The row is sound, and is left out for this reason."""
 
 
-class Mapping(Protocol):
+class RowMapping(Protocol):
     """One table's rows as records. It is sent to the workers, so it must pickle."""
 
     @property

@@ -7,7 +7,7 @@ from functools import lru_cache
 from jp_enterprise_query.corpus.company import EXTRA, Value
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.sources import REGISTER
-from jp_enterprise_query.files.tables import Row
+from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.records import Filing, Record, Rejected
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.identifiers import read_corporate_number, read_postal_code

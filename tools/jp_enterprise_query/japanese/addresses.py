@@ -9,12 +9,10 @@ from jp_enterprise_query.japanese.municipalities import (
     PREFECTURES,
     Area,
     all_areas,
-    name_key,
+    place_key,
     read_prefecture,
 )
-from jp_enterprise_query.japanese.streets import street_key, town_key
-
-__all__ = ["Address", "parse_address", "street_key", "town_key"]
+from jp_enterprise_query.japanese.streets import town_key
 
 _PREFECTURE_BY_HEAD = {name[:3]: name for name in PREFECTURES}
 _POSTAL_CODE = re.compile(r"(\d{3})\s?(?:[^\w\s]|[ーｰ])?\s?(\d{4})(?!\d)")
@@ -83,7 +81,7 @@ def _without_preamble(written: str) -> tuple[str, str | None]:
 
 
 def _split_prefecture(text: str, keys: dict[str, str]) -> tuple[str | None, str]:
-    head = name_key(text[:8])
+    head = place_key(text[:8])
     for key in (head[:4], head[:3], head[:2]):
         if key in keys:
             return keys[key], _after(key, text)
@@ -92,7 +90,7 @@ def _split_prefecture(text: str, keys: dict[str, str]) -> tuple[str | None, str]
 
 def _longest_match(text: str, prefecture: str | None) -> tuple[list[Area], str]:
     """The municipalities with the longest name that starts the text, and what follows it."""
-    head, by_key = name_key(text[:_HEAD]), _areas_by_key()
+    head, by_key = place_key(text[:_HEAD]), _areas_by_key()
     for length in range(len(head), 1, -1):
         if named := by_key.get(head[:length]):
             areas = [area for area in named if prefecture in (None, area.prefecture)]
@@ -104,7 +102,7 @@ def _longest_match(text: str, prefecture: str | None) -> tuple[list[Area], str]:
 def _after(key: str, text: str) -> str:
     """The text as written, past the part of it that folds to the key."""
     length = len(key)
-    while length < len(text) and not name_key(text[:length]).startswith(key):
+    while length < len(text) and not place_key(text[:length]).startswith(key):
         length += 1
     return text[length:].lstrip(_GAP)
 
@@ -130,7 +128,7 @@ def _narrowed(
 
 @cache
 def _prefecture_keys(bare: bool) -> dict[str, str]:
-    return {name_key(name[:-1] if bare else name): name for name in PREFECTURES}
+    return {place_key(name[:-1] if bare else name): name for name in PREFECTURES}
 
 
 @cache

@@ -67,13 +67,13 @@ def read_prefecture(text: str) -> str | None:
     """The prefecture that the whole text names: 東京, 東京都, 13, Tokyo or 东京."""
     if text in _USUAL_SPELLINGS:
         return _USUAL_SPELLINGS[text]
-    key = name_key(text)
+    key = place_key(text)
     if key in _USUAL_SPELLINGS:
         return _USUAL_SPELLINGS[key]
     return next((area.prefecture for area in areas_named(key) if not area.name), None)
 
 
-def name_key(text: str) -> str:
+def place_key(text: str) -> str:
     """One spelling of a place name, whether it is in kanji, kana or romaji."""
     key = "".join(fold_kana(to_katakana(fold_text(text))).split())
     for written, plain in _PARTICLES:

@@ -13,7 +13,7 @@ from jp_enterprise_query.japanese.municipalities import (
     areas_coded,
     areas_named,
     areas_starting,
-    name_key,
+    place_key,
     read_prefecture,
 )
 
@@ -54,7 +54,7 @@ def resolve_location(text: str) -> tuple[Place, ...]:
         return _places_in(_regions()[text])
     if prefecture := read_prefecture(text):
         return (Place(prefecture),)
-    key = name_key(text)
+    key = place_key(text)
     places = _by_code(key) if key.isdecimal() else _region(key) or _by_name(text)
     if not places:
         raise BadRequest(_unknown(text, key))
@@ -79,7 +79,7 @@ def _check_digit(code: str) -> str:
 
 
 def _region(key: str) -> tuple[Place, ...]:
-    by_key = {name_key(name): members for name, members in _regions().items()}
+    by_key = {place_key(name): members for name, members in _regions().items()}
     for name in dict.fromkeys([key, *map(key.removesuffix, _REGION_WORDS)]):
         if name in by_key:
             return _places_in(by_key[name])
@@ -107,7 +107,7 @@ def _places_in(members: list[str]) -> tuple[Place, ...]:
 
 def _by_name(text: str) -> tuple[Place, ...]:
     for wording in _wordings(text):
-        readings = list(_readings(name_key(wording), within=None))
+        readings = list(_readings(place_key(wording), within=None))
         if not readings:
             continue
         areas, left_over = _best(readings)
@@ -125,7 +125,7 @@ def _wordings(text: str) -> list[str]:
     if text[:1] == "〒" or text[:3].isdecimal():
         text = text.lstrip("〒 \u3000-‐−－ー0123456789０１２３４５６７８９")
     parts = [part for part in text.split(",") if part.strip().lower() != "japan"]
-    if len(parts) == 1 and name_key(text).isascii():
+    if len(parts) == 1 and place_key(text).isascii():
         parts = parts[0].split()
     return ["".join(parts), "".join(reversed(parts))]
 
@@ -188,8 +188,8 @@ def _street(text: str, key_length: int) -> str:
     """The end of the text, as written, that folds to so many characters of its key."""
     if not key_length:
         return ""
-    consumed = len(name_key(text)) - key_length
-    start = next(n for n in range(len(text) + 1) if len(name_key(text[:n])) >= consumed)
+    consumed = len(place_key(text)) - key_length
+    start = next(n for n in range(len(text) + 1) if len(place_key(text[:n])) >= consumed)
     return text[start:].strip()
 
 
@@ -201,7 +201,7 @@ def _unknown(text: str, key: str) -> str:
     from difflib import get_close_matches
 
     regions = [names.split(",") for names, _ in bundled_table("regions.tsv")]
-    labels = {name_key(name): names[0] for names in regions for name in names}
+    labels = {place_key(name): names[0] for names in regions for name in names}
     # A shared name goes to a prefecture, else to a city, as it does when it is spelt right.
     for area in sorted(all_areas(), key=lambda area: bool(area.parent)):
         label = _place(area).label

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from jp_enterprise_query.japanese.folding import fold_text
-from jp_enterprise_query.japanese.municipalities import name_key
+from jp_enterprise_query.japanese.municipalities import place_key
 
 _NUMERALS = "〇一二三四五六七八九"
 _UNITS = {"千": 1000, "百": 100, "十": 10}
@@ -71,7 +71,7 @@ def _block_start(rest: str) -> int:
 @lru_cache(maxsize=1 << 17)
 def _fold_town(town: str) -> str:
     # Numbers in a town's name become kanji, so that digits in a key are block numbers only.
-    key = name_key(town)
+    key = place_key(town)
     if "字" in key:
         key = _SECTION.sub("", key)
     return key if key.isalpha() else _DIGITS.sub(lambda number: _in_kanji(number[0]), key)

@@ -5,29 +5,17 @@ from typing import NamedTuple
 
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.schema import Field
+from jp_enterprise_query.corpus.schema import Field, field_name
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.japanese.yen import in_man
 from jp_enterprise_query.search.page import Group
-
-_NICKNAMES = {
-    "size": "employees",
-    "capital": "capital_yen",
-    "founded_year": "founded",
-    "location": "prefecture",
-    "id": "corporate_number",
-}
 
 
 class Part(NamedTuple):
     values: dict[str, str | None]
     rows: BitMap  # may hold more than the rows asked about
     bounds: tuple[int, int | None] | None = None  # of a band, inclusive
-
-
-def field_name(typed: str) -> str:
-    name = typed.strip().lower().replace("-", "_")
-    return _NICKNAMES.get(name, name)
 
 
 def count_groups(index: Index, rows: BitMap, names: Sequence[str]) -> tuple[Group, ...]:
@@ -93,11 +81,3 @@ def _label(field: Field, low: int, end: int | None) -> str:
     if end is None:
         return f"{low}+"
     return f"{low}-{end - 1}" if low or field.type == "count" else f"before {end}"
-
-
-def in_man(yen: int) -> str:
-    """An amount as a Japanese reader expects it: 1億5,000万円."""
-    amounts = {"兆": yen // 10**12, "億": yen // 10**8 % 10**4, "万": yen // 10**4 % 10**4}
-    amounts[""] = yen % 10**4
-    units = (f"{amount:,}{unit}" for unit, amount in amounts.items() if amount)
-    return f"{''.join(units) or 0}円"

@@ -30,7 +30,8 @@ def location(index: Index, wanted: tuple[str, ...]) -> Condition:
 
 
 def _on_street(index: Index, place: Place, city: str, in_city: BitMap) -> BitMap:
-    from jp_enterprise_query.japanese.addresses import parse_address, town_key
+    from jp_enterprise_query.japanese.addresses import parse_address
+    from jp_enterprise_query.japanese.streets import town_key
 
     in_town = in_city & index.named([layout.town_token(city, town_key(place.street))], prefix=True)
     return BitMap(

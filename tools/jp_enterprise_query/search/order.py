@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.schema import NUMERIC_TYPES, Field
+from jp_enterprise_query.corpus.schema import NUMERIC_TYPES, Field, field_name
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index, as_json
-from jp_enterprise_query.search.groups import field_name
 
 Split = tuple[BitMap, bool]  # some rows, and whether they come before the rest
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.edited import NotText, decode
 from jp_enterprise_query.japanese.words import plain_spelling, squeeze
 
 
@@ -30,12 +31,9 @@ def _key(word: str) -> str:
 
 
 def _lines(path: Path) -> list[str]:
-    data = path.read_bytes()
-    for encoding in (
-        ["utf-16"] if data[:2] in (b"\xff\xfe", b"\xfe\xff") else ["utf-8-sig", "cp932"]
-    ):
-        try:
-            return data.decode(encoding).splitlines()
-        except UnicodeDecodeError:
-            continue
-    raise BadRequest(f"{path} is not UTF-8 text. Save it as UTF-8, or use --no-synonyms.")
+    try:
+        return decode(path.read_bytes()).split("\n")
+    except NotText as error:
+        raise BadRequest(
+            f"{path}:{error.line}: {error}. Save it as UTF-8, or use --no-synonyms."
+        ) from None

@@ -9,8 +9,8 @@ from pathlib import Path
 from jp_enterprise_query.agent import folders
 from jp_enterprise_query.agent.memory.layers import Layer
 from jp_enterprise_query.agent.memory.notes import TOPICS
-from jp_enterprise_query.agent.settings import read_utf8
 from jp_enterprise_query.files.atomic import append_text, write_text
+from jp_enterprise_query.files.edited import read_utf8
 
 VERSION = 1
 

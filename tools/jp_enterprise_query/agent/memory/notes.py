@@ -8,9 +8,10 @@ from pathlib import Path
 
 from jp_enterprise_query.agent.folders import user_lock
 from jp_enterprise_query.agent.memory.layers import Layer
-from jp_enterprise_query.agent.settings import parse_settings, read_utf8
+from jp_enterprise_query.agent.settings import parse_settings
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import append_text
+from jp_enterprise_query.files.edited import read_utf8
 
 TOPICS = ("strategies", "patterns", "pitfalls")
 WEIGHTS = {"high": 3, "medium": 2, "low": 1}

@@ -5,9 +5,10 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import Company
-from jp_enterprise_query.japanese.addresses import Address, parse_address, street_key, town_key
+from jp_enterprise_query.japanese.addresses import Address, parse_address
 from jp_enterprise_query.japanese.identifiers import read_postal_code
 from jp_enterprise_query.japanese.names import Name, name_key, parse_name
+from jp_enterprise_query.japanese.streets import street_key, town_key
 from jp_enterprise_query.japanese.websites import site_key
 from jp_enterprise_query.search.matching.entries import Entry
 

@@ -1,0 +1,36 @@
+"""Small text files that people edit, each read whole."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from jp_enterprise_query.errors import BadRequest
+
+
+class NotText(ValueError):
+    """The bytes are in no encoding that is read."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__("the text is not UTF-8, cp932 or UTF-16")
+        self.line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+
+
+def decode(data: bytes) -> str:
+    """The text, however an editor saved it, with every line ending in LF."""
+    for encoding in ["utf-16"] if data[:2] in (b"\xff\xfe", b"\xfe\xff") else ["utf-8", "cp932"]:
+        with suppress(UnicodeDecodeError):
+            text = data.decode(encoding).removeprefix("\ufeff")
+            return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    raise NotText(data)
+
+
+def read_utf8(path: Path) -> str:
+    """The text of a file that we may add to, or nothing if it does not exist."""
+    try:
+        return path.read_bytes().decode().removeprefix("\ufeff").replace("\r\n", "\n")
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadRequest(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
+    except OSError as error:
+        raise BadRequest(f"{path} cannot be read: {error.strerror}.") from None
