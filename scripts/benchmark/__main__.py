@@ -146,8 +146,8 @@ def _patterns(shell: Shell, searcher: Searcher, peers: bool) -> None:
         print("RIPGREP: not run; it needs --peers, and rg on the PATH")
         return
     for case, ours in zip(cases.PATTERNS + cases.BARE_PATTERNS, times, strict=True):
-        widen = patterns.widen if case.mode == "regex" else patterns.widen_literal
-        command = ["rg", "--no-ignore", "-il", widen(case.query or ""), "data/companies"]
+        pattern = patterns.escape(case.query or "") if case.mode == "literal" else case.query or ""
+        command = ["rg", "--no-ignore", "-il", patterns.widen(pattern), "data/companies"]
         files = shell.run(command).count(b"\n")  # this run warms the cache
         theirs, total = once(partial(shell.run, command)), _ours(searcher, case).total
         # ripgrep also reads the front matter, so it may find more; never fewer.

@@ -107,3 +107,12 @@ def test_a_watch_on_tokyo_reports_what_a_real_daily_difference_did(real_data):
         *(("tokyo", "entered", n) for n in sorted(after - before)),
         *(("tokyo", "left", n) for n in sorted(before - after)),
     ]
+
+
+def test_a_watch_follows_its_synonyms_however_the_file_is_saved(home, monkeypatch, data):
+    load(TOKYO)
+    synonyms = enter_project(home, monkeypatch, data) / "memory/synonyms.txt"
+    assert "Found: 0" in company("watch", "add", "ml", "深層学習").stdout
+    assert changes() == []
+    write(synonyms, "深層学習 = 人工知能\r\n".encode("cp932"))
+    assert changes() == [("ml", "entered", number(1))]

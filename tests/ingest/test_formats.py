@@ -161,6 +161,11 @@ def test_the_register_reads_alike_after_excel_has_saved_it(tmp_path):
     assert clean.contents() == excel.contents()
 
 
+def test_the_register_may_have_its_dates_as_excel_s_counts_of_days(corpus):
+    corpus.register(filing(1, "46027", "21", closed="46023"))
+    assert (corpus[1]["updated"], corpus[1]["closed"]) == ("2026-01-05", "2026-01-01")
+
+
 def test_a_padded_register_with_no_sequence_numbers_loses_no_row(corpus):
     rows = [["", *filing(serial, "2026-01-05")[1:]] for serial in (1, 2)]
     assert corpus.text(as_csv(rows).replace(",", ", ")).written == 2

@@ -3,7 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jp_enterprise_query.japanese.identifiers import (
-    DamagedNumber,
     check_digit,
     read_corporate_number,
     read_postal_code,
@@ -30,12 +29,12 @@ def test_a_corporate_number_is_read_through_its_wrapping(written):
 def test_a_wrong_corporate_number_is_refused(written):
     with pytest.raises(ValueError) as refusal:
         read_corporate_number(written)
-    assert not isinstance(refusal.value, DamagedNumber)
+    assert "Excel" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("written", ["7.01E+12", "7.0100012e+12", "7E+12"])
 def test_a_number_that_excel_rounded_is_called_damaged(written):
-    with pytest.raises(DamagedNumber):
+    with pytest.raises(ValueError, match="rounded by Excel"):
         read_corporate_number(written)
 
 

@@ -4,17 +4,19 @@ from typing import Annotated
 
 import typer
 
-from jp_enterprise_query.cli import favorites, loading, memory, reading, session, skill, watch
+from jp_enterprise_query.cli import favorites, health, loading, memory, session, skill, watch
 from jp_enterprise_query.cli.app import new_app, run, write
+from jp_enterprise_query.cli.changes import changes
 from jp_enterprise_query.cli.match import match
+from jp_enterprise_query.cli.show import show
 from jp_enterprise_query.cli.similar import similar
 
 app = new_app("Load and work with company data. To search it, see company-search and company-grep.")
 
 app.command("import")(loading.import_)
-for command in (loading.convert, loading.build, reading.status, reading.verify):
+for command in (loading.convert, loading.build, health.status, health.verify):
     app.command()(command)
-for command in (reading.show, similar, match, reading.changes):
+for command in (show, similar, match, changes):
     app.command()(command)
 for module in (favorites, memory, session, skill, watch):
     app.add_typer(module.app, name=module.__name__.rpartition(".")[2])

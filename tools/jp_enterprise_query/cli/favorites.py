@@ -31,7 +31,9 @@ def add(
 ) -> None:
     """Keep companies, or change their notes.
 
-    Example: company favorites add 1180301018771 --project outreach --notes "Asked about pricing"
+    \b
+    Example:
+      company favorites add 1180301018771 --project outreach --notes "Asked about pricing"
     """
     from jp_enterprise_query.agent.favorites import add_favorites
 
@@ -56,7 +58,9 @@ def add(
 def remove(numbers: Numbers, project: AnyProject = None) -> None:
     """Drop companies from your favorites.
 
-    Example: company favorites remove 1180301018771 --project outreach
+    \b
+    Example:
+      company favorites remove 1180301018771 --project outreach
     """
     from jp_enterprise_query.agent.favorites import remove_favorites
 
@@ -69,7 +73,9 @@ def remove(numbers: Numbers, project: AnyProject = None) -> None:
 def list_favorites(project: AnyProject = None) -> None:
     """Print your favorites and their notes.
 
-    Example: company favorites list --project outreach
+    \b
+    Example:
+      company favorites list --project outreach
     """
     from jp_enterprise_query.agent.favorites import read_favorites
 

@@ -14,20 +14,15 @@ from jp_enterprise_query.cli.options import (
     DataFlags,
     FilterFlags,
     OutputFlags,
+    QueryFlags,
     ViewFlags,
     with_shared_flags,
 )
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.page import Page
-from jp_enterprise_query.search.searcher import Mode
 
 app = new_app()
-
-Regexp = Annotated[bool, Option("-E", "--regexp", help="The query is an RE2 regular expression.")]
-Fixed = Annotated[bool, Option("-F", "--fixed-strings", help="Find the text literally, anywhere.")]
-AnyWord = Annotated[bool, Option("--any", help="Rank by the content words of a sentence.")]
-NoSynonyms = Annotated[bool, Option("--no-synonyms", help="Search only for the words given.")]
 
 
 @app.command()
@@ -37,10 +32,7 @@ def grep(
         list[str], Argument(metavar="QUERY", help="What to look for.", show_default=False)
     ],
     *,
-    regexp: Regexp = False,
-    fixed: Fixed = False,
-    any_word: AnyWord = False,
-    no_synonyms: NoSynonyms = False,
+    reading: QueryFlags,
     files_only: Annotated[
         bool, Option("-l", "--files-only", help="Print the Markdown files' paths.")
     ] = False,
@@ -62,25 +54,19 @@ def grep(
     query, *extra = words
     if extra:
         raise BadRequest('The query must be one argument. Put it in quotes: "AI 開発"')
-    mode = mode_of(regexp, fixed, any_word)
+    mode = reading.mode()
     if files_only and (writing.output or writing.out or writing.fields or paging.group_by):
         raise BadRequest("-l prints paths alone. Drop --output, --out, --fields and --group-by.")
     with asking("grep", where) as ask:
         filters, output = ask.filters(filtering), ask.output(writing)
         view = ask.view(paging, output)
         view = replace(view, excerpts=False) if files_only else view
-        synonyms = None if no_synonyms else ask.call.synonyms
+        synonyms = None if reading.no_synonyms else ask.call.synonyms
         page = ask.annotated(ask.searcher.grep(query, filters, view, mode=mode, synonyms=synonyms))
         if files_only and not paging.count_only:
             output.tell_notes(output.deliver(page, lambda page: _paths(ask.searcher.index, page)))
         else:
             output.show(page, ["score", "excerpt"])
-
-
-def mode_of(regexp: bool, fixed: bool, any_word: bool) -> Mode:
-    if regexp + fixed + any_word > 1:
-        raise BadRequest("-E, -F and --any are different ways to read the query. Choose one.")
-    return "regex" if regexp else "literal" if fixed else "any" if any_word else "query"
 
 
 def _paths(index: Index, page: Page) -> Iterator[str]:

@@ -1,27 +1,22 @@
 """company import, convert and build: the commands that change the data."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from jp_enterprise_query.agent.governance import governed
-from jp_enterprise_query.cli.app import command_line, safe, tell, write
-from jp_enterprise_query.cli.output import print_json
+from jp_enterprise_query.cli.app import command_line
+from jp_enterprise_query.cli.options import ReportFormat
 from jp_enterprise_query.cli.progress import showing_progress
+from jp_enterprise_query.cli.reports import report_build, report_import
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import DataFolder
 
-if TYPE_CHECKING:
-    from jp_enterprise_query.corpus.store import Problem
-    from jp_enterprise_query.ingest.summary import ImportSummary
-
 Data = Annotated[Path | None, Option("--data", metavar="DIR", help="The data folder.")]
 Db = Annotated[Path | None, Option("--db", metavar="FILE", help="The index to write.")]
-Report = Annotated[Literal["table", "json"], Option("--output", help="The report's format.")]
 Mappings = Annotated[
     list[str] | None, Option("--map", metavar="HEADER=FIELD", help="Read a column as a field.")
 ]
@@ -29,8 +24,6 @@ Unit = Annotated[
     str | None, Option(metavar="UNIT", help="Of a bare 資本金: 円 (default), 千円, 万円 or 百万円.")
 ]
 Validate = Annotated[bool, Option("--validate", help="Exit with 1 if any row is rejected.")]
-
-_SHOWN_PROBLEMS = 50
 
 
 def import_(
@@ -47,7 +40,7 @@ def import_(
     approved: Annotated[
         bool, Option("--approved", help="For agents: the user agreed to the removal.")
     ] = False,
-    output: Report = "table",
+    output: ReportFormat = "table",
     data: Data = None,
     db: Db = None,
 ) -> None:
@@ -68,7 +61,7 @@ def import_(
         with showing_progress() as progress:
             summary = import_files(call.folder, files or _raw_files(call.folder), options, progress)
         call.result = f"{summary.read} rows"
-        _report(summary, call.folder, output)
+        report_import(summary, call.folder, output)
     raise typer.Exit(int(validate and summary.rejected > 0))
 
 
@@ -100,7 +93,7 @@ def convert(
         with showing_progress() as progress:
             summary = import_files(folder, paths, options, progress)
         call.result = f"{summary.read} rows"
-        _report(summary, folder, "table")
+        report_import(summary, folder, "table")
     raise typer.Exit(int(validate and summary.rejected > 0))
 
 
@@ -109,7 +102,7 @@ def build(
         Path | None, Option("--source", metavar="DIR", help="The folder of Markdown files.")
     ] = None,
     rebuild: Annotated[bool, Option("--rebuild", help="Index every file afresh.")] = False,
-    output: Report = "table",
+    output: ReportFormat = "table",
     data: Data = None,
     db: Db = None,
 ) -> None:
@@ -126,14 +119,7 @@ def build(
         with showing_progress() as progress:
             built = build_index(folder, rebuild=rebuild, progress=progress)
         call.result = f"{built.companies} companies"
-        if output == "json":
-            print_json({**vars(built), "problems": [vars(each) for each in built.problems]})
-            return
-        tell_problems(built.problems, folder)
-        write(
-            f"Indexed {built.indexed:,} files and removed {built.removed:,}; "
-            f"{folder.db} holds {built.companies:,} companies\n"
-        )
+        report_build(built, folder, output)
 
 
 def _parent(companies: Path | None) -> Path | None:
@@ -149,48 +135,3 @@ def _raw_files(folder: DataFolder) -> list[Path]:
     if files := [path for path in files if path.suffix.lower() not in (".asc", ".pdf")]:
         return files
     raise BadRequest(f"Name a file to import, or put some in {folder.raw}.")
-
-
-def tell_problems(problems: Sequence["Problem"], folder: DataFolder) -> None:
-    for problem in problems[:_SHOWN_PROBLEMS]:
-        tell(f"{folder.companies}/{problem}")
-    if len(problems) > _SHOWN_PROBLEMS:
-        tell(f"…and {len(problems) - _SHOWN_PROBLEMS:,} more; see: company verify --output json")
-
-
-def _report(summary: "ImportSummary", folder: DataFolder, output: str) -> None:
-    if output == "json":
-        print_json(summary.to_json())
-    else:
-        tell_problems(summary.problems, folder)
-        write("".join(safe(line) + "\n" for line in _report_lines(summary, folder)))
-
-
-def _report_lines(summary: "ImportSummary", folder: DataFolder) -> Iterator[str]:
-    (_, read), *parts = summary.counts().items()
-    yield f"Read {read:,} rows: {', '.join(f'{count:,} {name}' for name, count in parts)}"
-    for reason, count in summary.skipped_because.items():
-        yield f"Skipped {count:,}: {reason}"
-    if summary.rejected:
-        yield f"Rejected rows are kept in {summary.rejects_file}"
-        yield from (f"  {r.file}:{r.line}: {r.reason}" for r in summary.first_rejects)
-    if summary.unread:
-        counts = ", ".join(f"{field} {count:,}" for field, count in summary.unread.items())
-        yield f"Unreadable values, left unknown with their text kept under `extra`: {counts}"
-    if summary.conflicts:
-        yield f"{summary.conflicts:,} conflicts with hand edits are in {summary.conflicts_file}"
-        for number, field, kept, imported in summary.first_conflicts:
-            yield f"  {number} {field}: kept {str(kept)[:40]!r}, not {str(imported)[:40]!r}"
-    if summary.pruned:
-        yield f"Pruned {summary.pruned:,} companies"
-    elif summary.prunable is not None:
-        yield f"--prune would remove {summary.prunable:,} companies" + (
-            ": add --yes to remove them" if summary.prunable else ""
-        )
-    if summary.set_aside:
-        yield f"{summary.set_aside:,} removed files are kept in {folder.state / 'set_aside'}"
-    yield from (f"Note: {note}" for note in summary.notes)
-    if summary.companies is None:
-        yield f"The files are in {folder.companies}. To search them, run: company build"
-    else:
-        yield f"{folder.db} holds {summary.companies:,} companies"

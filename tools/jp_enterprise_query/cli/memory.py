@@ -22,7 +22,9 @@ def init(
 ) -> None:
     """Make each layer's templates. A change to an existing MEMORY.md is only previewed.
 
-    Example: company memory init --layer project
+    \b
+    Example:
+      company memory init --layer project
     """
     from jp_enterprise_query.agent.governance import require
     from jp_enterprise_query.agent.memory.index import make_templates, pending_migration
@@ -54,7 +56,9 @@ def apply(
 ) -> None:
     """Write the team and project layers as rules for Claude Code and Cursor.
 
-    Example: company memory apply --target claude
+    \b
+    Example:
+      company memory apply --target claude
     """
     from jp_enterprise_query.agent.governance import require
     from jp_enterprise_query.agent.memory.rules import apply_rules
@@ -74,7 +78,9 @@ def add(
 ) -> None:
     """Add a note.
 
-    Example: company memory add "SaaS leads need 30 staff or more" --importance high
+    \b
+    Example:
+      company memory add "SaaS leads need 30 staff or more" --importance high
     """
     from jp_enterprise_query.agent.governance import require
     from jp_enterprise_query.agent.memory.layers import writable_layer
@@ -90,7 +96,9 @@ def add(
 def recall(text: Annotated[str, typer.Argument(help="A request, in any wording.")]) -> None:
     """Print the notes that bear on a request, or nothing if none does.
 
-    Example: company memory recall "SaaS leads in Tokyo"
+    \b
+    Example:
+      company memory recall "SaaS leads in Tokyo"
     """
     from jp_enterprise_query.agent.memory import recall
     from jp_enterprise_query.agent.memory.layers import layers
@@ -103,7 +111,9 @@ def recall(text: Annotated[str, typer.Argument(help="A request, in any wording."
 def list_notes() -> None:
     """Print each layer's folder and notes.
 
-    Example: company memory list
+    \b
+    Example:
+      company memory list
     """
     from jp_enterprise_query.agent.memory.layers import layers
     from jp_enterprise_query.agent.memory.notes import one_line

@@ -8,7 +8,11 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from typer import Option
 
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.search.searcher import Mode
+
 Format = Literal["table", "json", "jsonl", "csv", "xlsx"]
+ReportFormat = Annotated[Literal["table", "json"], Option("--output", help="The report's format.")]
 
 
 def _flag(metavar: str, help: str, *names: str, **settings: Any) -> Any:
@@ -19,6 +23,28 @@ class DataFlags(NamedTuple):
     data: Annotated[Path | None, _flag("DIR", "The data folder.", "--data")] = None
     db: Annotated[Path | None, _flag("FILE", "The index, if it is kept elsewhere.", "--db")] = None
     demo: Annotated[bool, Option("--demo", help="Use the bundled fictional companies.")] = False
+
+
+class QueryFlags(NamedTuple):
+    regexp: Annotated[
+        bool, Option("-E", "--regexp", help="The query is an RE2 regular expression.")
+    ] = False
+    fixed: Annotated[
+        bool, Option("-F", "--fixed-strings", help="Find the text literally, anywhere.")
+    ] = False
+    any_word: Annotated[bool, Option("--any", help="Rank by the content words of a sentence.")] = (
+        False
+    )
+    no_synonyms: Annotated[
+        bool, Option("--no-synonyms", help="Search only for the words given.")
+    ] = False
+
+    def mode(self) -> Mode:
+        if self.regexp + self.fixed + self.any_word > 1:
+            raise BadRequest("-E, -F and --any are different ways to read the query. Choose one.")
+        if self.any_word:
+            return "any"
+        return "regex" if self.regexp else "literal" if self.fixed else "query"
 
 
 class FilterFlags(NamedTuple):
@@ -89,7 +115,7 @@ class OutputFlags(NamedTuple):
     ] = False
 
 
-_GROUPS = (DataFlags, FilterFlags, ViewFlags, OutputFlags)
+_GROUPS = (DataFlags, QueryFlags, FilterFlags, ViewFlags, OutputFlags)
 
 
 def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -31,7 +31,9 @@ def _show_by_default(context: typer.Context) -> None:
 def show() -> None:
     """Print the plan, the budget and the latest calls.
 
-    Example: company session show
+    \b
+    Example:
+      company session show
     """
     from jp_enterprise_query.files.edited import read_utf8
 
@@ -59,7 +61,9 @@ def plan(
 ) -> None:
     """Put a task under Active, or under Watching.
 
-    Example: company session plan "HR Tech in Tokyo" --status completed --notes "12 found"
+    \b
+    Example:
+      company session plan "HR Tech in Tokyo" --status completed --notes "12 found"
     """
     from jp_enterprise_query.agent.plan import set_active, set_watching
 
@@ -81,7 +85,9 @@ def save(
 ) -> None:
     """Copy the plan or the log to your personal folder, where it outlives the session.
 
-    Example: company session save plan --name hr-tech-search
+    \b
+    Example:
+      company session save plan --name hr-tech-search
     """
     from jp_enterprise_query.agent.governance import require
 
@@ -94,6 +100,8 @@ def save(
 def end() -> None:
     """Sum up the session's calls in HISTORY.md, and remove its working memory.
 
-    Example: company session end
+    \b
+    Example:
+      company session end
     """
     write(f"Session ended. Calls added to HISTORY.md: {_current().end()}\n")

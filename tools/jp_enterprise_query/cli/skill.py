@@ -24,7 +24,9 @@ def install(
 ) -> None:
     """Install or upgrade the skill. Edited config and memory are kept.
 
-    Example: company skill install --hooks --data ~/company-data
+    \b
+    Example:
+      company skill install --hooks --data ~/company-data
     """
     from jp_enterprise_query.agent import installation
 
@@ -49,7 +51,9 @@ def install(
 def uninstall(user: ForUser = False) -> None:
     """Remove what install wrote. Whatever was edited or added stays.
 
-    Example: company skill uninstall --user
+    \b
+    Example:
+      company skill uninstall --user
     """
     from jp_enterprise_query.agent import installation
 

@@ -12,8 +12,7 @@ from jp_enterprise_query.agent.governance import Call, data_folder, require
 from jp_enterprise_query.cli.app import safe, tell, write
 from jp_enterprise_query.cli.asking import asking
 from jp_enterprise_query.cli.formats import describe
-from jp_enterprise_query.cli.grep import AnyWord, Fixed, NoSynonyms, Regexp, mode_of
-from jp_enterprise_query.cli.options import DataFlags, FilterFlags, with_shared_flags
+from jp_enterprise_query.cli.options import DataFlags, FilterFlags, QueryFlags, with_shared_flags
 from jp_enterprise_query.cli.output import print_json
 from jp_enterprise_query.errors import CompanyError
 from jp_enterprise_query.files.atomic import write_text
@@ -30,16 +29,15 @@ def add(
     name_: Annotated[str, typer.Argument(metavar="NAME", help="What to call it.")],
     query: Annotated[str | None, typer.Argument(help="As for company-grep.")] = None,
     *,
-    regexp: Regexp = False,
-    fixed: Fixed = False,
-    any_word: AnyWord = False,
-    no_synonyms: NoSynonyms = False,
+    reading: QueryFlags,
     filtering: FilterFlags,
     where: DataFlags,
 ) -> None:
     """Save a search and its present result.
 
-    Example: company watch add tokyo-ai "AI OR 機械学習" --location 東京
+    \b
+    Example:
+      company watch add tokyo-ai "AI OR 機械学習" --location 東京
     """
     from jp_enterprise_query.agent.watches import Watch, add_watch
 
@@ -52,8 +50,8 @@ def add(
             db=str(ask.call.folder.db.absolute()),
             demo=where.demo,
             query=query,
-            mode=mode_of(regexp, fixed, any_word),
-            synonyms=None if no_synonyms or query is None else str(ask.call.synonyms),
+            mode=reading.mode(),
+            synonyms=None if reading.no_synonyms or query is None else str(ask.call.synonyms),
             use_blacklist=not filtering.no_personal,
         )
         ask.call.result = f"{add_watch(watch, ask.searcher)} companies"
@@ -64,7 +62,9 @@ def add(
 def list_watches() -> None:
     """Print the saved searches.
 
-    Example: company watch list
+    \b
+    Example:
+      company watch list
     """
     from jp_enterprise_query.agent.watches import read_watch, watch_names
 
@@ -76,7 +76,9 @@ def list_watches() -> None:
 def remove(name: Annotated[str, typer.Argument(help="The watch to remove.")]) -> None:
     """Forget a saved search.
 
-    Example: company watch remove tokyo-ai
+    \b
+    Example:
+      company watch remove tokyo-ai
     """
     from jp_enterprise_query.agent.watches import remove_watch
 
@@ -95,7 +97,9 @@ def run(
 ) -> None:
     """Print the companies that entered or left each result, or nothing if none did.
 
-    Example: company watch run
+    \b
+    Example:
+      company watch run
     """
     from jp_enterprise_query.agent.watches import read_watch, watch_names
 

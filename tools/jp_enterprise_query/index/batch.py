@@ -14,6 +14,7 @@ from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.schema import NUMERIC_TYPES, Schema, load_schema
 from jp_enterprise_query.corpus.store import usual_file
 from jp_enterprise_query.index import layout
+from jp_enterprise_query.index.layout import BitmapKey
 from jp_enterprise_query.index.sliced import Sliced
 from jp_enterprise_query.index.texts import Packer, row_text
 from jp_enterprise_query.japanese.addresses import parse_address
@@ -21,8 +22,6 @@ from jp_enterprise_query.japanese.names import name_key
 from jp_enterprise_query.japanese.streets import town_key
 from jp_enterprise_query.japanese.websites import site_key
 from jp_enterprise_query.japanese.words import cut, is_glue
-
-BitmapKey = tuple[str, str | int]
 
 
 @dataclass(frozen=True, slots=True)

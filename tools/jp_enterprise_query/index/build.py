@@ -15,10 +15,11 @@ from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import workers
 from jp_enterprise_query.index.batch import Batch, Filed, Preparer
+from jp_enterprise_query.index.draft import writing
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.index.writer import Writer, writing
+from jp_enterprise_query.index.writer import Writer
 
 _FILES_PER_JOB = 2000
 _FEW_FILES = 500  # done sooner than workers start

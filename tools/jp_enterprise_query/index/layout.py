@@ -23,6 +23,7 @@ WHOLE_NAME, TOWN, SITE = "==", "@@", "//"
 # Rows of `bitmaps` are keyed (field, value), or (field, bit) for a number. These are the others.
 LIVE, LENGTH, NAME_BAND = "(live)", "(length)", "(name band)"
 KNOWN = -1  # the key of the rows where a field has a value
+BitmapKey = tuple[str, str | int]
 
 # In `texts`, before a row's description and after it. No UTF-8 text holds the byte FF.
 NAME_END, ROW_END = b"\n", b"\xff"

@@ -36,7 +36,7 @@ class Index:
                 f"There is no index at {path}. Load data with `company import FILE`, index "
                 "Markdown files with `company build`, or try --demo."
             )
-        self._bitmaps: dict[tuple[str, str | int], BitMap] = {}
+        self._bitmaps: dict[layout.BitmapKey, BitMap] = {}
         self._keys: dict[tuple[str, str], list[Any]] = {}
         with self.reading():
             self.db = apsw.Connection(

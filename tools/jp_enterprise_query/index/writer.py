@@ -1,10 +1,9 @@
-"""Writing the index: always to a draft, which takes the index's place once it is checked."""
+"""Adding companies to a draft of the index, and retiring those that changed or left."""
 
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +12,12 @@ from pyroaring import BitMap, BitMap64
 
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem, usual_file
-from jp_enterprise_query.errors import CompanyError, NoIndex
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index import frequent, layout, name_bands
-from jp_enterprise_query.index.batch import Batch, BitmapKey
+from jp_enterprise_query.index import frequent, layout
+from jp_enterprise_query.index.batch import Batch
+from jp_enterprise_query.index.bitmaps import Bitmaps
 from jp_enterprise_query.index.progress import Progress
-from jp_enterprise_query.index.reader import REBUILD, Index, as_json
-from jp_enterprise_query.index.sliced import Sliced, decode_bitmap
+from jp_enterprise_query.index.reader import Index, as_json
 from jp_enterprise_query.index.vocabulary import Vocabulary
 
 _FTS_TABLES = ("docs", "pairs", "names")
@@ -33,45 +31,12 @@ _SETTINGS = """
 """
 
 
-@contextmanager
-def writing(folder: DataFolder, progress: Progress, *, fresh: bool) -> Iterator["Writer"]:
-    """Yield a writer on an empty index or a copy of the present one, and publish its work."""
-    draft = folder.db.with_name(f"{folder.db.name}.draft")
-    draft.parent.mkdir(parents=True, exist_ok=True)
-    draft.unlink(missing_ok=True)
-    writer = Writer(folder, draft, fresh)
-    try:
-        yield writer
-        if writer.has_begun or fresh:
-            writer.finish(progress)
-            _check(draft, len(writer.live))
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
-            draft.replace(folder.db)
-    except (apsw.CorruptError, layout.Damaged) as error:
-        raise NoIndex(f"The index at {folder.db} is damaged ({error}). {REBUILD}") from error
-    except apsw.Error as error:
-        raise CompanyError(
-            f"The index could not be written ({error}); the last good one is untouched. "
-            "Free some disk space and run the command again, or run: company build --rebuild"
-        ) from error
-    finally:
-        writer.close()
-        draft.unlink(missing_ok=True)
-
-
-def _check(draft: Path, expected: int) -> None:
-    with Index(draft) as index:
-        if not len(index.live) == index.count_companies() == expected:
-            raise CompanyError("The new index failed its check. Run: company build --rebuild")
-
-
 class Writer:
     def __init__(self, folder: DataFolder, draft: Path, fresh: bool) -> None:
         self._folder, self._draft, self._fresh = folder, draft, fresh
         self._schema = load_schema()
         self._connection: apsw.Connection | None = None
-        self._bitmaps: dict[BitmapKey, BitMap] = {}
+        self._bitmaps = Bitmaps()
         self._words: set[str] = set()
         self._sources: dict[str, str] = {}
         self._retired = BitMap()
@@ -86,7 +51,7 @@ class Writer:
 
     @property
     def live(self) -> BitMap:
-        return self._bitmaps.get((layout.LIVE, layout.KNOWN), BitMap())
+        return self._bitmaps.live
 
     @property
     def companies(self) -> int:
@@ -119,8 +84,7 @@ class Writer:
             )
 
     def _load(self, db: apsw.Connection) -> None:
-        for name, key, rows in db.execute("SELECT field, key, rows FROM bitmaps"):
-            self._bitmaps[name, key] = decode_bitmap(rows)
+        self._bitmaps.load(db)
         meta = {key: json.loads(value) for key, value in db.execute("SELECT * FROM meta")}
         self._first_new = self._next = meta["ids"]
         self._sources = meta["sources"]
@@ -154,11 +118,7 @@ class Writer:
         )
         if batch.dictionary:
             db.execute("INSERT OR IGNORE INTO dictionaries VALUES (?, ?)", batch.dictionary)
-        for key, members in batch.bitmaps.items():
-            if key in self._bitmaps:
-                self._bitmaps[key] |= members.shift(first)
-            else:
-                self._bitmaps[key] = members.shift(first)
+        self._bitmaps.add(batch.bitmaps, first)
         self._words |= batch.words
         for source, date in batch.sources.items():
             self._sources[source] = max(date, self._sources.get(source, ""))
@@ -217,8 +177,8 @@ class Writer:
             for n in self._retired_numbers
         )
         is_small = self._next - self._first_new <= _SMALL_UPDATE * self._first_new
-        self._band_names(afresh=not is_small)
-        self._write_bitmaps()
+        self._bitmaps.band_names(db, self._first_new if is_small else 0)
+        self._bitmaps.write(db, self._retired)
         self._write_meta()
         Vocabulary(db).add(self._words)
         if is_small:
@@ -234,33 +194,12 @@ class Writer:
             frequent.recount(db, lambda done, of: progress("Counting words", done, done / of))
         self.close()
 
-    def _band_names(self, afresh: bool) -> None:
-        starts = [str(key) for field, key in self._bitmaps if field == layout.NAME_BAND]
-        if afresh:
-            for start in starts:
-                del self._bitmaps[layout.NAME_BAND, start]
-            starts = name_bands.choose_starts(self._db)
-        bands = name_bands.assign(self._db, starts, 0 if afresh else self._first_new)
-        for start, rows in bands.items():
-            self._bitmaps.setdefault((layout.NAME_BAND, start), BitMap()).update(rows)
-
-    def _write_bitmaps(self) -> None:
-        for rows in self._bitmaps.values():
-            rows -= self._retired
-            rows.run_optimize()
-        self._db.execute("DELETE FROM bitmaps")
-        self._db.executemany(
-            "INSERT INTO bitmaps VALUES (?, ?, ?)",
-            ((*key, rows.serialize()) for key, rows in self._bitmaps.items() if rows),
-        )
-
     def _write_meta(self) -> None:
-        length = [self._bitmaps.get((layout.LENGTH, bit), BitMap()) for bit in range(32)]
         meta = {
             "tokenizer": layout.TOKENIZER,
             "schema": self._schema.declared,
             "ids": self._next,
-            "words": Sliced(self.live, length).total(),
+            "words": self._bitmaps.total_words(),
             "sources": self._sources,
             "companies": os.path.relpath(self._folder.companies, self._folder.db.parent),
         }

@@ -13,9 +13,10 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import append_text
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import build, workers
+from jp_enterprise_query.index.draft import writing
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
-from jp_enterprise_query.index.writer import Writer, writing
+from jp_enterprise_query.index.writer import Writer
 from jp_enterprise_query.ingest.converter import Converter, Job
 from jp_enterprise_query.ingest.inventory import Inventory
 from jp_enterprise_query.ingest.prune import Coverage

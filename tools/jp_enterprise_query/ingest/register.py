@@ -42,6 +42,7 @@ _EVENTS = {
     "99": "withdrawn",
 }
 _BY_MERGER = "11"
+_DATE = r"\d+[-/.]\d+[-/.]\d|[45]\d{4}$"  # or Excel's count of days
 
 _date = lru_cache(maxsize=None)(read_date)
 
@@ -53,7 +54,7 @@ def is_register(row: Row) -> bool:
         and cells[NUMBER].lstrip("'=\"")[:1].isdecimal()
         and cells[PROCESS].zfill(2) in _EVENTS
         and (len(cells) > CURRENT or cells[PROCESS] == "99")
-        and bool(re.match(r"\d+[-/.]\d+[-/.]\d", cells[UPDATED]))
+        and bool(re.match(_DATE, cells[UPDATED]))
     )
 
 

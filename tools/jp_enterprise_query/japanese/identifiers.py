@@ -7,10 +7,6 @@ _LONGEST = 64
 _SEPARATORS = r"[\s\-‐‑‒–—―−ー\u200b\ufeff]"
 
 
-class DamagedNumber(ValueError):
-    """A spreadsheet kept only the first digits of a corporate number."""
-
-
 def read_corporate_number(text: str) -> str:
     """The 13 digits of a corporate number, or of the invoice number that is T and the same."""
     if not _is_digits(text, 13):
@@ -19,7 +15,7 @@ def read_corporate_number(text: str) -> str:
             text = text.replace(",", "")
         # Never expanded: one rounded number in nine passes the check digit by chance.
         if re.fullmatch(r"[0-9](\.[0-9]+)?[Ee]\+?12", text):
-            raise DamagedNumber("rounded by Excel; export the column as text")
+            raise ValueError("rounded by Excel; export the column as text")
         if not _is_digits(text, 13):
             raise ValueError("not 13 digits")
     if int(text[0]) != check_digit(text[1:]):

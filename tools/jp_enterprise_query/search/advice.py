@@ -1,4 +1,4 @@
-"""What to try next when a result is empty or too large to read."""
+"""What to try next when a result is empty, too large to read, or thinner than it looks."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -15,6 +15,21 @@ MANY = 1000
 _SPLITS = ("prefecture", "industry", "employees")
 _LAST_RESORTS = ("founded", "legal_form")
 _SUGGESTED_SPLITS, _SUGGESTED_VALUES = 2, 3
+_FEW_DESCRIPTIONS = 0.9  # of the filtered companies; below it, a text search says so
+
+
+def on_missing_descriptions(
+    index: Index, filters: Filters, conditions: Sequence[Condition]
+) -> Iterator[str]:
+    if len(described := index.known("description")) == len(index.live):
+        return
+    searched = select(index, filters, conditions).rows
+    blank = searched.difference_cardinality(described)
+    if len(searched) - blank < _FEW_DESCRIPTIONS * len(searched):
+        yield (
+            f"{blank:,} of the {len(searched):,} companies searched have no description, "
+            "so only their names could match"
+        )
 
 
 def on_nothing(index: Index, filters: Filters, conditions: Sequence[Condition]) -> Iterator[str]:

@@ -38,8 +38,9 @@ _SHIFTS = (
 _OPERATORS = ".^$|()*+?[\\"
 
 
-def widen_literal(text: str) -> str:
-    return "".join(map(_either_width, text))
+def escape(text: str) -> str:
+    """The pattern for a literal text."""
+    return "".join(c if c.isalnum() or not c.isascii() else f"\\{c}" for c in text)
 
 
 def widen(pattern: str) -> str:
@@ -77,7 +78,7 @@ def is_letter(character: str) -> bool:
 def _widen_piece(piece: re.Match[str]) -> str:
     text = piece[0]
     if piece["quoted"]:
-        return widen_literal(text[2:].removesuffix("\\E"))
+        return "".join(map(_either_width, text[2:].removesuffix("\\E")))
     if piece["set"]:
         opening = "[^" if text.startswith("[^") else "["
         return opening + _IN_SET.sub(_widen_range, text[len(opening) : -1]) + "]"

@@ -1,7 +1,8 @@
 """-E and -F: a pattern run by RE2 over the stored names and descriptions, line by line."""
 
-from collections.abc import Iterator
-from itertools import accumulate, islice, repeat
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import re2
@@ -38,7 +39,7 @@ class _Scan:
         self._index = index
         self._scanned, self._matching = BitMap(), BitMap()
         if literal:
-            pattern = "".join(c if c.isalnum() or not c.isascii() else f"\\{c}" for c in pattern)
+            pattern = patterns.escape(pattern)
         else:
             _compile(pattern)  # so that an error quotes what the user wrote
         self._regex = _compile(patterns.widen(pattern))
@@ -70,39 +71,40 @@ class _Scan:
     def _scan(self, rows: BitMap) -> BitMap:
         found: list[int] = []
         for first, end, block in self._index.texts.blocks(rows):
-            if self._required:
-                candidates = _rows_holding(self._required, block, first)
-            elif self._is_anchored or rows.range_cardinality(first, end) * 4 < end - first:
-                candidates = list(range(first, end))
-            else:
-                found += self._rows_matching(block, first)
-                continue
             if self._is_all_required:
-                found += candidates
-            elif wanted := [row for row in dict.fromkeys(candidates) if row in rows]:
-                texts = split_rows(block)
-                found += (row for row in wanted if self._regex.search(texts[row - first]))
+                found += _rows_where(partial(block.find, self._required), block, first)
+            elif self._required:
+                holding = _rows_where(partial(block.find, self._required), block, first)
+                found += self._matching_among(block, first, [r for r in holding if r in rows])
+            elif self._is_anchored or rows.range_cardinality(first, end) * 4 < end - first:
+                found += self._matching_among(
+                    block, first, [r for r in range(first, end) if r in rows]
+                )
+            else:
+                found += _rows_where(partial(self._next_match, block), block, first)
         return BitMap(found)
 
-    def _rows_matching(self, block: bytes, row: int) -> Iterator[int]:
-        """One call of RE2 for each matching row, and none for the rows between."""
-        start = 0
-        while (found := self._regex.search(block, start)) and (
-            end := block.find(ROW_END, found.start()) + 1
-        ):
-            row += block.count(ROW_END, start, end)
-            yield row - 1
-            start = end
+    def _matching_among(self, block: bytes, first: int, rows: list[int]) -> list[int]:
+        texts = split_rows(block) if rows else []
+        return [row for row in rows if self._regex.search(texts[row - first])]
+
+    def _next_match(self, block: bytes, start: int) -> int:
+        found = self._regex.search(block, start)
+        return found.start() if found and found.start() < len(block) else -1
 
     def excerpt(self, text: str) -> Excerpt | None:
         spans = [found.span() for found in islice(self._regex.finditer(text), 10)]
         return around(text, spans, text.rfind("\n", 0, spans[0][0]) + 1) if spans else None
 
 
-def _rows_holding(text: bytes, block: bytes, first: int) -> list[int]:
-    """The row of each occurrence, by counting the row ends before it. No Python loop runs."""
-    row_ends = map(bytes.count, block.split(text)[:-1], repeat(ROW_END))
-    return list(accumulate(row_ends, initial=first))[1:]
+def _rows_where(find: Callable[[int], int], block: bytes, row: int) -> list[int]:
+    """The rows in which `find` lands. It is called once for each, and for none between them."""
+    rows, start = [], 0
+    while (position := find(start)) >= 0:
+        while start <= position:  # `index` is several times faster a byte than `count`
+            start, row = block.index(ROW_END, start) + 1, row + 1
+        rows.append(row - 1)
+    return rows
 
 
 def _compile(pattern: str) -> Any:

@@ -1,6 +1,6 @@
 """The questions that an index answers. Each selects one set of rows and shows a page of it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -15,6 +15,7 @@ from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.conditions import Condition, conditions, named
 from jp_enterprise_query.search.filters import Filters
 from jp_enterprise_query.search.groups import count_groups
+from jp_enterprise_query.search.hits import PORTION, Hits, Ranked
 from jp_enterprise_query.search.order import Sort, ordered, shares
 from jp_enterprise_query.search.page import Excerpt, Hit, Page, View
 from jp_enterprise_query.search.selection import select
@@ -26,14 +27,10 @@ if TYPE_CHECKING:
     from jp_enterprise_query.search.text import TextMatch
 
 Mode = Literal["query", "any", "regex", "literal"]
-Ranked = tuple[int, Mapping[str, object]]  # a row, and the details of its hit
 # Given the matching rows, an offset and a count: that part of them, in order.
 Ranking = Callable[[BitMap, int, int], Iterable[Ranked]]
 
 SYNONYMS = bundled("skill/jp-enterprise-query/memory/synonyms.txt")
-
-_PORTION = 5000  # hits held at a time
-_FEW_DESCRIPTIONS = 0.9  # of the filtered companies; below it, a text search says so
 
 
 class Searcher:
@@ -55,7 +52,7 @@ class Searcher:
         filters, view, index = filters or Filters(), view or View(), self.index
         with index.reading():
             exact = named(index, filters.name, exactly=True) if filters.name else None
-            return self._answer(filters, view, ranking=self._sorted("dr_score", exact))
+            return self._answer(filters, view, self._sorted("dr_score", exact))
 
     def grep(
         self,
@@ -71,18 +68,7 @@ class Searcher:
         with index.reading():
             match = self._match(query, mode, synonyms)
             ranking = self._by_relevance(match) if match.terms else self._sorted("dr_score")
-            page = self._answer(filters, view, match.conditions, ranking, match.excerpt)
-            if not view.advice or len(index.known("description")) == len(index.live):
-                return page
-            searched = select(index, filters, list(conditions(index, filters))).rows
-            blank = searched.difference_cardinality(index.known("description"))
-            if len(searched) - blank >= _FEW_DESCRIPTIONS * len(searched):
-                return page
-            note = (
-                f"{blank:,} of the {len(searched):,} companies searched have no description, "
-                "so only their names could match"
-            )
-            return replace(page, notes=(note, *page.notes))
+            return self._answer(filters, view, ranking, match.conditions, match.excerpt)
 
     def show(self, numbers: Sequence[str]) -> Page:
         """These companies in full and in this order, closed or not."""
@@ -103,7 +89,7 @@ class Searcher:
         with self.index.reading():
             like = Likeness(self.index, numbers)
             page = self._answer(
-                filters or Filters(), view or View(), [like.condition], like.ranking
+                filters or Filters(), view or View(), like.ranking, [like.condition]
             )
         return replace(page, notes=(*like.notes, *page.notes))
 
@@ -118,15 +104,17 @@ class Searcher:
         self,
         filters: Filters,
         view: View,
+        ranking: Ranking,
         more: Sequence[Condition] = (),
-        ranking: Ranking | None = None,
         excerpt: Callable[[str], Excerpt | None] | None = None,
     ) -> Page:
-        """The page of the rows that pass the filters and `more` conditions."""
+        """The page of the rows that pass the filters and `more`. A text search has an `excerpt`."""
         index = self.index
-        # Text comes last, so that a pattern reads only what the filters leave.
-        tests = [*conditions(index, filters), *more]
+        of_filters = list(conditions(index, filters))
+        tests = [*of_filters, *more]  # text last, so that a pattern reads only what is left
         rows, applied, unknown, notes = select(index, filters, tests)
+        if view.advice and excerpt:
+            notes[:0] = advice.on_missing_descriptions(index, filters, of_filters)
         if view.sort is not None and view.sort not in ("score", "score:desc"):
             applied["sort"] = str(Sort.read(index, view.sort))
             ranking = self._sorted(view.sort)
@@ -137,13 +125,12 @@ class Searcher:
             notes += advice.on_nothing(index, filters, tests)
         elif view.advice and size and not view.offset and size < len(rows) > advice.MANY:
             notes += advice.on_many(index, rows)
-        order = ranking or self._sorted("dr_score")
-        hits = _Hits(index, lambda: order(rows, view.offset, size) if size else (), view, excerpt)
+        hits = Hits(index, lambda: ranking(rows, view.offset, size) if size else (), view, excerpt)
         return Page(
             len(rows),
             view.offset,
             size,
-            tuple(hits) if size <= _PORTION else hits,
+            tuple(hits) if size <= PORTION else hits,
             applied,
             unknown,
             tuple(notes),
@@ -197,35 +184,3 @@ class Searcher:
 
 def _tiers(rows: BitMap, ahead: BitMap | None) -> list[BitMap]:
     return [rows & ahead, rows - ahead] if ahead else [rows]
-
-
-class _Hits:
-    """Hits read from the index a portion at a time, as often as they are iterated."""
-
-    def __init__(
-        self,
-        index: Index,
-        ranked: Callable[[], Iterable[Ranked]],
-        view: View,
-        excerpt: Callable[[str], Excerpt | None] | None,
-    ) -> None:
-        self._index, self._ranked = index, ranked
-        self._excerpt = excerpt if view.excerpts else None
-        self._described = view.descriptions or self._excerpt is not None
-
-    def __iter__(self) -> Iterator[Hit]:
-        with self._index.reading():
-            ranked = iter(self._ranked())
-            while portion := list(islice(ranked, _PORTION)):
-                rows = [row for row, _ in portion]
-                companies = self._index.companies_at(rows, described=self._described)
-                for company, (_, details) in zip(companies, portion, strict=True):
-                    yield Hit(company, details, self._excerpt_of(company.text("description")))
-
-    def _excerpt_of(self, description: str) -> Excerpt | None:
-        if self._excerpt is None:
-            return None
-        from jp_enterprise_query.search.excerpts import around
-
-        # When the name alone matched, the opening still says what the company does.
-        return self._excerpt(description) or around(description, [])

@@ -9,7 +9,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice
 from statistics import median
-from typing import TYPE_CHECKING
 
 from pyroaring import BitMap
 
@@ -21,10 +20,8 @@ from jp_enterprise_query.index.sliced import as_array
 from jp_enterprise_query.japanese.folding import fold
 from jp_enterprise_query.japanese.words import tagged_words
 from jp_enterprise_query.search.conditions import among
+from jp_enterprise_query.search.hits import Ranked
 from jp_enterprise_query.search.ranking import Weighted, score_all, top
-
-if TYPE_CHECKING:
-    from jp_enterprise_query.search.searcher import Ranked
 
 # These bound the work, however many the seeds are and however long their descriptions.
 _SEEDS, _CHARACTERS, _LOOKED_UP, _TERMS = 200, 20_000, 200, 60
@@ -76,7 +73,7 @@ class Likeness:
         applied = {"similar": {"seeds": len(rows), "words": _to_show(self._terms, 2 * _SHOWN)}}
         self.condition = among("the likeness", applied, BitMap.union(BitMap(), *alike) - own)
 
-    def ranking(self, rows: BitMap, offset: int, count: int) -> Iterator["Ranked"]:
+    def ranking(self, rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
         scores = score_all(self._index, rows, list(self._terms.values()), _K1, _B) + _NO_WORDS
         for alike, share in self._boosts:
             scores[as_array(alike & rows)] *= 1 + share

@@ -1,0 +1,51 @@
+"""The `bitmaps` table while a draft is written. It is small, so it is held and rewritten whole."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import apsw
+from pyroaring import BitMap
+
+from jp_enterprise_query.index import layout, name_bands
+from jp_enterprise_query.index.layout import BitmapKey
+from jp_enterprise_query.index.sliced import Sliced, decode_bitmap
+
+
+class Bitmaps:
+    def __init__(self) -> None:
+        self._rows: dict[BitmapKey, BitMap] = defaultdict(BitMap)
+
+    @property
+    def live(self) -> BitMap:
+        return self._rows[layout.LIVE, layout.KNOWN]
+
+    def total_words(self) -> int:
+        return Sliced(self.live, [self._rows[layout.LENGTH, bit] for bit in range(32)]).total()
+
+    def load(self, db: apsw.Connection) -> None:
+        for field, key, rows in db.execute("SELECT field, key, rows FROM bitmaps"):
+            self._rows[field, key] = decode_bitmap(rows)
+
+    def add(self, bitmaps: Mapping[BitmapKey, BitMap], first_row: int) -> None:
+        for key, members in bitmaps.items():
+            self._rows[key] |= members.shift(first_row)
+
+    def band_names(self, db: apsw.Connection, from_row: int) -> None:
+        """Put the rows from `from_row` on into bands. From the first row, the bands are new too."""
+        starts = [str(key) for field, key in self._rows if field == layout.NAME_BAND]
+        if not from_row:
+            for start in starts:
+                del self._rows[layout.NAME_BAND, start]
+            starts = name_bands.choose_starts(db)
+        for start, rows in name_bands.assign(db, starts, from_row).items():
+            self._rows[layout.NAME_BAND, start] |= rows
+
+    def write(self, db: apsw.Connection, retired: BitMap) -> None:
+        for rows in self._rows.values():
+            rows -= retired
+            rows.run_optimize()
+        db.execute("DELETE FROM bitmaps")
+        db.executemany(
+            "INSERT INTO bitmaps VALUES (?, ?, ?)",
+            ((*key, rows.serialize()) for key, rows in self._rows.items() if rows),
+        )

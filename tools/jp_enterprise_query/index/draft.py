@@ -1,0 +1,48 @@
+"""The index is always written as a draft, which takes its place once it is checked."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import apsw
+
+from jp_enterprise_query.errors import CompanyError, NoIndex
+from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.index import layout
+from jp_enterprise_query.index.progress import Progress
+from jp_enterprise_query.index.reader import REBUILD, Index
+from jp_enterprise_query.index.writer import Writer
+
+
+@contextmanager
+def writing(folder: DataFolder, progress: Progress, *, fresh: bool) -> Iterator[Writer]:
+    """Yield a writer on an empty index or a copy of the present one, and publish its work."""
+    draft = folder.db.with_name(f"{folder.db.name}.draft")
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    draft.unlink(missing_ok=True)
+    writer = Writer(folder, draft, fresh)
+    try:
+        yield writer
+        if writer.has_begun or fresh:
+            writer.finish(progress)
+            _check(draft, len(writer.live))
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
+            draft.replace(folder.db)
+    except (apsw.CorruptError, layout.Damaged) as error:
+        raise NoIndex(f"The index at {folder.db} is damaged ({error}). {REBUILD}") from error
+    except apsw.Error as error:
+        raise CompanyError(
+            f"The index could not be written ({error}); the last good one is untouched. "
+            "Free some disk space and run the command again, or run: company build --rebuild"
+        ) from error
+    finally:
+        writer.close()
+        draft.unlink(missing_ok=True)
+
+
+def _check(draft: Path, expected: int) -> None:
+    with Index(draft) as index:
+        if not len(index.live) == index.count_companies() == expected:
+            raise CompanyError("The new index failed its check. Run: company build --rebuild")

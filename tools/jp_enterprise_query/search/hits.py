@@ -1,0 +1,43 @@
+"""The companies of a page, read from the index only as they are wanted."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
+
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.search.page import Excerpt, Hit, View
+
+Ranked = tuple[int, Mapping[str, object]]  # a row, and the details of its hit
+
+PORTION = 5000  # hits held at a time
+
+
+class Hits:
+    """Hits read from the index a portion at a time, as often as they are iterated."""
+
+    def __init__(
+        self,
+        index: Index,
+        ranked: Callable[[], Iterable[Ranked]],
+        view: View,
+        excerpt: Callable[[str], Excerpt | None] | None,
+    ) -> None:
+        self._index, self._ranked = index, ranked
+        self._excerpt = excerpt if view.excerpts else None
+        self._described = view.descriptions or self._excerpt is not None
+
+    def __iter__(self) -> Iterator[Hit]:
+        with self._index.reading():
+            ranked = iter(self._ranked())
+            while portion := list(islice(ranked, PORTION)):
+                rows = [row for row, _ in portion]
+                companies = self._index.companies_at(rows, described=self._described)
+                for company, (_, details) in zip(companies, portion, strict=True):
+                    yield Hit(company, details, self._excerpt_of(company.text("description")))
+
+    def _excerpt_of(self, description: str) -> Excerpt | None:
+        if self._excerpt is None:
+            return None
+        from jp_enterprise_query.search.excerpts import around
+
+        # When the name alone matched, the opening still says what the company does.
+        return self._excerpt(description) or around(description, [])
