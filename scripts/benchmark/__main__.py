@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -148,12 +149,15 @@ def _patterns(shell: Shell, searcher: Searcher, peers: bool) -> None:
     for case, ours in zip(cases.PATTERNS + cases.BARE_PATTERNS, times, strict=True):
         pattern = patterns.escape(case.query or "") if case.mode == "literal" else case.query or ""
         command = ["rg", "--no-ignore", "-il", patterns.widen(pattern), "data/companies"]
+        started = time.perf_counter()
         files = shell.run(command).count(b"\n")  # this run warms the cache
+        first = time.perf_counter() - started
         theirs, total = once(partial(shell.run, command)), _ours(searcher, case).total
         # ripgrep also reads the front matter, so it may find more; never fewer.
         if files < total:
             sys.exit(f"ripgrep finds {files} and we find {total} for {case}")
-        _say(f"RIPGREP {case} ({files:,} files, {total:,} ours)", s=theirs, x_ours=theirs / ours)
+        label = f"RIPGREP {case} ({files:,} files, {total:,} ours)"
+        _say(label, first_s=first, again_s=theirs, again_x_ours=theirs / ours)
 
 
 def _jobs(shell: Shell, searcher: Searcher, work: Path) -> None:

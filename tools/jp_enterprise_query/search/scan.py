@@ -1,6 +1,6 @@
 """-E and -F: a pattern run by RE2 over the stored names and descriptions, line by line."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -75,18 +75,17 @@ class _Scan:
                 found += _rows_where(partial(block.find, self._required), block, first)
             elif self._required:
                 holding = _rows_where(partial(block.find, self._required), block, first)
-                found += self._matching_among(block, first, [r for r in holding if r in rows])
+                found += self._tested(block, first, holding, rows)
             elif self._is_anchored or rows.range_cardinality(first, end) * 4 < end - first:
-                found += self._matching_among(
-                    block, first, [r for r in range(first, end) if r in rows]
-                )
+                found += self._tested(block, first, range(first, end), rows)
             else:
                 found += _rows_where(partial(self._next_match, block), block, first)
         return BitMap(found)
 
-    def _matching_among(self, block: bytes, first: int, rows: list[int]) -> list[int]:
-        texts = split_rows(block) if rows else []
-        return [row for row in rows if self._regex.search(texts[row - first])]
+    def _tested(self, block: bytes, first: int, some: Iterable[int], rows: BitMap) -> list[int]:
+        wanted = [row for row in some if row in rows]
+        texts = split_rows(block) if wanted else []
+        return [row for row in wanted if self._regex.search(texts[row - first])]
 
     def _next_match(self, block: bytes, start: int) -> int:
         found = self._regex.search(block, start)
