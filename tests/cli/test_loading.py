@@ -1,9 +1,10 @@
 import os
 import pty
 import shutil
+import sqlite3
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -89,3 +90,20 @@ def test_a_terminal_gets_a_progress_bar():
     assert process.returncode == 0
     assert "Importing" in shown.decode()
     assert "━" in shown.decode()
+
+
+def test_a_file_that_is_no_index_is_never_overwritten(tmp_path):
+    raw, own = write_labelled(tmp_path / "list.md", [{}]), tmp_path / "crm.db"
+    with closing(sqlite3.connect(own)) as db:
+        db.execute("CREATE TABLE visits (day)")
+    before, where = own.read_bytes(), ("--data", tmp_path / "data", "--db", own)
+    assert "would be overwritten" in run("company", "import", raw, *where, code=2).stderr
+    assert not (tmp_path / "data" / "companies").exists()
+    run("company", "import", raw, *where[:2])
+    run("company", "build", "--rebuild", *where, code=2)
+    assert own.read_bytes() == before
+
+
+def test_a_format_is_not_taken_for_convert_s_folder(tmp_path):
+    raw = write_labelled(tmp_path / "list.md", [{}])
+    assert "not a format" in run("company", "convert", raw, "--output", "json", code=2).stderr

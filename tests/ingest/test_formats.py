@@ -223,3 +223,19 @@ def test_both_layouts_of_gbizinfo_are_read_by_header(corpus, layout):
     assert_holds(corpus[1], {"kana": "タカハシ", "updated": "2026-01-05"})
     assert "出典" not in corpus[1].extra.values()
     assert "sources: gbizinfo" in corpus.file(1).read_text("utf-8")
+
+
+def test_a_company_above_the_header_is_rejected_rather_than_taken_for_a_title(corpus):
+    rows = [["顧客一覧"], [number(1), "一"], ["法人番号", "企業名"], [number(2), "二"]]
+    summary = corpus.table(rows)
+    assert (summary.read, summary.written) == (2, 1)
+    assert [(each.line, "above the header" in each.reason) for each in summary.first_rejects] == [
+        (2, True)
+    ]
+
+
+def test_a_mapping_that_matches_no_column_is_pointed_out(corpus):
+    rows = [["法人番号", "企業名", "人数"], [number(1), "一", "3"]]
+    assert corpus.table(rows, mappings=["人数=employees"]).notes == []
+    assert "no column 人員" in corpus.table(rows, mappings=["人員=employees"]).notes[0]
+    assert corpus.labelled({"人数": 4}, mappings=["人数=employees"]).notes == []

@@ -2,6 +2,7 @@ import pytest
 
 from jp_enterprise_query import BadRequest
 from tests.ingest.support import OSAKA, TOKYO, TOTTORI, filing
+from tests.support import number
 
 JANUARY, FEBRUARY, MARCH = "2026-01-05", "2026-02-05", "2026-03-05"
 TOTTORI_ONLY = filing(1, FEBRUARY, place=TOTTORI)
@@ -68,3 +69,23 @@ def test_editions_of_a_list_are_one_source(corpus):
     corpus.labelled(*[{}] * 6, name="list_2026-01.md")
     assert corpus.labelled(*[{}] * 5, name="other.md", prune=True).prunable == 0
     assert corpus.labelled(*[{}] * 5, name="list_2026-02.md", prune=True).prunable == 1
+
+
+def test_nothing_is_pruned_while_a_row_s_number_is_blank(corpus):
+    header, first = ["法人番号", "企業名"], [number(7), "七"]
+    corpus.table([header, first, [number(8), "八"]])
+    summary = corpus.table([header, first, ["", "八"]], prune=True, confirmed=True)
+    assert (summary.pruned, corpus[8].name) == (0, "八")
+    assert "Nothing was pruned" in summary.notes[0]
+
+
+def test_a_leading_date_does_not_make_two_lists_one_source(corpus):
+    corpus.labelled(*[{}] * 6, name="2026.01.customers.md")
+    assert corpus.labelled(*[{}] * 5, name="2026.02.suppliers.md", prune=True).prunable == 0
+    summary = corpus.labelled(*[{}] * 5, name="2026.2.15.customers.md", prune=True)
+    assert (summary.prunable, summary.pruned_sources) == (1, ["file:customers"])
+
+
+def test_a_file_with_only_a_date_for_a_name_does_not_prune(corpus):
+    with pytest.raises(BadRequest, match="which list"):
+        corpus.labelled({}, name="20260205.md", prune=True)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.locations import APP, bundled, user_home
+from jp_enterprise_query.files.locations import APP, bundled, expanded, user_home
 
 SKILL_PATH = f".claude/skills/{APP}"
 
@@ -51,7 +51,7 @@ def workspaces() -> Path:
 
 def named_folder(variable: str) -> Path | None:
     value = os.environ.get(variable)
-    return Path(value).expanduser().absolute() if value else None
+    return expanded(value).absolute() if value else None
 
 
 def make_private(folder: Path) -> Path:

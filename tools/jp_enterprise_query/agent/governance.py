@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from jp_enterprise_query.agent import folders
 from jp_enterprise_query.agent.personal import add_to_history
 from jp_enterprise_query.errors import CompanyError, Refused
-from jp_enterprise_query.files.locations import DataFolder, default_data, user_cache
+from jp_enterprise_query.files.locations import DataFolder, default_data, expanded, user_cache
 
 if TYPE_CHECKING:
     from jp_enterprise_query.agent.guards import Guards
@@ -94,7 +94,7 @@ def data_folder(skill: Path | None, data: Path | None = None, db: Path | None = 
     if skill is None:
         return DataFolder.at(root or default_data(), db)
     scope = _scope_of(skill)
-    if root and not scope.covers(root.expanduser()):
+    if root and not scope.covers(expanded(root)):
         return DataFolder.at(root, db)
     return DataFolder.at(scope.folder.root, db or scope.folder.db)
 

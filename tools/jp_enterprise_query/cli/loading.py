@@ -86,6 +86,11 @@ def convert(
     """
     from jp_enterprise_query.ingest.importer import ImportOptions, import_files
 
+    if str(output) in ("json", "csv", "table") and not Path(str(output)).is_dir():
+        raise BadRequest(
+            f"convert's --output names a folder, not a format. For a folder called {output}, "
+            "make it first. For a report in JSON, run: company import --output json"
+        )
     with governed("import", command_line(), data=data or _parent(output)) as call:
         folder = _with_companies(call.folder, output)
         options = ImportOptions(mappings or (), capital_unit, index=False)

@@ -1,5 +1,6 @@
 """What an import or a build tells its user."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -51,21 +52,23 @@ def _import_lines(summary: "ImportSummary", folder: DataFolder) -> Iterator[str]
         yield from (f"  {r.file}:{r.line}: {r.reason}" for r in summary.first_rejects)
     if summary.unread:
         counts = ", ".join(f"{field} {count:,}" for field, count in summary.unread.items())
-        yield f"Unreadable values, left unknown with their text kept under `extra`: {counts}"
+        yield f"Unreadable values, not applied but kept as text under `extra`: {counts}"
     if summary.conflicts:
         yield f"{summary.conflicts:,} conflicts with hand edits are in {summary.conflicts_file}"
         for number, field, kept, imported in summary.first_conflicts:
             yield f"  {number} {field}: kept {str(kept)[:40]!r}, not {str(imported)[:40]!r}"
+    sources = ", ".join(summary.pruned_sources)
     if summary.pruned:
-        yield f"Pruned {summary.pruned:,} companies"
+        yield f"Pruned {summary.pruned:,} companies of {sources}"
     elif summary.prunable is not None:
-        yield f"--prune would remove {summary.prunable:,} companies" + (
+        yield f"--prune would remove {summary.prunable:,} companies of {sources}" + (
             ": add --yes to remove them" if summary.prunable else ""
         )
     if summary.set_aside:
         yield f"{summary.set_aside:,} removed files are kept in {folder.state / 'set_aside'}"
     yield from (f"Note: {note}" for note in summary.notes)
     if summary.companies is None:
-        yield f"The files are in {folder.companies}. To search them, run: company build"
+        source = shlex.quote(str(folder.companies))
+        yield f"To search the files, run: company build --source {source}"
     else:
         yield f"{folder.db} holds {summary.companies:,} companies"

@@ -56,6 +56,11 @@ class Headers(NamedTuple):  # a tuple, since it is hashed for every cell of a la
     def is_mapped(self, header: str) -> bool:
         return any(_key(header) == _key(named) for named, _ in self.mapped)
 
+    def unmatched(self, written: Iterable[str]) -> list[str]:
+        """The headers that --map names and these are not."""
+        keys = {_key(header[:200]) for header in written} if self.mapped else set()
+        return [named for named, _ in self.mapped if _key(named) not in keys]
+
 
 @lru_cache(maxsize=4096)
 def _column(headers: Headers, header: str) -> Column:

@@ -3,6 +3,10 @@
 import re
 
 REGISTER, EDINET, GBIZINFO = "register", "edinet", "gbizinfo"
+UNNAMED = "file:"  # a pipe, or a file with only a date for a name
+
+_EXTENSIONS = re.compile(r"(\.(csv|tsv|txt|md|markdown|xls[xm]?|zip|gz|xz|bz2|dat))+$")
+_EDITION = re.compile(r"\d{4,}(?:[-_.]\d\d?(?!\d))*|(?<![a-z])v\d+(?:\.\d+)*|\(\d+\)")
 
 _CREDITS = {
     REGISTER: "国税庁法人番号公表サイト（国税庁）を加工して作成 (Public Data License 1.0)",
@@ -13,9 +17,8 @@ _CREDITS = {
 
 def source_of_file(name: str) -> str:
     """list_2026-01.csv and list_v2.xlsx are both editions of `file:list`."""
-    stem = re.split(r"[/\\]", name)[-1].partition(".")[0]
-    stem = re.sub(r"\d{4,}(?:[-_]\d\d)*|(?<![a-z])v\d+|\(\d+\)", "", stem.lower())
-    return "file:" + re.sub(r"[\W_]+", "_", stem).strip("_")
+    stem = _EXTENSIONS.sub("", re.split(r"[/\\]", name)[-1].lower())
+    return UNNAMED + re.sub(r"[\W_]+", "_", _EDITION.sub("", stem)).strip("_")
 
 
 def is_official(source: str) -> bool:
@@ -23,4 +26,4 @@ def is_official(source: str) -> bool:
 
 
 def credit(source: str) -> str:
-    return _CREDITS.get(source) or f"your file {source.removeprefix('file:')}".strip()
+    return _CREDITS.get(source) or f"your file {source.removeprefix(UNNAMED)}".strip()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 APP = "jp-enterprise-query"
+INDEX_NAME = "enterprises.db"
 
 _PACKAGE = Path(__file__).parent.parent
 _IN_CHECKOUT = not (_PACKAGE / "bundled").is_dir()
@@ -46,6 +47,11 @@ def _xdg(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable, "").strip() or Path.home() / default, APP)
 
 
+def expanded(path: Path | str) -> Path:
+    """With ~ as the home folder. As in a shell, ~name stays as it is if there is no such user."""
+    return Path(os.path.expanduser(path))
+
+
 def default_data() -> Path:
     return _BUNDLE / "data" if _IN_CHECKOUT else user_home() / "data"
 
@@ -59,9 +65,13 @@ class DataFolder:
     db: Path
 
     @classmethod
-    def at(cls, root: Path | str, db: Path | None = None) -> "DataFolder":
-        root = Path(root).expanduser().absolute()
-        return cls(root / "companies", root / "state", db or root / "enterprises.db")
+    def at(cls, root: Path | str, db: Path | str | None = None) -> "DataFolder":
+        root = expanded(root).absolute()
+        return cls(root / "companies", root / "state", Path(db or root / INDEX_NAME))
+
+    @classmethod
+    def of(cls, folder: "DataFolder | Path | str") -> "DataFolder":
+        return folder if isinstance(folder, DataFolder) else cls.at(folder)
 
     @property
     def root(self) -> Path:

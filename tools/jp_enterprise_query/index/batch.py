@@ -63,7 +63,8 @@ class Preparer:
         batch.dictionary, batch.texts = self._packer.pack(list(map(row_text, companies)))
         batch.bitmaps = dict(_bitmaps(companies, schema))
         batch.bitmaps.update(_slices(layout.LENGTH, enumerate(lengths)))
-        batch.sources = dict(sorted({pair for x in filed for pair in x.document.sources.items()}))
+        spoken = {pair for each in filed for pair in each.document.sources.items()}
+        batch.sources = dict(sorted((source, date.strip("()")) for source, date in spoken))
         return batch
 
     def _add_words(self, batch: Batch, companies: list[Company]) -> list[int]:

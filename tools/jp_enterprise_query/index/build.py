@@ -15,7 +15,7 @@ from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import workers
 from jp_enterprise_query.index.batch import Batch, Filed, Preparer
-from jp_enterprise_query.index.draft import writing
+from jp_enterprise_query.index.draft import check_replaceable, writing
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
@@ -42,9 +42,11 @@ class Difference:
 
 
 def build(
-    folder: DataFolder, *, rebuild: bool = False, progress: Progress = silent
+    folder: DataFolder | Path | str, *, rebuild: bool = False, progress: Progress = silent
 ) -> BuildSummary:
     """Index the files added, changed or removed since last time, or with `rebuild` all of them."""
+    folder = DataFolder.of(folder)
+    check_replaceable(folder.db)
     if not folder.companies.is_dir():
         raise BadRequest(f"There is no folder {folder.companies}. Load data: company import FILE")
     with sole_writer(folder):
@@ -59,7 +61,8 @@ def synchronise(folder: DataFolder, progress: Progress, *, rebuild: bool = False
     if not rebuild and can_update(folder):
         with contextlib.suppress(NoIndex), Index(folder.db) as index, index.reading():
             difference = compare(index, store, progress)
-            if len(difference.gone) > _MOST_RETIRED * len(index.live) > _FEW_FILES:
+            most = _MOST_RETIRED * len(index.live)
+            if most > _FEW_FILES and len(difference.gone) > most:
                 difference = None
     with writing(folder, progress, fresh=difference is None) as writer:
         if difference is None:
@@ -69,6 +72,7 @@ def synchronise(folder: DataFolder, progress: Progress, *, rebuild: bool = False
             count = len(difference.changed)
             writer.retire(difference.gone)
             problems = index_files(writer, folder, difference.changed, count, progress)
+        writer.record_unread(count)
     folder.unindexed.unlink(missing_ok=True)
     return BuildSummary(
         companies=writer.companies,
@@ -83,8 +87,8 @@ def can_update(folder: DataFolder) -> bool:
     """Whether there is an index that is worth updating, rather than building again."""
     try:
         with Index(folder.db) as index:
-            retired = index.ids - len(index.live)
-            is_worn = retired > max(_MOST_RETIRED * index.ids, _FEW_FILES)
+            retired = index.row_count - len(index.live)
+            is_worn = retired > max(_MOST_RETIRED * index.row_count, _FEW_FILES)
             return index.schema.declared == load_schema().declared and not is_worn
     except NoIndex:
         return False

@@ -10,10 +10,10 @@ from jp_enterprise_query.files.locations import DataFolder
 
 
 @contextmanager
-def sole_writer(folder: DataFolder, wait: float = 0) -> Iterator[None]:
+def sole_writer(folder: DataFolder) -> Iterator[None]:
     """The system lets go of the lock when its holder dies, so none is ever left stale."""
     folder.state.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder.state / "lock", timeout=wait, is_singleton=False)
+    lock = FileLock(folder.state / "lock", timeout=0, is_singleton=False)
     try:
         lock.acquire()
     except Timeout:

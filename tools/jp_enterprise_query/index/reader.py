@@ -45,7 +45,7 @@ class Index:
             )
             version = self.db.pragma("user_version")
             if self.db.pragma("application_id") != layout.APPLICATION_ID:
-                raise NoIndex(f"{path} is not an index of companies. {REBUILD}")
+                raise NoIndex(f"{path} is not an index of companies. Check --db. {REBUILD}")
             if version != layout.FORMAT_VERSION:
                 raise NoIndex(
                     f"The index at {path} has format {version}, and this release reads "
@@ -55,7 +55,8 @@ class Index:
                 meta = {k: json.loads(value) for k, value in self.db.execute("SELECT * FROM meta")}
                 self.schema = Schema(meta["schema"])
                 self.tokenizer: str = meta["tokenizer"]
-                self.ids: int = meta["ids"]  # those of retired rows too
+                self.row_count: int = meta["ids"]  # retired rows too
+                self.unread_files: int = meta.get("unread_files", 0)  # at the last build
                 self.words: int = meta["words"]
                 self.sources: dict[str, str] = meta["sources"]
                 self.companies = Path(os.path.normpath(path.parent / meta["companies"]))
@@ -79,6 +80,9 @@ class Index:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.db.close(True)
 
     @property

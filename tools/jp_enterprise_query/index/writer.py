@@ -43,6 +43,7 @@ class Writer:
         self._retired_numbers = BitMap64()
         self.removed = 0  # companies that left, rather than changed; known once finished
         self._first_new = self._next = 0
+        self._unread_files = 0
         self.duplicates: list[Problem] = []
 
     @property
@@ -61,7 +62,10 @@ class Writer:
 
     @property
     def _db(self) -> apsw.Connection:
-        """The draft. It is made on first use, so an update that changes nothing copies nothing."""
+        return self._begin()
+
+    def _begin(self) -> apsw.Connection:
+        """The draft is made on first use, so an update that changes nothing copies nothing."""
         if self._connection is None:
             if not self._fresh:
                 shutil.copyfile(self._folder.db, self._draft)
@@ -88,6 +92,7 @@ class Writer:
         meta = {key: json.loads(value) for key, value in db.execute("SELECT * FROM meta")}
         self._first_new = self._next = meta["ids"]
         self._sources = meta["sources"]
+        self._unread_files = meta.get("unread_files", 0)
 
     def add(self, batch: Batch, *, replace: bool) -> None:
         """Append companies. Unless they `replace` those of their number, a clash is reported."""
@@ -162,6 +167,16 @@ class Writer:
             held = {stamp for _, stamp in index.columns(index.rows_of(stamps).values(), "stamp")}
         return [file for file, stamp in stamps.values() if stamp not in held]
 
+    def record_unread(self, files_tried: int) -> None:
+        """Keep count of the files that gave no company, so that searches can own up to them."""
+        unread = files_tried - (self._next - self._first_new)
+        if not self._fresh and not self.has_begun:
+            with Index(self._folder.db) as index:
+                if index.unread_files == unread:
+                    return
+        self._begin()
+        self._unread_files = unread
+
     def remove(self, numbers: Iterable[str]) -> None:
         for number in numbers:
             found = self._db.execute(
@@ -201,6 +216,7 @@ class Writer:
             "ids": self._next,
             "words": self._bitmaps.total_words(),
             "sources": self._sources,
+            "unread_files": self._unread_files,
             "companies": os.path.relpath(self._folder.companies, self._folder.db.parent),
         }
         self._db.executemany(

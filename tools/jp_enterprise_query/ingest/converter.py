@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.changes import Change, ChangeLog
-from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.front_matter import BrokenFile
 from jp_enterprise_query.corpus.sources import REGISTER
@@ -160,32 +159,14 @@ class Converter:
         outcome.covered.add((record.source, place, record.date))
 
     def _merge(self, record: Record, document: Document, draft: _Draft, outcome: Outcome) -> None:
-        state, before = _state(document), Company(dict(document.values))
-        has_spoken = events.stands(document, record.source)
-        is_first_word = events.is_first_word(document, record.source)
+        state, before = _state(document), events.Before.of(document, record.source)
         outcome.conflicts += merge(document, record)
         if _state(document) == state:
             draft.rows.append("unchanged")
             return
         draft.rows.append("merged")
-        if filing := record.filing:
-            if not (filing.is_correction and has_spoken):
-                draft.changes += events.announced(record, before)
-            if has_spoken and not filing.is_correction:
-                named = {change.kind for change in draft.changes}
-                observed = events.observed(record, before, Company(document.values))
-                draft.changes += (change for change in observed if change.kind not in named)
-        elif differences := list(events.observed(record, before, Company(document.values))):
-            # Two lists that go on disagreeing are no news, nor is a head office down the road
-            # from the registered one. A list that differs from its last edition is.
-            if has_spoken and record.source in self._known_sources:
-                draft.changes += differences
-            elif is_first_word:
-                is_same_city = before["city"] == document.values.get("city")
-                draft.changes += (
-                    c for c in differences if not (c.kind == "moved" and is_same_city)
-                )
-            events.overrule_others(document, record.source)
+        has_baseline = record.source in self._known_sources
+        draft.changes += events.news(record, before, document, has_baseline=has_baseline)
 
     def _withdraw(self, record: Record, draft: _Draft, missed: list[Change]) -> None:
         document = draft.document

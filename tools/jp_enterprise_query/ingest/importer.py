@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.corpus.sources import UNNAMED
 from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import append_text
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import build, workers
-from jp_enterprise_query.index.draft import writing
+from jp_enterprise_query.index.draft import check_replaceable, writing
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.writer import Writer
@@ -39,13 +40,14 @@ class ImportOptions:
 
 
 def import_files(
-    folder: DataFolder,
-    paths: Sequence[Path | str],
+    folder: DataFolder | Path | str,
+    paths: Sequence[Path | str] | Path | str,
     options: ImportOptions | None = None,
     progress: Progress = silent,
 ) -> ImportSummary:
     """Merge raw files into the corpus, in order. Run again, it finishes an interrupted import."""
-    return _Import(folder, [*map(Path, paths)], options or ImportOptions(), progress).run()
+    files = [Path(paths)] if isinstance(paths, Path | str) else [*map(Path, paths)]
+    return _Import(DataFolder.of(folder), files, options or ImportOptions(), progress).run()
 
 
 class _Import:
@@ -62,6 +64,7 @@ class _Import:
 
     def run(self) -> ImportSummary:
         folder, summary = self._folder, self._summary
+        check_replaceable(folder.db)
         self._look_over_files()
         with sole_writer(folder):
             folder.companies.mkdir(parents=True, exist_ok=True)
@@ -99,6 +102,11 @@ class _Import:
             raise BadRequest(
                 f"{table.name} is a difference file, which lists only what changed, so --prune "
                 "would remove everything else. Use --prune with a full file."
+            )
+        if self._options.prune and table.mapping.source == UNNAMED:
+            raise BadRequest(
+                f"{table.name} has no name but a date or a version, so --prune cannot tell which "
+                "list it is an edition of. Name each edition like customers_2026-01.csv."
             )
 
     def _convert(self, inventory: Inventory, writer: Writer | None) -> None:
@@ -163,7 +171,7 @@ class _Import:
                 number = int(read_corporate_number(text))
             except ValueError:
                 number = 0
-                self._coverage.unreadable += bool(text or row.problem)
+                self._coverage.unreadable += bool(text) or table.may_hide_a_company(row)
             if self._options.prune:
                 self._coverage.numbers.append(number or -1)
             jobs[number % 1009 % lanes].rows.append(row)
@@ -177,7 +185,7 @@ class _Import:
 
     def _prune(self, writer: Writer | None) -> None:
         summary = self._summary
-        summary.prunable = 0
+        summary.prunable, summary.pruned_sources = 0, sorted(set(self._sources.values()))
         if unreadable := self._coverage.unreadable:
             summary.notes.append(
                 f"Nothing was pruned: {unreadable:,} rejected rows have no readable number, so "

@@ -24,7 +24,7 @@ class Labelled:
     @classmethod
     def learnt_from(cls, sample: list[Row], source: str, headers: Headers) -> "Labelled":
         """`| 注：` in a description is text, unless this file uses 注 as a label."""
-        lines = [labels for row in sample if (labels := set(_split(row.cells[0])[2::3]))]
+        lines = [labels for row in sample if (labels := set(labels_of(row)))]
         seen = Counter(label for labels in lines for label in labels)
         usual = frozenset(label for label, count in seen.items() if count * 2 > len(lines))
         return cls(source, headers, usual | _ALWAYS_LABELS)
@@ -56,6 +56,10 @@ class Labelled:
                 columns[key] = column
                 texts.append([text])
         return list(zip(columns.values(), map("".join, texts), strict=True))
+
+
+def labels_of(row: Row) -> list[str]:
+    return _split(row.cells[0])[2::3]
 
 
 def _split(line: str) -> list[str]:

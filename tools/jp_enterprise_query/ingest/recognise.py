@@ -6,14 +6,15 @@ from itertools import chain, islice
 from pathlib import Path
 
 from jp_enterprise_query.corpus.headers import Headers
-from jp_enterprise_query.corpus.sources import source_of_file
+from jp_enterprise_query.corpus.sources import EDINET, source_of_file
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.rows import Row, Table
 from jp_enterprise_query.files.tables import read_tables
 from jp_enterprise_query.ingest.columns import mapping_for
-from jp_enterprise_query.ingest.labelled import Labelled
+from jp_enterprise_query.ingest.labelled import Labelled, labels_of
 from jp_enterprise_query.ingest.records import RowMapping
 from jp_enterprise_query.ingest.register import Register, is_difference, is_register
+from jp_enterprise_query.japanese.identifiers import read_corporate_number
 
 _SAMPLE_ROWS = 200
 
@@ -28,6 +29,12 @@ class Input:
     progress: Callable[[], float]
     is_difference: bool = False
 
+    def may_hide_a_company(self, row: Row) -> bool:
+        """Whether a row without a number may be a company that an earlier edition numbered."""
+        if self.mapping.source == EDINET:  # its people and foreign filers never have one
+            return bool(row.problem)
+        return len(row.cells) > 1 or _has_fields(row)
+
 
 def inputs(path: Path, headers: Headers, notes: list[str]) -> Generator[Input, None, None]:
     """Each table of companies in a file. Its other tables are named in `notes`."""
@@ -37,6 +44,10 @@ def inputs(path: Path, headers: Headers, notes: list[str]) -> Generator[Input, N
         sample = list(islice(table.rows, _SAMPLE_ROWS))
         if recognised := _recognise(table, sample, source_of_file(path.name), headers):
             found = True
+            notes += (
+                f"{table.name} has no column {header}, so its --map changed nothing there"
+                for header in headers.unmatched(_possible_headers(table, sample))
+            )
             yield recognised
         else:
             ignored.append((table, sample))
@@ -53,7 +64,12 @@ def inputs(path: Path, headers: Headers, notes: list[str]) -> Generator[Input, N
 
 def _recognise(table: Table, sample: list[Row], source: str, headers: Headers) -> Input | None:
     def starting_at(first: int, mapping: RowMapping, difference: bool = False) -> Input:
-        rows = chain(sample[first:], table.rows)
+        strays = (
+            row._replace(problem="this row stands above the header")
+            for row in sample[:first]
+            if any(map(_is_number, row.cells))
+        )
+        rows = chain(strays, sample[first:], table.rows)
         return Input(table.name, mapping, rows, table.progress, difference)
 
     if table.layout == "labelled":
@@ -70,6 +86,18 @@ def _recognise(table: Table, sample: list[Row], source: str, headers: Headers) -
         if not is_registers_header and (mapping := mapping_for(row.cells, source, headers)):
             return starting_at(position + 1, mapping)
     return None
+
+
+def _possible_headers(table: Table, sample: list[Row]) -> Iterator[str]:
+    for row in sample:
+        yield from labels_of(row) if table.layout == "labelled" else row.cells
+
+
+def _is_number(cell: str) -> bool:
+    try:
+        return bool(read_corporate_number(cell))
+    except ValueError:
+        return False
 
 
 def _has_fields(row: Row) -> bool:

@@ -34,6 +34,7 @@ class ImportSummary:
     conflicts_file: Path | None = None
     prunable: int | None = None  # None unless pruning was asked for
     pruned: int = 0
+    pruned_sources: list[str] = field(default_factory=list)
     set_aside: int = 0
     companies: int | None = None  # in the index; None after converting alone
     problems: list[Problem] = field(default_factory=list)

@@ -123,10 +123,12 @@ def score_all(
     """Scores by row, filled in for `rows`."""
     import numpy as np
 
-    lengths = index.sliced(layout.LENGTH).to_array(index.ids, rows)
+    lengths = index.sliced(layout.LENGTH).to_array(index.row_count, rows)
     damping = k1 * (1 - b + b * lengths / (index.words / len(index.live)))
-    scores = np.zeros(index.ids)
-    occurrences = np.zeros(index.ids, np.int32)  # one for all terms: fresh pages cost the most
+    scores = np.zeros(index.row_count)
+    occurrences = np.zeros(
+        index.row_count, np.int32
+    )  # one for all terms: fresh pages cost the most
     for counts, idf in terms:
         having = as_array(counts.known & rows).astype(np.intp)
         occurrences[having] = 1
@@ -145,6 +147,6 @@ def top(index: Index, rows: BitMap, scores: "NDArray[np.float64]", count: int) -
         theirs = scores[ids]
         ids = ids[theirs >= np.partition(theirs, -count)[-count]]
         rows = as_bitmap(ids)
-    numbers = index.sliced("corporate_number").to_array(index.ids, rows)
+    numbers = index.sliced("corporate_number").to_array(index.row_count, rows)
     ids = ids[np.lexsort((numbers[ids], -scores[ids]))][:count]
     return ((int(row), float(scores[row])) for row in ids)
