@@ -34,7 +34,7 @@ RECORDS = [
 @pytest.fixture(scope="module")
 def odd(tmp_path_factory):
     root = tmp_path_factory.mktemp("odd")
-    indexed(root, RECORDS).__exit__()
+    indexed(root, RECORDS).close()
     return root
 
 

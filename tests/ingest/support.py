@@ -14,7 +14,6 @@ from jp_enterprise_query import (
     import_files,
 )
 from jp_enterprise_query.index.verify import verify
-from jp_enterprise_query.search.changes import changes
 from tests.support import number, write_labelled
 
 TOKYO = ("東京都", "渋谷区", "道玄坂１丁目２番３号")
@@ -85,7 +84,7 @@ class Corpus:
 
     def changes(self, since="2000-01-01", **filters):
         with Searcher(self.folder) as searcher:
-            page = changes(searcher, since, Filters(**filters), View(limit=None))
+            page = searcher.changes(since, Filters(**filters), View(limit=None))
         found = [(int(h.company.corporate_number[3:]), h.details["change"]) for h in page.hits]
         return sorted(found, key=lambda change: change[0])
 

@@ -89,7 +89,7 @@ def random_corpus(root, size, seed):
     """The records, indexed and then partly changed, so that the index has retired rows too."""
     chance = random.Random(seed)
     records = [random_record(chance, serial) for serial in range(size)]
-    indexed(root, records).__exit__()
+    indexed(root, records).close()
     for record in records[:20]:
         (root / f"companies/{record['corporate_number']}.md").unlink()
     changed = [random_record(chance, serial) for serial in [*range(20, 50), size, size + 1]]

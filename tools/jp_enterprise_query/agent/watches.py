@@ -17,6 +17,7 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import write_text
 from jp_enterprise_query.files.edited import read_utf8
+from jp_enterprise_query.search.conditions import NoSuchValue
 from jp_enterprise_query.search.filters import Filters
 from jp_enterprise_query.search.page import View
 from jp_enterprise_query.search.searcher import Mode, Searcher
@@ -107,7 +108,7 @@ def last_stamp(watch: Watch) -> str:
 
 def find_news(watch: Watch, searcher: Searcher) -> News:
     """The difference from the last result. A watch written by hand starts with none."""
-    path, numbers = watch_file(watch.name, "last"), _result(watch, searcher)
+    path, numbers = watch_file(watch.name, "last"), _result_now(watch, searcher)
     lines = read_utf8(path).splitlines()[1:]
     if not all(len(line) == 13 and line.isdigit() for line in lines):
         raise BadRequest(f"{path} is damaged. Delete it to start the watch afresh.")
@@ -143,6 +144,16 @@ def _result(watch: Watch, searcher: Searcher) -> list[str]:
         synonyms = Path(watch.synonyms) if watch.synonyms else None
         page = searcher.grep(watch.query, filters, view, mode=watch.mode, synonyms=synonyms)
     return sorted(hit.company.corporate_number for hit in page.hits)
+
+
+def _result_now(watch: Watch, searcher: Searcher) -> list[str]:
+    """When the last company of a watched category leaves, that is news rather than a typo."""
+    try:
+        return _result(watch, searcher)
+    except NoSuchValue as gone:
+        others: Any = tuple(v for v in getattr(watch.filters, gone.field) if v != gone.text)
+        filters = replace(watch.filters, **{gone.field: others})
+        return _result_now(replace(watch, filters=filters), searcher) if others else []
 
 
 def _companies(searcher: Searcher, numbers: set[str]) -> list[Company]:

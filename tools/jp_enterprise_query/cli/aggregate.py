@@ -36,13 +36,11 @@ def aggregate(
       scripts/aggregate_results.sh difference today.csv last_month.csv --out new.xlsx
     """
     with asking("search", where) as ask:
-        output = ask.output(writing)
+        output = ask.output(writing, paging._replace(all=paging.all or paging.limit is None))
         lists = [set(ask.listed("ids", [file])) for file in files]
         numbers = reduce(_OPERATIONS[operation], lists)
-        view = ask.view(paging._replace(all=paging.all or paging.limit is None), output)
+        view = ask.view(output)
         page = ask.searcher.search(Filters(ids=tuple(numbers)), replace(view, advice=False))
-        if missing := len(numbers) - page.total:
-            ask.notes.append(f"Not in the index, and so not shown: {missing:,}")
         output.show(ask.annotated(replace(page, applied={operation: files, **page.applied})))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from jp_enterprise_query.cli.app import command_line
 from jp_enterprise_query.cli.options import DataFlags, FilterFlags, OutputFlags, ViewFlags
 from jp_enterprise_query.cli.output import Output
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.search.filters import Filters
+from jp_enterprise_query.search.filters import Filters, read_number
 from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page, View
 from jp_enterprise_query.search.searcher import Searcher
 
@@ -32,6 +33,8 @@ def asking(operation: str, where: DataFlags) -> Iterator["Asking"]:
 
             prepare_demo(call.folder)
         with Searcher(call.folder) as searcher, searcher.index.reading():
+            if where.db and not where.data:
+                call.folder = searcher.folder = call.folder.around(searcher.index.companies)
             yield Asking(call, searcher, [FICTIONAL] if where.demo else [])
 
 
@@ -40,13 +43,17 @@ class Asking:
 
     def __init__(self, call: Call, searcher: Searcher, notes: list[str]) -> None:
         self.call, self.searcher, self.notes = call, searcher, notes
-        self._personal: Personal | None = None
+        self._is_personal = True
         self._defaults: dict[str, object] = {}
         self._unresolved: dict[str, int] = {}
 
+    @cached_property
+    def _personal(self) -> Personal | None:
+        return load_personal() if self._is_personal else None
+
     def filters(self, flags: FilterFlags) -> Filters:
-        if not flags.no_personal:
-            self._personal = load_personal()
+        self._is_personal = not flags.no_personal
+        if self._personal:
             flags = self._with_defaults(flags, self._personal)
         ids = [*corporate_numbers(flags.id or []), *self.listed("ids", flags.ids or [])]
         return Filters(
@@ -99,11 +106,12 @@ class Asking:
             self.notes += found.notes
         return numbers
 
-    def output(self, flags: OutputFlags) -> Output:
+    def output(self, flags: OutputFlags, paging: ViewFlags) -> Output:
         language = self._personal.language if self._personal else None
-        return Output(flags, self.searcher.index, self.call, language)
+        return Output(flags, paging, self.searcher.index, self.call, language)
 
-    def view(self, flags: ViewFlags, output: Output) -> View:
+    def view(self, output: Output) -> View:
+        flags = output.paging
         if flags.all and flags.limit is not None:
             raise BadRequest("--all and --limit contradict each other. Drop one.")
         if flags.count_only and output.file and not flags.group_by and output.format != "json":
@@ -117,9 +125,11 @@ class Asking:
         if most and (limit is None or limit > most):
             limit = most
             self.notes.append(f"A page has at most {most} rows: go on with --offset, or use --out")
-        output.is_count = flags.count_only
+        is_grouped = flags.group_by is not None
+        if is_grouped and (flags.sort or flags.offset or flags.limit is not None):
+            self.notes.append("All groups are shown: --sort, --limit and --offset are for rows")
         return View(
-            sort=flags.sort,
+            sort=None if is_grouped else flags.sort,
             limit=limit,
             offset=flags.offset,
             group_by=() if flags.group_by is None else tuple(flags.group_by.split(",")),
@@ -138,20 +148,7 @@ class Asking:
 
 
 def corporate_numbers(typed: list[str]) -> list[str]:
-    if not typed:
-        return []
-    from jp_enterprise_query.japanese.identifiers import read_corporate_number
-
-    numbers = []
-    for text in (part for each in typed for part in each.split(",")):
-        try:
-            numbers.append(read_corporate_number(text))
-        except ValueError as error:
-            raise BadRequest(
-                f"{text[:40]!r} is not a corporate number: {error}. "
-                "Find one with: company-search --name NAME"
-            ) from None
-    return numbers
+    return [read_number(text) for each in typed for text in each.split(",")]
 
 
 def _yen(typed: str | None, flag: str) -> int | None:

@@ -33,11 +33,9 @@ def changes(
     Example:
       company changes --since 2026-01-01 --location 東京 --kind new
     """
-    from jp_enterprise_query.search.changes import changes as find_changes
-
     with asking("read", where) as ask:
-        filters, output = ask.filters(filtering), ask.output(writing)
-        page = find_changes(ask.searcher, since, filters, ask.view(paging, output), kind or ())
+        filters, output = ask.filters(filtering), ask.output(writing, paging)
+        page = ask.searcher.changes(since, filters, ask.view(output), kinds=kind or ())
         details = ["change", "date", "effective", "before", "after", "source"]
         table = ["date", "change", "corporate_number", "name", "location", "before", "after"]
         noun = "companies" if paging.group_by else "changes"

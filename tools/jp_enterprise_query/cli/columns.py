@@ -83,7 +83,7 @@ def value_of(hit: Hit, name: str) -> object:
 def as_cell(value: object) -> str | int | float | None:
     """A value for a format that has no lists and no booleans."""
     if isinstance(value, tuple | list):
-        return "; ".join(value)
+        return "; ".join(map(str, value))
     if isinstance(value, dict):
         return "; ".join(f"{header}: {text}" for header, text in value.items())
     if isinstance(value, bool):

@@ -58,8 +58,8 @@ def grep(
     if files_only and (writing.output or writing.out or writing.fields or paging.group_by):
         raise BadRequest("-l prints paths alone. Drop --output, --out, --fields and --group-by.")
     with asking("grep", where) as ask:
-        filters, output = ask.filters(filtering), ask.output(writing)
-        view = ask.view(paging, output)
+        filters, output = ask.filters(filtering), ask.output(writing, paging)
+        view = ask.view(output)
         view = replace(view, excerpts=False) if files_only else view
         synonyms = None if reading.no_synonyms else ask.call.synonyms
         page = ask.annotated(ask.searcher.grep(query, filters, view, mode=mode, synonyms=synonyms))
@@ -79,7 +79,8 @@ def _paths(index: Index, page: Page) -> Iterator[str]:
 def _with_query_apart(arguments: list[str]) -> list[str]:
     """A query such as "-受託 SaaS" starts as a flag does, but no flag has a space or kanji."""
     for position, (before, word) in enumerate(pairwise(["", *arguments])):
-        is_text = word[:1] == "-" != word[1:2] and (" " in word or not word.isascii())
+        has_one_dash = word.startswith("-") and not word.startswith("--")
+        is_text = has_one_dash and (" " in word or not word.isascii())
         if is_text and before != "--name" and "--" not in arguments:
             return [*arguments[:position], *arguments[position + 1 :], "--", word]
     return arguments

@@ -28,7 +28,9 @@ def match(
     postal_code_column: Annotated[str | None, _column("postal codes")] = None,
     website_column: Annotated[str | None, _column("websites or mail addresses")] = None,
     number_column: Annotated[str | None, _column("corporate or invoice numbers")] = None,
-    limit: Annotated[int | None, Option(metavar="N", min=0, help="Rows to show (all).")] = None,
+    limit: Annotated[
+        int | None, Option("--limit", "--top", metavar="N", min=0, help="Rows to show (all).")
+    ] = None,
     offset: Annotated[int, Option(metavar="N", min=0, help="Rows to skip.")] = 0,
     writing: OutputFlags,
     where: DataFlags,
@@ -55,13 +57,14 @@ def match(
         "corporate_number": number_column,
     }
     with asking("match", where) as ask:
-        index, output = ask.searcher.index, ask.output(writing)
+        paging = ViewFlags(limit=limit, offset=offset, all=limit is None)
+        index, output = ask.searcher.index, ask.output(writing, paging)
         fields = columns.named(index, writing.fields, ()) if writing.fields else []
         if "description" in fields:
             if writing.fields != "all":
                 raise BadRequest("For descriptions, give the result to company-search --ids.")
             fields.remove("description")
-        view = ask.view(ViewFlags(limit=limit, offset=offset, all=limit is None), output)
+        view = ask.view(output)
         sheet, notes = read_sheet(file, {field: given for field, given in named.items() if given})
         page = report(sheet, ask.searcher.match(sheet.entries()), view)
         page = ask.annotated(replace(page, notes=(*notes, *page.notes)))

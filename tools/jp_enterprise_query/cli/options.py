@@ -96,7 +96,7 @@ class ViewFlags(NamedTuple):
     all: Annotated[bool, Option("--all", help="Show every row.")] = False
     count_only: Annotated[bool, Option("--count", "-c", help="Show only how many match.")] = False
     group_by: Annotated[
-        str | None, _flag("FIELD[,FIELD]", "Count by place, industry, employees, founded, …")
+        str | None, _flag("FIELD[,FIELD]", "Count by prefecture, city, industry, employees, …")
     ] = None
 
 

@@ -8,7 +8,7 @@ from itertools import islice
 from jp_enterprise_query.agent.governance import Call
 from jp_enterprise_query.cli import columns, formats
 from jp_enterprise_query.cli.app import tell, write
-from jp_enterprise_query.cli.options import OutputFlags
+from jp_enterprise_query.cli.options import OutputFlags, ViewFlags
 from jp_enterprise_query.corpus.schema import field_name
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
@@ -19,11 +19,13 @@ _TABLE = ("corporate_number", "name", "industry", "location", "employees")
 
 
 class Output:
-    def __init__(self, flags: OutputFlags, index: Index, call: Call, language: str | None) -> None:
+    def __init__(
+        self, flags: OutputFlags, paging: ViewFlags, index: Index, call: Call, language: str | None
+    ) -> None:
         self._flags, self._index, self._call = flags, index, call
         self.file = flags.out
         self.format = _format(flags)
-        self.is_count = False
+        self.paging = paging
         self._given_headings: Mapping[str, str] = {}
         # A workbook is for people; CSV keeps the field names unless a language is asked for.
         preferred = "ja" if language in (None, "ja") else "en"
@@ -58,7 +60,12 @@ class Output:
         self._show(page, list(headings), noun)
 
     def _show(self, page: Page, names: Sequence[str], noun: str) -> None:
-        if self.is_count and page.groups is None and self.format != "json" and not self.file:
+        if (
+            self.paging.count_only
+            and page.groups is None
+            and self.format != "json"
+            and not self.file
+        ):
             write(f"{page.total}\n")
             self.tell_notes(page)
         elif self.format == "table" and not self.file and sys.stdout.isatty():
@@ -119,7 +126,12 @@ class Output:
             names = list(dict.fromkeys([*usual, *columns.asked_about(index, page), *details]))
         if page.groups is None:
             return names
-        return list(page.groups[0]) if page.groups else ["count"]
+        if page.groups:
+            return list(page.groups[0])
+        fields = [field_name(name) for name in (self.paging.group_by or "").split(",")]
+        if "city" in fields and "prefecture" not in fields:
+            fields.insert(fields.index("city"), "prefecture")
+        return [*fields, "count"]
 
     def _headings(self, names: Sequence[str]) -> list[str]:
         if self._given_headings:
@@ -136,7 +148,7 @@ class Output:
     def _text(self, page: Page, names: Sequence[str], noun: str) -> Iterable[str]:
         is_utf8 = bool(self.file) or _stdout_is_utf8()
         if self.format == "json":
-            return formats.json_text(page, names, is_utf8, with_rows=not self.is_count)
+            return formats.json_text(page, names, is_utf8, with_rows=not self.paging.count_only)
         if self.format == "jsonl":
             return (formats.dumps(row, is_utf8) + "\n" for row in formats.records(page, names))
         if self.format == "csv":
@@ -148,7 +160,7 @@ class Output:
 def _format(flags: OutputFlags) -> str:
     by_suffix = _SUFFIXES.get(flags.out.suffix.lower()) if flags.out else None
     if flags.out and not (by_suffix or flags.output):
-        raise BadRequest("--out needs a name ending in .xlsx, .csv, .json or .jsonl, or --output.")
+        raise BadRequest("--out needs a name ending in .xlsx, .csv, .json, .jsonl or .txt.")
     if flags.output and by_suffix not in (None, "table", flags.output):
         raise BadRequest(
             f"--output {flags.output} contradicts the name {flags.out}. Drop --output."

@@ -26,8 +26,8 @@ def search(
       company-search --industry 製造業 --group-by prefecture
     """
     with asking("search", where) as ask:
-        filters, output = ask.filters(filtering), ask.output(writing)
-        output.show(ask.annotated(ask.searcher.search(filters, ask.view(paging, output))))
+        filters, output = ask.filters(filtering), ask.output(writing, paging)
+        output.show(ask.annotated(ask.searcher.search(filters, ask.view(output))))
 
 
 def main() -> None:

@@ -34,7 +34,7 @@ def show(
     with asking("read", where) as ask:
         if not writing.out and len(wanted) > (ask.call.page_rows or len(wanted)):
             raise BadRequest(f"Show at most {ask.call.page_rows} companies at a time.")
-        output = ask.output(writing._replace(fields=writing.fields or "all"))
+        output = ask.output(writing._replace(fields=writing.fields or "all"), ViewFlags())
         page = ask.annotated(ask.searcher.show(wanted))
         if output.format == "table" and not writing.fields:
             output.deliver(page, lambda page: _in_full(ask.searcher.index, page))

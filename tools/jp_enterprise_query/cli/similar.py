@@ -42,6 +42,6 @@ def similar(
     seeds = corporate_numbers(numbers or [])
     with asking("similar", where) as ask:
         seeds += ask.listed("like", like or [])
-        filters, output = ask.filters(filtering), ask.output(writing)
-        page = ask.searcher.similar(seeds, filters, ask.view(paging, output))
+        filters, output = ask.filters(filtering), ask.output(writing, paging)
+        page = ask.searcher.similar(seeds, filters, ask.view(output))
         output.show(ask.annotated(page), ["score", "shared"])

@@ -14,7 +14,7 @@ from jp_enterprise_query.cli.asking import asking
 from jp_enterprise_query.cli.formats import describe
 from jp_enterprise_query.cli.options import DataFlags, FilterFlags, QueryFlags, with_shared_flags
 from jp_enterprise_query.cli.output import print_json
-from jp_enterprise_query.errors import CompanyError
+from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.files.atomic import write_text
 
 if TYPE_CHECKING:
@@ -41,6 +41,8 @@ def add(
     """
     from jp_enterprise_query.agent.watches import Watch, add_watch
 
+    if query is None and reading.mode() != "query":
+        raise BadRequest("-E, -F and --any say how to read a query. Give one after the name.")
     require("remember")
     with asking("search" if query is None else "grep", where) as ask:
         watch = Watch(
@@ -92,7 +94,8 @@ def run(
     names: Annotated[list[str] | None, typer.Argument(help="Without any, all of them.")] = None,
     output: Annotated[Literal["table", "jsonl"], typer.Option(help="The format.")] = "table",
     data: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Not the folder that each was saved with.")
+        Path | None,
+        typer.Option(metavar="DIR", help="Run on this folder, and remember its result."),
     ] = None,
 ) -> None:
     """Print the companies that entered or left each result, or nothing if none did.
@@ -108,7 +111,7 @@ def run(
         try:
             _run(read_watch(name), data, output)
         except CompanyError as error:  # one broken watch must not silence the others
-            tell(f"Error: {error}")
+            tell(f"Error: {name}: {error}")
             code = error.exit_code
     raise typer.Exit(code)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from pyroaring import BitMap
 
@@ -10,25 +11,25 @@ from jp_enterprise_query.corpus.changes import KINDS, Change, ChangeLog
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.sources import REGISTER
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.conditions import among, conditions
 from jp_enterprise_query.search.filters import Filters
 from jp_enterprise_query.search.groups import count_groups
 from jp_enterprise_query.search.page import Hit, Page, View
 from jp_enterprise_query.search.periods import period
-from jp_enterprise_query.search.searcher import Searcher
 from jp_enterprise_query.search.selection import select
 
 
 def changes(
-    searcher: Searcher, since: str, filters: Filters, view: View, kinds: Sequence[str] = ()
+    index: Index, state: Path, since: str, filters: Filters, view: View, kinds: Sequence[str]
 ) -> Page:
-    """One hit for each change, newest first. Filters see a company as it is now."""
+    """Filters see a company as it is now."""
     if not set(kinds) <= set(KINDS):
         raise BadRequest(f"--kind takes {', '.join(KINDS)}.")
     if view.sort:
         raise BadRequest("Changes come newest first and cannot be sorted. Drop --sort.")
-    index, first_day = searcher.index, str(period(since, "--since")[0])
-    logged = ChangeLog(searcher.folder.state).since(first_day)
+    first_day = str(period(since, "--since")[0])
+    logged = ChangeLog(state).since(first_day)
     found = _without_repeats(change for change in logged if change.kind in (kinds or KINDS))
     with index.reading():
         ids = index.rows_of({change.corporate_number for change in found})

@@ -15,6 +15,14 @@ Verdict = tuple[BitMap, BitMap]  # the rows that pass, and those whose value is 
 _CATEGORIES = ("industry", "sub_industry", "funding_stage", "status", "legal_form")
 
 
+class NoSuchValue(BadRequest):
+    """No company has this value of a category."""
+
+    def __init__(self, message: str, field: str, text: str) -> None:
+        super().__init__(message)
+        self.field, self.text = field, text
+
+
 class Condition(NamedTuple):
     flag: str  # what to drop in order to be rid of it
     field: str  # what it needs to know
@@ -91,12 +99,14 @@ def _values(index: Index, field: str, flag: str, text: str) -> list[str]:
     if values:
         return values
     if not present:
-        raise BadRequest(f"No company here has a known {field}, so {flag} can match nothing.")
-    raise BadRequest(
+        message = f"No company here has a known {field}, so {flag} can match nothing."
+        raise NoSuchValue(message, field, text)
+    message = (
         f"No {field} here matches {text[:80]!r}. The nearest: "
         f"{', '.join(industries.nearest(text, present))}.\n"
         f"List them all with --group-by {field}, or search the descriptions with company-grep."
     )
+    raise NoSuchValue(message, field, text)
 
 
 def _range(index: Index, field: str, low: int | None, high: int | None) -> Iterator[Condition]:

@@ -1,6 +1,6 @@
 """What is asked of the companies, as a value that can be saved and run again."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
@@ -33,9 +33,13 @@ class Filters:
     include_closed: bool = False
 
     def __post_init__(self) -> None:
-        for name in (*_REPEATABLE, "ids", "exclude", "blacklist"):
-            if (values := getattr(self, name)) is not None:
-                object.__setattr__(self, name, (values,) if type(values) is str else tuple(values))
+        for name in _REPEATABLE:
+            object.__setattr__(self, name, as_tuple(getattr(self, name) or ()))
+        for name in ("ids", "exclude", "blacklist"):
+            if (numbers := getattr(self, name)) is not None:
+                object.__setattr__(self, name, as_numbers(numbers))
+        if self.name:
+            check_text(self.name, "--name")
 
     def to_json(self) -> dict[str, Any]:
         unset = asdict(Filters())
@@ -50,3 +54,33 @@ class Filters:
         if strange := saved.keys() - {field.name for field in fields(cls)}:
             raise BadRequest(f"There is no filter called {', '.join(sorted(strange))}.")
         return cls(**saved)
+
+
+def as_tuple(values: Iterable[str] | str) -> tuple[str, ...]:
+    return (values,) if isinstance(values, str) else tuple(values)
+
+
+def as_numbers(numbers: Iterable[str] | str) -> tuple[str, ...]:
+    """Corporate numbers as the index has them. Another spelling would silently match nothing."""
+    texts = map(str, as_tuple(numbers))
+    return tuple(
+        text if len(text) == 13 and text.isascii() and text.isdigit() else read_number(text)
+        for text in texts
+    )
+
+
+def read_number(text: str) -> str:
+    from jp_enterprise_query.japanese.identifiers import read_corporate_number
+
+    try:
+        return read_corporate_number(text)
+    except ValueError as error:
+        raise BadRequest(
+            f"{text[:40]!r} is not a corporate number: {error}. "
+            "Find one with: company-search --name NAME"
+        ) from None
+
+
+def check_text(text: str, what: str) -> None:
+    if any("\ud800" <= character <= "\udfff" for character in text):
+        raise BadRequest(f"{what} is not UTF-8 text. Check the terminal's encoding.")

@@ -42,6 +42,9 @@ def read_list(index: Index, path: Path, *, excluding: bool) -> Listed:
     for entry, candidates in rows:
         if number := _number_in(entry.corporate_number):
             numbers.append(number)
+            if excluding and entry.name and (found := match(index, entry)).candidates:
+                numbers += (each.corporate_number for each in found.candidates)
+                ambiguous += 1
         elif (found := match(index, entry)).company:
             numbers.append(found.company.corporate_number)
         elif excluding and (found.candidates or candidates):

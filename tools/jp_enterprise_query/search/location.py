@@ -21,10 +21,13 @@ def location(index: Index, wanted: tuple[str, ...]) -> Condition:
             rows, city = index.having("city", key), key.partition("\t")[2]
             if place.covers_city(city):
                 inside |= _on_street(index, place, city, rows) if place.street else rows
+                if place.street:
+                    unplaced |= rows - index.known("address")
             elif Place(place.prefecture, city).covers_city(place.city):
                 unplaced |= rows  # in 浜松市, but in a ward that is no more
     unplaced -= inside
     field = "city" if any(place.city for place in places) else "prefecture"
+    field = "address" if any(place.street for place in places) else field
     applied = {"location": [place.label for place in places]}
     return Condition("--location", field, applied, lambda rows: (rows & inside, rows & unplaced))
 

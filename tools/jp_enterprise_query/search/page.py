@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.search.filters import as_tuple
 
 DEFAULT_LIMIT = 50
 
@@ -23,6 +24,7 @@ class View:
     def __post_init__(self) -> None:
         if self.offset < 0 or (self.limit or 0) < 0:
             raise BadRequest("--limit and --offset cannot be negative.")
+        object.__setattr__(self, "group_by", as_tuple(self.group_by))
 
 
 class Excerpt(NamedTuple):

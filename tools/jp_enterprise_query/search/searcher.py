@@ -13,7 +13,7 @@ from jp_enterprise_query.files.locations import DataFolder, bundled
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.conditions import Condition, conditions, named
-from jp_enterprise_query.search.filters import Filters
+from jp_enterprise_query.search.filters import Filters, as_numbers, as_tuple, check_text
 from jp_enterprise_query.search.groups import count_groups
 from jp_enterprise_query.search.hits import PORTION, Hits, Ranked
 from jp_enterprise_query.search.order import Sort, ordered, shares
@@ -32,12 +32,14 @@ Ranking = Callable[[BitMap, int, int], Iterable[Ranked]]
 
 SYNONYMS = bundled("skill/jp-enterprise-query/memory/synonyms.txt")
 
+_BY_SCORE = ("score", "score:desc")
+
 
 class Searcher:
     """An open index. It goes on answering from the state in which it was opened."""
 
     def __init__(self, folder: DataFolder | Path | str) -> None:
-        self.folder = folder if isinstance(folder, DataFolder) else DataFolder.at(folder)
+        self.folder = DataFolder.of(folder)
         self.index = Index(self.folder.db)
         self._synonyms: dict[Path | None, Synonyms] = {}
 
@@ -45,14 +47,17 @@ class Searcher:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.index.__exit__()
+        self.close()
+
+    def close(self) -> None:
+        self.index.close()
 
     def search(self, filters: Filters | None = None, view: View | None = None) -> Page:
         """The companies that pass the filters, by dr_score. An exact --name comes first."""
         filters, view, index = filters or Filters(), view or View(), self.index
         with index.reading():
             exact = named(index, filters.name, exactly=True) if filters.name else None
-            return self._answer(filters, view, self._sorted("dr_score", exact))
+            return self._answer(filters, view, None, ahead=exact)
 
     def grep(
         self,
@@ -67,18 +72,19 @@ class Searcher:
         filters, view, index = filters or Filters(), view or View(), self.index
         with index.reading():
             match = self._match(query, mode, synonyms)
-            ranking = self._by_relevance(match) if match.terms else self._sorted("dr_score")
-            return self._answer(filters, view, ranking, match.conditions, match.excerpt)
+            ranking = self._by_relevance(match) if match.terms else None
+            return self._answer(filters, view, ranking, match.conditions, excerpt=match.excerpt)
 
     def show(self, numbers: Sequence[str]) -> Page:
         """These companies in full and in this order, closed or not."""
-        index, numbers = self.index, list(dict.fromkeys(numbers))
+        index, numbers = self.index, list(dict.fromkeys(as_numbers(numbers)))
         with index.reading():
             rows = index.rows_of(numbers)
             companies = index.companies_at(list(rows.values()), described=True)
         notes = tuple(f"{number} is not in the index" for number in numbers if number not in rows)
         hits = tuple(Hit(company, {}) for company in companies)
-        return Page(len(hits), 0, len(hits), hits, {"id": numbers}, notes=notes)
+        applied = {"ids": {"listed": len(numbers), "found": len(hits)}}
+        return Page(len(hits), 0, len(hits), hits, applied, notes=notes)
 
     def similar(
         self, numbers: Sequence[str], filters: Filters | None = None, view: View | None = None
@@ -87,7 +93,7 @@ class Searcher:
         from jp_enterprise_query.search.similar import Likeness
 
         with self.index.reading():
-            like = Likeness(self.index, numbers)
+            like = Likeness(self.index, as_numbers(numbers))
             page = self._answer(
                 filters or Filters(), view or View(), like.ranking, [like.condition]
             )
@@ -100,12 +106,28 @@ class Searcher:
         with self.index.reading():
             return [match(self.index, entry) for entry in entries]
 
+    def changes(
+        self,
+        since: str,
+        filters: Filters | None = None,
+        view: View | None = None,
+        *,
+        kinds: Sequence[str] = (),
+    ) -> Page:
+        """One hit for each change published since this day, newest first."""
+        from jp_enterprise_query.search.changes import changes
+
+        asked = filters or Filters(), view or View()
+        return changes(self.index, self.folder.state, since, *asked, as_tuple(kinds))
+
     def _answer(
         self,
         filters: Filters,
         view: View,
-        ranking: Ranking,
+        by_score: Ranking | None,
         more: Sequence[Condition] = (),
+        *,
+        ahead: BitMap | None = None,
         excerpt: Callable[[str], Excerpt | None] | None = None,
     ) -> Page:
         """The page of the rows that pass the filters and `more`. A text search has an `excerpt`."""
@@ -115,15 +137,19 @@ class Searcher:
         rows, applied, unknown, notes = select(index, filters, tests)
         if view.advice and excerpt:
             notes[:0] = advice.on_missing_descriptions(index, filters, of_filters)
-        if view.sort is not None and view.sort not in ("score", "score:desc"):
+        if view.sort is not None and view.sort not in _BY_SCORE:
             applied["sort"] = str(Sort.read(index, view.sort))
             ranking = self._sorted(view.sort)
+        elif view.sort is not None and by_score is None:
+            raise BadRequest("Only a search for words has a score. Try --sort dr_score.")
+        else:
+            ranking = by_score or self._sorted("dr_score", ahead)
         groups = count_groups(index, rows, view.group_by) if view.group_by else None
         size = max(0, len(rows) - view.offset)
         size = size if view.limit is None else min(size, view.limit)
         if view.advice and not rows:
             notes += advice.on_nothing(index, filters, tests)
-        elif view.advice and size and not view.offset and size < len(rows) > advice.MANY:
+        elif view.advice and size and not view.offset and len(rows) > max(size, advice.MANY):
             notes += advice.on_many(index, rows)
         hits = Hits(index, lambda: ranking(rows, view.offset, size) if size else (), view, excerpt)
         return Page(
@@ -138,8 +164,7 @@ class Searcher:
         )
 
     def _match(self, query: str, mode: Mode, synonyms: Path | None) -> "TextMatch":
-        if any("\ud800" <= character <= "\udfff" for character in query):
-            raise BadRequest("The query is not UTF-8 text. Check the terminal's encoding.")
+        check_text(query, "The query")
         if mode in ("regex", "literal"):
             from jp_enterprise_query.search.scan import match_pattern
 

@@ -31,6 +31,7 @@ class Match:
     reason: str
     company: Company | None = None
     candidates: tuple[Company, ...] = ()  # of an ambiguous row, likeliest first
+    has_unusable_number: bool = False
 
     @property
     def status(self) -> Status:
@@ -70,7 +71,8 @@ def _with_number(index: Index, entry: Entry, named: Match) -> Match:
     try:
         number = read_corporate_number(entry.corporate_number)
     except ValueError as error:
-        return replace(named, reason=f"unusable number ({error}); {named.reason}")
+        reason = f"unusable number ({error}); {named.reason}"
+        return replace(named, reason=reason, has_unusable_number=True)
     others = (named.company,) if named.company else named.candidates
     if not (rows := index.rows_of([number])):
         return Match(f"number not in the index; {named.reason}", candidates=others)

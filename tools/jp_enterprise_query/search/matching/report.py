@@ -26,6 +26,19 @@ ADDED = {
 _SHOWN_CANDIDATES = 10  # the reason says how many there are
 
 
+class _Candidate(dict[str, object]):
+    """An object in JSON, and a few words in a cell."""
+
+    @classmethod
+    def of(cls, company: Company) -> "_Candidate":
+        fields = ("corporate_number", "name", "prefecture", "city", "closed")
+        return cls({field: company[field] for field in fields})
+
+    def __str__(self) -> str:
+        number, name, prefecture, city, closed = (str(value or "") for value in self.values())
+        return " ".join(filter(None, (number, name, prefecture + city, closed and "(closed)")))
+
+
 def report(sheet: Sheet, matches: Sequence[Match], view: View) -> Page:
     keys = _keys(sheet.headings)
     end = None if view.limit is None else view.offset + view.limit
@@ -40,7 +53,7 @@ def report(sheet: Sheet, matches: Sequence[Match], view: View) -> Page:
     notes = []
     if closed := sum(bool(match.company and match.company["closed"]) for match in matches):
         notes.append(f"Matched, but closed: {closed:,}. See the closed and successor columns")
-    if damaged := sum(match.reason.startswith("unusable number") for match in matches):
+    if damaged := sum(match.has_unusable_number for match in matches):
         notes.append(f"Unusable numbers: {damaged:,}. Those rows were matched by name instead")
     return Page(len(matches), view.offset, len(hits), hits, applied, notes=tuple(notes))
 
@@ -64,12 +77,6 @@ def _hit(cells: dict[str, str], match: Match) -> Hit:
         "registered_name": company["name"],
         "registered_address": company["address"],
         "reason": match.reason,
-        "candidates": [_described(each) for each in match.candidates[:_SHOWN_CANDIDATES]],
+        "candidates": [_Candidate.of(each) for each in match.candidates[:_SHOWN_CANDIDATES]],
     }
     return Hit(company, details)
-
-
-def _described(company: Company) -> str:
-    place = company.text("prefecture") + company.text("city")
-    words = (company.corporate_number, company.name, place, "(closed)" if company["closed"] else "")
-    return " ".join(filter(None, words))
