@@ -30,4 +30,4 @@ def test_a_single_page_and_unknown_numbers_are_reported(data):
     flags = ("--output", "csv", "--data", data)
     done = run(SCRIPT, "union", "page.json", "-", *flags, input=number(999))
     assert "page.json is one page" in done.stderr
-    assert "Not in the index, and so not shown: 1" in done.stderr
+    assert "Listed, but not in the index: 1" in done.stderr

@@ -28,6 +28,9 @@ def db(sample, tmp_path):
         ("company-search --location 府中市", "広島県府中市"),
         ("company-search --funding-stage 'Series Z'", "Series A"),
         ("company-search --sort height", "employees"),
+        ("company-search --sort score", "dr_score"),
+        ("company-search --name '\udc80'", "UTF-8"),
+        ("company watch add mine -E", "query"),
         ("company-search --group-by name", "prefecture"),
         ("company-search --group-by ''", "prefecture"),
         ("company-search --fields name,height", "employees"),
@@ -57,6 +60,7 @@ def test_no_hits_is_no_error(sample):
 def test_a_missing_index_is_not_created(tmp_path):
     assert "company import" in run("company-search", "--data", tmp_path / "no", code=3).stderr
     assert "company import" in run("company-grep", "a", "--data", tmp_path, code=3).stderr
+    assert "company import" in run("company-search", "--data", "~nobody0/d", code=3).stderr
     assert list(tmp_path.iterdir()) == []
 
 

@@ -107,3 +107,21 @@ def test_a_file_that_is_no_index_is_never_overwritten(tmp_path):
 def test_a_format_is_not_taken_for_convert_s_folder(tmp_path):
     raw = write_labelled(tmp_path / "list.md", [{}])
     assert "not a format" in run("company", "convert", raw, "--output", "json", code=2).stderr
+
+
+def test_searches_own_up_to_a_broken_file_until_it_is_mended():
+    run("company", "import", write_labelled(Path("a.md"), [{}]), *DATA)
+    broken = Path(DATA[1], "companies", f"{number(2)}.md")
+    broken.write_text("---\nname: [\n---\n")
+    for _ in range(2):
+        run("company", "build", *DATA)
+        for command in (["company-search"], ["company", "status"]):
+            assert "not searched: 1" in run_json(*command, *DATA)["notes"][0]
+    broken.unlink()
+    run("company", "build", *DATA)
+    assert run_json("company-search", *DATA)["notes"] == []
+
+
+def test_an_index_named_alone_leads_to_its_own_files():
+    run("company", "import", write_labelled(Path("a.md"), [{}]), *DATA, "--db", "own.db")
+    assert run_json("company", "verify", "--db", "own.db")["files"] == 1

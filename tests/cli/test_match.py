@@ -48,6 +48,7 @@ def test_json_keeps_the_users_cells_apart_and_counts_each_outcome(data):
     first, second, *_ = page["companies"]
     assert (first["input"]["メモ"], first["city"]) == (" 007 ", "渋谷区")
     assert (second["corporate_number"], len(second["candidates"])) == (None, 2)
+    assert {each["prefecture"] for each in second["candidates"]} == {"東京都", "大阪府"}
 
 
 def test_a_workbook_with_a_title_and_split_addresses_comes_back_as_one(data):

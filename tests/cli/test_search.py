@@ -111,3 +111,9 @@ def test_every_command_in_the_manual_and_the_help_finds_something_in_the_demo():
         done = run(*shlex.split(line, comments=True))
         said = done.stdout + done.stderr
         assert "fictional" in said and "emptied the result" not in said, line
+
+
+def test_groups_keep_their_header_when_empty_and_say_which_flags_they_ignore(sample):
+    asked = ("--group-by", "city", "--output", "csv", "--data", sample)
+    assert run("company-search", "--name", "潜水艦", *asked).stdout == "prefecture,city,count\n"
+    assert "are for rows" in run("company-search", "--sort", "name", *asked).stderr

@@ -116,3 +116,13 @@ def test_a_watch_follows_its_synonyms_however_the_file_is_saved(home, monkeypatc
     assert changes() == []
     write(synonyms, "深層学習 = 人工知能\r\n".encode("cp932"))
     assert changes() == [("ml", "entered", number(1))]
+
+
+def test_the_last_company_to_leave_a_category_is_news(data):
+    def staged(stage):
+        import_files(data, write_labelled(Path("raw.md"), [{"funding_stage": stage}]))
+
+    staged("Series A")
+    company("watch", "add", "early", "--funding-stage", "Series A")
+    staged("Series B")
+    assert changes() == [("early", "left", number(1))]

@@ -103,11 +103,32 @@ def test_random_filter_values_are_answered_or_refused(named):
     for _ in range(30):
         text = "".join(chance.choices(pieces, k=chance.randint(0, 4)))
         requests = [
-            *((Filters(**{f: text}), View()) for f in (*fields, "founded_after", "founded_before")),
-            (Filters(max_employees=10 ** chance.randrange(40)), View(offset=10**30)),
-            (Filters(), View(sort=text, limit=10**30)),
-            (Filters(), View(sort="name", limit=10**30, group_by=(text,) * chance.randrange(2))),
+            *(({f: text}, View()) for f in (*fields, "founded_after", "founded_before")),
+            ({"max_employees": 10 ** chance.randrange(40)}, View(offset=10**30)),
+            ({}, View(sort=text, limit=10**30)),
+            ({}, View(sort="name", limit=10**30, group_by=(text,) * chance.randrange(2))),
         ]
         for filters, view in requests:
             with suppress(BadRequest):
-                list(named.search(filters, view).hits)
+                list(named.search(Filters(**filters), view).hits)
+
+
+def test_a_company_without_a_street_is_unknown_to_a_street(tmp_path):
+    records = [{"address": "東京都港区赤坂1-1"}, {"都道府県": "東京都", "市区町村": "港区"}]
+    import_files(tmp_path, write_labelled(tmp_path / "raw.md", records))
+    with Searcher(tmp_path) as searcher:
+        page = searcher.search(Filters(location="東京都港区赤坂"))
+    assert (page.total, page.unknown) == (1, {"address": 1})
+
+
+def test_numbers_are_read_in_any_spelling_and_absent_ones_are_noted(named):
+    page = named.search(Filters(ids=[f"T{number(1)}", int(number(2)), number(99)]))
+    assert (page.total, page.notes) == (2, ("Listed, but not in the index: 1",))
+    assert named.search(Filters(exclude=f"T{number(1)}")).total == named.search().total - 1
+    with pytest.raises(BadRequest, match="not a corporate number"):
+        Filters(exclude=["キヤノン"])
+
+
+def test_one_value_need_not_be_in_a_list(named):
+    assert named.show(number(2)).companies[0].corporate_number == number(2)
+    assert len(named.search(view=View(group_by="industry")).groups) == 4

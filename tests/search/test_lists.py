@@ -104,3 +104,9 @@ def test_an_empty_result_is_an_empty_list(read, text):
 def test_a_file_that_is_no_list_is_an_error(read, text):
     with pytest.raises(BadRequest):
         read(text)
+
+
+def test_both_are_excluded_when_a_row_s_number_and_name_disagree(read):
+    text = f"法人番号,会社名,住所\n{AOBA},㈱新芽,{SHIBUYA}\n"
+    assert read(text).numbers == (AOBA,)
+    assert read(text, excluding=True).numbers == (AOBA, NUMBERS["renamed"])

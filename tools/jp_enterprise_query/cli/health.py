@@ -30,6 +30,7 @@ def status(*, output: ReportFormat = "table", where: DataFlags) -> None:
         total, size = len(index.live), folder.db.stat().st_size
         closed = len(index.known("closed") | index.known("hidden"))
         filled = {name: len(index.known(name)) / (total or 1) for name in index.schema}
+        ask.notes += index.warnings
         if folder.unindexed.exists():
             ask.notes.append("An import is running or is not indexed yet: company build")
         if output == "json":

@@ -11,6 +11,7 @@ from jp_enterprise_query.cli.formats import table_cell
 from jp_enterprise_query.cli.options import (
     DataFlags,
     OutputFlags,
+    ViewFlags,
     with_shared_flags,
 )
 from jp_enterprise_query.errors import BadRequest

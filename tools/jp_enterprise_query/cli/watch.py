@@ -95,7 +95,7 @@ def run(
     output: Annotated[Literal["table", "jsonl"], typer.Option(help="The format.")] = "table",
     data: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Run on this folder, and remember its result."),
+        typer.Option(metavar="DIR", help="Run on this folder instead; it counts as a run."),
     ] = None,
 ) -> None:
     """Print the companies that entered or left each result, or nothing if none did.

@@ -90,6 +90,13 @@ class Index:
         """The latest day on which any source spoke."""
         return max(self.sources.values(), default="") or None
 
+    @property
+    def warnings(self) -> list[str]:
+        """What any answer from this index should own up to."""
+        if not self.unread_files:
+            return []
+        return [f"Broken Markdown files, not searched: {self.unread_files:,}. See company verify"]
+
     def having(self, field: str, key: str | int) -> BitMap:
         if (field, key) not in self._bitmaps:
             data = self.db.execute(

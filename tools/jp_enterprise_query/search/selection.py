@@ -31,11 +31,7 @@ def select(index: Index, filters: Filters, conditions: Sequence[Condition]) -> S
     doubtful = BitMap.union(BitMap(), *unjudged.values())
     if isinstance(ids := applied.get("ids"), dict) and (absent := ids["listed"] - ids["found"]):
         notes.append(f"Listed, but not in the index: {absent:,}")
-    if index.unread_files:
-        notes.append(
-            f"Markdown files that cannot be read, and are not searched: {index.unread_files:,}. "
-            "See: company verify"
-        )
+    notes += index.warnings
 
     def counted(left_out: BitMap) -> int:
         return len(left_out if filters.include_unknown else left_out - doubtful)
