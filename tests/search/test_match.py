@@ -4,7 +4,7 @@ import pytest
 
 from jp_enterprise_query import DataFolder, Entry, Searcher, import_files
 from tests.customers import NUMBERS, SHIBUYA, small_register
-from tests.support import number
+from tests.support import number, write_labelled
 
 
 @pytest.fixture(scope="module")
@@ -148,3 +148,13 @@ def test_real_companies_are_found_from_abbreviated_names_and_never_confused(real
     matched = [(row[1], found(m)) for row, m in zip(rows, results, strict=True) if m.company]
     assert len(matched) > 0.98 * len(rows)
     assert all(truth == given for truth, given in matched)
+
+
+def test_a_clipped_name_is_spelt_out_if_nobody_has_it_as_written(tmp_path):
+    names = ["青葉農業協同組合", "株式会社若竹信金", "若竹信用金庫"]
+    rows = [{"name": name, "住所": SHIBUYA} for name in names]
+    import_files(tmp_path, write_labelled(tmp_path / "raw.md", rows))
+    with Searcher(tmp_path) as searcher:
+        written = ["青葉農協", "青葉農協 渋谷支店", "若竹信金"]
+        matches = searcher.match(Entry(name, SHIBUYA) for name in written)
+    assert list(map(found, matches)) == [number(1), number(1), number(2)]

@@ -20,6 +20,10 @@ _AT_A_PLACE = re.compile(rf"(.+?)(?:{_OFFICE}|店)")
 _AFTER_THE_FORM = re.compile(r"(.+?(?:(?:株式|有限|合同|合資|合名)会社|\([株有同資名]\)))(.+)")
 _REGIONS = "東北 関東 首都圏 北陸 中部 東海 関西 近畿 中国 四国 九州 東日本 西日本"
 
+_IN_FULL = {"農協": "農業協同組合", "漁協": "漁業協同組合", "生協": "生活協同組合"}
+_IN_FULL |= {"信金": "信用金庫", "信組": "信用組合", "労金": "労働金庫", "健保": "健康保険組合"}
+_CLIPPED = re.compile(f"(?:{'|'.join(_IN_FULL)})$")
+
 # What a list says in place of a name. Some are also names: 株式会社ナシ.
 _NO_NAMES = re.compile(
     r"個人(?:事業主?|客|のお客)?|一般|自営業?|フリーランス|無職|学生|不明|不詳|未定|未入力|非公開|匿名"
@@ -35,15 +39,20 @@ def addressee(written: str) -> str:
     return name if is_name else ""
 
 
-def shorter_names(name: str) -> list[str]:
-    """What an addressee may be without its branch, department or aside, likeliest first."""
+def other_names(name: str) -> list[str]:
+    """What an addressee may be without its branch or aside, or spelt out. Likeliest first."""
     if (aside := _ASIDE.search(name)) and parse_name(aside[0]).core:
         name = name[: aside.start()]
         former = [_FORMERLY.sub("", aside[1])] if _FORMERLY.match(aside[1]) else []
         names = [name, *_without_units(name), *former]
     else:
         names = _without_units(name)
+    names += [_spelt_out(each) for each in (name, *names) if _CLIPPED.search(each)]
     return [name for name in dict.fromkeys(map(addressee, names)) if name]
+
+
+def _spelt_out(name: str) -> str:
+    return _CLIPPED.sub(lambda found: _IN_FULL[found[0]], name)
 
 
 def _without_units(name: str) -> list[str]:

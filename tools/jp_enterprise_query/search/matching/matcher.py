@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.addressees import addressee, shorter_names
+from jp_enterprise_query.japanese.addressees import addressee, other_names
 from jp_enterprise_query.japanese.amounts import is_blank
 from jp_enterprise_query.japanese.identifiers import read_corporate_number
 from jp_enterprise_query.japanese.names import name_key
@@ -79,7 +79,7 @@ def _with_number(index: Index, entry: Entry, named: Match) -> Match:
     [company] = index.companies_at(list(rows.values()))
     if not (name := addressee(entry.name)):
         return Match("number", company)
-    if any(by_name(each, company).level for each in (name, *shorter_names(name))):
+    if any(by_name(each, company).level for each in (name, *other_names(name))):
         return Match("number + name", company)
     others = tuple(other for other in others if other != company)
     is_there = Whereabouts(entry).by_place(company).level >= Nearness.TOWN
@@ -116,21 +116,22 @@ def _by_name(index: Index, entry: Entry) -> Match:
 
 
 def _namesakes(index: Index, name: str, where: Whereabouts) -> list[_Candidate]:
-    """Those with the name as written, or else with the first shorter form that anyone has."""
-    for each in (name, *shorter_names(name)):
+    """Those with the name as written, or else with the first other form that anyone has."""
+    for each in (name, *other_names(name)):
         if rows := index.named([layout.WHOLE_NAME + name_key(each)]):
             return [
-                _Candidate(company, _named(each, company, each != name), where.by_place(company))
+                _Candidate(company, _named(each, company, name), where.by_place(company))
                 for company in index.companies_at(list(rows))
             ]
     return []
 
 
-def _named(name: str, company: Company, is_shortened: bool) -> Evidence:
+def _named(name: str, company: Company, written: str) -> Evidence:
     level, words = by_name(name, company)
-    if is_shortened:
-        return Evidence(min(level, Naming.LOOSE), f"{words} (branch or note left out)")
-    return Evidence(level, words)
+    if name == written:
+        return Evidence(level, words)
+    how = "spelt out" if len(name) > len(written) else "branch or note left out"
+    return Evidence(min(level, Naming.LOOSE), f"{words} ({how})")
 
 
 def _is_enough(index: Index, candidate: _Candidate, namesakes: int) -> bool:
