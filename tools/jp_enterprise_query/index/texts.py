@@ -49,6 +49,16 @@ def split_rows(block: bytes) -> list[bytes]:
     return block.split(ROW_END)[:-1]
 
 
+def some_rows(block: bytes, row: int, wanted: Iterable[int]) -> Iterator[tuple[int, bytes]]:
+    """These rows, ascending, of a block that starts at `row`. `index` outruns `split` by far."""
+    start = 0
+    for each in wanted:
+        for _ in range(each - row):
+            start = block.index(ROW_END, start) + 1
+        row = each
+        yield row, block[start : block.index(ROW_END, start)]
+
+
 class Texts:
     def __init__(self, db: apsw.Connection) -> None:
         self._db = db

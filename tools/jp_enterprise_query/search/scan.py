@@ -11,7 +11,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.layout import ROW_END
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.index.texts import split_rows
+from jp_enterprise_query.index.texts import some_rows
 from jp_enterprise_query.japanese.folding import fold
 from jp_enterprise_query.search import patterns
 from jp_enterprise_query.search.conditions import Condition, Verdict
@@ -83,9 +83,8 @@ class _Scan:
         return BitMap(found)
 
     def _tested(self, block: bytes, first: int, some: Iterable[int], rows: BitMap) -> list[int]:
-        wanted = [row for row in some if row in rows]
-        texts = split_rows(block) if wanted else []
-        return [row for row in wanted if self._regex.search(texts[row - first])]
+        wanted = some_rows(block, first, [row for row in some if row in rows])
+        return [row for row, text in wanted if self._regex.search(text)]
 
     def _next_match(self, block: bytes, start: int) -> int:
         found = self._regex.search(block, start)
