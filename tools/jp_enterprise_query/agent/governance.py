@@ -37,6 +37,15 @@ class Call:
         self._scope = scope
         self._guards = guards
 
+    def follow(self, companies: Path) -> DataFolder:
+        """Take up the files that the index was built from, unless a scope names the folder."""
+        companies = companies.absolute()
+        if companies.is_dir() and not self._scope:
+            state = companies.with_name("state")
+            state = state if state.is_dir() else self.folder.state
+            self.folder = DataFolder(companies, state, self.folder.db)
+        return self.folder
+
     def allow_export(self, rows: int, approved: bool) -> None:
         if self._scope:
             self._scope.check_operation("export")

@@ -34,7 +34,7 @@ def asking(operation: str, where: DataFlags) -> Iterator["Asking"]:
             prepare_demo(call.folder)
         with Searcher(call.folder) as searcher, searcher.index.reading():
             if where.db and not where.data:
-                call.folder = searcher.folder = call.folder.around(searcher.index.companies)
+                searcher.folder = call.follow(searcher.index.companies)
             yield Asking(call, searcher, [FICTIONAL] if where.demo else [])
 
 

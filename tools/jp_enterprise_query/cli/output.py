@@ -60,12 +60,8 @@ class Output:
         self._show(page, list(headings), noun)
 
     def _show(self, page: Page, names: Sequence[str], noun: str) -> None:
-        if (
-            self.paging.count_only
-            and page.groups is None
-            and self.format != "json"
-            and not self.file
-        ):
+        is_count = self.paging.count_only and page.groups is None
+        if is_count and self.format != "json" and not self.file:
             write(f"{page.total}\n")
             self.tell_notes(page)
         elif self.format == "table" and not self.file and sys.stdout.isatty():

@@ -73,12 +73,6 @@ class DataFolder:
     def of(cls, folder: "DataFolder | Path | str") -> "DataFolder":
         return folder if isinstance(folder, DataFolder) else cls.at(folder)
 
-    def around(self, companies: Path) -> "DataFolder":
-        """The same index with the files that it was built from, if they are still there."""
-        if not companies.is_dir():
-            return self
-        return DataFolder(companies.absolute(), companies.absolute().parent / "state", self.db)
-
     @property
     def root(self) -> Path:
         return self.state.parent
