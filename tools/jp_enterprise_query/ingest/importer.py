@@ -23,7 +23,7 @@ from jp_enterprise_query.ingest.inventory import Inventory
 from jp_enterprise_query.ingest.prune import Coverage
 from jp_enterprise_query.ingest.recognise import Input, inputs
 from jp_enterprise_query.ingest.summary import ImportSummary
-from jp_enterprise_query.japanese.identifiers import read_corporate_number
+from jp_enterprise_query.japanese.identifiers import number_in
 
 _ROWS_PER_JOB = 2000
 _CHARACTERS_PER_JOB = 1_000_000
@@ -167,10 +167,7 @@ class _Import:
         count = characters = 0
         for row in table.rows:
             text = table.mapping.number_text(row)
-            try:
-                number = int(read_corporate_number(text))
-            except ValueError:
-                number = 0
+            if not (number := int(number_in(text) or 0)):
                 self._coverage.unreadable += bool(text) or table.may_hide_a_company(row)
             if self._options.prune:
                 self._coverage.numbers.append(number or -1)

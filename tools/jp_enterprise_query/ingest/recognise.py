@@ -14,7 +14,7 @@ from jp_enterprise_query.ingest.columns import mapping_for
 from jp_enterprise_query.ingest.labelled import Labelled, labels_of
 from jp_enterprise_query.ingest.records import RowMapping
 from jp_enterprise_query.ingest.register import Register, is_difference, is_register
-from jp_enterprise_query.japanese.identifiers import read_corporate_number
+from jp_enterprise_query.japanese.identifiers import number_in
 
 _SAMPLE_ROWS = 200
 
@@ -67,7 +67,7 @@ def _recognise(table: Table, sample: list[Row], source: str, headers: Headers) -
         strays = (
             row._replace(problem="this row stands above the header")
             for row in sample[:first]
-            if any(map(_is_number, row.cells))
+            if any(map(number_in, row.cells))
         )
         rows = chain(strays, sample[first:], table.rows)
         return Input(table.name, mapping, rows, table.progress, difference)
@@ -91,13 +91,6 @@ def _recognise(table: Table, sample: list[Row], source: str, headers: Headers) -
 def _possible_headers(table: Table, sample: list[Row]) -> Iterator[str]:
     for row in sample:
         yield from labels_of(row) if table.layout == "labelled" else row.cells
-
-
-def _is_number(cell: str) -> bool:
-    try:
-        return bool(read_corporate_number(cell))
-    except ValueError:
-        return False
 
 
 def _has_fields(row: Row) -> bool:

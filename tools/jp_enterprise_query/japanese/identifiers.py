@@ -23,6 +23,14 @@ def read_corporate_number(text: str) -> str:
     return text
 
 
+def number_in(text: str) -> str | None:
+    """`read_corporate_number`, for a cell that may well hold something else."""
+    try:
+        return read_corporate_number(text)
+    except ValueError:
+        return None
+
+
 def check_digit(base12: str) -> int:
     """The digit that goes before these twelve, by the National Tax Agency's formula."""
     # Summing bytes is quicker than converting each digit. The 18 zeros' 48s are a multiple of 9.

@@ -11,7 +11,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.archives import display_name
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.identifiers import read_corporate_number
+from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.search.matching.entries import Entry, find_sheet
 from jp_enterprise_query.search.matching.matcher import match
 from jp_enterprise_query.search.matching.report import ADDED
@@ -39,12 +39,11 @@ def read_list(index: Index, path: Path, *, excluding: bool) -> Listed:
     rows, notes = _read_rows(path)
     numbers: list[str] = []
     unresolved, ambiguous = [], 0
+    numbered: list[tuple[str, Entry]] = []
     for entry, candidates in rows:
-        if number := _number_in(entry.corporate_number):
+        if number := number_in(entry.corporate_number):
             numbers.append(number)
-            if excluding and entry.name and (found := match(index, entry)).candidates:
-                numbers += (each.corporate_number for each in found.candidates)
-                ambiguous += 1
+            numbered.append((number, entry))
         elif (found := match(index, entry)).company:
             numbers.append(found.company.corporate_number)
         elif excluding and (found.candidates or candidates):
@@ -52,6 +51,9 @@ def read_list(index: Index, path: Path, *, excluding: bool) -> Listed:
             ambiguous += 1
         else:
             unresolved.append((entry.name or entry.corporate_number or entry.website)[:40])
+    for rivals in _rivals(index, numbered) if excluding else ():
+        numbers += rivals
+        ambiguous += 1
     if ambiguous:
         notes.append(f"{name}: every candidate is left out for {_rows(ambiguous)} in doubt")
     if unresolved:
@@ -64,6 +66,16 @@ def read_list(index: Index, path: Path, *, excluding: bool) -> Listed:
         numbers += successors
         notes.append(f"{name}: also left out, as successors by merger: {len(successors):,}")
     return Listed(tuple(dict.fromkeys(numbers)), len(unresolved), tuple(notes))
+
+
+def _rivals(index: Index, numbered: Sequence[tuple[str, Entry]]) -> Iterator[list[str]]:
+    """For each row whose name contradicts its number, the companies that it may mean."""
+    rows = index.rows_of(number for number, entry in numbered if entry.name)
+    # A saved result has the registered names, and is too long to match row by row.
+    names = {n: name for _, n, name in index.columns(rows.values(), "corporate_number", "name")}
+    for number, entry in numbered:
+        if entry.name not in ("", names.get(number)) and (found := match(index, entry).candidates):
+            yield [company.corporate_number for company in found]
 
 
 def _read_rows(path: Path) -> tuple[list[_Row], list[str]]:
@@ -117,7 +129,7 @@ def _earlier_matches(table: Rows) -> list[_Row]:
     for position, cells in enumerate(table[1:]):
         added = dict(zip(ADDED, cells[ours[0] :], strict=False))
         entry = entries[position] if entries else Entry()
-        if number := _number_in(added.get("corporate_number", "")):
+        if number := number_in(added.get("corporate_number", "")):
             entry = replace(entry, corporate_number=number)
         rows.append(_Row(entry, _NUMBER.findall(added.get("candidates", ""))))
     return rows
@@ -129,17 +141,10 @@ def _bare_entries(cells: Sequence[str]) -> Iterator[Entry]:
     if line.startswith("#"):
         return
     words = [found[1]] if (found := _FILE.fullmatch(line)) else re.split(r"[\s,;:：|]+", line)
-    numbers = [number for word in words if (number := _number_in(word))]
-    if not numbers and (spaced_out := _number_in(line)):
+    numbers = [number for word in words if (number := number_in(word))]
+    if not numbers and (spaced_out := number_in(line)):
         numbers = [spaced_out]
     yield from [Entry(corporate_number=number) for number in numbers] or [Entry(name=line)]
-
-
-def _number_in(text: str) -> str | None:
-    try:
-        return read_corporate_number(text)
-    except ValueError:
-        return None
 
 
 def _successors(index: Index, numbers: Iterable[str]) -> list[str]:

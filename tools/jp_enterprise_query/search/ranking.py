@@ -126,9 +126,8 @@ def score_all(
     lengths = index.sliced(layout.LENGTH).to_array(index.row_count, rows)
     damping = k1 * (1 - b + b * lengths / (index.words / len(index.live)))
     scores = np.zeros(index.row_count)
-    occurrences = np.zeros(
-        index.row_count, np.int32
-    )  # one for all terms: fresh pages cost the most
+    # One array serves all terms: fresh pages cost the most.
+    occurrences = np.zeros(index.row_count, np.int32)
     for counts, idf in terms:
         having = as_array(counts.known & rows).astype(np.intp)
         occurrences[having] = 1

@@ -71,11 +71,9 @@ class _Scan:
     def _scan(self, rows: BitMap) -> BitMap:
         found: list[int] = []
         for first, end, block in self._index.texts.blocks(rows):
-            if self._is_all_required:
-                found += _rows_where(partial(block.find, self._required), block, first)
-            elif self._required:
-                holding = _rows_where(partial(block.find, self._required), block, first)
-                found += self._tested(block, first, holding, rows)
+            if self._required:
+                some = _rows_where(partial(block.find, self._required), block, first)
+                found += some if self._is_all_required else self._tested(block, first, some, rows)
             elif self._is_anchored or rows.range_cardinality(first, end) * 4 < end - first:
                 found += self._tested(block, first, range(first, end), rows)
             else:
