@@ -31,6 +31,27 @@ from jp_enterprise_query.japanese.dates import read_date
         ("1957年6月1日（創業：1946年（昭和21年）4月）", "1957-06-01"),
         ("1948年12月21日創業 1896年5月1日", "1948-12-21"),
         ("2015年4月設立", "2015-04"),
+        ("2016/4/1設立", "2016-04-01"),
+        ("H28.4 創立", "2016-04"),
+        ("2015・4・1", "2015-04-01"),
+        ("2008,6,2", "2008-06-02"),
+        ("2008, 6, 2", "2008-06-02"),
+        ("2008 6 2", "2008-06-02"),
+        ("2011年/7月/18日", "2011-07-18"),
+        ("2011年7/18", "2011-07-18"),
+        ("設立 2011年7/18 創業1900年", "2011-07-18"),
+        ("2011/7月", "2011-07"),
+        ("H270401", "2015-04-01"),
+        ("昭和391010", "1964-10-10"),
+        ("April 1, 2015", "2015-04-01"),
+        ("1-Apr-2015", "2015-04-01"),
+        ("2nd of Sept. 2015", "2015-09-02"),
+        ("2015-Mar-09", "2015-03-09"),
+        ("MAY 2015", "2015-05"),
+        ("天保8年（1837年）", "1837"),
+        ("創業 元禄元（1688）年3月", "1688-03"),
+        ("1972年8月（創業1948年）", "1972-08"),
+        ("創業・設立 1972年8月", "1972-08"),
     ],
 )
 def test_dates_keep_the_precision_they_were_written_with(written, read):
@@ -48,13 +69,57 @@ def test_dates_keep_the_precision_they_were_written_with(written, read):
             "2015年度",
             "2010〜2015",
             "1881年 1949年",
-            "1896年創業 1948年設立",
         ],
+        *["Apr-15", "1-Apr-15", "April 1", "Apr 12015", "Apr 2015-16", "01/02/2015", "15・4・1"],
+        *["H2704", "H271301", "天保8年", "天保8年（1937年）", "昭和40年代", "2015年4月・5月"],
+        *["2015/4-6", "2030/4/1設立予定", "2030年4月（予定）", "設立1951年 設立1960年"],
+        *["創業1912年（設立1950年頃）", "創業1912年（子会社設立1990年）"],
+        *["1951年（1912年設立）", "設立1951年頃 1912年創業"],
     ],
 )
 def test_an_impossible_or_uncertain_date_is_refused(written):
     with pytest.raises(ValueError):
         read_date(written)
+
+
+@pytest.mark.parametrize(
+    "brackets", ["（）", "[]", "【】", "〈〉", "＜＞", "「」", "  ", "、。", "/ "]
+)
+@pytest.mark.parametrize(
+    "started",
+    [
+        "創業1912年",
+        "1912年創業",
+        "創業：大正元年9月",
+        "創立 1912/9",
+        "創業 天保8年（1837年）",
+        "1900年頃創業",
+    ],
+)
+@pytest.mark.parametrize(
+    "incorporated",
+    ["設立1951年6月", "1951年6月に設立", "設立日：1951/6", "法人設立 昭和26年（1951年）6月"],
+)
+def test_incorporation_wins_over_the_start_of_business(started, incorporated, brackets):
+    for first, second in ((started, incorporated), (incorporated, started)):
+        assert read_date(f"{first}{brackets[0]}{second}{brackets[1]}") == "1951-06"
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "1912年（創業） 1951年（設立）",
+        "【創業】1912年【設立】1951年",
+        "創業（1912年）設立（1951年）",
+        "創業 江戸時代 設立1951年",
+        "1912年（設立1951年）",
+        "1912年創業、1951年法人化",
+        "1951年（旧会社は1920年設立）",
+        "1951年 創業：1920年（旧会社設立）",
+    ],
+)
+def test_the_incorporation_is_found_wherever_its_label_stands(written):
+    assert read_date(written) == "1951"
 
 
 @given(st.dates(date(1930, 1, 1), date(2099, 12, 31)))
@@ -69,7 +134,7 @@ def test_any_day_reads_back_from_each_notation(day):
         assert read_date(written) == day.isoformat()
 
 
-@given(st.text("0129-/. 年月日元十〇h()", max_size=12) | st.text())
+@given(st.text("0129-/. 年月日元十〇h()創業設立", max_size=12) | st.text())
 def test_any_text_gives_a_date_or_a_reason(text):
     with suppress(ValueError):
         assert re.fullmatch(r"\d{4}(-\d\d){0,2}", read_date(text))

@@ -13,7 +13,15 @@ _MOST_DIGITS = 18  # what fits SQLite's integers
 
 _BLANKS = frozenset(["", "n/a", "#n/a", "na", "n.a", "null", "none", "nan", "なし", "該当なし"])
 
-_DIGITS = str.maketrans("〇零一壱二弐三参四五六七八九拾", "00112233456789十")
+_FORMAL = dict(
+    zip(
+        "零壱弌弐弍貮参肆伍陸漆柒捌玖拾什佰陌阡仟廿卅",
+        [*"〇一一二二二三四五六七七八九十十百百千千", "二十", "三十"],
+        strict=True,
+    )
+)
+_EVERYDAY = str.maketrans(_FORMAL)
+_DIGITS = str.maketrans("〇一二三四五六七八九", "0123456789")
 _MYRIADS = (("兆", 10**12), ("億", 10**8), ("万", 10**4))
 _PLACES = (("千", 1000), ("百", 100), ("十", 10))
 _UNITS = {
@@ -35,14 +43,52 @@ _UNITS = {
     "billion": 10**9,
 }
 
+_BRACKETS = str.maketrans("[{【〔〖〈《「『]}】〕〗〉》」』", "(" * 9 + ")" * 9)
+
 # Patterns are left for `re` to compile on first use: most commands read plain digits or nothing.
+_CAPITAL = "(?:払込済?)?(?:資本金?|出資金?|基本金|基金|元入金)(?:の?総?額)?"
+_STAFF = "(?:従業員|従業者|正?社員|正?職員|スタッフ|人員)(?:総?数)?|人数|常勤|正規|総[数勢]?|全体?"
+_SCOPE = "単体|単独|連結|グループ(?:全体)?|合?計"
+_SOME_STAFF = "パート|アルバイト|契約|派遣|嘱託|臨時|非常勤|非正規|役員"
+_ABOUT = "(?:約|およそ|おおよそ|概ね|おおむね)? ?"
+_OR_SO = "(?:前後|程度?|ほど|位|[くぐ]らい)?"
+
 _ARABIC = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?(?:e\+?[0-9]{1,2})?"
-_NUMERALS = "0-9〇零一壱二弐三参四五六七八九十拾百千"
+_NUMERALS = f"0-9〇一二三四五六七八九十百千{''.join(_FORMAL)}"
 _FIGURE = rf"(?P<figure>[{_NUMERALS}][{_NUMERALS}万億兆,.e+ ]*)"
-_ABOUT = r"(?:約|およそ)? ?"
+_GAP = "[ :、,/はで]*"
 # Shift_JIS has its yen sign where ASCII has the backslash.
-_YEN = rf"(?:資本金)?[ :]*{_ABOUT}(?P<sign>金|¥|\\|jpy)? ?{_FIGURE}(?P<yen>円|yen|jpy)?[ 也.。-]*"
-_COUNT = rf"(?:従業員数?|単体|単独|連結|合?計)?[ :]*{_ABOUT}{_FIGURE}(?:[名人] ?(?:程度)?)?。?"
+_YEN = (
+    rf"{_GAP}(?:(?:{_CAPITAL}){_GAP})?{_ABOUT}(?P<sign>一?金|¥|\\|jpy)? ?{_FIGURE}"
+    rf"(?:(?P<yen>円|yen|jpy) ?)?{_OR_SO}(?:[也整.。:、,/-][ 也.。:、,/-]*)?"
+)
+_COUNT = (
+    rf"{_GAP}(?:(?:{_STAFF}|{_SCOPE}){_GAP}){{0,4}}{_ABOUT}{_FIGURE}"
+    rf"(?:[名人] ?)?{_OR_SO}(?: ?(?:{_SCOPE}))?(?: ?[。:、,/][ 。:、,/]*)?"
+)
+
+_SMALL = "(?:[0-9]{1,2}|[一二三四五六七八九十]{1,3})"
+_YEAR = rf"(?:(?:昭和|平成|令和|[shr]) ?(?:{_SMALL}|元)|(?:西暦)?(?:(?:19|20)[0-9]{{2}}|二〇..))"
+_MONTH = rf"{_SMALL} ?月(?: ?{_SMALL} ?日)?"
+_THEN = "(?:期末?|末日?)? ?(?:現在|時点|付け?)|期末?|末日?"
+_AS_OF = (
+    rf"(?<![{_NUMERALS}])(?<![0-9][,./])(?:"
+    rf"{_YEAR} ?年度?(?: ?{_MONTH})?(?: ?(?:{_THEN}))?"
+    rf"|{_YEAR}(?:[-/.][0-9]{{1,2}}){{2}}(?![0-9])(?: ?(?:{_THEN}))?"
+    rf"|(?:(?:{_YEAR}|[0-9]{{2}}(?=/))[-/.][0-9]{{1,2}}月?|(?:[0-9]{{2}}年)?{_MONTH}) ?(?:{_THEN})"
+    r")|(?:期末)?現在|現時点"
+)
+# Remarks that need no mark, because they cannot change the figure.
+_ASIDE = (
+    rf"(?:{_SOME_STAFF}|資本準備金|資本剰余金)[^{_NUMERALS}]{{0,20}}?(?:含む|含めて?|除く|込み?)"
+    rf"|(?<=[名人円])[ 、,]*(?:(?:うち|内訳).*|(?:{_SOME_STAFF})[0-9]+[名人]を?(?:含む|除く))"
+)
+# A star before a number may multiply, as in 5万円*200株, unless that is a date or a footnote's.
+_MARK = (
+    r"※|注|\*(?! ?[0-9])|\*(?= ?[0-9]{1,4}[年月]| ?20[0-9]{2}[-/.])"
+    r"|(?<![0-9])(?<![0-9] )\*(?=[0-9](?![0-9,.株口社店名人百千万円]))"
+)
+_LEADING_REMARK = r"(?:※|\*|注)[ :]*(?:([1-9]|[^0-9 ]+) (?=[^0]))?"
 _RANGE = r"以上|以下|未満|超|[0-9名人円万億] ?[~-]|^~"
 _FOREIGN = (
     r"[$€£₩]|ドル|ユーロ|ポンド|ウォン|元(?!年)|(?<![a-z])(?:usd|eur|gbp|cny|rmb|krw)(?![a-z])"
@@ -60,43 +106,52 @@ def read_yen(text: str, unit: int = 1) -> int:
     """An amount in yen. `unit` is what a bare number counts, such as 10,000 under 資本金(万円)."""
     if _is_plain(text):
         return _whole(int(text) * unit)
-    body, notes = split_notes(text)
+    body, notes = _without_remarks(text)
     found = re.fullmatch(_YEN, body)
     if not found:
         raise ValueError(_refusal(body, "an amount in yen"))
-    figure = found["figure"].strip()
-    if re.fullmatch("千円|百万円", body):
+    figure = _figure(found)
+    if re.fullmatch("千円|百万円", body.strip(" :")):
         raise ValueError("a unit without a figure")
     if any(note.startswith(("以上", "以下", "未満")) for note in notes):
         raise ValueError("a range, not one figure")
 
     if found["yen"]:
-        return _whole(_value(figure))
+        return _as_written(figure)
     if any(re.search(_FOREIGN, note) for note in notes):
         raise ValueError("not in yen")
     if re.search("[兆億][^万億]+$", figure):
         raise ValueError("the last part has no unit")  # 1億5000 is usually short for 1億5000万
     if re.search("[万億兆]", figure):
-        return _whole(_value(figure))
+        return _as_written(figure)
     if any(re.match("100万|10億", note) for note in notes):
         raise ValueError("the unit is unclear")  # 1000000(100万円) may only repeat the figure
     unit = next(filter(None, map(read_unit, notes)), 1 if found["sign"] else unit)
     if unit != 1 and re.search("[十百千]", figure):
         raise ValueError("the unit is unclear")  # 5千 under 万円 is 5,000 yen or 5,000万
-    return _whole(_value(figure) * unit) if unit != 1 else _whole_as_written(figure)
+    return _as_written(figure, unit)
 
 
 def read_count(text: str) -> int:
     """A number of people."""
     if _is_plain(text):
         return int(text)
-    body, notes = split_notes(text)
+    body, notes = _without_remarks(text)
     found = re.fullmatch(_COUNT, body)
     if not found:
         raise ValueError(_refusal(body, "a headcount"))
     if any(re.match("以上|以下|未満|(単位:?)?[百千万][名人]$", note) for note in notes):
         raise ValueError("a note changes the figure")
-    return _whole_as_written(found["figure"].strip())
+    for note in notes:
+        if re.search("含む|除く", note):
+            continue
+        if re.fullmatch(f"(?:{_SOME_STAFF}|男性|女性)(?:社員|職員)?(?:のみ)?", note):
+            raise ValueError("only some of the staff")
+        if re.search("正[社職規]|常勤", body) and re.search(
+            f"(?:{_SOME_STAFF})[^0-9]{{0,9}}[0-9]+[名人]", note
+        ):
+            raise ValueError("more than one figure")
+    return _as_written(_figure(found))
 
 
 def read_unit(text: str) -> int | None:
@@ -119,33 +174,54 @@ def is_rounding_of(rounded: int, exact: int) -> bool:
     )
 
 
-def split_notes(text: str) -> tuple[str, list[str]]:
-    """A folded value without its notes, and the notes: what is in brackets or follows a ※."""
+def fold_cell(text: str) -> str:
+    """Folded text on one line, with round brackets for every other kind."""
     if len(text) > _LONGEST:
         raise ValueError("too long")
     # NFKC would turn the footnote mark of 120¹ or 120① into a digit.
-    text = fold_text(re.sub("[¹²³⁰-⁹①-⑳]+", "()", text))
+    text = fold_text(re.sub("[¹²³⁰-⁹①-⑳]+", "()", text)).translate(_BRACKETS)
+    # Only in pairs: >100 is a range.
+    return " ".join(re.sub("<([^<>]*)>", r"(\1)", text).split())
+
+
+def split_notes(folded: str) -> tuple[str, list[str]]:
+    """A value from `fold_cell` without its notes, and the notes: in brackets or after a mark."""
     body: list[str] = []
     notes: list[str] = []
     depth = 0
-    for piece in re.split(r"([][()【】〔〕])", text):
-        if piece in ("(", "[", "【", "〔"):
+    for piece in re.split("([()])", folded):
+        if piece == "(":
             depth += 1
-        elif piece in (")", "]", "】", "〕"):
+        elif piece == ")":
             depth = max(depth - 1, 0)
         else:
             (notes if depth else body).append(piece.strip())
-    value, *remarks = " ".join(body).split("※")
-    return " ".join(value.split()), notes + remarks
+    value = " ".join(" ".join(body).split())
+    if leading := re.match(_LEADING_REMARK, value):
+        notes.append(leading[1] or "")
+        value = value[leading.end() :]
+    value, *remarks = map(str.strip, re.split(_MARK, value))
+    return value, notes + remarks
 
 
 def read_numeral(text: str) -> int:
     """A whole number in Arabic or kanji numerals: 27, 二十七, 二〇一五."""
-    return int(text) if _is_plain(text) else _whole(_value(text))
+    return int(text) if _is_plain(text) else _whole(_value(text.translate(_EVERYDAY)))
 
 
 def _is_plain(text: str) -> bool:
     return text.isascii() and text.isdigit() and len(text) <= _MOST_DIGITS
+
+
+def _without_remarks(text: str) -> tuple[str, list[str]]:
+    body, notes = split_notes(fold_cell(text))
+    # A colon, since a space would let the two sides join into one figure.
+    body = re.sub(f"{_AS_OF}|{_ASIDE}", ":", body)
+    return re.sub("(?<=[0-9〇一二三四五六七八九])、(?=[0-9〇一二三四五六七八九])", ",", body), notes
+
+
+def _figure(found: re.Match[str]) -> str:
+    return found["figure"].strip().translate(_EVERYDAY)
 
 
 def _refusal(body: str, wanted: str) -> str:
@@ -183,10 +259,14 @@ def _sum_of_parts(figure: str, units: tuple[tuple[str, int], ...]) -> Decimal:
     return Decimal(figure.replace(",", ""))
 
 
-def _whole_as_written(figure: str) -> int:
-    if re.fullmatch(r"[0-9]{1,3}\.[0-9]{3}", figure):
-        raise ValueError("the point may separate thousands")  # 10.000
-    return _whole(_value(figure))
+def _as_written(figure: str, unit: int = 1) -> int:
+    pointed = r"(?<![0-9,])[1-9][0-9]{0,2}\.([0-9]{3})(?![0-9e]) ?([億兆]?)"
+    for decimals, mark in re.findall(pointed, figure.translate(_DIGITS)):
+        # 1,234万 and 1,234百万 are everyday figures. 1,234億 is rare enough for 1.234億 to be a
+        # fraction, but a fraction has no use for the last zero of 1.500億.
+        if decimals.endswith("0") or not (mark or unit >= 10**8):
+            raise ValueError("the point may separate thousands")
+    return _whole(_value(figure) * unit)
 
 
 def _whole(number: Decimal | int) -> int:
