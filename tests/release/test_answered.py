@@ -1,0 +1,37 @@
+"""A folder and an index that a release wrote still get that release's answers."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.release.answering import answers
+
+HERE = Path(__file__).parent
+
+
+def recorded(release):
+    return dict(map(json.loads, (release / "answers.jsonl").read_text("utf-8").splitlines()))
+
+
+def as_far_as(promised, found):
+    """`found` without the keys and columns added since, and without notes, which are prose."""
+    if isinstance(promised, dict) and isinstance(found, dict):
+        return {k: as_far_as(promised[k], found[k]) for k in promised if k != "notes"}
+    if isinstance(promised, list) and isinstance(found, list) and len(promised) == len(found):
+        return list(map(as_far_as, promised, found))
+    return found
+
+
+@pytest.mark.parametrize("release", sorted((HERE / "answered").iterdir()), ids=lambda p: p.name)
+def test_each_command_answers_as_the_release_did(release, home):
+    found = answers(release, home)
+    for line, promised in recorded(release).items():
+        assert as_far_as(promised, found[line]) == as_far_as(promised, promised), line
+
+
+def test_the_first_release_s_answers_cover_each_of_its_commands():
+    asked = recorded(HERE / "answered/1.0.0")
+    surface = (HERE / "surface.txt").read_text("utf-8").splitlines()
+    commands = [line[8:] for line in surface if line.startswith("command ") and " -" not in line]
+    assert [name for name in commands if not any(line.startswith(name) for line in asked)] == []
