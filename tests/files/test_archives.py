@@ -175,6 +175,32 @@ def test_excel_numbers_and_dates_are_written_plainly():
 
 
 @pytest.mark.parametrize(
+    ("value", "number_format", "text"),
+    [
+        (1000, '#,##0"万円"', "1000万円"),
+        (1.5, '0.0" 億円"', "1.5億円"),
+        (300, "#,##0\\百\\万\\円;[Red]\\-#,##0", "300百万円"),
+        (30, 'General"千万円"', "30千万円"),
+        (2, '0"万人"', "2万人"),
+        (50_000_400, '#,##0,"千円"', "50000400円"),
+        (635_401_900, '#,##0,,"百万円"', "635401900円"),
+        (635_401, '#,##0,"百万円"', "635401000円"),
+        (10_000_000, '0!.0,"万円"', "10000000円"),
+        (10_000_000, '0"."0,"万円"', "10000000円"),
+        (1200, '#,##0"円"', "1200"),
+        ("非公開", '#,##0"万円"', "非公開"),
+    ],
+)
+def test_a_unit_in_a_number_format_is_part_of_the_cell(value, number_format, text):
+    with xlsxwriter.Workbook("list") as book:
+        book.add_worksheet("a").write(2, 2, 7)
+        sheet = book.add_worksheet("b")
+        sheet.write(2, 1, 5)
+        sheet.write(2, 2, value, book.add_format({"num_format": number_format}))
+    assert tables(Path("list")) == {"list:a": [["7"]], "list:b": [["5", text]]}
+
+
+@pytest.mark.parametrize(
     "sheet_data",
     [
         '<row><c r="A1"><v>1</v></c></row><row><c r="XFD1048576"><v>1</v></c></row>',

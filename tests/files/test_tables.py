@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files import limits
+from jp_enterprise_query.files.decoding import encoding_named
 from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.files.tables import read_tables
 
@@ -24,11 +25,12 @@ TABLE = [
 LABELLED = "法人番号：1990000000001 | 企業名：青葉 | 事業内容：a, b, c"
 
 
-def read(content, labels=is_label):
+def read(content, labels=is_label, encoding=None):
     """The layout and rows of a file with this content."""
     path = Path("input")
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    [table] = [(table.layout, list(table.rows)) for table in read_tables(path, labels)]
+    tables = read_tables(path, labels, lambda _: encoding_named(encoding))
+    [table] = [(table.layout, list(table.rows)) for table in tables]
     return table
 
 
@@ -89,10 +91,42 @@ def test_japanese_may_first_appear_after_megabytes_of_ascii(encoding):
 @pytest.mark.parametrize("encoding", ["utf-8", "cp932"])
 @pytest.mark.parametrize("damage", [b"\xff", b"\0", b"\x81"])
 def test_a_bad_byte_costs_only_its_row(encoding, damage):
-    content = "番号,名前\n1,青葉商店?!,x\n2,若葉\n".encode(encoding).replace(b"?", damage)
+    content = "法人番号,企業名\n1,青葉商店?!,x\n2,ﾐｷ\n".encode(encoding).replace(b"?", damage)
     assert damaged_lines(content) == [2]
-    assert rows(content)[2].cells == ["2", "若葉"]
+    assert rows(content)[2].cells == ["2", "ﾐｷ"]
     assert "青葉商店" in rows(content)[1].text
+
+
+def test_a_bad_byte_that_hides_the_encoding_asks_for_it():
+    content = "id,name\n1,ﾐｷ\n2,青葉?!\n".encode("cp932").replace(b"?", b"\x81")
+    with pytest.raises(BadRequest, match="--encoding"):
+        read(content)
+    _, found = read(content, encoding="Shift_JIS")
+    assert [(row.cells[1], row.problem) for row in found if row.line == 2] == [("ﾐｷ", None)]
+    assert "not Shift_JIS" in found[2].problem
+
+
+@pytest.mark.parametrize("name", ["ﾄﾖﾀｼﾞﾄﾞｳｼｬ", "ｶ)ｱｵﾊﾞｼｮｳﾃﾝ", "髙野", "株式会社ＡＢＣ　Ｊａｐａｎ"])
+def test_one_short_name_is_enough_to_tell_cp932(name):
+    assert cells(f"id,name\n1,{name}\n".encode("cp932"))[1] == ["1", name]
+
+
+@pytest.mark.parametrize("encoding", ["euc_jp", "iso2022_jp", "utf-32"])
+def test_a_rarer_encoding_is_read_too(encoding):
+    assert cells("法人番号,企業名\n1,青葉商店\n".encode(encoding))[1] == ["1", "青葉商店"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp932", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("shift", range(3))
+def test_a_long_file_is_judged_by_whole_characters(encoding, shift):
+    text = f"id,name{'s' * shift}\n" + "1,株式会社青葉商店の上の店\n" * 9000
+    assert cells(text.encode(encoding))[-1] == ["1", "株式会社青葉商店の上の店"]
+
+
+@pytest.mark.parametrize("name", ["klingon", "base64", ""])
+def test_an_encoding_that_does_not_exist_is_refused(name):
+    with pytest.raises(BadRequest, match="--encoding takes"):
+        encoding_named(name)
 
 
 def test_nuls_that_pad_a_value_are_dropped():
@@ -106,15 +140,13 @@ def test_damage_in_utf16_costs_only_its_row():
 
 def test_utf8_joined_to_a_cp932_file_is_not_read_as_mojibake():
     content = ("1,株式会社青葉\n" * 9000).encode("cp932") + "2,あおば商店\n".encode("utf-8-sig")
-    assert cells(content)[-1] == ["2", "あおば商店"]
+    assert damaged_lines(content) == [9001]
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (as_csv(TABLE).replace("㈱髙", "高").encode("euc_jp"), "EUC-JP"),
-        ("企業名\n青葉".encode("iso2022_jp"), "ISO-2022-JP"),
-        ("企業名\n青葉".encode("utf-32"), "UTF-32"),
+        ("id,name\n1,Société Générale à Paris\n".encode("cp1252"), "--encoding"),
         (bytes(range(256)) * 9, "binary"),
         (bytes(5000), "binary"),
         (b"%PDF-1.7", "PDF"),

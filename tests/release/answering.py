@@ -16,6 +16,7 @@ from tests.ingest.support import OSAKA, TOTTORI, as_csv, filing
 from tests.support import SAMPLE, number, run
 
 SEED, CUSTOMERS = "9994942859575", SAMPLE.with_name("customers.csv")
+EDINET_ENDS = "所在地", "提出者業種", "提出者法人番号"
 
 # These print JSON, which is compared.
 QUESTIONS = [
@@ -85,7 +86,15 @@ def write_folder(data, scratch):
     """Companies of the sample, the register, EDINET and a user's list, and some of several."""
     edinet = [
         ["ダウンロード実行日", "2026年01月06日現在", "件数", "2件"],
-        "ＥＤＩＮＥＴコード,提出者種別,資本金,提出者名,所在地,提出者業種,提出者法人番号".split(","),
+        [
+            "ＥＤＩＮＥＴコード",
+            "提出者種別",
+            "資本金",
+            "提出者名",
+            "所在地",
+            "提出者業種",
+            "提出者法人番号",
+        ],
         ["E1", "内国法人・組合", 300, "株式会社　見本1", "渋谷区道玄坂1-2-3", "機械", number(1)],
         ["E2", "内国法人・組合", 50, "株式会社上場見本", "豊田市西町3-60", "化学", number(9)],
     ]

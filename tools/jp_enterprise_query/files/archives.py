@@ -4,26 +4,26 @@ import gzip
 import io
 import lzma
 import os
+import shutil
 import stat
 import sys
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from typing import IO, Any
 
-from jp_enterprise_query.errors import BadRequest, CompanyError
+from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files import limits
+from jp_enterprise_query.files.edited import NotText, decode
 
 _CHUNK = 1 << 16
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_GZIP = b"\x1f\x8b"
-_XZ = b"\xfd7zXZ\x00"
+_PACKINGS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\x00": lzma.open}
 _DOCUMENTS = (b"%PDF-", b"-----BEGIN PGP", b"\x89PNG", b"\xff\xd8\xff")
 _DOCUMENT_SUFFIXES = {".asc", ".sig", ".pdf", ".doc", ".docx", ".htm", ".html"}
 _SAVE_AS = "Save it as .xlsx or CSV, without a password."
@@ -34,6 +34,7 @@ _UNREADABLE = {
     b"Rar!\x1a": "is a RAR archive. Unpack it first.",
     b"BZh91AY": "is a bzip2 archive. Unpack it first.",
     b"\x28\xb5\x2f\xfd": "is a zstd archive. Unpack it first.",
+    bytes(64): "is a binary file. Give CSV, TSV, .xlsx or pipe-delimited text.",
 }
 
 
@@ -54,7 +55,7 @@ class Workbook:
 def contents(path: Path) -> Iterator[Text | Workbook]:
     """Each piece of data in a file. One can be read until the next is asked for."""
     with _open(path) as file:
-        yield from _Unpacker(file).contents(display_name(path))
+        yield from _Unpacker(display_name(path), file).contents()
 
 
 def display_name(path: Path) -> str:
@@ -98,78 +99,50 @@ def _open(path: Path) -> AbstractContextManager[IO[bytes]]:
 class _Unpacker:
     """Unpacks one file, keeping count of what goes in and what comes out."""
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self._size = _regular_size(file)
-        self._packed = 0
-        self._unpacked = 0
-        self._position = 0
+    def __init__(self, name: str, file: IO[bytes]) -> None:
+        self._name, self._file, self._size = name, file, _regular_size(file)
+        self._packed = self._unpacked = self._position = 0
 
-    def contents(self, name: str) -> Iterator[Text | Workbook]:
-        return self._recognise(name, self._source(name), depth=0)
+    def contents(self) -> Iterator[Text | Workbook]:
+        return self._recognise(self._name, self._file, depth=0)
 
     def _progress(self) -> float:
-        if self._size and not self._file.closed:
-            self._position = self._file.tell()
         return min(1.0, self._position / self._size) if self._size else 0.0
 
-    def _source(self, name: str) -> Iterator[bytes]:
-        with reading(name):
-            while chunk := self._file.read(_CHUNK):
-                self._packed += len(chunk)
-                yield chunk
-        self._position = self._packed
+    def _count(self, depth: int, size: int) -> None:
+        if depth:
+            self._unpacked += size
+        else:
+            self._packed += size
+        self._position = self._file.tell() if self._size else 0
+        self._check_size(self._unpacked)
 
-    def _inflate(self, name: str, opener: Callable[[], object]) -> Iterator[bytes]:
-        with reading(name), cast(IO[bytes], opener()) as stream:
-            while chunk := stream.read(_CHUNK):
-                self._unpacked += len(chunk)
-                self._check_size(name, self._unpacked)
-                yield chunk
-
-    def _check_size(self, name: str, unpacked: int) -> None:
+    def _check_size(self, unpacked: int) -> None:
         if unpacked > limits.UNPACKED_BYTES:
             limit = f"{limits.UNPACKED_BYTES // limits.MB:,} MB"
         elif unpacked > max(limits.ANY_RATIO_BYTES, self._packed * limits.UNPACKED_RATIO):
             limit = f"{limits.UNPACKED_RATIO} times its size"
         else:
             return
-        raise BadRequest(f"{name} unpacks to over {limit}. If you trust it, unpack it first.")
+        raise BadRequest(f"{self._name} unpacks to over {limit}. If you trust it, unpack it first.")
 
-    def _recognise(
-        self, name: str, chunks: Iterator[bytes], depth: int
-    ) -> Iterator[Text | Workbook]:
-        head = next(chunks, b"")
-        chunks = chain([head], chunks)
-        if head.startswith(_ZIP):
-            with self._seekable(name, chunks, depth) as file:
-                yield from self._zip(name, file, depth)
-        elif head.startswith((_GZIP, _XZ)):
+    def _recognise(self, name: str, file: Any, depth: int) -> Iterator[Text | Workbook]:
+        stream = io.BufferedReader(_Counted(name, file, partial(self._count, depth)), _CHUNK)
+        head = stream.peek()
+        if head.startswith(_ZIP) and self._size and not depth:
+            self._packed = self._size
+            yield from self._zip(name, file, depth)
+        elif head.startswith(_ZIP):  # its members are listed at its end, so it is copied out
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(stream, copy)
+                yield from self._zip(name, copy, depth)
+        elif unpackers := [unpack for magic, unpack in _PACKINGS.items() if head.startswith(magic)]:
             _check_depth(name, depth)
-            opener = gzip.open if head.startswith(_GZIP) else lzma.open
-            unpacked = self._inflate(name, partial(opener, io.BufferedReader(_Stream(chunks))))
-            yield from self._recognise(name, unpacked, depth + 1)
+            with unpackers[0](stream) as unpacked:
+                yield from self._recognise(name, unpacked, depth + 1)
         elif not (depth and head.startswith(_DOCUMENTS)):
             _check_format(name, head)
-            yield Text(name, chunks, self._progress)
-
-    @contextmanager
-    def _seekable(self, name: str, chunks: Iterator[bytes], depth: int) -> Iterator[IO[bytes]]:
-        """A zip lists its members at its end, so one in a pipe or an archive is copied out."""
-        if self._size and not depth:
-            self._packed = self._size
-            yield self._file
-            return
-        with tempfile.TemporaryFile() as copy:
-            try:
-                copy.writelines(chunks)
-                copy.flush()
-            except OSError as error:
-                raise CompanyError(
-                    f"{name} cannot be unpacked in {tempfile.gettempdir()}: {error.strerror}. "
-                    "Free some space there."
-                ) from error
-            yield copy
+            yield Text(name, iter(partial(stream.read, _CHUNK), b""), self._progress)
 
     def _zip(self, name: str, file: IO[bytes], depth: int) -> Iterator[Text | Workbook]:
         with reading(name):
@@ -185,26 +158,27 @@ class _Unpacker:
         _check_depth(name, depth)
         members = [(_member_name(info), info) for info in archive.infolist()]
         members = [(f"{name}:{path}", info) for path, info in members if _may_be_data(path)]
-        self._check_size(name, self._unpacked + sum(info.file_size for _, info in members))
+        self._check_size(self._unpacked + sum(info.file_size for _, info in members))
         for member, info in members:
-            unpacked = self._inflate(member, partial(archive.open, info))
-            yield from self._recognise(member, unpacked, depth + 1)
+            with reading(member):
+                unpacked = archive.open(info)
+            with unpacked:
+                yield from self._recognise(member, unpacked, depth + 1)
 
 
-class _Stream(io.RawIOBase):
-    """Chunks as a file: a pipe cannot be rewound after a look at its first bytes."""
+class _Counted(io.RawIOBase):
+    """A stream that reports how much is read from it, and turns its failures into messages."""
 
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks = chunks
-        self._rest = memoryview(b"")
+    def __init__(self, name: str, stream: io.BufferedIOBase, count: Callable[[int], None]) -> None:
+        self._name, self._stream, self._count = name, stream, count
 
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        rest = self._rest or memoryview(next(self._chunks, b""))
-        size = min(len(buffer), len(rest))
-        buffer[:size], self._rest = rest[:size], rest[size:]
+    def readinto(self, buffer: Any) -> int:
+        with reading(self._name):
+            size = self._stream.readinto(buffer)
+        self._count(size)
         return size
 
 
@@ -221,12 +195,8 @@ def _member_name(info: zipfile.ZipInfo) -> str:
     """Japanese Windows writes names in cp932 and macOS in UTF-8, both without saying so."""
     name = info.filename
     if not info.flag_bits & 0x800:
-        for encoding in ("utf-8", "cp932"):
-            try:
-                name = name.encode("cp437").decode(encoding)
-                break
-            except UnicodeError:
-                continue
+        with suppress(NotText, UnicodeEncodeError):
+            name = decode(name.encode("cp437"))
     return name.replace("\\", "/")
 
 

@@ -1,27 +1,33 @@
 """Bytes to lines of text. Only LF, CRLF and CR end a line, and a bad byte costs only its line."""
 
 import codecs
+import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files import limits
 from jp_enterprise_query.files.rows import shortened
 
-_SAVE_AS = "Save it as UTF-8."
-_CONTROLS = bytes([*range(0x01, 0x09), *range(0x0E, 0x1A), *range(0x1C, 0x20)])
-_ASCII = bytes(range(0x80))
-_PRINTABLE = re.compile(r"[\t\n\r -~]")
-_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
+# Given a file's first bytes: its encoding, if the caller knows it.
+KnownEncoding = Callable[[bytes], str | None]
+
+# A short text is valid in several encodings, so the rarer ones must read that much better.
+_HANDICAPS = {"iso2022_jp": -0.1, "utf_8": 0, "utf_16": 0, "utf_32": 0, "cp932": 3, "euc_jp": 3.01}
+_HANDICAPS_WITH_NULS = _HANDICAPS | {"utf_16_le": 0.2, "utf_16_be": 0.21}
+_BOM_OR_JAPANESE_HEADING = re.compile(
+    rb"(?s)\xef\xbb\xbf|\xff\xfe..|\xfe\xff..|(?:[^\r\n\x80-\xff]*[\x80-\xff]){8}[^\r\n]*[\r\n]"
+)
+_NOT_BLANK = bytes(range(0x21, 0x100))
+
+_BAD_BYTE = "\uffff"  # no text holds it
+
+# Python's cp932 accepts five unassigned bytes, and reads UTF-8 kana and 株 as 縺, 繧, 繝 and 譬.
+_NOT_CP932 = "[\x80\uf8f0-\uf8f3]|[縺繧繝譬][ｦ-ﾟ]"
+_SUSPECTS = f"{_BAD_BYTE}\0\x1a\ufeff\x80\uf8f0\uf8f1\uf8f2\uf8f3縺繧繝譬"
 # Fixed-width exports pad a value with NULs. Anywhere else they stand for something lost.
 _NUL_PADDING = re.compile(r'(?<=[^\0])\0+(?=[,;|\t" ]|$)')
-# Python's cp932 turns five unassigned bytes into these rather than failing.
-_UNASSIGNED = "\x80\uf8f0\uf8f1\uf8f2\uf8f3"
-# UTF-8 kana and 株 start with these when read as cp932: the sign of two files joined.
-_MOJIBAKE = "縺繧繝譬"
-# With fewer non-ASCII bytes than this, the encoding is judged again on the next block.
-_ENOUGH_EVIDENCE = 32
 
 
 class DamagedLine(str):
@@ -31,153 +37,107 @@ class DamagedLine(str):
 
     @classmethod
     def by(cls, problem: str, text: str) -> "DamagedLine":
-        line = cls(text.replace("\0", "\\x00"))
+        line = cls(text.replace(_BAD_BYTE, "").replace("\0", "\\x00"))
         line.problem = problem
         return line
 
 
-def read_lines(name: str, chunks: Iterator[bytes]) -> Iterator[str]:
+def _mark_bad_bytes(error: UnicodeError) -> tuple[str, int]:
+    escaped, end = codecs.backslashreplace_errors(error)
+    return _BAD_BYTE + str(escaped), end
+
+
+codecs.register_error("mark_bad_bytes", _mark_bad_bytes)
+
+
+def detect_encoding(sample: bytes) -> str | None:
+    from charset_normalizer import from_bytes
+
+    handicaps = _HANDICAPS_WITH_NULS if b"\0" in sample else _HANDICAPS
+    # By default it turns down one short Japanese table in seven, for its mixed scripts.
+    matches = from_bytes(sample, cp_isolation=[*handicaps], threshold=10)
+    best = min(matches, key=lambda match: match.chaos + handicaps[match.encoding], default=None)
+    return best.encoding if best else None
+
+
+def encoding_named(name: str | None) -> str | None:
+    """The codec for --encoding. What people call Shift_JIS is cp932, which also has 髙 and ㈱."""
+    if name is None:
+        return None
+    try:
+        codec = codecs.lookup(name.lower().replace("windows-31j", "cp932")).name
+        "".encode(codec)  # base64 and its like are codecs too
+    except (LookupError, ValueError):
+        raise BadRequest(
+            f"--encoding takes a name such as utf-8, cp932, utf-16 or euc-jp, not {name!r}."
+        ) from None
+    return "cp932" if codec == "shift_jis" else codec
+
+
+def read_lines(
+    name: str, chunks: Iterator[bytes], known: KnownEncoding = lambda _: None
+) -> Iterator[str]:
     """Every line, without its line end. Those that cannot be read are `DamagedLine`."""
-    head = next(chunks, b"")
-    chunks = chain([head], chunks)
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        raise BadRequest(f"{name} is in UTF-32. {_SAVE_AS}")
-    if utf16 := _utf16_flavour(head):
-        decoder = _Decoder(name, "utf-8", called="UTF-16")
-        chunks = _utf16_to_utf8(chunks, utf16)
-    else:
-        _check_is_text(name, head)
-        decoder = _Decoder(name, "utf-8" if head.startswith(codecs.BOM_UTF8) else None)
-    return chain.from_iterable(map(decoder.lines, _blocks(name, chunks)))
-
-
-def _utf16_flavour(head: bytes) -> str | None:
-    if head.startswith(codecs.BOM_UTF16_LE):
-        return "utf-16-le"
-    if head.startswith(codecs.BOM_UTF16_BE):
-        return "utf-16-be"
-    if b"\0" not in head:
-        return None
-
-    def evidence(encoding: str) -> tuple[int, int]:
-        # Line ends count first, since a full-width space read backwards is the digit 0.
-        text = head.decode(encoding, "replace")
-        return text.count("\n") + text.count("\r"), len(_PRINTABLE.findall(text))
-
-    encoding = max("utf-16-le", "utf-16-be", key=evidence)
-    text = head.decode(encoding, "replace")
-    _, printable = evidence(encoding)
-    if printable < 2 or len(_NOT_TEXT.findall(text)) > len(text) // 100:
-        return None
-    # Almost any bytes pass as UTF-16 kanji, text with a few stray NULs included.
-    passes_as_bytes = min(_errors(head, "utf-8"), _errors(head, "cp932")) <= len(head) // 1000
-    return None if passes_as_bytes and printable * 5 < len(text) else encoding
-
-
-def _utf16_to_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
-    """Damage comes out as invalid UTF-8, to be found with its line."""
-    decoder = codecs.getincrementaldecoder(encoding)("surrogatepass")
-    for chunk in chunks:
-        yield decoder.decode(chunk).encode("utf-8", "surrogatepass")
-    if decoder.getstate()[0]:
-        yield b"\xff"
-
-
-def _check_is_text(name: str, head: bytes) -> None:
-    controls = len(head) - len(head.translate(None, _CONTROLS))
-    if controls > max(4, len(head) // 50) or (head and not head.strip(b"\0")):
-        raise BadRequest(f"{name} is a binary file. Give CSV, TSV, .xlsx or pipe-delimited text.")
-    if b"\x1b$B" in head:
-        raise BadRequest(f"{name} is in ISO-2022-JP. {_SAVE_AS}")
-
-
-def _blocks(name: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Runs of whole lines joined by LF. An over-long line comes alone, cut just past the limit."""
-    pending: list[bytes] = []
-    size = 0
-    after_cr = False
-    for chunk in chunks:
-        if after_cr:
-            chunk = chunk.removeprefix(b"\n")
-        after_cr = chunk.endswith(b"\r")
-        if b"\r" in chunk:
-            chunk = chunk.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        first, line_end, rest = chunk.partition(b"\n")
-        if size <= limits.LINE_BYTES:
-            pending.append(first)
-        size += len(first)
-        if size > limits.ENDLESS_LINE_BYTES:
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    line, length, encoding = "", 0, ""
+    for text, encoding in _decoded(name, chunks, known):
+        rest_of_line, *lines = newlines.decode(text).split("\n")
+        if (length := length + len(rest_of_line)) > limits.ENDLESS_LINE_BYTES:
             raise BadRequest(
                 f"{name} has a line of over {limits.ENDLESS_LINE_BYTES // limits.MB} MB. "
                 "Give a table with one company a line."
             )
-        if not line_end:
-            continue
-        whole, line_end, last = rest.rpartition(b"\n")
-        if line_end and size + len(whole) < limits.LINE_BYTES:
-            yield b"".join([*pending, line_end, whole])
-        else:
-            yield b"".join(pending)
-            if line_end:
-                yield whole
-        pending, size = [last], len(last)
-    if size:
-        yield b"".join(pending)
+        if len(line) <= limits.LINE_BYTES:
+            line += rest_of_line
+        if lines:
+            yield _checked(line, encoding)
+            line = lines.pop()
+            length = len(line)
+            is_suspect = any(suspect in text for suspect in _SUSPECTS)
+            yield from [_checked(each, encoding) for each in lines] if is_suspect else lines
+    if line:
+        yield _checked(line, encoding)
 
 
-class _Decoder:
-    """Decodes blocks, settling on an encoding only once it has seen more than ASCII."""
-
-    def __init__(self, name: str, encoding: str | None, called: str = "UTF-8") -> None:
-        self._name = name
-        self._encoding = encoding
-        self._called = {"utf-8": called, "cp932": "Shift_JIS (cp932)"}
-
-    def lines(self, block: bytes) -> list[str]:
-        encoding = self._encoding or self._judge(block)
-        if len(block) > limits.LINE_BYTES:
-            problem = f"the line is over {limits.LINE_BYTES // limits.MB} MB long"
-            return [DamagedLine.by(problem, shortened(block.decode(encoding, "replace")))]
-        try:
-            text = block.decode(encoding)
-        except UnicodeDecodeError:
-            pass
-        else:
-            suspects = "\0\x1a\ufeff" if encoding == "utf-8" else "\0\x1a" + _UNASSIGNED + _MOJIBAKE
-            if not any(suspect in text for suspect in suspects):
-                return text.split("\n")
-        return [self._line(line, encoding) for line in block.split(b"\n")]
-
-    def _line(self, line: bytes, encoding: str) -> str:
-        # Files joined with cat or copy keep their BOMs, their encodings and DOS's end mark.
-        line = line.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
-        try:
-            text = line.decode()
-        except UnicodeDecodeError:
-            text = line.decode(encoding, "backslashreplace")
-            if encoding == "utf-8" or _errors(line, encoding):
-                return DamagedLine.by(f"it has bytes that are not {self._called[encoding]}", text)
-        text = _NUL_PADDING.sub("", text)
-        return DamagedLine.by("it has NUL bytes", text) if "\0" in text else text
-
-    def _judge(self, block: bytes) -> str:
-        if block.isascii():
-            return "utf-8"
-        evidence = len(block.translate(None, _ASCII))
-        # Of cp932's bytes, about a fifth happen to form valid UTF-8.
-        encoding = "utf-8" if _errors(block, "utf-8") * 3 <= evidence else "cp932"
-        if encoding == "cp932" and evidence >= 6 and _errors(block, "euc_jp") <= evidence // 100:
-            raise BadRequest(f"{self._name} is in EUC-JP. {_SAVE_AS}")
-        if evidence >= _ENOUGH_EVIDENCE:
-            if encoding == "cp932" and _errors(block, encoding) * 4 > evidence:
-                raise BadRequest(f"{self._name} is not UTF-8, Shift_JIS or UTF-16. {_SAVE_AS}")
-            self._encoding = encoding
-        return encoding
+def _decoded(name: str, chunks: Iterator[bytes], known: KnownEncoding) -> Iterator[tuple[str, str]]:
+    """Pieces of the text, each with its encoding. Plain ASCII reads alike in all of them."""
+    for head in chunks:
+        if not head.isascii() or b"\0" in head or b"\x1b" in head:
+            break
+        yield head.decode(), "ascii"
+    else:
+        return
+    more = next(chunks, b"")
+    if not (encoding := known(head) or detect_encoding(_sample(head, more))):
+        raise BadRequest(
+            f"{name} is a binary file, has damaged bytes, or is in an unusual encoding. Save it as "
+            "UTF-8, or name its encoding, as in: company import FILE --encoding cp932"
+        )
+    try:
+        for text in codecs.iterdecode(chain([head, more], chunks), encoding, "mark_bad_bytes"):
+            yield text, encoding
+    except UnicodeError as error:
+        raise BadRequest(f"{name} is not in {encoding} ({error}). Check --encoding.") from None
 
 
-def _errors(data: bytes, encoding: str) -> int:
-    """How many places in `data` are invalid in an encoding."""
-    text = data.decode(encoding, "replace")
-    if encoding == "utf-8":  # where the replacement character may itself be written
-        return text.count("\ufffd") - data.count("\ufffd".encode())
-    return sum(map(text.count, "\ufffd" + _UNASSIGNED))
+def _sample(head: bytes, more: bytes) -> bytes:
+    """Whole characters to judge by. One bad byte spoils a sample, so a heading alone is best."""
+    if heading := _BOM_OR_JAPANESE_HEADING.match(head):
+        sample = heading[0]
+    else:
+        sample = (head + more).rstrip(_NOT_BLANK) if more else head
+    return sample + b"\0" * (len(sample) % 2) if b"\0" in sample else sample  # UTF-16 is in pairs
+
+
+def _checked(line: str, encoding: str) -> str:
+    if len(line) * 4 > limits.LINE_BYTES and len(line.encode()) > limits.LINE_BYTES:
+        problem = f"the line is over {limits.LINE_BYTES // limits.MB} MB long"
+        return DamagedLine.by(problem, shortened(line))
+    # Files joined with cat or copy keep their BOMs and DOS's end mark.
+    line = line.removeprefix("\ufeff").removesuffix("\x1a")
+    if _BAD_BYTE in line or (encoding == "cp932" and re.search(_NOT_CP932, line)):
+        called = encoding.upper().replace("_", "-").replace("CP932", "Shift_JIS (cp932)")
+        return DamagedLine.by(f"it has bytes that are not {called}", line)
+    if "\0" in line and "\0" in (line := _NUL_PADDING.sub("", line)):
+        return DamagedLine.by("it has NUL bytes", line)
+    return line

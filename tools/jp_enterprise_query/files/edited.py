@@ -1,6 +1,5 @@
 """Small text files that people edit, each read whole."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from jp_enterprise_query.errors import BadRequest
@@ -16,11 +15,16 @@ class NotText(ValueError):
 
 def decode(data: bytes) -> str:
     """The text, however an editor saved it, with every line ending in LF."""
-    for encoding in ["utf-16"] if data[:2] in (b"\xff\xfe", b"\xfe\xff") else ["utf-8", "cp932"]:
-        with suppress(UnicodeDecodeError):
-            text = data.decode(encoding).removeprefix("\ufeff")
-            return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-    raise NotText(data)
+    try:
+        text = data.decode()  # as we wrote it
+    except UnicodeDecodeError:
+        from jp_enterprise_query.files.decoding import detect_encoding
+
+        if not (encoding := detect_encoding(data)):
+            raise NotText(data) from None
+        text = data.decode(encoding)
+    text = text.removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def read_utf8(path: Path) -> str:

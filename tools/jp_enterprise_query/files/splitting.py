@@ -2,7 +2,6 @@
 
 import csv
 import re
-from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -68,102 +67,51 @@ class Delimited:
     width: int = 0
 
     def rows(self, lines: Iterable[Line]) -> Iterator[Row]:
-        return _QuotedReader(self, iter(lines)).rows()
-
-
-class _QuotedReader:
-    """Gives the csv module one line at a time, so that a stray quote costs only its own row."""
-
-    def __init__(self, layout: Delimited, lines: Iterator[Line]) -> None:
-        self._layout = layout
-        self._lines = lines
-        self._put_back: deque[Line] = deque()
-        # The reader raises IndexError when it wants a second line: a quoted cell is open.
-        self._slot: list[str] = []
-        self._reader = csv.reader(
-            iter(self._slot.pop, None),
-            delimiter=layout.delimiter,
-            skipinitialspace=layout.padded,
-            strict=True,
-        )
         csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.LINE_BYTES))
-
-    def rows(self) -> Iterator[Row]:
-        delimiter, longest = self._layout.delimiter, limits.CELL_CHARACTERS
-        offer, reader, put_back = self._slot.append, self._reader, self._put_back
-        while entry := put_back.popleft() if put_back else next(self._lines, None):
-            number, line = entry
-            if type(line) is not str or len(line) > longest:
-                row = self._awkward_row(number, line)
-            elif '"' not in line:
-                row = _row((number, line.split(delimiter), line, None))
+        feed, longest = _Feed(lines), limits.CELL_CHARACTERS
+        reader = csv.reader(
+            feed, delimiter=self.delimiter, skipinitialspace=self.padded, strict=True
+        )
+        while True:
+            taken = feed.taken = []
+            try:
+                cells = next(reader, None)
+            except csv.Error:
+                cells = None
+            if not taken:
+                return
+            number, text = taken[0]
+            if cells and len(taken) == 1 and type(text) is str and len(text) <= longest:
+                row = _row((number, cells, text, None))
             else:
-                offer(line)
-                try:
-                    row = _row((number, next(reader), line, None))
-                except (IndexError, csv.Error):
-                    row = self._awkward_row(number, line)
+                row = self._unusual_row(cells, feed)
             if row.cells[0].strip() or "".join(row.cells).strip() or row.problem:
                 yield row
 
-    def _parse(self, text: str) -> list[str] | None:
-        """The cells, or None if a quoted one is still open."""
-        self._slot.append(text)
-        try:
-            return next(self._reader)
-        except IndexError:
-            return None
+    def _unusual_row(self, cells: list[str] | None, feed: "_Feed") -> Row:
+        """A row that is long, blank or damaged, has line breaks, or that `csv` refused."""
+        lines = [line for _, line in feed.taken]
+        problem = None
+        if cells is None or self._are_separate_rows(lines, cells):
+            feed.put_back(feed.taken[1:])  # so that a stray quote costs only its own row
+            del lines[1:]
+            if not (cells := self._with_quotes_as_text(lines[0])):
+                cells, problem = lines[0].split(self.delimiter), _STRAY_QUOTE
+        problem = next((line.problem for line in lines if isinstance(line, DamagedLine)), problem)
+        return within_limit(Row(feed.taken[0][0], cells or [""], str("\n".join(lines)), problem))
 
-    def _awkward_row(self, number: int, line: str) -> Row:
-        lines = [line]
-        try:
-            cells = self._parse(line)
-        except csv.Error:
-            cells = self._loosely_quoted(line)
-        else:
-            if cells is None:
-                lines, cells = self._continued(line)
-        problem = next((part.problem for part in lines if isinstance(part, DamagedLine)), None)
-        if cells is None:
-            cells, problem = line.split(self._layout.delimiter), problem or _STRAY_QUOTE
-        return within_limit(Row(number, cells, str("\n".join(lines)), problem))
-
-    def _loosely_quoted(self, line: str) -> list[str] | None:
-        """Read a line where quotes are part of the text, as in `"匠" の技,東京`."""
-        delimiter = re.escape(self._layout.delimiter)
-        cell = rf'(?: *"((?:[^"]|"")*+)" *|([^{delimiter}]*)){delimiter}'
-        found = re.findall(cell, line + self._layout.delimiter)
+    def _with_quotes_as_text(self, line: str) -> list[str] | None:
+        """Read a line such as `"匠" の技,東京`. None if a quoted cell is never closed."""
+        delimiter = re.escape(self.delimiter)
+        cell = rf'(?: *"((?>(?:[^"]|"")*))" *|([^{delimiter}]*)){delimiter}'
+        found = re.findall(cell, line + self.delimiter)
         if any(bare.startswith('"') and bare.count('"') % 2 for _, bare in found):
             return None
         return [bare or quoted.replace('""', '"') for quoted, bare in found]
 
-    def _continued(self, first: str) -> tuple[list[str], list[str] | None]:
-        """Follow an open quote over the next lines, and put them back if it proves a stray."""
-        taken: list[Line] = []
-        size = len(first)
-        while len(taken) < limits.LINES_IN_A_ROW and size <= limits.LINE_BYTES:
-            entry = self._put_back.popleft() if self._put_back else next(self._lines, None)
-            if entry is None:
-                break
-            taken.append(entry)
-            _, line = entry
-            size += len(line)
-            try:
-                if '"' not in line or self._parse('"' + line) is None:
-                    continue
-            except csv.Error:
-                break
-            lines = [first, *(line for _, line in taken)]
-            cells = self._parse("\n".join(lines))
-            if cells is None or self._are_separate_rows(lines, cells):
-                break
-            return lines, cells
-        self._put_back.extendleft(reversed(taken))
-        return [first], None
-
     def _are_separate_rows(self, lines: list[str], cells: list[str]) -> bool:
         """Whether two stray quotes only happen to pair up around rows of their own."""
-        delimiter, width = self._layout.delimiter, self._layout.width
+        delimiter, width = self.delimiter, self.width
         whole = [line for line in lines[1:] if line.count(delimiter) == width - 1]
         if not whole or lines[0].count(delimiter) < width - 1:
             return False
@@ -173,3 +121,26 @@ class _QuotedReader:
             # A comma or two on each line of a real cell is chance; four in step are not.
             or (len(whole) == len(lines) - 1 and width > 2 and len(whole) * (width - 1) >= 4)
         )
+
+
+class _Feed:
+    """Lines for `csv`, which says neither how a row was written nor where a broken one ends."""
+
+    def __init__(self, lines: Iterable[Line]) -> None:
+        self.taken: list[Line] = []  # by the row that is being read
+        self._lines = iter(lines)
+        self._returned: list[Line] = []
+        self._size = 0
+
+    def __iter__(self) -> "_Feed":
+        return self
+
+    def __next__(self) -> str:
+        self._size = self._size + len(self.taken[-1][1]) if self.taken else 0
+        if len(self.taken) > limits.LINES_IN_A_ROW or self._size > limits.LINE_BYTES:
+            raise StopIteration
+        self.taken.append(self._returned.pop() if self._returned else next(self._lines))
+        return self.taken[-1][1] + "\n"
+
+    def put_back(self, lines: list[Line]) -> None:
+        self._returned += reversed(lines)

@@ -35,9 +35,17 @@ def write_csv(stream: TextIO, rows: Iterable[Sequence[Cell]]) -> None:
 
 
 def _defused(cell: Cell) -> Cell:
-    if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) and not _HARMLESS.fullmatch(cell):
-        return "'" + cell
-    return cell
+    return "'" + cell if isinstance(cell, str) and _is_formula(cell) else cell
+
+
+def without_protection(text: str) -> str:
+    """A cell as it was before `write_csv` put a ' in front of it."""
+    return text[1:] if text.startswith("'") and _is_formula(text[1:]) else text
+
+
+def _is_formula(text: str) -> bool:
+    # Text that came with its own ' gets a second, so that reading it back can drop one.
+    return text.lstrip("'").startswith(_FORMULA_STARTS) and not _HARMLESS.fullmatch(text)
 
 
 def write_xlsx(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files import archives, layouts
-from jp_enterprise_query.files.decoding import read_lines
+from jp_enterprise_query.files.decoding import KnownEncoding, read_lines
 from jp_enterprise_query.files.layouts import IsLabel
 from jp_enterprise_query.files.rows import Table
 from jp_enterprise_query.files.splitting import Line, labelled_rows
@@ -19,7 +19,9 @@ _SAMPLE_CHARACTERS = 1_000_000
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^"\w])"?[,;\t]*', re.IGNORECASE)  # Excel's `sep=;`
 
 
-def read_tables(path: Path, is_label: IsLabel = lambda _: False) -> Iterator[Table]:
+def read_tables(
+    path: Path, is_label: IsLabel = lambda _: False, encoding: KnownEncoding = lambda _: None
+) -> Iterator[Table]:
     """One table for each text or sheet in a file that has any rows; `-` is standard input.
 
     Rows stream from the open file: read them inside the loop over the tables. `is_label` says
@@ -27,7 +29,7 @@ def read_tables(path: Path, is_label: IsLabel = lambda _: False) -> Iterator[Tab
     """
     found = False
     for content in archives.contents(path):
-        for table in tables_in(content, is_label):
+        for table in tables_in(content, is_label, encoding):
             if first := list(islice(table.rows, 1)):
                 found = True
                 yield replace(table, rows=chain(first, table.rows))
@@ -38,14 +40,19 @@ def read_tables(path: Path, is_label: IsLabel = lambda _: False) -> Iterator[Tab
         )
 
 
-def tables_in(content: archives.Text | archives.Workbook, is_label: IsLabel) -> Iterator[Table]:
+def tables_in(
+    content: archives.Text | archives.Workbook,
+    is_label: IsLabel,
+    encoding: KnownEncoding = lambda _: None,
+) -> Iterator[Table]:
     if isinstance(content, archives.Workbook):
         return read_sheets(content)
-    return iter([_text_table(content, is_label)])
+    return iter([_text_table(content, is_label, encoding)])
 
 
-def _text_table(text: archives.Text, is_label: IsLabel) -> Table:
-    lines = dropwhile(lambda entry: not entry[1], enumerate(read_lines(text.name, text.chunks), 1))
+def _text_table(text: archives.Text, is_label: IsLabel, encoding: KnownEncoding) -> Table:
+    numbered = enumerate(read_lines(text.name, text.chunks, encoding), 1)
+    lines = dropwhile(lambda entry: not entry[1], numbered)
     sample = _sample(lines)
     delimiter = None
     if sample and (declared := _DECLARED_DELIMITER.fullmatch(sample[0][1])):

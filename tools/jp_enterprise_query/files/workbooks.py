@@ -2,40 +2,46 @@
 
 import datetime
 import re
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from typing import TYPE_CHECKING
-from xml.parsers import expat
 
-from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files import limits
-from jp_enterprise_query.files.archives import Workbook, reading
+from jp_enterprise_query.files.archives import Workbook
 from jp_enterprise_query.files.rows import Row, Table, within_limit
+from jp_enterprise_query.files.workbook_survey import Formats, damaged, survey
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 _LINE_END = re.compile(r"\r\n?")
+_DIGITS = {"千": 3, "万": 4, "十万": 5, "百万": 6, "千万": 7, "億": 8, "十億": 9, "兆": 12}
+_WITH_UNIT = re.compile(
+    rf"[0#](?:·(?P<drawn>[0#]+))?(?P<commas>,*)(?:_.|\s)*(?P<unit>{'|'.join([*_DIGITS][::-1])})"
+    r"(?P<of>\w*)"
+)
 
 
 def read_sheets(workbook: Workbook) -> Iterator[Table]:
     from python_calamine import CalamineWorkbook
 
-    _check_size(workbook)
+    formats_by_sheet = survey(workbook)
     workbook.file.seek(0)
     with _parsing(workbook.name):
         book = CalamineWorkbook.from_filelike(workbook.file)
     done = 0.0
 
-    def rows(sheet: "CalamineSheet", position: int) -> Iterator[Row]:
+    def rows(sheet: "CalamineSheet", position: int, formats: Formats) -> Iterator[Row]:
         nonlocal done
-        height = sheet.total_height + 1
+        height, skipped_columns = sheet.total_height + 1, (sheet.start or (0, 0))[1]
         with _parsing(workbook.name):
             for number, values in enumerate(sheet.iter_rows(), 1):
                 done = (position + min(1, number / height)) / len(book.sheet_names)
                 cells = [_text(value) for value in values]
+                for column, number_format in formats.get(number, ()):
+                    n = column - 1 - skipped_columns
+                    if 0 <= n < len(values) and type(values[n]) in (int, float):
+                        cells[n] = _with_unit(Decimal(cells[n]), number_format)
                 text = "\t".join(cells)
                 if text.strip():
                     yield within_limit(Row(number, cells, text, None))
@@ -45,7 +51,8 @@ def read_sheets(workbook: Workbook) -> Iterator[Table]:
             sheet = book.get_sheet_by_name(name)
         if sheet.start is not None:
             progress = workbook.progress or (lambda: done)
-            yield Table(f"{workbook.name}:{name}", "cells", rows(sheet, position), progress)
+            its_rows = rows(sheet, position, formats_by_sheet.get(name, {}))
+            yield Table(f"{workbook.name}:{name}", "cells", its_rows, progress)
 
 
 def _text(value: object) -> str:
@@ -62,6 +69,18 @@ def _text(value: object) -> str:
             return str(value)
 
 
+def _with_unit(value: Decimal, number_format: str) -> str:
+    """What a cell in a format such as `#,##0"万円"` means, with none of its digits rounded off."""
+    plain = re.sub(r'[\\!"]', "", re.sub(r'[\\!"]\.', "·", number_format.partition(";")[0]))
+    if not (found := _WITH_UNIT.search(plain.replace("General", "0"))):
+        return format(value, "f")
+    # A last comma shows thousands, and a point that is only drawn moves the digits too.
+    hidden_digits = 3 * len(found["commas"]) + len(found["drawn"] or "")
+    if not hidden_digits:
+        return f"{value:f}{found['unit']}{found['of']}"
+    return f"{value.scaleb(_DIGITS[found['unit']] - hidden_digits).normalize():f}{found['of']}"
+
+
 @contextmanager
 def _parsing(name: str) -> Iterator[None]:
     try:
@@ -69,94 +88,4 @@ def _parsing(name: str) -> Iterator[None]:
     except (KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
     except BaseException as error:  # a panic in calamine is not an Exception
-        raise _damaged(name) from error
-
-
-def _damaged(name: str) -> BadRequest:
-    return BadRequest(f"{name} is a damaged workbook. Open it in Excel and save it again.")
-
-
-def _too_large(name: str, limit: str) -> BadRequest:
-    return BadRequest(f"{name} is too large: {limit}. Save the data as CSV.")
-
-
-def _check_size(workbook: Workbook) -> None:
-    """Measure before loading: calamine aborts the process when it cannot allocate a sheet."""
-    with reading(workbook.name), zipfile.ZipFile(workbook.file) as archive:
-        parts = archive.infolist()
-        if sum(part.file_size for part in parts) > limits.WORKBOOK_BYTES:
-            limit = f"it unpacks to over {limits.WORKBOOK_BYTES // limits.MB} MB"
-            raise _too_large(workbook.name, limit)
-        string_lengths: list[int] = []
-        for part in sorted(parts, key=lambda part: "sharedstrings" not in part.filename.lower()):
-            if part.is_dir():
-                continue
-            with archive.open(part) as xml:
-                try:
-                    _Survey(workbook.name, string_lengths).parser.ParseFile(xml)
-                except (expat.ExpatError, ValueError, LookupError) as error:
-                    if part.filename.lower().endswith(".xml"):  # not a picture, say
-                        raise _damaged(workbook.name) from error
-
-
-class _Survey:
-    """Walks one XML part, and refuses it as soon as its cells would take too much memory."""
-
-    def __init__(self, name: str, string_lengths: list[int]) -> None:
-        self._name = name
-        self._string_lengths = string_lengths
-        self._row = self._column = self._height = self._width = self._characters = 0
-        self._is_shared = False
-        self.parser = expat.ParserCreate()
-        self.parser.buffer_text = True
-        self.parser.StartElementHandler = self._start
-        self.parser.StartDoctypeDeclHandler = self._doctype
-
-    def _doctype(self, *_: object) -> None:
-        raise _damaged(self._name)
-
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        match tag.rpartition(":")[2]:
-            case "c":
-                self._move_to(attributes.get("r"))
-                self._is_shared = attributes.get("t") == "s"
-                self.parser.CharacterDataHandler = None
-            case "v" | "is":  # a cell with nothing but a style takes no room
-                self._occupy()
-                if self._is_shared:
-                    self.parser.CharacterDataHandler = self._use_string
-            case "row":
-                self._row, self._column = int(attributes.get("r", self._row + 1)), 0
-            case "si":
-                self._string_lengths.append(0)
-                self.parser.CharacterDataHandler = self._extend_string
-            case "sst" if int(attributes.get("uniqueCount", 0)) > limits.SHEET_CELLS:
-                raise _too_large(self._name, f"it has over {limits.SHEET_CELLS:,} texts")
-
-    def _move_to(self, reference: str | None) -> None:
-        if reference is None:
-            self._column += 1
-            return
-        letters = reference.rstrip("0123456789")
-        self._row, self._column = int(reference[len(letters) :]), 0
-        for letter in letters[:8].upper():
-            self._column = self._column * 26 + ord(letter) - ord("A") + 1
-
-    def _occupy(self) -> None:
-        if self._row > self._height or self._column > self._width:
-            self._height = max(self._height, self._row)
-            self._width = max(self._width, self._column)
-            if self._height * self._width > limits.SHEET_CELLS:
-                span = f"{self._height:,} rows by {self._width:,} columns"
-                limit = f"a sheet spans {span}, over {limits.SHEET_CELLS:,} cells"
-                raise _too_large(self._name, limit)
-
-    def _extend_string(self, text: str) -> None:
-        self._string_lengths[-1] += len(text)
-
-    def _use_string(self, index: str) -> None:
-        # A text is stored once in the file, but copied into every cell that shows it.
-        if index.strip().isdigit():
-            self._characters += self._string_lengths[int(index)]
-        if self._characters > limits.SHEET_CHARACTERS:
-            raise _too_large(self._name, f"a sheet has over {limits.SHEET_CHARACTERS:,} characters")
+        raise damaged(name) from error
