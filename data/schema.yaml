@@ -4,6 +4,7 @@
 # type     number (corporate number), text, category, list, count, yen, date, score, postal_code,
 #          closure (a date, or yes when the date is unknown) or flag
 # label    the Japanese heading; it and the field's name are read as headers, like the aliases
+# loose    headers that name the field only where a file has no better one for it
 # score    points towards dr_score when the field is known and the input gives no score
 # bands    where each band of --group-by starts
 # choices  the only values allowed; the first is the default
@@ -11,16 +12,19 @@
 corporate_number:
   type: number
   label: 法人番号
-  aliases: [提出者法人番号, 法人番号13桁, 登録番号, インボイス登録番号, 適格請求書発行事業者登録番号, houjin_bangou]
+  aliases: [提出者法人番号, 法人番号13桁, houjin_bangou]
+  loose: [インボイス登録番号, 適格請求書発行事業者登録番号, 登録番号]
 name:
   type: text
   label: 企業名
-  aliases: [会社名, 商号, 社名, 法人名, 名称, 商号または名称, 商号又は名称, 提出者名, 企業名称, 取引先名, 顧客名,
-            company, company_name, 公司名称, 企业名称]
+  aliases: [会社名, 商号, 社名, 法人名, 商号または名称, 商号又は名称, 提出者名, 企業名称, company, company_name,
+            公司名称, 企业名称]
+  loose: [取引先名, account_name, 名称, name, 顧客名]
 kana:
   type: text
   label: 企業名カナ
-  aliases: [フリガナ, ふりがな, カナ, 読み, ヨミ, 会社名カナ, 法人名ふりがな, 商号または名称カナ, 提出者名ヨミ]
+  aliases: [会社名カナ, 法人名ふりがな, 商号または名称カナ, 提出者名ヨミ]
+  loose: [フリガナ, ふりがな, カナ, 読み, ヨミ]
   score: 2
 name_en:
   type: text
@@ -38,20 +42,21 @@ legal_form:
 prefecture:
   type: category
   label: 都道府県
-  aliases: [都道府県名]
+  aliases: [都道府県名, state_province]
 city:
   type: category
   label: 市区町村
-  aliases: [市区町村名, 市区町村郡, 市町村]
+  aliases: [市区町村名, 市区町村郡, 市町村, 市区郡]
 address:
   type: text
   label: 住所
   aliases: [所在地, 本社所在地, 本店所在地, 本社住所, 会社住所, 登記住所, location, 地址]
+  loose: [住所1, 所在地1]
   score: 10
 postal_code:
   type: postal_code
   label: 郵便番号
-  aliases: [〒, zip, zip_code, postcode]
+  aliases: [〒, zip, zip_code, postcode, zip_postal_code]
 industry:
   type: category
   label: 業種
@@ -65,13 +70,13 @@ sub_industry:
 employees:
   type: count
   label: 従業員数
-  aliases: [従業員, 社員数, employee_count, headcount, 员工数]
+  aliases: [従業員, 社員数, 従業者数, 従業員総数, 総従業員数, employee_count, number_of_employees, headcount, 员工数]
   score: 15
   bands: [0, 10, 50, 100, 300, 1000]
 capital_yen:
   type: yen
   label: 資本金
-  aliases: [capital, 資本金額]
+  aliases: [capital, 資本金額, 資本金の額]
   score: 10
   bands: [0, 3000000, 10000000, 50000000, 100000000, 1000000000]
 founded:

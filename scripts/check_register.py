@@ -87,13 +87,22 @@ class Replay:
         expected = dict(zip(FIELDS, self.latest[number].split("\0")[1:], strict=True))
         for field in FIELDS if is_sole_source else OWNED:
             value = found.get(field) or ""
-            if (("1" if value else "") if field == "hidden" else value) != expected[field]:
+            if not is_same(("1" if value else "") if field == "hidden" else value, expected[field]):
                 yield f"{field} is {value!r}, not {expected[field]!r}"
         if number not in self.withdrawn:
             former = set(map(narrow, found.get("former_names") or ()))
             wanted = set(map(narrow, self.other_names.get(number, ()))) - {narrow(expected["name"])}
-            if wanted - former or (is_sole_source and former - wanted):
+            kept = former | {narrow(found["name"])}
+            lost = [name for name in wanted if not any(is_same(each, name) for each in kept)]
+            if lost or (is_sole_source and former - wanted):
                 yield f"former_names is {sorted(former)}, not {sorted(wanted)}"
+
+
+def is_same(stored: str, filed: str) -> bool:
+    """Shift_JIS files have ＿ for a rare kanji, which another file may have given."""
+    pairs = zip(stored, filed, strict=False)
+    is_restored = (a == b or (b in "＿_" and not a.encode("shift_jis", "ignore")) for a, b in pairs)
+    return stored == filed or (len(stored) == len(filed) and all(is_restored))
 
 
 def narrow(name: str) -> str:

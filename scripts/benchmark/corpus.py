@@ -7,7 +7,7 @@ from pathlib import Path
 
 from jp_enterprise_query import Company
 from jp_enterprise_query.files.locations import bundled
-from jp_enterprise_query.ingest import register
+from jp_enterprise_query.ingest.sources import register
 from jp_enterprise_query.japanese.identifiers import check_digit
 
 

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -119,8 +120,9 @@ def test_a_worker_s_death_is_explained_and_costs_nothing(corpus):
         # More than a pipe holds: once it is written, the import is reading and has its workers.
         process.stdin.write(raw)
         process.stdin.flush()
-        with open(f"/proc/{process.pid}/task/{process.pid}/children") as children:
-            os.kill(int(children.read().split()[0]), signal.SIGKILL)
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        workers = [n for n in children if b"spawn_main" in Path(f"/proc/{n}/cmdline").read_bytes()]
+        os.kill(int(workers[0]), signal.SIGKILL)
         _, errors = process.communicate()
     assert process.returncode == 1
     assert errors.decode().splitlines()[-1].startswith("Error: A worker process died")

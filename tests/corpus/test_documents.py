@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from jp_enterprise_query.corpus.document import Document, parse, render
 from jp_enterprise_query.corpus.front_matter import BrokenFile
+from jp_enterprise_query.corpus.provenance import Origin, Provenance
 from tests.support import number
 
 TRAPS = ["NO", "null", "~", "0600001", "1e3", "&Co", "@cosme", "A #1", "a: b", "---", "2020-13-01"]
@@ -35,9 +36,11 @@ values = st.fixed_dictionaries(
 @settings(max_examples=150)
 @given(values, st.dictionaries(texts, texts, max_size=2))
 def test_any_values_survive_a_file_and_python_frontmatter_reads_the_same(values, extra):
-    document = Document(sources={"register": "2026-01-05"})
+    document = Document(provenance=Provenance({"register": "2026-01-05", "file:": "2026-02-01"}))
     for key, value in (values | {f"extra.{key}": text for key, text in extra.items()}).items():
-        document.set(key, value)
+        document.set(
+            key, value, Origin("file:") if "e" in key else Origin("register", "2026-01-05")
+        )
     text = render(document)
     assert parse(text.encode()) == document
     assert not parse(text.encode()).has_edits()
@@ -89,7 +92,7 @@ BROKEN = {
     "sources as a list": ("sources: [a, b]", 4),
     "alias bomb": (f"notes:\n  k0: &a0 x{_BOMB}", 6),
     "deep brackets": ("notes: " + "[" * 40_000, 4),
-    "deep blocks": ("notes:\n" + "- " * 20_000, 4),
+    "deep blocks": ("notes:\n" + "- " * 20_000, 5),
     "deep quoted list": ('notes: ["a", ' + "[" * 1_000_000, 4),
     "endless key": ("a" + " " * 2_000_000 + "b", 4),
     "endless YAML": ("\n".join(f"k{n:06}: [{'a' * 989}]" for n in range(5000)), 53),

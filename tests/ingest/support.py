@@ -20,6 +20,15 @@ TOKYO = ("東京都", "渋谷区", "道玄坂１丁目２番３号")
 OSAKA = ("大阪府", "大阪市北区", "梅田１丁目１番１号")
 TOTTORI = ("鳥取県", "鳥取市", "東町１丁目２２０")
 
+_EDINET = [
+    "ＥＤＩＮＥＴコード",
+    "提出者種別",
+    "提出者名",
+    "所在地",
+    "資本金",
+    "提出者業種",
+    "提出者法人番号",
+]
 _POSITIONS = {"correction": 3, "effective": 5, "name": 6, "kind": 8, "postal_code": 15}
 _POSITIONS |= {"abroad": 16, "closed": 18, "cause": 19, "successor": 20, "current": 23}
 _POSITIONS |= {"name_en": 24, "kana": 28, "hidden": 29}
@@ -34,6 +43,11 @@ def filing(serial, updated, process="01", place=TOKYO, **fields):
             cells[_POSITIONS[field]] = value
         cells[9:12], cells[22] = place, "2015-10-05"
     return cells
+
+
+def numbered(rows, start=1):
+    """Filings with the sequence numbers that they have in a download."""
+    return [[str(sequence), *row[1:]] for sequence, row in enumerate(rows, start)]
 
 
 def as_csv(rows, **dialect):
@@ -57,6 +71,7 @@ class Corpus:
         return summary
 
     def text(self, text, name="list.csv", encoding="utf-8", **options):
+        """`encoding` is what the file is saved in. The import is not told."""
         (self.inputs / name).write_bytes(text.encode(encoding))
         return self.load(self.inputs / name, **options)
 
@@ -65,6 +80,17 @@ class Corpus:
 
     def register(self, *rows, name="00_zenkoku_all.csv", **options):
         return self.table(rows, name, **options)
+
+    def difference(self, day, *rows, **options):
+        return self.table(rows, f"diff_{day.replace('-', '')}.csv", **options)
+
+    def edinet(self, *filers, date="2026年10月05日", count=None, **options):
+        """A filer is its serial, name, address, capital in millions, and sector."""
+        title = ["ダウンロード実行日", f"{date}現在", "件数", f"{count or len(filers)}件"]
+        rows = [["E1", "内国法人・組合", *rest, number(serial)] for serial, *rest in filers]
+        return self.table(
+            [title, _EDINET, *rows], "EdinetcodeDlInfo.csv", encoding="cp932", **options
+        )
 
     def labelled(self, *rows, name="list.md", **options):
         return self.load(write_labelled(self.inputs / name, rows), **options)
@@ -75,6 +101,11 @@ class Corpus:
     def __getitem__(self, serial):
         with Searcher(self.folder) as searcher:
             return next(iter(searcher.show([number(serial)]).companies), None)
+
+    def sources(self, serial):
+        with Searcher(self.folder) as searcher:
+            [hit] = searcher.show([number(serial)], sources=True).hits
+        return {key: origin["source"] for key, origin in hit.details["sources"].items()}
 
     def serials(self, query=None, **filters):
         with Searcher(self.folder) as searcher:

@@ -48,9 +48,14 @@ def _register(chance):
 def test_whatever_an_import_writes_is_read_back_as_it_was_indexed(corpus, seed):
     chance = random.Random(seed)
     corpus.labelled({})
+    applied = 0
     for make in chance.choices([_labelled, _table, _register], k=8):
         with suppress(BadRequest):
-            assert corpus.text(make(chance)).first_conflicts == []
+            summary = corpus.text(make(chance))
+            applied += summary.written + summary.merged
+    assert applied > 30
+    conflicts = corpus.folder.state.glob("conflicts/*")
+    assert not any("hand edit" in path.read_text("utf-8") for path in conflicts)
     assert corpus.problems() == []
     store = Store(corpus.folder.companies)
     assert [file for file in store.files() if store.read(file).has_edits()] == []

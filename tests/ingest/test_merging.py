@@ -23,7 +23,8 @@ def test_the_register_owns_name_and_address_and_a_list_adds_the_rest(corpus, ord
 
 def test_a_later_value_wins_unless_it_is_blank_or_merely_rounder(corpus):
     corpus.labelled({"資本金": 635_401_900, "従業員数": 35, "設立日": "2015-04-01", "業種": "卸売"})
-    corpus.labelled({"資本金": "635百万円", "従業員数": 40, "設立日": "2015", "業種": "-"})
+    rounder = {"資本金": "635百万円", "従業員数": 40, "設立日": "2015", "業種": "-"}
+    assert corpus.labelled(rounder, name="other.md").outranked == {"capital_yen": 1, "founded": 1}
     fields = [corpus[1][field] for field in ("capital_yen", "employees", "founded", "industry")]
     assert fields == [635_401_900, 40, "2015-04-01", "卸売"]
     corpus.labelled({"資本金": "700百万円", "従業員数": "非公開"})
@@ -113,12 +114,13 @@ def test_a_register_value_that_looks_like_a_blank_is_no_hand_edit(corpus):
 
 
 def test_hand_edits_survive_while_the_other_fields_update(corpus):
-    corpus.labelled({"従業員数": 35, "業種": "卸売", "資本金": 1, "事業内容": "元の説明"})
+    corpus.labelled({"従業員数": 35, "業種": "卸売", "資本金": "1円", "事業内容": "元の説明"})
     corpus.edit(1, "employees: 35", "# 電話で確認\nemployees: 50  # 4月\n担当: 第一営業部")
     corpus.edit(1, "industry: 卸売\n", "")
     corpus.edit(1, "元の説明", "書き直した説明")
     for day in DAYS[:2]:
-        summary = corpus.labelled({"従業員数": 36, "業種": "卸売", "資本金": 2, "事業内容": "新"})
+        row = {"従業員数": 36, "業種": "卸売", "資本金": "2円", "事業内容": "新"}
+        summary = corpus.labelled(row)
         conflicts = {conflict.field for conflict in summary.first_conflicts}
         assert conflicts == {"employees", "industry", "description"}
         corpus.register(filing(1, day, "12", OSAKA))

@@ -1,7 +1,7 @@
 import pytest
 
 from jp_enterprise_query import BadRequest
-from tests.ingest.support import OSAKA, TOKYO, TOTTORI, filing
+from tests.ingest.support import OSAKA, TOKYO, TOTTORI, as_csv, filing, numbered
 from tests.support import number
 
 JANUARY, FEBRUARY, MARCH = "2026-01-05", "2026-02-05", "2026-03-05"
@@ -89,3 +89,49 @@ def test_a_leading_date_does_not_make_two_lists_one_source(corpus):
 def test_a_file_with_only_a_date_for_a_name_does_not_prune(corpus):
     with pytest.raises(BadRequest, match="which list"):
         corpus.labelled({}, name="20260205.md", prune=True)
+
+
+def parts(corpus, rows, *sizes):
+    """The parts of Tokyo's full file, as downloaded."""
+    rows, paths = numbered(rows), []
+    for part, size in enumerate(sizes, 1):
+        paths.append(corpus.inputs / f"13_tokyo_all_20260205_0{part}.csv")
+        paths[-1].write_text(as_csv(rows[:size]), "utf-8")
+        del rows[:size]
+    return paths
+
+
+@pytest.mark.parametrize("given", [[0], [1], [2], [0, 1], [1, 2], [0, 2]])
+def test_some_parts_of_a_file_never_prune(corpus, given):
+    paths = parts(corpus, [filing(n, f"2026-01-{n}") for n in range(10, 16)], 2, 2, 2)
+    corpus.load(*paths)
+    summary = corpus.load(*(paths[n] for n in given), prune=True, confirmed=True)
+    assert (summary.pruned, len(corpus.serials())) == (0, 10)
+    assert "only a part" in summary.notes[0]
+
+
+def test_all_the_parts_prune_together(corpus):
+    paths = parts(corpus, [filing(n, f"2026-01-{n}") for n in range(10, 16)], 3, 3)
+    assert corpus.load(*reversed(paths), prune=True, confirmed=True).pruned == 1
+    assert corpus.serials(location="東京") == list(range(10, 16))
+
+
+@pytest.mark.parametrize("kept", [slice(15, None), slice(None, None, 2), slice(15)])
+def test_a_renamed_part_a_filtered_file_and_a_broken_download_never_prune(corpus, kept):
+    rows = numbered(sorted((filing(n, JANUARY, place=OSAKA) for n in range(10, 40)), key=str))
+    corpus.register(*rows)
+    summary = corpus.register(*rows[kept], prune=True, confirmed=True)
+    assert (summary.pruned, len(corpus.serials(location="大阪"))) == (0, 30)
+    assert "Nothing of register was pruned" in summary.notes[0]
+
+
+def test_a_file_with_fewer_rows_than_its_title_counts_never_prunes(corpus):
+    filers = [(n, "見本", "港区芝1-1", "1", "") for n in (7, 8, 9)]
+    corpus.edinet(*filers)
+    assert corpus.edinet(*filers[:2], count=3, prune=True, confirmed=True).pruned == 0
+    assert corpus.edinet(*filers[:2], prune=True, confirmed=True).pruned == 1
+
+
+def test_lists_that_differ_by_a_city_code_do_not_prune_each_other(corpus):
+    corpus.labelled(*[{}] * 6, name="leads_13101.md")
+    assert corpus.labelled(*[{}] * 5, name="leads_27100.md", prune=True).prunable == 0

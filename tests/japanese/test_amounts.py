@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from jp_enterprise_query.japanese.amounts import (
     is_blank,
-    is_rounding_of,
     read_count,
     read_unit,
     read_yen,
@@ -182,15 +181,6 @@ def test_placeholders_are_blank_but_statements_are_not():
 )
 def test_units_are_found_in_headers(written, unit):
     assert read_unit(written) == unit
-
-
-def test_a_rounding_is_cut_or_rounded_at_a_reporting_unit():
-    assert is_rounding_of(7_527_000_000, 7_527_123_456)
-    assert is_rounding_of(7_527_000_000, 7_527_923_456)
-    assert is_rounding_of(7_528_000_000, 7_527_923_456)
-    assert not is_rounding_of(7_528_000_000, 7_527_123_456)
-    assert not is_rounding_of(7_527_123_456, 7_527_000_000)
-    assert not is_rounding_of(10_000_000, 14_000_000)
 
 
 @given(st.integers(0, 10**15))

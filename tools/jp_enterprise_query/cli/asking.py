@@ -108,7 +108,7 @@ class Asking:
 
     def output(self, flags: OutputFlags, paging: ViewFlags) -> Output:
         language = self._personal.language if self._personal else None
-        return Output(flags, paging, self.searcher.index, self.call, language)
+        return Output(flags, paging, self.searcher, self.call, language)
 
     def view(self, output: Output) -> View:
         flags = output.paging

@@ -25,6 +25,7 @@ _JAPANESE = {
     "before": "変更前",
     "after": "変更後",
     "source": "出典",
+    "sources": "各項目の出典",
     "extra": "その他",
 }
 
@@ -85,7 +86,11 @@ def as_cell(value: object) -> str | int | float | None:
     if isinstance(value, tuple | list):
         return "; ".join(map(str, value))
     if isinstance(value, dict):
-        return "; ".join(f"{header}: {text}" for header, text in value.items())
+        return "; ".join(f"{header}: {_words(text)}" for header, text in value.items())
     if isinstance(value, bool):
         return "yes" if value else None
     return value if isinstance(value, int | float | None) else str(value)
+
+
+def _words(value: object) -> object:
+    return " ".join(filter(None, value.values())) if isinstance(value, dict) else value

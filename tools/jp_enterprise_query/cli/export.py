@@ -6,11 +6,10 @@ from pathlib import Path
 
 from jp_enterprise_query.cli.app import command_line
 from jp_enterprise_query.cli.formats import Cells, describe
-from jp_enterprise_query.corpus.sources import credit
+from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import replacing
 from jp_enterprise_query.files.spreadsheets import EXCEL_ROWS, write_xlsx
-from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.page import Page
 
 _JAPANESE = {
@@ -50,16 +49,21 @@ def write_workbook(
         write_xlsx(draft, headings, rows, about, sheets)
 
 
-def about(page: Page, index: Index, language: str) -> list[tuple[str, str]]:
+def about(page: Page, freshness: Freshness, language: str) -> list[tuple[str, str]]:
     """What someone who is handed the workbook needs in order to trust it."""
+    from jp_enterprise_query.ingest.sources import source_named
+
     entries = [
         ("Command", command_line()),
         ("Applied", describe(page.applied)),
         ("Found", f"{page.total:,}"),
         *(("Note", note) for note in page.notes),
-        ("Data date", index.data_date or ""),
+        ("Data date", freshness.data_date or ""),
         ("Exported", time.strftime("%Y-%m-%d %H:%M")),
-        *(("Source", f"{credit(source)}, {date}") for source, date in index.sources.items()),
+        *(
+            ("Source", f"{source_named(n).credit}, {dates}")
+            for n, dates in freshness.sources.items()
+        ),
     ]
     return [(_in(language, label), text) for label, text in entries if text]
 

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from jp_enterprise_query.agent.governance import governed
 from jp_enterprise_query.cli.app import command_line
-from jp_enterprise_query.cli.options import ReportFormat
+from jp_enterprise_query.cli.options import Encoding, ReportFormat
 from jp_enterprise_query.cli.progress import showing_progress
 from jp_enterprise_query.cli.reports import report_build, report_import
 from jp_enterprise_query.errors import BadRequest
@@ -32,6 +32,7 @@ def import_(
     ] = None,
     mappings: Mappings = None,
     capital_unit: Unit = None,
+    encoding: Encoding = None,
     validate: Validate = False,
     prune: Annotated[
         bool, Option("--prune", help="Count the companies that this source no longer lists.")
@@ -57,7 +58,7 @@ def import_(
     with governed("import", command_line(), data=data, db=db) as call:
         if yes:
             call.allow_deletion(approved)
-        options = ImportOptions(mappings or (), capital_unit, prune=prune, confirmed=yes)
+        options = ImportOptions(mappings or (), capital_unit, prune, yes, encoding=encoding)
         with showing_progress() as progress:
             summary = import_files(call.folder, files or _raw_files(call.folder), options, progress)
         call.result = f"{summary.read} rows"
@@ -75,6 +76,7 @@ def convert(
     ] = None,
     mappings: Mappings = None,
     capital_unit: Unit = None,
+    encoding: Encoding = None,
     validate: Validate = False,
     data: Data = None,
 ) -> None:
@@ -93,7 +95,7 @@ def convert(
         )
     with governed("import", command_line(), data=data or _parent(output)) as call:
         folder = _with_companies(call.folder, output)
-        options = ImportOptions(mappings or (), capital_unit, index=False)
+        options = ImportOptions(mappings or (), capital_unit, index=False, encoding=encoding)
         paths = [*(inputs or ()), *(files or ())] or _raw_files(folder)
         with showing_progress() as progress:
             summary = import_files(folder, paths, options, progress)

@@ -9,7 +9,13 @@ from typer import Argument, Option
 
 from jp_enterprise_query.cli import columns
 from jp_enterprise_query.cli.asking import asking
-from jp_enterprise_query.cli.options import DataFlags, OutputFlags, ViewFlags, with_shared_flags
+from jp_enterprise_query.cli.options import (
+    DataFlags,
+    Encoding,
+    OutputFlags,
+    ViewFlags,
+    with_shared_flags,
+)
 from jp_enterprise_query.cli.output import Output
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
@@ -28,6 +34,7 @@ def match(
     postal_code_column: Annotated[str | None, _column("postal codes")] = None,
     website_column: Annotated[str | None, _column("websites or mail addresses")] = None,
     number_column: Annotated[str | None, _column("corporate or invoice numbers")] = None,
+    encoding: Encoding = None,
     limit: Annotated[
         int | None, Option("--limit", "--top", metavar="N", min=0, help="Rows to show (all).")
     ] = None,
@@ -65,7 +72,9 @@ def match(
                 raise BadRequest("For descriptions, give the result to company-search --ids.")
             fields.remove("description")
         view = ask.view(output)
-        sheet, notes = read_sheet(file, {field: given for field, given in named.items() if given})
+        given = {field: column for field, column in named.items() if column}
+        sheet, notes = read_sheet(file, given, encoding)
+        notes += ask.searcher.freshness.notes()
         page = report(sheet, ask.searcher.match(sheet.entries()), view)
         page = ask.annotated(replace(page, notes=(*notes, *page.notes)))
         ask.call.result = f"{page.total} rows"

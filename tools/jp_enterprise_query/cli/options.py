@@ -13,6 +13,10 @@ from jp_enterprise_query.search.searcher import Mode
 
 Format = Literal["table", "json", "jsonl", "csv", "xlsx"]
 ReportFormat = Annotated[Literal["table", "json"], Option("--output", help="The report's format.")]
+Encoding = Annotated[
+    str | None,
+    Option(metavar="NAME", help="Of a text file, such as cp932, if it is not detected rightly."),
+]
 
 
 def _flag(metavar: str, help: str, *names: str, **settings: Any) -> Any:

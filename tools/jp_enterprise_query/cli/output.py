@@ -11,8 +11,8 @@ from jp_enterprise_query.cli.app import tell, write
 from jp_enterprise_query.cli.options import OutputFlags, ViewFlags
 from jp_enterprise_query.corpus.schema import field_name
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.page import Page
+from jp_enterprise_query.search.searcher import Searcher
 
 _SUFFIXES = {".xlsx": "xlsx", ".csv": "csv", ".json": "json", ".jsonl": "jsonl", ".txt": "table"}
 _TABLE = ("corporate_number", "name", "industry", "location", "employees")
@@ -20,9 +20,15 @@ _TABLE = ("corporate_number", "name", "industry", "location", "employees")
 
 class Output:
     def __init__(
-        self, flags: OutputFlags, paging: ViewFlags, index: Index, call: Call, language: str | None
+        self,
+        flags: OutputFlags,
+        paging: ViewFlags,
+        searcher: Searcher,
+        call: Call,
+        language: str | None,
     ) -> None:
-        self._flags, self._index, self._call = flags, index, call
+        self._flags, self._call = flags, call
+        self._searcher, self._index = searcher, searcher.index
         self.file = flags.out
         self.format = _format(flags)
         self.paging = paging
@@ -84,7 +90,7 @@ class Output:
             self._call.allow_export(rows, self._flags.approved)
             if self.format == "xlsx":
                 headings, cells = self._grid(page, names)
-                about = export.about(page, self._index, self.language)
+                about = export.about(page, self._searcher.freshness, self.language)
                 export.write_workbook(self.file, headings, cells, rows, about, self.language)
             else:
                 export.write_text(self.file, render(page), for_excel=self.format == "csv")

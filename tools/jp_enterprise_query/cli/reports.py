@@ -50,13 +50,17 @@ def _import_lines(summary: "ImportSummary", folder: DataFolder) -> Iterator[str]
     if summary.rejected:
         yield f"Rejected rows are kept in {summary.rejects_file}"
         yield from (f"  {r.file}:{r.line}: {r.reason}" for r in summary.first_rejects)
-    if summary.unread:
-        counts = ", ".join(f"{field} {count:,}" for field, count in summary.unread.items())
-        yield f"Unreadable values, not applied but kept as text under `extra`: {counts}"
+    for counts, what in (
+        (summary.unread, "Unreadable values, not applied but kept as text under `extra`"),
+        (summary.outranked, "Values that gave way to a more trusted, newer or more exact one"),
+    ):
+        if counts:
+            yield f"{what}: {', '.join(f'{field} {count:,}' for field, count in counts.items())}"
     if summary.conflicts:
-        yield f"{summary.conflicts:,} conflicts with hand edits are in {summary.conflicts_file}"
-        for number, field, kept, imported in summary.first_conflicts:
-            yield f"  {number} {field}: kept {str(kept)[:40]!r}, not {str(imported)[:40]!r}"
+        yield f"{summary.conflicts:,} conflicts are in {summary.conflicts_file}"
+        for each in summary.first_conflicts:
+            values = f"kept {str(each.kept)[:40]!r}, not {str(each.imported)[:40]!r}"
+            yield f"  {each.corporate_number} {each.field}: {values} ({each.reason})"
     sources = ", ".join(summary.pruned_sources)
     if summary.pruned:
         yield f"Pruned {summary.pruned:,} companies of {sources}"

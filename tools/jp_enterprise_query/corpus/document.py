@@ -1,55 +1,73 @@
 """One company's Markdown file: its values, where they came from, and what a person changed."""
 
-import re
-import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 
 from jp_enterprise_query.corpus.company import EXTRA, Company, Value
 from jp_enterprise_query.corpus.front_matter import (
     BrokenFile,
     Entry,
-    read_entries,
+    read_front_matter,
     write_quoted_mapping,
     write_value,
 )
+from jp_enterprise_query.corpus.provenance import Origin, Provenance, checksum, slot_of
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.values import Reader, reader_for
 from jp_enterprise_query.files.edited import NotText, decode
 from jp_enterprise_query.japanese.addresses import parse_address
 
-_FENCE = re.compile(r"^---[ \t]*$", re.MULTILINE)
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_CHECKSUMS = re.compile("[0-9a-f ]*")
-_DIGITS = 6  # of a checksum; a key's and its value's are written side by side
-
 
 @dataclass(slots=True)
 class Document:
     values: dict[str, Value] = field(default_factory=dict)
-    sources: dict[str, str] = field(default_factory=dict)  # the date on which each one last spoke
-    imported: dict[str, str] = field(default_factory=dict)  # checksums of what imports wrote
+    provenance: Provenance = field(default_factory=Provenance)
     comments: dict[str, list[str]] = field(default_factory=dict)  # by the key that they precede
-    verbatim: dict[str, Entry] = field(default_factory=dict)  # people's own keys; unread values
+    # People's own keys, and values that cannot be read: each one's value and its lines.
+    verbatim: dict[str, tuple[object, list[str]]] = field(default_factory=dict)
     warnings: list[BrokenFile] = field(default_factory=list)
 
-    def set(self, key: str, value: Value | None) -> None:
+    @classmethod
+    def of(cls, values: dict[str, Value], origin: Origin, provenance: Provenance) -> "Document":
+        """A new document with one source's values."""
+        provenance.values = {slot_of(k): (origin, checksum(value)) for k, value in values.items()}
+        return cls(values, provenance)
+
+    def set(self, key: str, value: Value | None, origin: Origin) -> None:
         """Store a value as an import's work."""
         if value is None:
             self.values.pop(key, None)
-            self.imported.pop(_key_checksum(key), None)
+            self.provenance.values.pop(slot_of(key), None)
         else:
             self.values[key] = value
-            self.imported[_key_checksum(key)] = _checksum(value)
+            self.provenance.values[slot_of(key)] = origin, checksum(value)
+
+    def set_tags(self, key: str, tags: Iterable[str], origin: Origin) -> None:
+        """Replace one source's share of a field that several may add to."""
+        shares, given = self.provenance.tags, frozenset(tags)
+        shares.pop((key, origin.source), None)
+        others = {tag for (of, _), (_, share) in shares.items() if of == key for tag in share}
+        if given:
+            shares[key, origin.source] = origin, frozenset(map(checksum, given))
+        held = self.values.get(key)
+        kept = [tag for tag in held if checksum(tag) in others] if isinstance(held, tuple) else []
+        if (value := tuple(sorted(given.union(kept))) or None) != held:
+            self.set(key, value, origin)
+
+    def origin(self, key: str) -> Origin | None:
+        """Which import wrote this value, whether or not a person has changed it since."""
+        imported = self.provenance.values.get(slot_of(key))
+        return imported[0] if imported else None
 
     def is_edited(self, key: str) -> bool:
         """Whether a person added, changed or deleted this value."""
-        value = self.values.get(key)
-        now = None if value is None else _checksum(value)
-        return key in self.verbatim or now != self.imported.get(_key_checksum(key))
+        value, imported = self.values.get(key), self.provenance.values.get(slot_of(key))
+        now = None if value is None else checksum(value)
+        return key in self.verbatim or now != (imported and imported[1])
 
     def has_edits(self) -> bool:
-        deleted = len(self.imported) > len(self.values)
+        deleted = len(self.provenance.values) > len(self.values)
         return bool(deleted or self.comments or self.verbatim) or any(
             map(self.is_edited, self.values)
         )
@@ -57,9 +75,9 @@ class Document:
     def company(self) -> Company:
         """The record as searches see it."""
         values = dict(self.values)
-        for key, entry in self.verbatim.items():
-            if key not in _readers() and _is_text(entry.value):
-                values[EXTRA + key] = str(entry.value)
+        for key, (written, _) in self.verbatim.items():
+            if key not in _readers() and isinstance(written, str):
+                values[EXTRA + key] = written.strip()
         if "address" in values and self.is_edited("address"):
             # Whoever corrects an address seldom thinks of the two fields that repeat it.
             address = parse_address(str(values["address"]), self.prefecture)
@@ -74,14 +92,6 @@ class Document:
         return str(self.values.get("prefecture", "")) or None
 
 
-def _checksum(value: Value) -> str:
-    text = "\n".join(value) if type(value) is tuple else str(value)
-    return (zlib.crc32(text.encode()) & 0xFFFFFF).to_bytes(3).hex()
-
-
-_key_checksum = lru_cache(maxsize=1024)(_checksum)
-
-
 def render(document: Document) -> str:
     values, comments, verbatim = document.values, dict(document.comments), document.verbatim
     lines = ["---"]
@@ -90,15 +100,15 @@ def render(document: Document) -> str:
             lines += comments.pop(key, ())
         if key in values:
             lines.append(f"{key}: {write_value(values[key])}")
-    for key, entry in verbatim.items():
-        lines += [*comments.pop(key, ()), *entry.lines]
+    for key, (_, written) in verbatim.items():
+        lines += [*comments.pop(key, ()), *written]
     for remaining in comments.values():
         lines += remaining
     if extra := Company(values).extra:
         lines += ["extra:", *write_quoted_mapping(extra)]
-    sources = ", ".join(map(" ".join, document.sources.items()))
-    imported = " ".join([key + value for key, value in document.imported.items()])
-    lines += [f"sources: {write_value(sources)}", f'imported: "{imported}"', "---"]
+    lines += [f"sources: {write_value(document.provenance.sources_line())}", "imported:"]
+    lines += [f'  - "{line}"' for line in document.provenance.imported_lines()]
+    lines.append("---")
     if "description" in values:
         lines += ["", str(values["description"])]
     return "\n".join(lines) + "\n"
@@ -110,26 +120,21 @@ def parse(data: bytes) -> Document:
         text = decode(data)
     except NotText as error:
         raise BrokenFile(error.line, str(error)) from None
-    if not (opening := _FENCE.match(text)):
-        raise BrokenFile(1, "the file does not start with ---")
-    if not (closing := _FENCE.search(text, opening.end())):
-        raise BrokenFile(1, "the front matter is not closed by ---")
-    entries, comments = read_entries(text[opening.end() + 1 : closing.start()].split("\n")[:-1])
-
-    document = Document(comments={"": comments} if comments else {})
-    seen = set()
-    for entry in entries:
-        if entry.key in seen:
+    front_matter, body = read_front_matter(text)
+    document, entries = Document(comments=front_matter.comments), {}
+    for entry in front_matter.entries:
+        if entry.key in entries:
             raise BrokenFile(entry.line, f"{entry.key} is given twice")
-        seen.add(entry.key)
-        _read_entry(document, entry)
-        if entry.key in document.verbatim:  # its own lines already hold the comments inside it
-            lines = "\n".join(entry.lines)
-            entry.comments = [comment for comment in entry.comments if comment not in lines]
-        if entry.comments:
-            document.comments[entry.key] = entry.comments
-    if body := text[closing.end() :].strip():
+        entries[entry.key] = entry
+        if not _read_entry(document, entry):
+            lines = front_matter.lines_of(entry)
+            document.verbatim[entry.key] = entry.value, lines
+            if comments := document.comments.get(entry.key):  # its lines hold those inside it
+                comments[:] = [each for each in comments if each not in "\n".join(lines)]
+    if body:
         document.values["description"] = body
+    if "imported" in entries:
+        _read_imported(document, entries["imported"])
     for key in ("corporate_number", "name"):
         if key not in document.values:
             unread = (warning for warning in document.warnings if warning.reason.startswith(key))
@@ -137,45 +142,48 @@ def parse(data: bytes) -> Document:
     return document
 
 
-def _read_entry(document: Document, entry: Entry) -> None:
-    key, written = entry.key, entry.value
-    if key == "imported":
-        if not (isinstance(written, str) and _CHECKSUMS.fullmatch(written)):
-            raise BrokenFile(entry.line, "imported is damaged: restore the line, or delete it")
-        pairs = written.split()
-        document.imported = {pair[:_DIGITS]: pair[_DIGITS:] for pair in pairs}
+def _read_entry(document: Document, entry: Entry) -> bool:
+    """False if the entry is to be kept as it was written."""
+    key, _, written = entry
+    if read := _readers().get(key):
+        try:
+            value = read(written) if type(written) is str else _read_list(key, written)
+        except ValueError as error:
+            document.warnings.append(BrokenFile(entry.line, f"{key} cannot be read: {error}"))
+            return False
+        if value is not None:
+            document.values[key] = value
     elif key == "sources":
-        if not _is_text(written):
+        if not isinstance(written, str):
             raise BrokenFile(entry.line, "sources is one line of `source date, source date`")
-        spoken = (source.partition(" ") for source in str(written).split(", ") if source)
-        document.sources = {source: date for source, _, date in spoken}
+        document.provenance.read_sources(written)
     elif key == "extra":
         extra = written or {}
-        if not isinstance(extra, dict) or not all(map(_is_text, [*extra, *extra.values()])):
+        if not isinstance(extra, dict) or not _are_texts(extra.values()):
             raise BrokenFile(entry.line, "extra holds only lines of `header: text`")
         document.values.update({EXTRA + header: text for header, text in extra.items() if text})
-    elif key in _readers():
-        try:
-            if (value := _read_field(key, written)) is not None:
-                document.values[key] = value
-        except ValueError as error:
-            document.verbatim[key] = entry
-            document.warnings.append(BrokenFile(entry.line, f"{key} cannot be read: {error}"))
-    else:
-        document.verbatim[key] = entry
+    return bool(read) or key in ("sources", "extra", "imported")
 
 
-def _read_field(key: str, written: object) -> Value | None:
-    if _is_text(written):
-        return _readers()[key](str(written))
-    is_list = load_schema()[key].type == "list"
-    if is_list and isinstance(written, list) and all(map(_is_text, written)):
+def _read_imported(document: Document, entry: Entry) -> None:
+    try:
+        if isinstance(entry.value, str):
+            document.provenance.read_format_1(entry.value, load_schema(), document.values)
+        else:
+            document.provenance.read_imported(entry.value)
+    except ValueError:
+        reason = "imported is damaged: restore its lines, or delete them"
+        raise BrokenFile(entry.line, reason) from None
+
+
+def _read_list(key: str, written: object) -> Value | None:
+    if load_schema()[key].type == "list" and isinstance(written, list) and _are_texts(written):
         return tuple(filter(None, written)) or None
     raise ValueError("expected one value")
 
 
-def _is_text(value: object) -> bool:
-    return type(value) is str and (value.isascii() or not _SURROGATE.search(value))
+def _are_texts(values: Iterable[object]) -> bool:
+    return all(isinstance(value, str) for value in values)
 
 
 @cache

@@ -6,42 +6,65 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.corpus.address_parts import STREET, TOWN
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.japanese.amounts import read_unit
+from jp_enterprise_query.japanese.amounts import is_foreign_money, read_unit
 from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.japanese.units import UNIT, UNSTATED
 
-STREET = "(street)"  # the part of an address after the city, in a column of its own
-_STREET_HEADERS = ("番地以下", "町名番地", "丁目番地等", "番地", "street")
-_FOREIGN_MONEY = re.compile("ドル|usd|\\$|ユーロ|eur|元|ウォン")
+_PARTS = {
+    TOWN: ("町域", "町域名", "町名", "町字", "大字", "town"),
+    STREET: (
+        "番地以下",
+        "町名番地",
+        "丁目番地等",
+        "丁目番地",
+        "番地",
+        "住所2",
+        "所在地2",
+        "street",
+    ),
+}
+_OF_AN_ADDRESS = ("address", "postal_code", "prefecture", "city", TOWN, STREET)
+# Where a header's note starts: 資本金(万円), 資本金_千円, 資本金千円, 従業員数※必須, 従業員数/単体.
+_NOTE = re.compile(rf"[(\[【<※*/_:\n]| ?(?:in |単位)?{UNIT}")
+# Notes that leave a header its meaning, unlike those of 従業員数(男性) and 住所(工場).
+_HARMLESS = re.compile(
+    rf"(?:{UNIT}|[人名]|単位|必須|任意|13桁|西暦|和暦|本社|本店|単体|単独|合?計|全体"
+    r"|(?:[0-9]|令和|平成)[0-9年月日末期./-]*(?:現在|時点)|of|in|[\W_])*"
+)
+_SECOND_BEST = re.compile(r"^billing|[(\[]?請求先[)\]]?")  # the only address that a CRM may have
+_RANK_OF_SECOND_BEST = 50
 
 
 @dataclass(frozen=True, slots=True)
 class Column:
     header: str
     field: str | None  # None for a column that is kept as an extra
-    yen_unit: int = 1
+    yen_unit: int = UNSTATED
+    rank: int = 0  # of several columns for one field, the lowest is read
+    is_unit_in_doubt: bool = False  # then only a cell with a unit of its own is read
 
 
 class Headers(NamedTuple):  # a tuple, since it is hashed for every cell of a labelled file
     """The schema's aliases, and what the user adds with --map and --capital-unit."""
 
     mapped: tuple[tuple[str, str], ...] = ()
-    yen_unit: int = 1
+    yen_unit: int = UNSTATED
 
     @classmethod
     def from_flags(cls, mappings: Iterable[str], capital_unit: str | None) -> "Headers":
         mapped = []
         for mapping in mappings:
             header, _, name = mapping.replace("＝", "=").rpartition("=")
-            if not header or not (field := _aliases().get(_key(name))):
+            if not header or _key(name) not in _aliases():
                 raise BadRequest(
                     f"--map takes HEADER=FIELD, not {mapping!r}. "
                     f"The fields are {', '.join(load_schema())}."
                 )
-            mapped.append((header, field))
-        if not (unit := read_unit(capital_unit) if capital_unit else 1):
+            mapped.append((header, _aliases()[_key(name)][0]))
+        if (unit := read_unit(capital_unit) if capital_unit else UNSTATED) is None:
             raise BadRequest(
                 f"--capital-unit takes 円, 千円, 万円 or 百万円, not {capital_unit!r}."
             )
@@ -65,20 +88,44 @@ class Headers(NamedTuple):  # a tuple, since it is hashed for every cell of a la
 @lru_cache(maxsize=4096)
 def _column(headers: Headers, header: str) -> Column:
     header = header.strip()
-    mapped = {_key(named): field for named, field in headers.mapped}
-    noted = re.fullmatch(r"(.*?)[(\[【](.*)[)\]】]\W*", fold_text(header[:200]), re.DOTALL)
-    stem, note = noted.groups() if noted else (header, "")
-    field = mapped.get(_key(header)) or _aliases().get(_key(header))
-    unit = read_unit(re.sub(r"単位\W*", "", note)) if note else None
-    if not field and note:
-        # 資本金(万円) and 従業員数(人) are those fields; 従業員数(男性) is something else.
-        field = _aliases().get(_key(stem))
-        is_harmless = re.fullmatch(r"(単位\W*)?(人|名)|必須|任意|13桁|西暦|本社|本店", note)
-        if not (is_harmless or (unit and field == "capital_yen")) or _FOREIGN_MONEY.search(note):
-            field = None
-    if field == "capital_yen" and _key(header) == "capitalyen":
-        unit = 1
-    return Column(header, field, unit or headers.yen_unit)
+    folded = fold_text(header[:200])
+    named = _aliases() | {_key(name): (field, 0) for name, field in headers.mapped}
+    field, rank = named.get(_key(header)) or _by_parts(folded) or (None, 0)
+    if not field and (plainer := _SECOND_BEST.sub("", folded)) != folded:
+        part, _ = _aliases().get(_key(plainer), (None, 0))
+        field, rank = (part, _RANK_OF_SECOND_BEST) if part in _OF_AN_ADDRESS else (None, 0)
+    return Column(header, field, _unit_in(folded) or headers.yen_unit, rank)
+
+
+def _by_parts(folded: str) -> tuple[str, int] | None:
+    """The field of a header that is a field's name and a note."""
+    for start in _NOTE.finditer(folded):
+        found, note = _aliases().get(_key(folded[: start.start()])), folded[start.start() :]
+        part = _aliases().get(_key(note))
+        if found and found[0] == "address" and part and part[0] in _OF_AN_ADDRESS:
+            return part
+        if found and _HARMLESS.fullmatch(note) and not is_foreign_money(note):
+            return found if is_amount(found[0]) or not _unit_in(note) else None
+    return None
+
+
+def _unit_in(folded: str) -> int | None:
+    return read_unit(found[0]) if (found := re.search(rf"{UNIT}.*", folded, re.DOTALL)) else None
+
+
+def is_amount(field: str | None) -> bool:
+    return field in load_schema() and load_schema()[str(field)].type == "yen"
+
+
+def nearly_named(header: str) -> str | None:
+    """The field whose name this header holds, or misses by a letter."""
+    from difflib import get_close_matches
+
+    key = _key(header[:200])
+    names = [name for name in _aliases() if len(name) > (4 if name.isascii() else 1)]
+    held = [name for name in names if name in key]
+    close = held or get_close_matches(key, names, 1, 0.8 if len(key) > 3 else 0.65)
+    return _aliases()[max(close, key=len)][0] if close else None
 
 
 def _key(header: str) -> str:
@@ -86,26 +133,11 @@ def _key(header: str) -> str:
 
 
 @cache
-def _aliases() -> dict[str, str]:
-    aliases = dict.fromkeys(_STREET_HEADERS, STREET)
+def _aliases() -> dict[str, tuple[str, int]]:
+    """Each header's field and rank."""
+    aliases = {name: (part, 0) for part, names in _PARTS.items() for name in names}
     for field in load_schema().values():
-        aliases |= {_key(name): field.name for name in (field.name, field.label, *field.aliases)}
+        names = (field.name, field.label, *field.aliases)
+        aliases |= {_key(name): (field.name, 0) for name in names}
+        aliases |= {_key(name): (field.name, rank) for rank, name in enumerate(field.loose, 1)}
     return aliases
-
-
-def join_address(values: dict[str, Value]) -> None:
-    """Many lists give the prefecture, the city and the street a column each."""
-    street = values.pop(STREET, "")
-    if not (street or "prefecture" in values or "city" in values):
-        return
-    prefecture, city = str(values.get("prefecture", "")), str(values.get("city", ""))
-    address = str(values.get("address", ""))
-    if not address:
-        address = prefecture + city.removeprefix(prefecture) + str(street)
-    else:
-        if city and city not in address:
-            address = prefecture + city + address.removeprefix(prefecture)
-        if str(street) not in address:
-            address += str(street)
-    if street or "address" in values:
-        values["address"] = address

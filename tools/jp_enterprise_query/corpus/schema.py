@@ -1,7 +1,7 @@
 """The fields of a company, as `data/schema.yaml` declares them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -24,6 +24,7 @@ class Field:
     type: str
     label: str
     aliases: tuple[str, ...] = ()
+    loose: tuple[str, ...] = ()
     score: int = 0
     bands: tuple[int, ...] = ()
     choices: tuple[str, ...] = ()
@@ -51,6 +52,13 @@ class Schema(Mapping[str, Field]):
 
     def __len__(self) -> int:
         return len(self._fields)
+
+    def is_indexed_like(self, other: "Schema") -> bool:
+        """Whether the two differ at most in the headers that they read."""
+        ours, theirs = (
+            [replace(f, aliases=(), loose=()) for f in s.values()] for s in (self, other)
+        )
+        return ours == theirs
 
     def of_type(self, *types: str) -> list[Field]:
         return [field for field in self._fields.values() if field.type in types]

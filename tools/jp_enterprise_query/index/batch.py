@@ -25,7 +25,7 @@ from jp_enterprise_query.japanese.words import cut, is_glue
 
 
 @dataclass(frozen=True, slots=True)
-class Filed:
+class StoredDocument:
     """A document, with where and when it lay on disk."""
 
     document: Document
@@ -54,17 +54,17 @@ class Preparer:
     def __init__(self) -> None:
         self._words, self._packer = _Words(), Packer()
 
-    def prepare(self, filed: list[Filed]) -> Batch:
+    def prepare(self, stored: list[StoredDocument]) -> Batch:
         schema, batch = load_schema(), Batch()
-        companies = [completed(item.document, schema) for item in filed]
+        companies = [completed(item.document, schema) for item in stored]
         lengths = self._add_words(batch, companies)
-        batch.companies = [_row(c, item, schema) for c, item in zip(companies, filed, strict=True)]
+        batch.companies = [_row(c, item, schema) for c, item in zip(companies, stored, strict=True)]
         batch.names = [_name_tokens(company) for company in companies]
         batch.dictionary, batch.texts = self._packer.pack(list(map(row_text, companies)))
         batch.bitmaps = dict(_bitmaps(companies, schema))
         batch.bitmaps.update(_slices(layout.LENGTH, enumerate(lengths)))
-        spoken = {pair for each in filed for pair in each.document.sources.items()}
-        batch.sources = dict(sorted((source, date.strip("()")) for source, date in spoken))
+        dated = {pair for each in stored for pair in each.document.provenance.sources.items()}
+        batch.sources = dict(sorted(dated))
         return batch
 
     def _add_words(self, batch: Batch, companies: list[Company]) -> list[int]:
@@ -108,17 +108,17 @@ def completed(document: Document, schema: Schema) -> Company:
     return Company(values)
 
 
-def _row(company: Company, filed: Filed, schema: Schema) -> tuple[Value | None, ...]:
+def _row(company: Company, stored: StoredDocument, schema: Schema) -> tuple[Value | None, ...]:
     row = list(map(company.values.get, schema.front_matter))
     for position in schema.list_positions:
         row[position] = row[position] and json.dumps(row[position], ensure_ascii=False)
     extra = company.extra
-    is_usual = filed.file == usual_file(company.corporate_number, company.text("prefecture"))
+    is_usual = stored.file == usual_file(company.corporate_number, company.text("prefecture"))
     return (
         *row,
         json.dumps(extra, ensure_ascii=False) if extra else None,
-        None if is_usual else filed.file,
-        filed.stamp,
+        None if is_usual else stored.file,
+        stored.stamp,
     )
 
 

@@ -13,9 +13,9 @@ from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem, Store
 from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index import workers
-from jp_enterprise_query.index.batch import Batch, Filed, Preparer
-from jp_enterprise_query.index.draft import check_replaceable, writing
+from jp_enterprise_query.index import ownership, workers
+from jp_enterprise_query.index.batch import Batch, Preparer, StoredDocument
+from jp_enterprise_query.index.draft import writing
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
@@ -46,9 +46,9 @@ def build(
 ) -> BuildSummary:
     """Index the files added, changed or removed since last time, or with `rebuild` all of them."""
     folder = DataFolder.of(folder)
-    check_replaceable(folder.db)
     if not folder.companies.is_dir():
         raise BadRequest(f"There is no folder {folder.companies}. Load data: company import FILE")
+    ownership.check_replaceable(folder)
     with sole_writer(folder):
         if folder.unindexed.exists():  # perhaps left by an import that was killed
             Store(folder.companies).clear_drafts()
@@ -73,7 +73,7 @@ def synchronise(folder: DataFolder, progress: Progress, *, rebuild: bool = False
             writer.retire(difference.gone)
             problems = index_files(writer, folder, difference.changed, count, progress)
         writer.record_unread(count)
-    folder.unindexed.unlink(missing_ok=True)
+    ownership.mark_current(folder)
     return BuildSummary(
         companies=writer.companies,
         indexed=count,
@@ -88,8 +88,8 @@ def can_update(folder: DataFolder) -> bool:
     try:
         with Index(folder.db) as index:
             retired = index.row_count - len(index.live)
-            is_worn = retired > max(_MOST_RETIRED * index.row_count, _FEW_FILES)
-            return index.schema.declared == load_schema().declared and not is_worn
+            needs_rebuild = retired > max(_MOST_RETIRED * index.row_count, _FEW_FILES)
+            return index.schema.is_indexed_like(load_schema()) and not needs_rebuild
     except NoIndex:
         return False
 
@@ -136,14 +136,14 @@ def index_files(
 
 
 def _read(companies: Path, preparer: Preparer, files: list[str]) -> tuple[Batch, list[Problem]]:
-    store, filed, problems = Store(companies), [], []
+    store, stored, problems = Store(companies), [], []
     for file in files:
         stamp = store.stamp(file)  # first, so that an edit made meanwhile is seen next time
         document, found = store.examine(file)
         problems += found
         if document:
-            filed.append(Filed(document, file, stamp))
-    return preparer.prepare(filed), problems
+            stored.append(StoredDocument(document, file, stamp))
+    return preparer.prepare(stored), problems
 
 
 def _portions(files: Iterable[str], size: int) -> Iterator[list[str]]:

@@ -7,26 +7,12 @@ from pathlib import Path
 
 import apsw
 
-from jp_enterprise_query.errors import BadRequest, CompanyError, NoIndex
-from jp_enterprise_query.files.locations import INDEX_NAME, DataFolder
+from jp_enterprise_query.errors import CompanyError, NoIndex
+from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.progress import Progress
 from jp_enterprise_query.index.reader import REBUILD, Index
 from jp_enterprise_query.index.writer import Writer
-
-_APPLICATION_ID = slice(68, 72)  # of a SQLite file's header
-
-
-def check_replaceable(db: Path) -> None:
-    """Refuse to publish over somebody's own file, which a mistyped --db can name."""
-    if db.name != INDEX_NAME and db.is_file():
-        with db.open("rb") as file:
-            header = file.read(100)
-        if header and int.from_bytes(header[_APPLICATION_ID]) != layout.APPLICATION_ID:
-            raise BadRequest(
-                f"{db} is not an index of companies, and would be overwritten. "
-                "Give --db another name, or remove the file."
-            )
 
 
 @contextmanager

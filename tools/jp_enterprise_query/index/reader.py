@@ -86,11 +86,6 @@ class Index:
         self.db.close(True)
 
     @property
-    def data_date(self) -> str | None:
-        """The latest day on which any source spoke."""
-        return max(self.sources.values(), default="") or None
-
-    @property
     def warnings(self) -> list[str]:
         """What any answer from this index should own up to."""
         if not self.unread_files:

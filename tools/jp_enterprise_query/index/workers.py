@@ -1,19 +1,15 @@
-"""Worker processes, each working through its own lane of jobs in order.
+"""Worker processes, each working through its own lane of jobs in order."""
 
-They are fresh interpreters talking over pipes: nothing is inherited, the caller's `__main__` is
-not run again, and a worker ends the moment its parent does, however that dies.
-"""
-
+import multiprocessing
 import os
-import pickle
 import signal
-import subprocess
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from contextlib import suppress
-from queue import SimpleQueue
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import ExitStack
+from types import ModuleType
 from typing import Any, TypeVar
 
 from jp_enterprise_query.errors import CompanyError
@@ -22,7 +18,8 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _JOBS_AHEAD = 2  # for each worker, so that it is never idle and memory stays bounded
-_START = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as w; w.serve()"
+
+_work: list[Callable[[Any], Any]] = []  # in a worker: what it does, which lasts from job to job
 
 
 def worker_count() -> int:
@@ -34,103 +31,67 @@ def run(
     work: Callable[[Job], Result], jobs: Iterable[tuple[int, Job]], lanes: int
 ) -> Generator[Result, None, None]:
     """Results in the order of the (lane, job) pairs. With no lanes, work in this process."""
-    if not lanes:
+    if not lanes or multiprocessing.current_process().daemon:  # which may have no children
         yield from (work(job) for _, job in jobs)
         return
-    workers: list[_Worker] = []
     try:
-        workers += (_Worker() for _ in range(lanes))
-        for worker in workers:
-            worker.send(work)
-        waiting: deque[_Worker] = deque()
-        for lane, job in jobs:
-            workers[lane].send(job)
-            waiting.append(workers[lane])
-            if len(waiting) > _JOBS_AHEAD * lanes:
-                yield waiting.popleft().receive()
-        while waiting:
-            yield waiting.popleft().receive()
-    finally:
-        for worker in workers:
-            worker.stop()
-
-
-class _Worker:
-    def __init__(self) -> None:
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", _START, *sys.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
-            start_new_session=True,  # Ctrl-C is the parent's to handle
-        )
-        assert self._process.stdin and self._process.stdout
-        self._jobs, self._results = self._process.stdin, self._process.stdout
-
-    def send(self, message: object) -> None:
-        try:
-            self._jobs.write(pickle.dumps(message))
-            self._jobs.flush()
-        except BrokenPipeError:
-            raise self._death() from None
-
-    def receive(self) -> Any:
-        try:
-            result = pickle.load(self._results)
-        except (EOFError, pickle.UnpicklingError):
-            raise self._death() from None
-        if isinstance(result, Exception):
-            raise result
-        return result
-
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.wait()
-        self._results.close()
-        with suppress(BrokenPipeError):
-            self._jobs.close()
-
-    def _death(self) -> CompanyError:
-        code = self._process.wait()
-        cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
-        return CompanyError(
-            f"A worker process died ({cause}), perhaps for lack of memory. Nothing is lost: "
+        with ExitStack() as stack:
+            executors = [_start(work, stack) for _ in range(lanes)]
+            waiting: deque[Future[Result]] = deque()
+            for lane, job in jobs:
+                waiting.append(executors[lane].submit(_do, job))
+                if len(waiting) > _JOBS_AHEAD * lanes:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+    except BrokenExecutor:
+        raise CompanyError(
+            "A worker process died: it crashed, or the system killed it. Nothing is lost; "
             "run the same command again."
-        )
+        ) from None
 
 
-def serve() -> None:
-    """A worker's life. Threads keep both pipes moving while it works."""
+def _start(work: Callable[[Job], Result], stack: ExitStack) -> ProcessPoolExecutor:
+    executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare)
+    stack.callback(executor.shutdown, cancel_futures=True)
+    # A spawned process runs __main__ again, and that may be a script with no guard against it.
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        executor.submit(_take_on, work)
+    finally:
+        sys.modules["__main__"] = main
+    return executor
+
+
+def _prepare() -> None:
     import gc
 
-    inbox: SimpleQueue[Any] = SimpleQueue()
-    outbox: SimpleQueue[bytes] = SimpleQueue()
-
-    def listen() -> None:
-        with suppress(EOFError, pickle.UnpicklingError):
-            while True:
-                inbox.put(pickle.load(sys.stdin.buffer))
-
-    def answer() -> None:
-        with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb") as pipe:
-            while True:
-                pipe.write(outbox.get())
-                pipe.flush()
-
-    def until_the_parent_is_gone(task: Callable[[], None]) -> None:
-        try:
-            task()
-        finally:
+    def leave_with_the_parent() -> None:
+        # Its lock is gone however it died, so nothing more may be written.
+        if parent := multiprocessing.parent_process():
+            parent.join()
             os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    threading.Thread(target=leave_with_the_parent, daemon=True).start()
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     gc.set_threshold(100_000)  # a batch is many small objects, and no cycles
-    sys.setswitchinterval(0.0005)
-    for task in (listen, answer):
-        threading.Thread(target=until_the_parent_is_gone, args=[task], daemon=True).start()
-    work = inbox.get()
-    while True:
-        try:
-            result = work(inbox.get())
-        except (CompanyError, OSError) as error:
-            result = error
-        outbox.put(pickle.dumps(result))
+
+
+def _take_on(work: Callable[[Any], Any]) -> None:
+    _work.append(work)
+
+
+def _do(job: Any) -> Any:
+    try:
+        return _work[0](job)
+    except (CompanyError, OSError, MemoryError):
+        raise
+    except Exception as error:
+        import traceback
+
+        where = traceback.extract_tb(error.__traceback__)[-1]
+        raise CompanyError(
+            f"A worker process met a fault in this program: {error!r}, at "
+            f"{os.path.basename(where.filename)}:{where.lineno}. Nothing is lost; please report it."
+        ) from error

@@ -1,40 +1,83 @@
 """Reading a row's cells, each as the field that its header stands for."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 
+from jp_enterprise_query.corpus.address_parts import STREET, TOWN, join_address
 from jp_enterprise_query.corpus.company import EXTRA, Value
-from jp_enterprise_query.corpus.headers import STREET, Column, join_address
+from jp_enterprise_query.corpus.headers import Column, Headers, is_amount
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.values import Reader, reader_for
+from jp_enterprise_query.files.spreadsheets import without_protection
 from jp_enterprise_query.ingest.records import Record, Rejected
 from jp_enterprise_query.japanese.amounts import is_blank
+from jp_enterprise_query.japanese.units import UNSTATED, are_too_small_for_yen, written_unit
+
+DITTO_MARKS = frozenset(["同上", "〃", "″", "々", "仝", "上に同じ", "上記に同じ"])
 
 
 @cache
-def _reader(field: str, yen_unit: int) -> Reader:
-    return str.strip if field == STREET else reader_for(load_schema()[field], yen_unit)
+def _reader(field: str, yen_unit: int) -> tuple[Reader, bool]:
+    """A field's reader, and whether it reads amounts."""
+    if field in (TOWN, STREET):
+        return (lambda text: None if is_blank(text) else text), False
+    return reader_for(load_schema()[field], yen_unit or 1), is_amount(field)
 
 
-def read_cells(cells: Iterable[tuple[Column, str]], source: str, date: str) -> Record:
-    """A record of the cells that can be read. The text of the others is kept under its header."""
+def read_cells(
+    cells: Iterable[tuple[Column, str]], source: str, date: str, headers: Headers
+) -> Record:
+    """A record of the cells that can be read. The text of the others is kept under its header.
+
+    It is as of its own 更新日, or else as of `date`.
+    """
     values: dict[str, Value] = {}
-    unread = []
+    unread, units = [], {}
     for column, text in cells:
-        if not text:
+        if not text or not (text := (without_protection(text) if text[0] == "'" else text).strip()):
             continue
-        if column.field and column.field not in values:
+        if len(text) < 6 and text in DITTO_MARKS:  # with no cell above it
+            continue
+        if (field := column.field) and field not in values:
+            read, reads_amounts = _reader(field, column.yen_unit)
             try:
-                if (value := _reader(column.field, column.yen_unit)(text)) is not None:
-                    values[column.field] = value
+                if (value := read(text)) is None:
+                    continue
+                if reads_amounts:
+                    units[field] = written_unit(text, column.yen_unit)
+                    if column.is_unit_in_doubt and units[field] == UNSTATED:
+                        raise ValueError
+                values[field] = value
                 continue
             except ValueError as error:
-                if column.field == "corporate_number":
-                    raise Rejected(f"corporate number {text.strip()[:40]!r}: {error}") from None
-                unread.append(column.field)
-        if not is_blank(text := text.strip()):
+                if field == "corporate_number":
+                    raise Rejected(f"corporate number {text[:40]!r}: {error}") from None
+                unread.append(field)
+        if not is_blank(text):
             values[EXTRA + column.header] = text
     if "corporate_number" not in values:
         raise Rejected("no corporate number")
     join_address(values)
-    return Record(str(values["corporate_number"]), values, source, date, unread)
+    number, date = str(values["corporate_number"]), str(values.get("updated", date))
+    return Record(number, values, source, date, unread, None, units, headers)
+
+
+def bare_figure(column: Column, text: str) -> int | None:
+    """The figure in a cell of amounts, if neither it nor its column has a unit."""
+    read, reads_amounts = _reader(str(column.field), column.yen_unit)
+    try:
+        value = read(text := text.strip()) if reads_amounts else None
+    except ValueError:
+        return None
+    is_bare = isinstance(value, int) and written_unit(text, column.yen_unit) == UNSTATED
+    return int(str(value)) if is_bare else None
+
+
+def is_unreadable(column: Column, text: str) -> bool:
+    """Whether a cell of a field's column would have been kept as text."""
+    try:
+        _reader(str(column.field), column.yen_unit)[0](text)
+    except ValueError:
+        return True
+    return are_too_small_for_yen([bare_figure(replace(column, yen_unit=UNSTATED), text) or 0])

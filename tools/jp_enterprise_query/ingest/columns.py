@@ -1,108 +1,96 @@
-"""Tables with a header row: anyone's list, the EDINET code list and gBizINFO."""
+"""Rows under a header: which column gives which field, and what is said of those that give none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-from jp_enterprise_query.corpus.company import EXTRA
-from jp_enterprise_query.corpus.headers import Column, Headers
-from jp_enterprise_query.corpus.sources import EDINET, GBIZINFO
+from jp_enterprise_query.corpus.address_parts import STREET, TOWN
+from jp_enterprise_query.corpus.headers import Column, Headers, nearly_named
 from jp_enterprise_query.files.rows import Row
+from jp_enterprise_query.files.spreadsheets import without_protection
 from jp_enterprise_query.ingest.cells import read_cells
-from jp_enterprise_query.ingest.records import Record, Rejected, Skipped
-from jp_enterprise_query.ingest.register import LEGAL_FORMS
-from jp_enterprise_query.japanese.dates import read_date
-from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.ingest.records import Record, Rejected
+
+NUMBER = "corporate_number"
 
 
 @dataclass(frozen=True)
 class Columns:
     source: str
+    date: str
+    headers: Headers
     columns: tuple[Column | None, ...]  # None for one that is not wanted
 
+    @cached_property
+    def _best_first(self) -> list[tuple[int, Column]]:
+        wanted = [(position, column) for position, column in enumerate(self.columns) if column]
+        return sorted(wanted, key=lambda pair: pair[1].rank)
+
+    @cached_property
+    def _numbers(self) -> list[int]:
+        return [position for position, column in self._best_first if column.field == NUMBER]
+
     def number_text(self, row: Row) -> str:
-        for column, text in zip(self.columns, row.cells, strict=False):
-            if column and column.field == "corporate_number":
-                return text.strip()
+        for position in self._numbers:
+            if position < len(row.cells) and (text := row.cells[position].strip()).strip("-"):
+                return text
         return ""
 
-    def read(self, row: Row, today: str) -> Record:
-        if any(map(str.strip, row.cells[len(self.columns) :])):
+    def may_be_a_company(self, row: Row) -> bool:
+        return len(row.cells) > 1 or bool(row.problem) or sum(map(str.isdecimal, row.text)) >= 13
+
+    def read(self, row: Row) -> Record:
+        cells = row.cells
+        if any(map(str.strip, cells[len(self.columns) :])):
             raise Rejected(
-                f"{len(row.cells)} cells under {len(self.columns)} headers: "
+                f"{len(cells)} cells under {len(self.columns)} headers: "
                 "a delimiter inside a value needs quotes"
             )
-        cells = zip(self.columns, row.cells, strict=False)
-        return read_cells(((c, text) for c, text in cells if c), self.source, today)
+        filled = [(column, cells[n]) for n, column in self._best_first if n < len(cells)]
+        return read_cells(filled, self.source, self.date, self.headers)
 
 
-class Edinet(Columns):
-    def read(self, row: Row, today: str) -> Record:
-        for column, text in zip(self.columns, row.cells, strict=False):
-            if column and column.header == "提出者種別" and text.strip().startswith("個人"):
-                raise Skipped("a private person")
-        record = super().read(row, today)
-        # For a filer with no sector, 提出者業種 repeats the filer type.
-        if str(record.values.get("industry")).startswith(("内国", "外国", "個人")):
-            del record.values["industry"]
-        if record.values.get("capital_yen") == 0:  # under a million yen, or not reported
-            del record.values["capital_yen"]
-        return record
+def is_header(row: Row, headers: Headers) -> bool:
+    return len(row.cells) > 1 and any(headers.column(c[:200]).field == NUMBER for c in row.cells)
 
 
-class Gbizinfo(Columns):
-    def read(self, row: Row, today: str) -> Record:
-        record = super().read(row, today)
-        values = record.values
-        states = (values.pop(f"{EXTRA}{header}", None) for header in ("状態", "ステータス"))
-        if "閉鎖" in list(states):
-            values.setdefault("closed", "yes")
-        if form := LEGAL_FORMS.get(str(values.pop(f"{EXTRA}組織種別", ""))):
-            values["legal_form"] = form
-        if "founded" not in values and (year := values.get(f"{EXTRA}創業年")):
-            try:
-                values["founded"] = read_date(str(year))
-            except ValueError:
-                record.unread.append("founded")
-        return record
-
-
-_GBIZINFO_EXTRAS = (
-    *("状態", "ステータス", "組織種別", "登記記録の閉鎖等の事由", "創業年", "法人代表者役職"),
-    *("企業規模詳細(男性)", "企業規模詳細(女性)", "営業品目リスト", "資格等級"),
-    *("全省庁統一資格-資格等級", "全省庁統一資格-営業品目"),
-)
-
-
-def mapping_for(header: Sequence[str], source: str, headers: Headers) -> Columns | None:
-    """The mapping of a table under this header, or None if the row is no header."""
-    columns = _distinct([headers.column(cell) for cell in header], headers)
-    if len(columns) < 2 or all(column.field != "corporate_number" for column in columns):
-        return None
-    written = {fold_text(column.header) for column in columns}
-    if {"edinetコード", "提出者種別"} <= written:
-        return Edinet(EDINET, tuple(replace(column, yen_unit=10**6) for column in columns))
-    if {"登記記録の閉鎖等の事由", "事業概要"} <= written:
-        return Gbizinfo(GBIZINFO, tuple(map(_in_gbizinfo, columns)))
-    return Columns(source, tuple(columns))
-
-
-def _distinct(columns: list[Column], headers: Headers) -> list[Column]:
-    """Give each column a header of its own, and each --map field to its column alone."""
-    claimed = {column.field for column in columns if headers.is_mapped(column.header)}
-    distinct: list[Column] = []
-    for position, column in enumerate(columns, 1):
-        if column.field in claimed and not headers.is_mapped(column.header):
-            column = replace(column, field=None)
-        if not column.header or any(column.header == other.header for other in distinct):
+def columns_of(header: Sequence[str], headers: Headers) -> list[Column]:
+    """Each column with a header of its own, and with its field unless another fits that better."""
+    found = [headers.column(without_protection(cell)) for cell in header]
+    found = [replace(c, rank=-1) if headers.is_mapped(c.header) else c for c in found]
+    best = {c.field: c.rank for c in sorted(found, key=lambda column: -column.rank)}
+    columns: list[Column] = []
+    seen: set[str] = set()
+    is_another_table = False
+    for position, column in enumerate(found, 1):
+        is_repeated = column.header in seen
+        is_another_table |= is_repeated and column.field == NUMBER  # side by side with the first
+        # An invoice number stands in for a blank 法人番号, but a person's name not for 会社名.
+        is_outranked = column.rank > best[column.field]
+        may_stand_in = column.field == NUMBER and best[NUMBER] >= 0
+        if is_repeated or is_another_table or (is_outranked and not may_stand_in):
+            column = replace(column, field=None, rank=0)
+        seen.add(column.header)
+        if is_repeated or not column.header:
             column = replace(column, header=f"{column.header} (column {position})".strip())
-        distinct.append(column)
-    return distinct
+        columns.append(column)
+    return columns
 
 
-def _in_gbizinfo(column: Column) -> Column | None:
-    header = fold_text(column.header)
-    if header == "事業種目":
-        return Column(column.header, "industry")
-    if header in _GBIZINFO_EXTRAS:
-        return Column(header, None)
-    return column if column.field else None  # codes, and dozens of columns about the columns
+def notes_on_unused(columns: Sequence[Column]) -> Iterator[str]:
+    """A note for each header that nearly names a field which no column gives."""
+    given = {column.field for column in columns}
+    given |= (
+        {"address", "prefecture", "city", TOWN, STREET} if given & {"address", STREET} else set()
+    )
+    for column in columns:
+        if column.field or not (field := nearly_named(column.header)):
+            continue
+        if field not in given:
+            field = "address" if field in (TOWN, STREET) else field
+            yield (
+                f"{column.header} is kept under `extra`. If it is the company's {field}, "
+                f"add --map '{column.header}={field}'."
+            )
+        elif column.header.endswith(")") and " (column " in column.header:
+            yield f"{column.header} repeats a header, and is only kept under `extra`."

@@ -5,24 +5,20 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.changes import Change, ChangeLog
+from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.front_matter import BrokenFile
-from jp_enterprise_query.corpus.sources import REGISTER
+from jp_enterprise_query.corpus.provenance import Provenance
 from jp_enterprise_query.corpus.store import Store, TooLarge, usual_file
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.files.rows import Row
-from jp_enterprise_query.index.batch import Batch, Filed, Preparer
+from jp_enterprise_query.index.batch import Batch, Preparer, StoredDocument
 from jp_enterprise_query.ingest import events
 from jp_enterprise_query.ingest.inventory import Inventory
-from jp_enterprise_query.ingest.merge import Conflict, create, is_outdated, merge, prefecture_in
-from jp_enterprise_query.ingest.records import Record, Rejected, RowMapping, Skipped
+from jp_enterprise_query.ingest.jobs import Job, JobRow
+from jp_enterprise_query.ingest.merge import create, is_outdated, merge, prefecture_in
+from jp_enterprise_query.ingest.records import Conflict, Record, Rejected, Skipped
+from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.withdrawals import Withdrawals
-
-
-class Job(NamedTuple):
-    name: str
-    mapping: RowMapping
-    rows: list[Row]
 
 
 class Reject(NamedTuple):
@@ -36,33 +32,45 @@ class Reject(NamedTuple):
 class Outcome:
     rows: Counter[str] = field(default_factory=Counter)  # written, merged or unchanged
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
-    unread: Counter[str] = field(default_factory=Counter)  # by field
+    # Values that were not applied, by field.
+    unread: Counter[str] = field(default_factory=Counter)
+    outranked: Counter[str] = field(default_factory=Counter)
+    too_small: Counter[str] = field(default_factory=Counter)
     rejects: list[Reject] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     set_aside: int = 0
     untouched: dict[str, tuple[str, int]] = field(default_factory=dict)  # file and stamp by number
-    covered: set[tuple[str, str | None, str]] = field(default_factory=set)  # source, place, date
+    days: set[str] = field(default_factory=set)  # that the rows are as of
+    prefectures: set[str] = field(default_factory=set)
     batch: Batch = field(default_factory=Batch)
+
+    def turn_down(self, rows: list[JobRow], reason: Exception) -> None:
+        if isinstance(reason, Skipped):
+            self.skipped[str(reason)] += len(rows)
+        else:
+            self.rejects += (
+                Reject(table, row.line, str(reason), row.text) for table, _, row in rows
+            )
 
 
 @dataclass(slots=True)
-class _Draft:
+class _OpenCompany:
     """A company while a job's rows are merged into it."""
 
     file: str | None
     document: Document | None
     stamp: int = 0
-    as_stored: tuple[object, ...] | None = None
-    rows: list[str] = field(default_factory=list)
+    as_stored: tuple[dict[str, Value], Provenance] | None = None
+    fates: list[str] = field(default_factory=list)  # of its rows
+    rows: list[JobRow] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     set_aside: bool = False
-    taken: tuple[Row, ...] = ()
 
     def has_changed(self) -> bool:
-        if self.as_stored is None:
-            return self.document is not None
-        return _state(self.document) != self.as_stored
+        if self.as_stored is None or self.document is None:
+            return (self.as_stored is None) != (self.document is None)
+        return (self.document.values, self.document.provenance) != self.as_stored
 
 
 class Converter:
@@ -84,128 +92,171 @@ class Converter:
 
     def __call__(self, job: Job) -> Outcome:
         outcome = Outcome()
-        drafts: dict[str, _Draft] = {}
+        companies: dict[str, _OpenCompany] = {}
         missed: list[Change] = []
-        for row in job.rows:
+        for rows in job.rows_by_company():
+            record, rows = self._read(rows, outcome)
+            if record is None:
+                continue
+            outcome.days.add(record.date)
+            try:
+                if (company := companies.get(record.number)) is None:
+                    company = companies[record.number] = self._open(record)
+                fate = self._take(record, company, outcome, missed)
+            except (Rejected, Skipped) as reason:
+                outcome.turn_down(rows, reason)
+                continue
+            company.fates += [fate, *["merged" if fate == "written" else fate] * (len(rows) - 1)]
+            company.rows += rows
+            if record.unread:
+                outcome.unread.update(record.unread)
+        changed = {number: each for number, each in companies.items() if each.has_changed()}
+        # The log goes first: after a crash the files would no longer show what has changed.
+        self._log.append([*missed, *(c for company in changed.values() for c in company.changes)])
+        stored = []
+        for number, company in companies.items():
+            try:
+                if saved := self._save(number, company, number in changed, outcome):
+                    stored.append(saved)
+            except TooLarge as error:
+                outcome.turn_down(company.rows, error)
+                continue
+            for fate in company.fates:
+                outcome.rows[fate if number in changed else "unchanged"] += 1
+        if self._preparer and stored:
+            outcome.batch = self._preparer.prepare(stored)
+        return outcome
+
+    def _read(self, rows: list[JobRow], outcome: Outcome) -> tuple[Record | None, list[JobRow]]:
+        """One company's record, and those of its rows that went into it."""
+        records, used = [], []
+        for each in rows:
+            _, reader, row = each
             try:
                 if row.problem:
                     raise Rejected(row.problem)
-                record = job.mapping.read(row, self._today)
-                if (draft := drafts.get(record.number)) is None:
-                    draft = drafts[record.number] = self._open(record)
-                self._take(record, draft, outcome, missed)
-                draft.taken += (row,)
-            except Rejected as error:
-                outcome.rejects.append(Reject(job.name, row.line, str(error), row.text))
-            except Skipped as reason:
-                outcome.skipped[str(reason)] += 1
-        changed = {n: d for n, d in drafts.items() if d.has_changed()}
-        # The log goes first: after a crash the files would no longer show what has changed.
-        self._log.append([*missed, *(c for draft in changed.values() for c in draft.changes)])
-        filed = []
-        for number, draft in drafts.items():
-            try:
-                if saved := self._save(number, draft, number in changed, outcome):
-                    filed.append(saved)
-            except TooLarge as error:
-                outcome.rejects += (
-                    Reject(job.name, r.line, str(error), r.text) for r in draft.taken
-                )
+                record = reader.read(row)
+            except (Rejected, Skipped) as reason:
+                outcome.turn_down([each], reason)
                 continue
-            for fate in draft.rows:
-                outcome.rows[fate if number in changed else "unchanged"] += 1
-        if self._preparer and filed:
-            outcome.batch = self._preparer.prepare(filed)
-        return outcome
+            if record.date > self._today and not record.filing:
+                record.date = ""  # a slip of the pen must not outrank all that is to come
+            records.append(record)
+            used.append(each)
+        if len(records) < 2:
+            return records[0] if records else None, used
+        record, conflicts = source_named(records[0].source).combine(records)
+        lines = ", ".join(str(row.line) for _, _, row in used[:10])
+        for conflict in conflicts:
+            conflict.reason = f"rows of {used[0][0]} that disagree, on lines {lines}"
+        outcome.conflicts += conflicts
+        return record, used
 
-    def _open(self, record: Record) -> _Draft:
+    def _open(self, record: Record) -> _OpenCompany:
         file = self._inventory.find(record.number, str(record.values.get("prefecture", "")))
         if file is None:
-            return _Draft(None, None)
+            return _OpenCompany(None, None)
         stamp = self._store.stamp(file)
         try:
             document = self._store.read(file)
         except BrokenFile as error:
-            raise Rejected(f"mend {file} first; line {error.line}: {error.reason}") from None
-        return _Draft(file, document, stamp, _state(document))
+            raise Rejected(f"fix {file} first; line {error.line}: {error.reason}") from None
+        return _OpenCompany(file, document, stamp, _copy_of(document))
 
-    def _take(self, record: Record, draft: _Draft, outcome: Outcome, missed: list[Change]) -> None:
-        document, filing = draft.document, record.filing
+    def _take(
+        self, record: Record, company: _OpenCompany, outcome: Outcome, missed: list[Change]
+    ) -> str:
+        """Apply a record, and say what became of it."""
+        document, filing = company.document, record.filing
         if filing and filing.event == "withdrawn":
-            self._withdraw(record, draft, missed)
-            return
+            self._withdraw(record, company, missed)
+            return "merged"
         if document is None:
-            if self._withdrawals.bars(record):
-                raise Skipped("a number that the register has withdrawn")
-            if "name" not in record.values:
-                raise Rejected("no company name")
-            draft.document = document = create(record)
-            draft.rows.append("written")
-            if filing:
-                draft.changes += events.announced(record)
-            elif record.source in self._known_sources:
-                draft.changes.append(events.first_seen(record))
-            place = document.prefecture
-        elif is_outdated(document, record):
-            merge(document, record)
+            company.document = document = self._create(record, company)
+            outcome.prefectures.add(document.prefecture or "")
+            return "written"
+        outcome.prefectures.add(prefecture_in(record, document))
+        if is_outdated(document, record):
+            merge(document, record, self._today)
             if filing and not filing.is_correction:
                 missed += (c for c in events.announced(record) if not self._log.has(c))
             raise Skipped("history, or older than the register's last word")
-        else:
-            self._merge(record, document, draft, outcome)
-            place = prefecture_in(record, document)
-        if record.unread:
-            outcome.unread.update(record.unread)
-        outcome.covered.add((record.source, place, record.date))
+        return self._merge(record, document, company, outcome)
 
-    def _merge(self, record: Record, document: Document, draft: _Draft, outcome: Outcome) -> None:
-        state, before = _state(document), events.Before.of(document, record.source)
-        outcome.conflicts += merge(document, record)
-        if _state(document) == state:
-            draft.rows.append("unchanged")
-            return
-        draft.rows.append("merged")
+    def _create(self, record: Record, company: _OpenCompany) -> Document:
+        if self._withdrawals.bars(record):
+            raise Skipped("a number that the register has withdrawn")
+        if not source_named(record.source).creates_companies:
+            raise Skipped("a company that is not here")
+        if "name" not in record.values:
+            raise Rejected("no company name")
+        if record.filing:
+            company.changes += events.announced(record)
+        elif record.source in self._known_sources:
+            company.changes.append(events.first_seen(record, self._today))
+        return create(record, self._today)
+
+    def _merge(
+        self, record: Record, document: Document, company: _OpenCompany, outcome: Outcome
+    ) -> str:
+        values, provenance = _copy_of(document)
+        not_applied = merge(document, record, self._today)
+        outcome.conflicts += not_applied.conflicts
+        if not_applied.outranked or not_applied.too_small:
+            outcome.outranked.update(not_applied.outranked)
+            outcome.too_small.update(not_applied.too_small)
+        sources = document.provenance.sources
+        # A later date for the same values is written down, but only a filing's counts as new.
+        is_later_filing = record.filing and sources != provenance.sources
+        if (
+            values == document.values
+            and record.source in provenance.sources
+            and not is_later_filing
+        ):
+            return "unchanged"
+        before = events.Before.of(values, provenance, record.source)
         has_baseline = record.source in self._known_sources
-        draft.changes += events.news(record, before, document, has_baseline=has_baseline)
+        news = events.news(record, before, document, self._today, has_baseline=has_baseline)
+        company.changes += news
+        return "merged"
 
-    def _withdraw(self, record: Record, draft: _Draft, missed: list[Change]) -> None:
-        document = draft.document
+    def _withdraw(self, record: Record, company: _OpenCompany, missed: list[Change]) -> None:
+        document = company.document
         if self._withdrawals.add(record):
             missed += events.announced(record)
         if document is None or is_outdated(document, record):
             raise Skipped("the withdrawal of a number that is not here")
-        draft.set_aside |= document.has_edits() or list(document.sources) != [REGISTER]
-        draft.document = None
-        draft.rows.append("merged")
+        has_others = list(document.provenance.sources) != [record.source]
+        company.set_aside |= has_others or document.has_edits()
+        company.document = None
 
-    def _save(self, number: str, draft: _Draft, changed: bool, outcome: Outcome) -> Filed | None:
-        store, document = self._store, draft.document
-        if draft.set_aside and draft.file:
-            store.copy(draft.file, self._folder.state / "set_aside")
+    def _save(
+        self, number: str, company: _OpenCompany, changed: bool, outcome: Outcome
+    ) -> StoredDocument | None:
+        store, document, old_file = self._store, company.document, company.file
+        if company.set_aside and old_file:
+            store.copy(old_file, self._folder.state / "set_aside")
             outcome.set_aside += 1
         if document is None:
-            if draft.file:
-                store.remove(draft.file)
+            if old_file:
+                store.remove(old_file)
                 outcome.removed.append(number)
             return None
         # A file that no edit has touched needs no second look at its address.
-        place = document.company().text("prefecture") if draft.file else document.prefecture
+        place = document.company().text("prefecture") if old_file else document.prefecture
         file = usual_file(number, place)
-        if draft.file not in (None, file) and store.exists(file):
-            file = draft.file or file  # never over another file of the same number
-        if not changed and file == draft.file:
-            outcome.untouched[number] = file, draft.stamp
+        if old_file not in (None, file) and store.exists(file):
+            file = old_file or file  # never over another file of the same number
+        if not changed and file == old_file:
+            outcome.untouched[number] = file, company.stamp
             return None
         if changed:
-            store.write(draft.file or file, document)
-        if draft.file and draft.file != file:  # written, then moved: never two files at once
-            store.move(draft.file, file)
-        self._inventory.add(number)
-        return Filed(document, file, store.stamp(file))
+            store.write(old_file or file, document)
+        if old_file and old_file != file:  # written, then moved: never two files at once
+            store.move(old_file, file)
+        self._inventory.add(number, file)
+        return StoredDocument(document, file, store.stamp(file))
 
 
-def _state(document: Document | None) -> tuple[object, ...] | None:
-    """What makes a file worth writing again. The day on which a list was re-read does not."""
-    if document is None:
-        return None
-    return dict(document.values), set(document.sources), document.sources.get(REGISTER)
+def _copy_of(document: Document) -> tuple[dict[str, Value], Provenance]:
+    return dict(document.values), document.provenance.copy()

@@ -1,15 +1,19 @@
 """What a record tells of a company's history, for `company changes`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.changes import Change
-from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.company import Company, Value
 from jp_enterprise_query.corpus.document import Document
-from jp_enterprise_query.corpus.sources import is_official
+from jp_enterprise_query.corpus.provenance import Provenance
 from jp_enterprise_query.ingest.records import Filing, Record
+from jp_enterprise_query.ingest.sources import source_named
+from jp_enterprise_query.ingest.sources.source import OFFICIAL
 from jp_enterprise_query.japanese.addresses import parse_address
 from jp_enterprise_query.japanese.names import parse_name, same_spelling
+from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
 from jp_enterprise_query.japanese.streets import street_key
 
 _SHOWN = {"renamed": "name", "moved": "address", "merged": "successor"}
@@ -19,48 +23,58 @@ class Before(NamedTuple):
     """A company just before a source's record is merged into it."""
 
     company: Company
-    has_spoken: bool  # the file holds this source's last word
-    is_first_word: bool  # the source is new to the company, and may be taken for the more recent
+    source_is_current: bool  # the file holds what this source last said
+    source_is_new: bool  # to the company, and may be taken for the more recent
 
     @classmethod
-    def of(cls, document: Document, source: str) -> "Before":
-        # A user's list has no date. Against the government's, another name is as likely an old one.
-        is_outranked = not is_official(source) and any(map(is_official, document.sources))
-        is_first_word = source not in document.sources and not is_outranked
-        return cls(Company(dict(document.values)), _stands(document, source), is_first_word)
+    def of(cls, values: dict[str, Value], provenance: Provenance, source: str) -> "Before":
+        # Against a more trusted source, another name or state is as likely an old one.
+        trust = source_named(source).trust.get("name", 0)
+        is_new = source not in provenance.sources and all(
+            trust >= min(OFFICIAL, source_named(other).trust.get("name", 0))
+            for other in provenance.sources
+        )
+        return cls(Company(values), provenance.is_current(source), is_new)
 
 
-def news(record: Record, before: Before, merged: Document, *, has_baseline: bool) -> list[Change]:
+def news(
+    record: Record, before: Before, merged: Document, today: str, *, has_baseline: bool
+) -> list[Change]:
     """What is worth reporting of a merge. A list that disagrees with others overrules them."""
     after = Company(merged.values)
     if record.filing:
         return _news_of_filing(record, record.filing, before, after)
+    record = replace(record, date=today)  # when it changed is not known, only when it was seen
     if differences := list(_observed(record, before.company, after)):
-        _overrule_others(merged, record.source)
+        # What the others say next is then not taken for news.
+        others = {name for name, date in merged.provenance.sources.items() if date}
+        merged.provenance.overruled |= others - {record.source}
     # Two lists that go on disagreeing are no news, nor is a head office down the road from the
     # registered one. A list that differs from its last edition is.
-    if before.has_spoken and has_baseline:
+    if before.source_is_current and has_baseline:
         return differences
-    if not before.is_first_word:
+    if not before.source_is_new:
         return []
     is_same_city = before.company["city"] == after["city"]
     return [change for change in differences if not (change.kind == "moved" and is_same_city)]
 
 
 def _news_of_filing(record: Record, filing: Filing, before: Before, after: Company) -> list[Change]:
-    if filing.is_correction and before.has_spoken:
+    if filing.is_correction and before.source_is_current:
         return []
-    changes = list(announced(record, before.company))
-    if before.has_spoken:
+    changes = list(announced(record, before.company, after))
+    if before.source_is_current:
         named = {change.kind for change in changes}
         changes += (c for c in _observed(record, before.company, after) if c.kind not in named)
     return changes
 
 
-def announced(record: Record, before: Company | None = None) -> Iterator[Change]:
-    """The event that a row of the register names."""
+def announced(
+    record: Record, before: Company | None = None, after: Company | None = None
+) -> Iterator[Change]:
+    """The event that a filing names."""
     if (filing := record.filing) and filing.event:
-        change = _change(record, filing.event, before, Company(record.values))
+        change = _change(record, filing.event, before, after or Company(record.values))
         # A correction is published today, but its event is old news.
         yield change._replace(date=filing.effective) if filing.is_correction else change
 
@@ -68,9 +82,11 @@ def announced(record: Record, before: Company | None = None) -> Iterator[Change]
 def _observed(record: Record, before: Company, after: Company) -> Iterator[Change]:
     """What differs between two states. A monthly file names only the month's last event."""
     is_respelt = not record.filing and parse_name(before.name) == parse_name(after.name)
-    if not (same_spelling(before.name, after.name) or is_respelt):
+    is_restored = has_lost_kanji(before.name, after.name)
+    if not (same_spelling(before.name, after.name) or is_respelt or is_restored):
         yield _change(record, "renamed", before, after)
-    if before["address"] not in (None, after["address"]) and _site(before) != _site(after):
+    old, new = before.text("address"), after.text("address")
+    if old not in ("", new) and not has_lost_kanji(old, new) and _site(before) != _site(after):
         yield _change(record, "moved", before, after)
     if after["closed"] and not before["closed"]:
         yield _change(record, "merged" if after["successor"] else "closed", before, after)
@@ -78,20 +94,8 @@ def _observed(record: Record, before: Company, after: Company) -> Iterator[Chang
         yield _change(record, "revived", before, after)
 
 
-def _stands(document: Document, source: str) -> bool:
-    """Whether the file holds this source's last word on the company's name, site and closure."""
-    return document.sources.get(source, "")[:1].isdigit()
-
-
-def _overrule_others(document: Document, source: str) -> None:
-    """Put the other sources' dates in brackets, so that their next word is not taken for news."""
-    for other, date in document.sources.items():
-        if other != source and _stands(document, other):
-            document.sources[other] = f"({date})"
-
-
-def first_seen(record: Record) -> Change:
-    return Change(record.date, "new", record.number, record.date, record.source)
+def first_seen(record: Record, today: str) -> Change:
+    return Change(today, "new", record.number, today, record.source)
 
 
 def _change(record: Record, kind: str, before: Company | None, after: Company) -> Change:

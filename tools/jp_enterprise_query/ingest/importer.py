@@ -2,31 +2,36 @@
 
 import json
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from itertools import chain, groupby
 from pathlib import Path
 
 from jp_enterprise_query.corpus.headers import Headers
-from jp_enterprise_query.corpus.sources import UNNAMED
 from jp_enterprise_query.corpus.store import Store
-from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.files.atomic import append_text
+from jp_enterprise_query.files.decoding import encoding_named
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index import build, workers
-from jp_enterprise_query.index.draft import check_replaceable, writing
+from jp_enterprise_query.index import build, ownership, workers
+from jp_enterprise_query.index.draft import writing
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
+from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.writer import Writer
-from jp_enterprise_query.ingest.converter import Converter, Job
+from jp_enterprise_query.ingest.converter import Converter, Outcome
 from jp_enterprise_query.ingest.inventory import Inventory
-from jp_enterprise_query.ingest.prune import Coverage
-from jp_enterprise_query.ingest.recognise import Input, inputs
+from jp_enterprise_query.ingest.jobs import Job, Listing, jobs_of
+from jp_enterprise_query.ingest.ledger import Ledger
+from jp_enterprise_query.ingest.prune import Pruning
+from jp_enterprise_query.ingest.recognise import inputs
+from jp_enterprise_query.ingest.records import Edition, Input
+from jp_enterprise_query.ingest.sources import source_named
+from jp_enterprise_query.ingest.sources.own_list import UNNAMED
 from jp_enterprise_query.ingest.summary import ImportSummary
-from jp_enterprise_query.japanese.identifiers import number_in
 
-_ROWS_PER_JOB = 2000
-_CHARACTERS_PER_JOB = 1_000_000
 _SMALL_INPUT = 200_000  # bytes; done sooner than workers start
 
 
@@ -37,6 +42,7 @@ class ImportOptions:
     prune: bool = False  # count the companies that the files no longer list...
     confirmed: bool = False  # ...and remove them
     index: bool = True
+    encoding: str | None = None  # of text files; without it, each one's is detected
 
 
 def import_files(
@@ -56,30 +62,36 @@ class _Import:
     ) -> None:
         self._folder, self._paths, self._options, self._progress = folder, paths, options, progress
         self._headers = Headers.from_flags(options.mappings, options.capital_unit)
+        self._encoding = encoding_named(options.encoding)
         self._store = Store(folder.companies)
         self._log = folder.state / "imports.jsonl"
+        self._today = time.strftime("%Y-%m-%d")
         self._summary = ImportSummary()
-        self._coverage = Coverage()
         self._sources: dict[str, str] = {}  # by the name of each table read
+        self._listings: list[Listing] = []
+        # For each job whose outcome is to come: its edition, and whether it is that one's last.
+        self._running: deque[tuple[Edition, bool]] = deque()
 
     def run(self) -> ImportSummary:
         folder, summary = self._folder, self._summary
-        check_replaceable(folder.db)
+        if self._options.index:
+            ownership.check_replaceable(folder)
         self._look_over_files()
         with sole_writer(folder):
             folder.companies.mkdir(parents=True, exist_ok=True)
-            marker = folder.unindexed
-            if is_behind := marker.exists():
+            if folder.unindexed.exists():
                 self._store.clear_drafts()
+            self._ledger = self._open_ledger()
             inventory = Inventory(self._store)
             fresh = inventory.is_empty()
-            marker.touch()
-            if self._options.index and (fresh or (not is_behind and build.can_update(folder))):
+            is_current = not fresh and ownership.is_current(folder) and build.can_update(folder)
+            folder.unindexed.touch()
+            if self._options.index and (fresh or is_current):
                 # The workers hand the index what they have just written, so nothing is read back.
                 with writing(folder, self._progress, fresh=fresh) as writer:
                     self._convert(inventory, writer)
                 summary.companies = writer.companies
-                marker.unlink()
+                ownership.mark_current(folder)
             else:
                 self._convert(inventory, None)
                 if self._options.index:
@@ -88,26 +100,42 @@ class _Import:
                     summary.problems += built.problems
             entry = {"time": time.strftime("%Y-%m-%d %H:%M:%S"), "files": self._sources}
             append_text(self._log, json.dumps(entry | summary.counts(), ensure_ascii=False) + "\n")
+        summary.notes += (
+            f"{count:,} bare amounts of {field} are too small to be yen beside the known ones, and "
+            "were not applied. Give --capital-unit, such as 千円, 万円 or 円."
+            for field, count in summary.too_small.items()
+        )
+        summary.notes += self._ledger.freshness().notes()
         return summary
 
     def _look_over_files(self) -> None:
         """Refuse a file that cannot be read before anything is written. A pipe has one reading."""
         for path in self._paths:
             if str(path) != "-" and (path.is_file() or path.is_dir() or not path.exists()):
-                with closing(inputs(path, self._headers, [])) as tables:
-                    self._check(next(tables))
+                with closing(inputs(path, self._headers, self._encoding, [])) as tables:
+                    self._check(next(tables).edition)
 
-    def _check(self, table: Input) -> None:
-        if self._options.prune and table.is_difference:
+    def _check(self, edition: Edition) -> None:
+        if self._options.prune and edition.is_difference:
             raise BadRequest(
-                f"{table.name} is a difference file, which lists only what changed, so --prune "
+                f"{edition.file} is a difference file, which lists only what changed, so --prune "
                 "would remove everything else. Use --prune with a full file."
             )
-        if self._options.prune and table.mapping.source == UNNAMED:
+        if self._options.prune and edition.source == UNNAMED:
             raise BadRequest(
-                f"{table.name} has no name but a date or a version, so --prune cannot tell which "
+                f"{edition.file} has no name but a date or a version, so --prune cannot tell which "
                 "list it is an edition of. Name each edition like customers_2026-01.csv."
             )
+
+    def _open_ledger(self) -> Ledger:
+        """In a folder that has none yet, what the index holds counts as complete to its date."""
+        ledger = Ledger(self._folder.state)
+        with suppress(NoIndex), Index(self._folder.db) as index, index.reading():
+            for source, date in index.sources.items() if not ledger.editions else ():
+                if source_named(source).has_history and date:
+                    places = list(index.keys("prefecture"))
+                    ledger.enter(Edition(source, "", date, prefectures=places, is_finished=True))
+        return ledger
 
     def _convert(self, inventory: Inventory, writer: Writer | None) -> None:
         folder, summary = self._folder, self._summary
@@ -118,7 +146,7 @@ class _Import:
         converter = Converter(
             folder,
             inventory,
-            time.strftime("%Y-%m-%d"),
+            self._today,
             known_sources=self._known_sources(),
             index=writer is not None,
         )
@@ -127,7 +155,7 @@ class _Import:
             with closing(workers.run(converter, self._jobs(lanes or 1), lanes)) as outcomes:
                 for outcome in outcomes:
                     summary.add(outcome, folder.state)
-                    self._coverage.add(outcome.covered)
+                    self._account_for(outcome)
                     if writer:
                         writer.remove(outcome.removed)
                         writer.add(outcome.batch, replace=True)
@@ -153,48 +181,63 @@ class _Import:
 
     def _jobs(self, lanes: int) -> Iterator[tuple[int, Job]]:
         for done, path in enumerate(self._paths):
-            for table in inputs(path, self._headers, self._summary.notes):
-                self._check(table)
-                self._sources[table.name] = table.mapping.source
-                for job in self._jobs_of(table, lanes):
-                    share = (done + table.progress()) / len(self._paths)
-                    self._progress("Importing", self._summary.read, share or None)
-                    yield job
+            tables = inputs(path, self._headers, self._encoding, self._summary.notes)
+            for _, of_one_edition in groupby(map(self._admitted, tables), _edition_key):
+                yield from self._jobs_of(of_one_edition, lanes, done)
 
-    def _jobs_of(self, table: Input, lanes: int) -> Iterator[tuple[int, Job]]:
-        """Rows are dealt out by number, so no two workers ever touch the same company."""
-        jobs = [Job(table.name, table.mapping, []) for _ in range(lanes)]
-        count = characters = 0
-        for row in table.rows:
-            text = table.mapping.number_text(row)
-            if not (number := int(number_in(text) or 0)):
-                self._coverage.unreadable += bool(text) or table.may_hide_a_company(row)
-            if self._options.prune:
-                self._coverage.numbers.append(number or -1)
-            jobs[number % 1009 % lanes].rows.append(row)
-            self._summary.read += 1
-            count, characters = count + 1, characters + len(row.text)
-            if count >= _ROWS_PER_JOB * lanes or characters >= _CHARACTERS_PER_JOB * lanes:
-                yield from enumerate(jobs)
-                jobs = [Job(table.name, table.mapping, []) for _ in range(lanes)]
-                count = characters = 0
-        yield from enumerate(jobs)
+    def _admitted(self, table: Input) -> Input:
+        self._check(table.edition)
+        self._sources[table.edition.file] = table.edition.source
+        return table
+
+    def _jobs_of(
+        self, tables: Iterator[Input], lanes: int, files_done: int
+    ) -> Iterator[tuple[int, Job]]:
+        first = next(tables)
+        listing = Listing(first.edition)
+        listing.edition.imported = self._today
+        self._listings.append(listing)
+
+        def report(stage: str, rows: int, share: float) -> None:
+            share = (files_done + share) / len(self._paths)
+            self._progress(stage, self._summary.read + rows, share or None)
+
+        jobs = jobs_of(chain([first], tables), listing, lanes, report)
+        for count, (lane, job) in enumerate(jobs):
+            if not count:
+                self._ledger.enter(listing.edition)
+            self._running.append((listing.edition, job.is_last))
+            yield lane, job
+        self._summary.read += listing.edition.rows
+
+    def _account_for(self, outcome: Outcome) -> None:
+        edition, is_last = self._running.popleft()
+        days = sorted({*edition.days, *outcome.days} - {""})
+        edition.days = days if edition.is_difference else days[-1:]
+        edition.prefectures = sorted({*edition.prefectures, *outcome.prefectures})
+        edition.rejected += len(outcome.rejects)
+        if is_last:
+            edition.is_finished = True
+            self._ledger.enter(edition)
 
     def _prune(self, writer: Writer | None) -> None:
-        summary = self._summary
-        summary.prunable, summary.pruned_sources = 0, sorted(set(self._sources.values()))
-        if unreadable := self._coverage.unreadable:
-            summary.notes.append(
-                f"Nothing was pruned: {unreadable:,} rejected rows have no readable number, so "
-                "their companies would look missing. Mend those rows first."
-            )
-        for file, document in self._coverage.missing(self._store):
-            summary.prunable += 1
-            if self._options.confirmed and not unreadable:
-                if document.has_edits():
-                    self._store.copy(file, self._folder.state / "set_aside")
-                    summary.set_aside += 1
-                self._store.remove(file)
-                summary.pruned += 1
-                if writer:
-                    writer.remove([str(document.values["corporate_number"])])
+        summary, store = self._summary, self._store
+        pruning = Pruning(store, self._listings, self._ledger.editions)
+        summary.prunable = len(pruning.files)
+        summary.pruned_sources = sorted(set(self._sources.values()))
+        summary.notes += pruning.objections
+        for file in pruning.files if self._options.confirmed and pruning.is_allowed else ():
+            document = store.read(file)
+            if document.has_edits():
+                store.copy(file, self._folder.state / "set_aside")
+                summary.set_aside += 1
+            store.remove(file)
+            summary.pruned += 1
+            if writer:
+                writer.remove([str(document.values["corporate_number"])])
+
+
+def _edition_key(table: Input) -> tuple[str, str]:
+    """The sheets of one list are one edition, while each file of filings is its own."""
+    edition = table.edition
+    return edition.source, edition.file if source_named(edition.source).has_history else ""

@@ -5,26 +5,27 @@ from contextlib import suppress
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.front_matter import BrokenFile
-from jp_enterprise_query.corpus.store import Store, number_in_name, usual_file
+from jp_enterprise_query.corpus.store import Store, number_in_name
 from jp_enterprise_query.japanese.municipalities import PREFECTURES, folder_name
 
 _FOLDERS = [*map(folder_name, PREFECTURES), folder_name(None)]
 
 
 class Inventory:
-    """It keeps two bytes a company: enough to say "not here" without asking the disk 48 times."""
+    """It keeps two bytes a company: enough to tell its folder without asking the disk 48 times."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._maybe_here = BitMap()
+        self._maybe_in = {folder: BitMap() for folder in _FOLDERS}
         self._strays: dict[str, str] = {}  # files that someone renamed, or moved elsewhere
         for folder, names in store.folders():
             if folder.rstrip("/") in _FOLDERS:
                 numbers = list(map(number_in_name, names))
-                self._maybe_here.update([_short(number) for number in numbers if number])
+                self._maybe_in[folder.rstrip("/")].update([_short(n) for n in numbers if n])
                 names = [name for name, number in zip(names, numbers, strict=True) if not number]
             for name in names:
                 self._add_stray(folder + name)
+        self._maybe_here = BitMap.union(*self._maybe_in.values())
 
     def _add_stray(self, file: str) -> None:
         with suppress(BrokenFile):  # a build reports it
@@ -35,16 +36,20 @@ class Inventory:
         return not (self._maybe_here or self._strays)
 
     def find(self, number: str, likely_prefecture: str | None) -> str | None:
-        if _short(number) in self._maybe_here:
-            likely = usual_file(number, likely_prefecture)
-            for file in (likely, *(f"{folder}/{number}.md" for folder in _FOLDERS)):
-                if self._store.exists(file):
+        if (short := _short(number)) in self._maybe_here:
+            folders = [folder for folder, its in self._maybe_in.items() if short in its]
+            if len(folders) > 1:  # someone copied the file
+                folders.sort(key=lambda folder: folder != folder_name(likely_prefecture))
+            for folder in folders:
+                if self._store.exists(file := f"{folder}/{number}.md"):
                     return file
         stray = self._strays.get(number)
         return stray if stray and self._store.exists(stray) else None
 
-    def add(self, number: str) -> None:
+    def add(self, number: str, file: str) -> None:
         self._maybe_here.add(_short(number))
+        if (its := self._maybe_in.get(file.partition("/")[0])) is not None:
+            its.add(_short(number))
 
 
 def _short(number: str) -> int:

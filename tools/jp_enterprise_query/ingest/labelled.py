@@ -2,64 +2,83 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from jp_enterprise_query.corpus.headers import Column, Headers
 from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.cells import read_cells
+from jp_enterprise_query.ingest.columns import NUMBER
 from jp_enterprise_query.ingest.records import Record
 
 # A label is short, is no sentence, and its colon is not that of https:// or 10:30.
 _LABEL = re.compile(r"(\|\s{0,9}([^\W\d][^|:：。、「」]{0,29})(?:：|:(?!//)))")
 _WIDE_LABEL = re.compile(_LABEL.pattern.replace(r"\|", "｜").replace("[^|", "[^｜"))
+_FIRST_NUMBER = re.compile(r"(\w{1,30})[:：] ?([0-9]{13}) \| ?\w{1,30}[:：]")
 _ALWAYS_LABELS = frozenset(["アクティビティ数", "カテゴリID"])  # of enterprises_all.md
 
 
-@dataclass(frozen=True)
 class Labelled:
-    source: str
-    headers: Headers
-    own_labels: frozenset[str]  # the file's labels that name no field
-
-    @classmethod
-    def learnt_from(cls, sample: list[Row], source: str, headers: Headers) -> "Labelled":
-        """`| 注：` in a description is text, unless this file uses 注 as a label."""
-        lines = [labels for row in sample if (labels := set(labels_of(row)))]
+    def __init__(self, source: str, date: str, headers: Headers, sample: Sequence[Row]) -> None:
+        self._source, self._date, self._headers = source, date, headers
+        lines = [labels for row in sample if (labels := dict.fromkeys(labels_of(row)))]
         seen = Counter(label for labels in lines for label in labels)
-        usual = frozenset(label for label, count in seen.items() if count * 2 > len(lines))
-        return cls(source, headers, usual | _ALWAYS_LABELS)
+        # `| 注：` in a description is text, unless this file uses 注 as a label.
+        self.columns = {
+            label: column
+            for label, count in seen.items()
+            if (column := headers.column(label)).field or count * 2 > len(lines)
+        }
 
     def number_text(self, row: Row) -> str:
         line = row.cells[0]
         # The number nearly always comes first, and then the rest need not be looked at.
-        for text in (line[: max(0, line.find("|", 12))], line):
-            for column, value in self._cells(text):
-                if column.field == "corporate_number":
-                    return value.strip()
-        return ""
+        first = _FIRST_NUMBER.match(line)
+        if (
+            first
+            and (column := self.columns.get(first[1]))
+            and column.field == NUMBER
+            and not column.rank
+        ):
+            return first[2]
+        numbers = (value.strip() for column, value in self.cells(line) if column.field == NUMBER)
+        return next((text for text in numbers if text.strip("-")), "")
 
-    def read(self, row: Row, today: str) -> Record:
-        return read_cells(self._cells(row.cells[0]), self.source, today)
+    def may_be_a_company(self, row: Row) -> bool:
+        return has_fields(row)
 
-    def _cells(self, line: str) -> list[tuple[Column, str]]:
+    def read(self, row: Row) -> Record:
+        return read_cells(self.cells(row.cells[0]), self._source, self._date, self._headers)
+
+    def cells(self, line: str) -> list[tuple[Column, str]]:
+        """A line's values, with the best label for each field first."""
         parts = _split(line)
-        columns: dict[str, Column] = {}
+        columns: dict[object, Column] = {}
         texts: list[list[str]] = []
-        key = ""
+        in_prose = has_loose_labels = False
         for written, label, text in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-            column = self.headers.column(label)
-            in_prose = key == "description" and not column.field and label not in self.own_labels
-            if in_prose or (column.field or label) in columns:
+            column = (known := self.columns.get(label)) or self._headers.column(label)
+            key = (column.field, column.rank) if column.field else label
+            if key in columns or (
+                in_prose and not (known or column.field or label in _ALWAYS_LABELS)
+            ):
                 texts[-1] += (written, text)
             else:
-                key = column.field or label
+                in_prose = column.field == "description"
+                has_loose_labels |= column.rank > 0
                 columns[key] = column
                 texts.append([text])
-        return list(zip(columns.values(), map("".join, texts), strict=True))
+        cells = list(zip(columns.values(), map("".join, texts), strict=True))
+        return sorted(cells, key=lambda cell: cell[0].rank) if has_loose_labels else cells
 
 
 def labels_of(row: Row) -> list[str]:
     return _split(row.cells[0])[2::3]
+
+
+def has_fields(row: Row) -> bool:
+    """Whether a line is more than a title."""
+    has_pipe = "|" in row.text or "｜" in row.text
+    return has_pipe or bool(row.problem) or sum(map(str.isdecimal, row.text)) >= 13
 
 
 def _split(line: str) -> list[str]:

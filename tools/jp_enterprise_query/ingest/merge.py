@@ -1,154 +1,273 @@
 """Which value wins when a record meets a company's file.
 
-A hand edit beats everything. Then the register owns name, address, legal form and closure, by
-its own dates. Otherwise the later import wins, unless its value is blank or merely rounder.
+A hand edit does; then the source that is more trusted for the field; then the later as-of date;
+and where dates cannot tell, the later import. A value never gives way to a poorer copy of itself.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
-from jp_enterprise_query.corpus.company import Company, Value
+from jp_enterprise_query.corpus.company import EXTRA, Company, Value
 from jp_enterprise_query.corpus.document import Document
+from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.corpus.provenance import Origin, Provenance
 from jp_enterprise_query.corpus.schema import load_schema
-from jp_enterprise_query.corpus.sources import REGISTER
-from jp_enterprise_query.ingest.records import Record
+from jp_enterprise_query.ingest.cells import is_unreadable
+from jp_enterprise_query.ingest.records import Conflict, Record, is_older
+from jp_enterprise_query.ingest.sources import source_named
+from jp_enterprise_query.ingest.sources.source import NAME_FIELDS
 from jp_enterprise_query.japanese.addresses import parse_address
-from jp_enterprise_query.japanese.amounts import is_rounding_of
 from jp_enterprise_query.japanese.names import legal_form_of, parse_name, same_spelling
+from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
+from jp_enterprise_query.japanese.units import UNSTATED, is_rounding_of, is_too_small_beside
 
-_OF_THE_ADDRESS = ("prefecture", "city", "postal_code")
-_OF_THE_NAME = ("kana", "name_en")
-_OWNED = ("name", "legal_form", "address", "prefecture", "city", "closed", "successor", "hidden")
+_CLASSIFICATIONS = ("industry",)  # two of which can both be right
 
 Update = dict[str, Value | None]  # None clears a field
 
 
-class Conflict(NamedTuple):
-    """An imported value that gave way to a hand edit."""
+@dataclass(slots=True)
+class NotApplied:
+    """What a record said in vain."""
 
-    corporate_number: str
-    field: str
-    kept: Value | None
-    imported: Value
+    conflicts: list[Conflict] = field(default_factory=list)
+    outranked: list[str] = field(default_factory=list)  # fields that hold a better value
+    too_small: list[str] = field(default_factory=list)  # bare amounts, probably in another unit
 
 
-def create(record: Record) -> Document:
-    document = Document(sources={record.source: _spoken(record)})
-    values = record.values if record.filing else _with_derived(record.values, None)
-    for key, value in (load_schema().defaults | values).items():
-        document.set(key, value)
+def create(record: Record, today: str) -> Document:
+    # A history row stands in only until any current row arrives, so it has no date.
+    date = "" if record.filing and record.filing.is_history else record.date
+    origin = Origin(record.source, date)
+    provenance = Provenance({record.source: date if record.filing else date or today})
+    document = Document.of(load_schema().defaults | _with_derived(record, None), origin, provenance)
+    for key, value in record.values.items():
+        if type(value) is tuple and key != "former_names":
+            document.set_tags(key, value, origin)
     return document
 
 
 def is_outdated(document: Document, record: Record) -> bool:
-    """Whether this is a row of the register that a later one has replaced."""
+    """Whether this is a filing that a later one has replaced."""
     if not record.filing:
         return False
-    return record.filing.is_history or record.date < document.sources.get(REGISTER, "")
+    latest = document.provenance.sources.get(record.source, "")
+    return record.filing.is_history or record.date < latest
 
 
-def merge(document: Document, record: Record) -> list[Conflict]:
+def merge(document: Document, record: Record, today: str) -> NotApplied:
     """Change `document` by what `record` says."""
-    old_name, is_new_source = str(document.values["name"]), record.source not in document.sources
-    former = list(Company(record.values).former_names)
-    if is_outdated(document, record):
-        update: Update = {}
-        former.append(str(record.values.get("name", old_name)))
-    else:
-        update = (_from_register if record.filing else _from_other)(document, record)
-    if document.is_edited("address"):
-        for key in _OF_THE_ADDRESS:
-            update.pop(key, None)
-
-    before = dict(document.values)
-    conflicts = _apply(document, update)
-    name = str(document.values["name"])
-    is_respelt = not record.filing or is_new_source  # as when ㈱極洋 gives way to 株式会社極洋
-    if name != old_name and not (is_respelt and parse_name(name) == parse_name(old_name)):
-        former.append(old_name)
-    if former or name != old_name:
-        conflicts += _apply(document, {"former_names": _former_names(document, former)})
-
-    if record.filing:
-        document.sources[REGISTER] = max(_spoken(record), document.sources.get(REGISTER, ""))
-    elif is_new_source or document.values != before:
-        document.sources[record.source] = record.date
-    return conflicts
+    return _Merge(document, record).run(today)
 
 
-def prefecture_in(record: Record, document: Document) -> str | None:
+def prefecture_in(record: Record, document: Document | None) -> str:
     """Where the row itself puts the company, whatever a person or another source has said."""
     if record.filing or "prefecture" in record.values:
-        return str(record.values.get("prefecture", "")) or None
+        return str(record.values.get("prefecture", ""))
     if not (written := record.values.get("address") or record.values.get("city")):
-        return None
-    return parse_address(str(written), document.prefecture).prefecture
+        return ""
+    return parse_address(str(written), document.prefecture if document else None).prefecture or ""
 
 
-def _spoken(record: Record) -> str:
-    """A history row stands in only until any current row arrives, so it has no date."""
-    return "" if record.filing and record.filing.is_history else record.date
+class _Merge:
+    def __init__(self, document: Document, record: Record) -> None:
+        self._document, self._held, self._record = document, document.values, record
+        self._source, self._origin = source_named(record.source), Origin(record.source, record.date)
+        self._others = [s for s in document.provenance.sources if s != record.source]
+        self._is_new_source = record.source not in document.provenance.sources
+        self._result = NotApplied()
+        self._has_changed = self._has_advanced = False
 
+    def run(self, today: str) -> NotApplied:
+        record, old_name = self._record, str(self._held["name"])
+        former = list(Company(record.values).former_names)
+        if is_outdated(self._document, record):
+            self._restore_kanji()
+            former.append(str(record.values.get("name", old_name)))
+        else:
+            self._apply(self._winners())
+            self._drop_unreadable_text()
+        name = str(self._held["name"])
+        is_respelt = not record.filing or self._is_new_source  # as ㈱極洋 gives way to 株式会社極洋
+        if name != old_name and not (is_respelt and parse_name(name) == parse_name(old_name)):
+            former.append(old_name)
+        if former or name != old_name:
+            self._apply({"former_names": _former_names(self._document, former)})
+        self._date_the_source(today)
+        return self._result
 
-def _apply(document: Document, update: Update) -> list[Conflict]:
-    conflicts = []
-    for key, value in update.items():
-        if value == (held := document.values.get(key)):
-            continue
-        if not document.is_edited(key):
-            document.set(key, value)
+    def _winners(self) -> Update:
+        held, offered = self._held, _with_derived(self._record, self._document.prefecture)
+        offered.pop("former_names", None)
+        self._drop_dependents(offered)
+        update: Update = {}
+        for key, value in offered.items():
+            if type(value) is tuple:
+                self._replace_tags(key, value)
+            elif (old := held.get(key)) == value or has_lost_kanji(str(value), str(old)):
+                self._keep_both(key, value)
+                self._confirm(key)
+            elif self._wins(key, value):
+                update[key] = value
+        for key in self._source.replaces & held.keys() - offered.keys():
+            if type(held[key]) is tuple:
+                self._replace_tags(key, ())
+            elif self._has_lapsed(key, update):
+                update[key] = None
+        if "address" in update or "prefecture" in update:
+            # What was derived from the old address goes with it, whoever gave it.
+            update |= {key: offered[key] for key in ("prefecture", "city") if key in offered}
+            if update.setdefault("city", None) != held.get("city"):
+                update["postal_code"] = offered.get("postal_code")
+        if self._document.is_edited("address"):
+            return {
+                k: v for k, v in update.items() if k not in ("prefecture", "city", "postal_code")
+            }
+        return update
+
+    def _drop_dependents(self, offered: dict[str, Value]) -> None:
+        """Where an address or a name loses, so does what would not fit the one that stays."""
+        held = self._held
+        if self._others or self._record.date:
+            if "address" in held and not self._outranks("address"):
+                offered.pop("prefecture", None)
+                if offered.pop("city", held.get("city")) != held.get("city"):
+                    offered.pop("postal_code", None)
+            if "legal_form" not in self._record.values and not self._outranks("name"):
+                offered.pop("legal_form", None)
+
+    def _wins(self, key: str, value: Value) -> bool:
+        old, outranks = self._held.get(key), self._outranks(key)
+        self._keep_both(key, value)
+        unit = self._record.units.get(key)
+        if (
+            outranks
+            and old
+            and unit == UNSTATED
+            and is_too_small_beside(int(str(value)), int(str(old)))
+        ):
+            self._result.too_small.append(key)
+            return False
+        if outranks and (old is None or not self._is_less_exact(key, value, old)):
+            return True
+        if key != "updated" and key in self._record.values:
+            self._result.outranked.append(key)
+        return False
+
+    def _outranks(self, key: str) -> bool:
+        """Whether this record has at least as good a claim to the field as its present value."""
+        if any(key in source_named(other).owns for other in self._others):
+            return False
+        origin = self._document.origin(key)
+        if origin is None or self._held.get(key, "") == load_schema().defaults.get(key):
+            return True
+        lead = self._lead_over(origin, key)
+        return lead > 0 or (lead == 0 and not is_older(self._record.date, origin.date))
+
+    def _lead_over(self, origin: Origin, key: str) -> int:
+        if origin.source == self._source.name:
+            return 0
+        theirs = max(source_named(name).trust.get(key, 0) for name in origin.sources)
+        return self._source.trust.get(key, 0) - theirs
+
+    def _confirm(self, key: str) -> None:
+        """An equal value stays, but takes a better source or a later date."""
+        origin, date = self._document.origin(key), self._record.date
+        if origin in (None, self._origin) or self._document.is_edited(key):
+            return
+        assert origin
+        lead = self._lead_over(origin, key)
+        if lead > 0 or (lead == 0 and date > origin.date):
+            self._document.set(key, self._held[key], self._origin)
+            self._has_advanced = True
+
+    def _is_less_exact(self, key: str, new: Value, old: Value) -> bool:
+        if key == "closed" and new == "yes":
+            return True
+        origin = self._document.origin(key)
+        if origin and origin.source == self._source.name:
+            return False  # a source may correct itself to a round figure
+        if isinstance(new, int) and isinstance(old, int):
+            return is_rounding_of(new, old, self._record.units.get(key, 1))
+        is_date = key in load_schema() and load_schema()[key].type in ("date", "closure")
+        return is_date and str(old).startswith(str(new))  # 2015 says less than 2015-04-01
+
+    def _has_lapsed(self, key: str, update: Update) -> bool:
+        """Whether a value that the record lacks is to go."""
+        origin = self._document.origin(key)
+        if key in self._source.owns or (origin and origin.source == self._source.name):
+            return self._outranks(key)
+        name = str(self._held["name"])
+        is_renamed = not same_spelling(name, str(update.get("name", name)))
+        return key in NAME_FIELDS and is_renamed and not self._is_new_source
+
+    def _keep_both(self, key: str, value: Value) -> None:
+        """Of two classifications, the less trusted is kept under `extra`, with its source."""
+        if key not in _CLASSIFICATIONS or not (origin := self._document.origin(key)):
+            return
+        held, lead = self._held.get(key), self._lead_over(origin, key)
+        if lead and not self._document.is_edited(key):
+            loser, by = (held, origin) if lead > 0 else (value, self._origin)
+            extra = f"{EXTRA}{load_schema()[key].label} ({by.source})"
+            if (loser := None if held == value else loser) != self._held.get(extra):
+                self._set(extra, loser, by)
+
+    def _replace_tags(self, key: str, tags: tuple[str, ...]) -> None:
+        document, before = self._document, self._held.get(key)
+        share = document.provenance.tags.get((key, self._source.name))
+        if share and is_older(self._record.date, share[0].date):
+            self._result.outranked.append(key)
+        elif not document.is_edited(key):
+            document.set_tags(key, tags, self._origin)
+            self._has_changed |= self._held.get(key) != before
+        elif tags:
+            self._set(key, tags, self._origin)
+
+    def _restore_kanji(self) -> None:
+        """An older row in Unicode still has the characters that a later one in Shift_JIS lost."""
+        for key in ("name", "address"):
+            whole, origin = str(self._record.values.get(key, "")), self._document.origin(key)
+            if origin and has_lost_kanji(str(self._held.get(key, "")), whole):
+                self._set(key, whole, origin)
+
+    def _drop_unreadable_text(self) -> None:
+        """What was kept under `extra` for want of a value goes when a value arrives."""
+        values, headers = self._record.values, self._record.headers or Headers()
+        for key in [key for key in self._held if key.startswith(EXTRA) and key not in values]:
+            column = headers.column(key.removeprefix(EXTRA))
+            is_answered = column.field in values and column.field != "corporate_number"
+            if is_answered and is_unreadable(column, str(self._held[key])):
+                self._set(key, None, self._origin)
+
+    def _apply(self, update: Update) -> None:
+        for key, value in update.items():
+            if value != self._held.get(key):
+                self._set(key, value, self._origin)
+
+    def _set(self, key: str, value: Value | None, origin: Origin) -> None:
+        if not self._document.is_edited(key):
+            self._document.set(key, value, origin)
+            self._has_changed = True
         elif value is not None:
-            conflicts.append(Conflict(str(document.values["corporate_number"]), key, held, value))
-    return conflicts
+            conflict = Conflict(self._record.number, key, self._held.get(key), value)
+            self._result.conflicts.append(conflict)
+
+    def _date_the_source(self, today: str) -> None:
+        """The day on which a list was only read again is not worth a rewrite."""
+        provenance, record = self._document.provenance, self._record
+        if record.filing:
+            date = "" if record.filing.is_history else record.date
+            provenance.sources[record.source] = max(date, provenance.sources.get(record.source, ""))
+        elif self._is_new_source or self._has_changed or self._has_advanced:
+            provenance.sources[record.source] = record.date or today
+        if record.filing or self._has_changed:
+            provenance.overruled -= {record.source}
 
 
-def _from_register(document: Document, record: Record) -> Update:
-    """Its row is a whole record, so what the row lacks is cleared, unless others supplied it."""
-    held, values = document.values, record.values
-    cleared = list(_OWNED)
-    is_sole_source = list(document.sources) == [REGISTER]
-    if is_sole_source or not same_spelling(str(held["name"]), str(values.get("name", ""))):
-        cleared += _OF_THE_NAME if REGISTER in document.sources else ()
-    if is_sole_source or held.get("city") != values.get("city"):
-        cleared.append("postal_code")
-    return {**dict.fromkeys(cleared), **values, "name": values.get("name", held["name"])}
-
-
-def _from_other(document: Document, record: Record) -> Update:
-    held = document.values
-    update: Update = dict(_with_derived(record.values, document.prefecture))
-    update.pop("former_names", None)
-    if REGISTER in document.sources:
-        if "postal_code" in held or update.get("city", held.get("city")) != held.get("city"):
-            update.pop("postal_code", None)
-        for key in _OWNED:
-            update.pop(key, None)
-    elif "address" in update and update["address"] != held.get("address"):
-        # What was derived from the old address goes with it.
-        update.setdefault("city", None)
-        if update["city"] != held.get("city"):
-            update.setdefault("postal_code", None)
-    elif update.get("prefecture", document.prefecture) != document.prefecture:
-        update.setdefault("city", None)
-    for key in update.keys() & held.keys():
-        if _is_less_exact(key, update[key], held[key]):
-            del update[key]
-    return update
-
-
-def _is_less_exact(key: str, new: Value | None, old: Value) -> bool:
-    if key == "updated":
-        return str(new) < str(old)
-    kind = field.type if (field := load_schema().get(key)) else None
-    if kind == "yen":
-        return isinstance(new, int) and isinstance(old, int) and is_rounding_of(new, old)
-    if kind in ("date", "closure"):  # 2015 says less than 2015-04-01
-        return str(old).startswith(str(new)) or new == "yes"
-    return False
-
-
-def _with_derived(values: dict[str, Value], known_prefecture: str | None) -> dict[str, Value]:
+def _with_derived(record: Record, known_prefecture: str | None) -> dict[str, Value]:
     """The values, with the place that the address gives and the legal form that the name does."""
-    values = dict(values)
+    values = dict(record.values)
+    if "city" in source_named(record.source).owns:  # it states all of them
+        return values
     stated = str(values.get("prefecture", ""))
     if written := values.get("address") or values.get("city"):
         address = parse_address(str(written), stated or known_prefecture)
@@ -166,7 +285,10 @@ def _with_derived(values: dict[str, Value], known_prefecture: str | None) -> dic
 def _former_names(document: Document, added: list[str]) -> tuple[str, ...] | None:
     """Sorted, so that the order of imports does not show."""
     names = [str(document.values["name"])]
-    for name in sorted({*Company(document.values).former_names, *added}):
-        if not any(same_spelling(name, other) for other in names):
+    every = {*names, *Company(document.values).former_names, *added}
+    for name in sorted(every):
+        if not any(same_spelling(name, other) for other in names) and not any(
+            has_lost_kanji(name, other) for other in every
+        ):
             names.append(name)
     return tuple(names[1:]) or None

@@ -1,50 +1,84 @@
 """Removing the companies that a source no longer lists."""
 
-from array import array
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.front_matter import BrokenFile
-from jp_enterprise_query.corpus.sources import REGISTER
 from jp_enterprise_query.corpus.store import Store, number_in_name
+from jp_enterprise_query.ingest.jobs import Listing
+from jp_enterprise_query.ingest.ledger import is_whole
+from jp_enterprise_query.ingest.records import Edition
+from jp_enterprise_query.ingest.sources import source_named
+
+# A full file of a source with history lacks only the few that were withdrawn or moved away.
+_MOST_MISSING, _MOST_MISSING_SHARE = 100, 0.05
+_MOST_PAST_THE_END = 10
 
 
-class Coverage:
-    """What the imported files listed, and so what their silence can speak for."""
+class Pruning:
+    """What the imported files no longer list, and why they may not say so."""
 
-    def __init__(self) -> None:
-        self.numbers = array("q")
-        self.unreadable = 0  # rows whose company cannot be told, and might be pruned by mistake
-        self._places: dict[str, set[str | None]] = defaultdict(set)
-        self._register_date = ""
+    def __init__(self, store: Store, listings: Sequence[Listing], known: Sequence[Edition]) -> None:
+        self._store, self._listings = store, listings
+        editions = [listing.edition for listing in listings]
+        partial = [each for each in editions if not is_whole(each, editions, known)]
+        self._editions = {
+            source: [each for each in editions if each.source == source]
+            for source in {each.source for each in editions} - {each.source for each in partial}
+        }
+        self.objections = [
+            f"Nothing of {each.source} was pruned: {each.file} is only a part of the whole file. "
+            "Give all of its parts, unedited, in one command."
+            for each in partial[:1]
+        ]
+        self.files: list[str] = []
+        found = list(self._missing())
+        for source in self._editions:
+            missing = [(file, number) for file, number, of in found if of == source]
+            if source_named(source).has_history and self._is_cut_short(source, missing):
+                self.objections.append(
+                    f"Nothing of {source} was pruned: {len(missing):,} companies are missing, so "
+                    "the file is probably cut short, or only a part of the whole file."
+                )
+            else:
+                self.files += (file for file, _ in missing)
+        unnumbered = sum(listing.unnumbered for listing in listings)
+        self.is_allowed = not unnumbered
+        if unnumbered:
+            self.objections.append(
+                f"Nothing was pruned: {unnumbered:,} rejected rows have no readable number, so "
+                "their companies would look missing. Fix those rows first."
+            )
 
-    def add(self, covered: set[tuple[str, str | None, str]]) -> None:
-        for source, prefecture, date in covered:
-            self._places[source].add(prefecture)
-            if source == REGISTER:
-                self._register_date = max(self._register_date, date)
+    def _numbers(self, source: str | None = None) -> np.ndarray:
+        listings = (each for each in self._listings if source in (None, each.edition.source))
+        return np.concatenate([np.array(each.numbers, np.int64) for each in listings])
 
-    def missing(self, store: Store) -> Iterator[tuple[str, Document]]:
-        """The files of companies that these sources alone supplied, and no longer list."""
-        listed = np.sort(np.frombuffer(self.numbers, np.int64))
-        for folder, names in store.folders():
+    def _missing(self) -> Iterator[tuple[str, int, str]]:
+        """The file, number and source of each company that one source alone supplied, and lacks."""
+        listed = np.sort(self._numbers())
+        for folder, names in self._store.folders() if self._editions else ():
             numbers = np.array([int(number_in_name(name) or 0) for name in names], np.int64)
             for position in np.flatnonzero(~np.isin(numbers, listed)):
                 with suppress(BrokenFile):
-                    document = store.read(file := folder + names[position])
+                    document = self._store.read(file := folder + names[position])
                     number = int(str(document.values["corporate_number"]))
-                    if self._covers(document) and (numbers[position] or number not in listed):
-                        yield file, document
+                    if self._is_covered(document) and (numbers[position] or number not in listed):
+                        yield file, number, next(iter(document.provenance.sources))
 
-    def _covers(self, document: Document) -> bool:
-        if len(document.sources) != 1:
-            return False
-        [(source, date)] = document.sources.items()
-        places = self._places.get(source, set())
-        if source == REGISTER:  # it comes by prefecture, and cannot know of later corporations
-            return document.prefecture in places and date <= self._register_date
-        return document.prefecture in places or len(places - {None}) > 1
+    def _is_covered(self, document: Document) -> bool:
+        match list(document.provenance.sources):
+            case [source] if source in self._editions:
+                return source_named(source).would_list(self._editions[source], document)
+        return False
+
+    def _is_cut_short(self, source: str, missing: Sequence[tuple[str, int]]) -> bool:
+        """Nothing marks a first part that was renamed, or a download that broke off at a line."""
+        listed = self._numbers(source)
+        if len(missing) > max(_MOST_MISSING, _MOST_MISSING_SHARE * len(listed)):
+            return True
+        is_sorted = len(listed) > _MOST_PAST_THE_END and bool(np.all(np.diff(listed) >= 0))
+        return is_sorted and sum(number > listed[-1] for _, number in missing) > _MOST_PAST_THE_END

@@ -1,15 +1,17 @@
-"""What every format's mapping makes of a row."""
+"""What every source makes of its files: editions, rows, and a record of each row."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from jp_enterprise_query.corpus.company import Value
-from jp_enterprise_query.files.rows import Row
+from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.files.rows import Row, Table
 
 
 @dataclass(slots=True)
 class Filing:
-    """What a row of the register says beyond the company's values."""
+    """What a row of a source with history says beyond the company's values."""
 
     event: str | None  # a kind of change
     effective: str
@@ -22,9 +24,24 @@ class Record:
     number: str
     values: dict[str, Value]
     source: str
-    date: str
+    date: str  # as of when it holds; blank if the source does not say
     unread: list[str] = field(default_factory=list)  # fields whose text was kept as an extra
     filing: Filing | None = None
+    units: Mapping[str, int] = field(default_factory=dict)  # that its amounts were written in
+    headers: Headers | None = None  # by which its file was read
+
+
+class _Disagreement(NamedTuple):
+    corporate_number: str
+    field: str
+    kept: Value | None
+    imported: Value
+
+
+class Conflict(_Disagreement):
+    """An imported value that gave way to a hand edit, or to another row of its file."""
+
+    reason = "a hand edit"  # outside the tuple, which programs unpack as four
 
 
 class Rejected(Exception):
@@ -35,13 +52,61 @@ class Skipped(Exception):
     """The row is sound, and is left out for this reason."""
 
 
-class RowMapping(Protocol):
-    """One table's rows as records. It is sent to the workers, so it must pickle."""
-
-    @property
-    def source(self) -> str: ...
+class RowReader(Protocol):
+    """Some rows of a table as records. It is sent to the workers, so it must pickle."""
 
     def number_text(self, row: Row) -> str:
         """The row's corporate number as written, found cheaply."""
 
-    def read(self, row: Row, today: str) -> Record: ...
+    def may_be_a_company(self, row: Row) -> bool:
+        """Whether a row without a number may be a company that an earlier edition numbered."""
+
+    def read(self, row: Row) -> Record: ...
+
+
+@dataclass
+class Edition:
+    """One file of a source. It is filled in as the file is read."""
+
+    source: str
+    file: str
+    date: str = ""  # as of when the whole file holds, if it says
+    is_difference: bool = False
+    part: int = 0  # of a file that comes in several
+    rows: int = 0
+    # The places that it gives its first and last rows in the whole, if it numbers or counts them.
+    first_row: int = 0
+    last_row: int = 0
+    rejected: int = 0
+    days: list[str] = field(default_factory=list)  # of a difference's rows; else the latest
+    prefectures: list[str] = field(default_factory=list)
+    imported: str = ""
+    is_finished: bool = False
+
+    @property
+    def as_of(self) -> str:
+        return self.date or max(self.days, default="")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A table that is offered to each source in turn."""
+
+    table: Table  # past the sample
+    sample: list[Row]
+    file_name: str
+    headers: Headers
+    notes: list[str]  # for the import's summary
+
+
+class Input(NamedTuple):
+    """A table's rows, past any title and header, each with its reader."""
+
+    table: Table
+    edition: Edition
+    rows: Iterator[tuple[RowReader, Row]]
+
+
+def is_older(date: str, other: str) -> bool:
+    """False where it cannot be told: 2026 is not older than 2026-03, nor a blank than anything."""
+    return date[: len(other)] < other[: len(date)]

@@ -3,14 +3,14 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from jp_enterprise_query.corpus.store import Problem
 from jp_enterprise_query.files.atomic import append_text
 from jp_enterprise_query.ingest.converter import Outcome, Reject
-from jp_enterprise_query.ingest.merge import Conflict
+from jp_enterprise_query.ingest.records import Conflict
 
 _EXAMPLES = 5
 
@@ -28,6 +28,8 @@ class ImportSummary:
     conflicts: int = 0
     skipped_because: Counter[str] = field(default_factory=Counter)
     unread: Counter[str] = field(default_factory=Counter)  # values, by field
+    outranked: Counter[str] = field(default_factory=Counter)  # a better value was there
+    too_small: Counter[str] = field(default_factory=Counter)  # bare amounts, beside the known one
     first_rejects: list[Reject] = field(default_factory=list)
     first_conflicts: list[Conflict] = field(default_factory=list)
     rejects_file: Path | None = None
@@ -50,11 +52,15 @@ class ImportSummary:
         self.set_aside += outcome.set_aside
         self.skipped_because += outcome.skipped
         self.unread += outcome.unread
+        self.outranked += outcome.outranked
+        self.too_small += outcome.too_small
         if outcome.rejects:
-            self.rejects_file = _keep(outcome.rejects, self.rejects_file, state / "rejects")
+            rejects = (reject._asdict() for reject in outcome.rejects)
+            self.rejects_file = _keep(rejects, self.rejects_file, state / "rejects")
             self.first_rejects = sorted(self.first_rejects + outcome.rejects)[:_EXAMPLES]
         if outcome.conflicts:
-            self.conflicts_file = _keep(outcome.conflicts, self.conflicts_file, state / "conflicts")
+            conflicts = (each._asdict() | {"reason": each.reason} for each in outcome.conflicts)
+            self.conflicts_file = _keep(conflicts, self.conflicts_file, state / "conflicts")
             self.first_conflicts = (self.first_conflicts + outcome.conflicts)[:_EXAMPLES]
 
     def counts(self) -> dict[str, int]:
@@ -67,11 +73,11 @@ class ImportSummary:
         return report | {"problems": [vars(problem) for problem in self.problems]}
 
 
-def _keep(entries: Sequence[Reject | Conflict], path: Path | None, folder: Path) -> Path:
+def _keep(entries: Iterable[dict[str, object]], path: Path | None, folder: Path) -> Path:
     if path is None:
         path = folder / time.strftime("%Y%m%d-%H%M%S.jsonl")
         while path.exists():
             path = path.with_stem(f"{path.stem}+")
-    lines = (json.dumps(entry._asdict(), ensure_ascii=False) + "\n" for entry in entries)
+    lines = (json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries)
     append_text(path, "".join(lines))
     return path

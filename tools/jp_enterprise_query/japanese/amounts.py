@@ -99,6 +99,8 @@ def is_blank(text: str) -> bool:
     """Whether the text only stands in for a missing value. 非公開 says more than that."""
     if text[:1].isdigit() or len(text) > 20:
         return text.isspace()
+    if "一" <= text[:1] <= "\u9fff" and text[0] != "該":  # most names and places
+        return False
     return fold_text(text).strip(" \n-ー_.・/") in _BLANKS
 
 
@@ -166,12 +168,8 @@ def read_unit(text: str) -> int | None:
     return 1 if in_yen else None
 
 
-def is_rounding_of(rounded: int, exact: int) -> bool:
-    """Whether `rounded` is `exact` in 円, 千円, 万円 or 百万円, cut or rounded half up."""
-    return any(
-        rounded in (exact // unit * unit, (exact + unit // 2) // unit * unit)
-        for unit in (1, 10**3, 10**4, 10**6)
-    )
+def is_foreign_money(text: str) -> bool:
+    return bool(re.search(_FOREIGN, fold_text(text[:_LONGEST])))
 
 
 def fold_cell(text: str) -> str:

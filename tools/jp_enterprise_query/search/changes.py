@@ -9,7 +9,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.changes import KINDS, Change, ChangeLog
 from jp_enterprise_query.corpus.company import Company
-from jp_enterprise_query.corpus.sources import REGISTER
+from jp_enterprise_query.corpus.freshness import FORMAT_1_REGISTER, Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.conditions import among, conditions
@@ -21,7 +21,13 @@ from jp_enterprise_query.search.selection import select
 
 
 def changes(
-    index: Index, state: Path, since: str, filters: Filters, view: View, kinds: Sequence[str]
+    index: Index,
+    state: Path,
+    freshness: Freshness,
+    since: str,
+    filters: Filters,
+    view: View,
+    kinds: Sequence[str],
 ) -> Page:
     """Filters see a company as it is now."""
     if not set(kinds) <= set(KINDS):
@@ -57,9 +63,33 @@ def changes(
     if counts := Counter(change.kind for change in found):
         listed = ", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind])
         notes.append(f"Changes: {listed}")
+    applied["covers"], more = _coverage(freshness, first_day)
+    notes += more
     hits = tuple(_hit(change, companies) for change in shown)
     total = len(rows) if view.group_by else len(found)
     return Page(total, view.offset, len(hits), hits, applied, unknown, tuple(notes), groups)
+
+
+def _coverage(freshness: Freshness, first_day: str) -> tuple[dict[str, str], list[str]]:
+    """The period in which changes could be seen, and notes on how the request exceeds it."""
+    sources = freshness.leading
+    if any(dates.has_history for dates in sources):
+        start, end = min(each.since for each in sources), freshness.data_date or ""
+        ends = "; ".join(map(str, sources))
+        before = "Of the time before that, only each company's latest change may be known."
+    else:  # a list's changes are dated by its imports
+        sources = list(freshness.sources.values())
+        start = min((dates.since for dates in sources), default="")
+        ends = end = max((dates.imported for dates in sources), default="")
+        before = "Nothing earlier is known."
+    notes = []
+    if start and first_day < start:
+        notes.append(f"The record of changes starts on {start}. {before}")
+    if end:
+        is_past = first_day > max(dates.date for dates in sources) and first_day > end
+        advice = f", before {first_day}. Import newer files to see changes" if is_past else ""
+        notes.append(f"The record of changes ends on {ends}{advice}.")
+    return {key: day for key, day in (("from", start), ("to", end)) if day}, notes
 
 
 def _without_repeats(logged: Iterable[Change]) -> list[Change]:
@@ -67,7 +97,7 @@ def _without_repeats(logged: Iterable[Change]) -> list[Change]:
     seen: set[tuple[str, ...]] = set()
     kept = []
     logged = sorted(logged, key=lambda change: (change.before is None, change.date))
-    # A list that has a company twice, under two names, swaps them each time it is imported.
+    # Format 1 logged a swap of names for a list that had a company twice, at each import.
     swaps = {c._replace(before=c.after, after=c.before) for c in logged if _is_from_a_list(c)}
     for change in (change for change in logged if change not in swaps):
         event = change.corporate_number, change.kind, change.after or ""
@@ -80,7 +110,7 @@ def _without_repeats(logged: Iterable[Change]) -> list[Change]:
 
 
 def _is_from_a_list(change: Change) -> bool:
-    return change.before is not None and change.source != REGISTER
+    return change.before is not None and change.source != FORMAT_1_REGISTER
 
 
 def _hit(change: Change, companies: dict[str, Company]) -> Hit:

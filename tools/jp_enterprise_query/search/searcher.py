@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from pyroaring import BitMap
 
+from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import DataFolder, bundled
 from jp_enterprise_query.index.reader import Index
@@ -52,6 +54,11 @@ class Searcher:
     def close(self) -> None:
         self.index.close()
 
+    @cached_property
+    def freshness(self) -> Freshness:
+        """Each source's dates, and the gaps in its data."""
+        return Freshness.load(self.folder.state, self.index.sources)
+
     def search(self, filters: Filters | None = None, view: View | None = None) -> Page:
         """The companies that pass the filters, by dr_score. An exact --name comes first."""
         filters, view, index = filters or Filters(), view or View(), self.index
@@ -75,16 +82,24 @@ class Searcher:
             ranking = self._by_relevance(match) if match.terms else None
             return self._answer(filters, view, ranking, match.conditions, excerpt=match.excerpt)
 
-    def show(self, numbers: Sequence[str]) -> Page:
-        """These companies in full and in this order, closed or not."""
+    def show(self, numbers: Sequence[str], *, sources: bool = False) -> Page:
+        """These companies in full and in this order, closed or not.
+
+        With `sources`, each hit's details say where each value came from.
+        """
         index, numbers = self.index, list(dict.fromkeys(as_numbers(numbers)))
         with index.reading():
             rows = index.rows_of(numbers)
             companies = index.companies_at(list(rows.values()), described=True)
         notes = tuple(f"{number} is not in the index" for number in numbers if number not in rows)
         hits = tuple(Hit(company, {}) for company in companies)
+        if sources:
+            from jp_enterprise_query.search.origins import with_origins
+
+            hits, more = with_origins(self.folder, index.files(rows.values()), companies)
+            notes += more
         applied = {"ids": {"listed": len(numbers), "found": len(hits)}}
-        return Page(len(hits), 0, len(hits), hits, applied, notes=notes)
+        return Page(len(hits), 0, len(hits), hits, applied, notes=(*notes, *self.freshness.notes()))
 
     def similar(
         self, numbers: Sequence[str], filters: Filters | None = None, view: View | None = None
@@ -117,8 +132,17 @@ class Searcher:
         """One hit for each change published since this day, newest first."""
         from jp_enterprise_query.search.changes import changes
 
-        asked = filters or Filters(), view or View()
-        return changes(self.index, self.folder.state, since, *asked, as_tuple(kinds))
+        filters, view, state = filters or Filters(), view or View(), self.folder.state
+        page = changes(self.index, state, self.freshness, since, filters, view, as_tuple(kinds))
+        return replace(page, notes=(*page.notes, *self._notes_on_gaps(filters)))
+
+    def _notes_on_gaps(self, filters: Filters) -> list[str]:
+        if not (self.freshness.gaps and filters.location):
+            return self.freshness.notes()
+        from jp_enterprise_query.japanese.places import resolve_location
+
+        places = (place for text in filters.location for place in resolve_location(text))
+        return self.freshness.notes(place.prefecture for place in places)
 
     def _answer(
         self,
@@ -135,6 +159,7 @@ class Searcher:
         of_filters = list(conditions(index, filters))
         tests = [*of_filters, *more]  # text last, so that a pattern reads only what is left
         rows, applied, unknown, notes = select(index, filters, tests)
+        notes += self._notes_on_gaps(filters)
         if view.advice and excerpt:
             notes[:0] = advice.on_missing_descriptions(index, filters, of_filters)
         if view.sort is not None and view.sort not in _BY_SCORE:

@@ -4,22 +4,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from jp_enterprise_query.corpus.address_parts import STREET, TOWN, join_address
 from jp_enterprise_query.corpus.company import Value
-from jp_enterprise_query.corpus.headers import STREET, Headers, join_address
+from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.archives import display_name
+from jp_enterprise_query.files.decoding import encoding_named
 from jp_enterprise_query.files.tables import read_tables
 from jp_enterprise_query.japanese.folding import fold_text
 
 _WHO = ("corporate_number", "name", "website")
-_WHERE = ("address", "prefecture", "city", STREET, "postal_code")
+_WHERE = ("address", "prefecture", "city", TOWN, STREET, "postal_code")
 _TITLE_ROWS = 20  # that may come before the header
 
 # Too loose for an import, where 取引先 may list a company's own customers.
-_CUSTOMERS = "取引先 得意先 得意先名 仕入先 仕入先名 顧客 会社 企業 宛名 組織名 account_name"
-HEADERS = Headers(
-    (*((header, "name") for header in _CUSTOMERS.split()), ("住所1", "address"), ("住所2", STREET))
-)
+_CUSTOMERS = "取引先 得意先 得意先名 仕入先 仕入先名 顧客 会社 企業 宛名 組織名"
+HEADERS = Headers(tuple((header, "name") for header in _CUSTOMERS.split()))
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,13 @@ class Sheet:
         return Entry(**{"address": place} | {field: str(text) for field, text in values.items()})
 
 
-def read_sheet(path: Path, named: Mapping[str, str]) -> tuple[Sheet, list[str]]:
+def read_sheet(
+    path: Path, named: Mapping[str, str], encoding: str | None = None
+) -> tuple[Sheet, list[str]]:
     """The first table of a file that lists companies, and notes on what else the file holds."""
-    tables = {table.name: list(table.rows) for table in read_tables(path, HEADERS.is_label)}
+    codec = encoding_named(encoding)
+    found = read_tables(path, HEADERS.is_label, lambda _: codec)
+    tables = {table.name: list(table.rows) for table in found}
     for name, rows in tables.items():
         if sheet := find_sheet([row.cells for row in rows], named):
             notes = [f"Line {row.line}: {row.problem}" for row in rows if row.problem][:5]
@@ -106,7 +110,7 @@ def _columns(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:
             columns[field] = int(wanted) - 1
         else:
             return {}
-    for position, cell in enumerate(header):
+    for position, cell in sorted(enumerate(header), key=lambda h: HEADERS.column(h[1][:200]).rank):
         if (meant := _field_of(cell)) and position not in columns.values():
             columns.setdefault(meant, position)
     return columns if columns.keys() & _WHO else {}

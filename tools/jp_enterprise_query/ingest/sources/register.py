@@ -1,14 +1,32 @@
 """The National Tax Agency's register of corporate numbers: full files and daily differences."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 
 from jp_enterprise_query.corpus.company import EXTRA, Value
+from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.schema import load_schema
-from jp_enterprise_query.corpus.sources import REGISTER
 from jp_enterprise_query.files.rows import Row
-from jp_enterprise_query.ingest.records import Filing, Record, Rejected
+from jp_enterprise_query.ingest.blocks import above_header
+from jp_enterprise_query.ingest.records import (
+    Candidate,
+    Edition,
+    Filing,
+    Input,
+    Record,
+    Rejected,
+    RowReader,
+)
+from jp_enterprise_query.ingest.sources.source import (
+    AUTHORITY,
+    NAME_FIELDS,
+    PLACE_FIELDS,
+    Source,
+    trusted,
+)
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.identifiers import read_corporate_number, read_postal_code
 from jp_enterprise_query.japanese.municipalities import read_prefecture
@@ -43,11 +61,42 @@ _EVENTS = {
 }
 _BY_MERGER = "11"
 _DATE = r"\d+[-/.]\d+[-/.]\d|[45]\d{4}$"  # or Excel's count of days
+_FULL_FILE = re.compile(r"all_(\d{8})")
+_PART = re.compile(r"(?:\d{8}|[a-z])[_-](0\d)(?![\w-])|part\W?_?(\d\d?)(?!\d)")
 
 _date = lru_cache(maxsize=None)(read_date)
 
 
-def is_register(row: Row) -> bool:
+class Register(Source):
+    name = "register"
+    credit = "国税庁法人番号公表サイト（国税庁）を加工して作成 (Public Data License 1.0)"
+    download = "https://www.houjin-bangou.nta.go.jp/download/"
+    has_history = True
+    owns = frozenset(
+        ["name", "legal_form", "address", "prefecture", "city", "closed", "successor", "hidden"]
+    )
+    replaces = owns.union(NAME_FIELDS, PLACE_FIELDS) - {"name"}  # a row is a whole record
+    trust = trusted(AUTHORITY, "name", *replaces)
+
+    def recognise(self, candidate: Candidate) -> Input | None:
+        sample = candidate.sample
+        if (first := next((n for n, row in enumerate(sample) if _is_filing(row)), None)) is None:
+            return None
+        # A damaged first row is a reject, unlike a title or a header that someone added.
+        while first and sample[first - 1].cells[0].isdecimal():
+            first -= 1
+        edition = _edition(candidate.table.name, list(filter(_is_filing, sample)))
+        rows = chain(above_header(sample[:first]), sample[first:], candidate.table.rows)
+        return Input(candidate.table, edition, _noting_sequence(rows, edition))
+
+    def would_list(self, editions: Sequence[Edition], document: Document) -> bool:
+        """A file has only its own prefectures, and cannot know of later corporations."""
+        date = document.provenance.sources[self.name]
+        place = document.prefecture or ""
+        return any(place in each.prefectures and date <= each.as_of for each in editions)
+
+
+def _is_filing(row: Row) -> bool:
     cells = [cell.strip() for cell in row.cells]
     return (
         len(cells) >= 5
@@ -58,23 +107,54 @@ def is_register(row: Row) -> bool:
     )
 
 
-def is_difference(sample: list[Row], name: str) -> bool:
+def _edition(file: str, sample: list[Row]) -> Edition:
+    """What the name and the first rows tell, which is all that is known if the import dies."""
+    name, records = file.lower(), []
+    for row in sample:
+        with suppress(Rejected):
+            records.append(_Filings().read(row))
+    edition = Edition(Register.name, file, is_difference=_is_difference(sample, name))
+    days = sorted({record.date for record in records})
+    edition.days = days if edition.is_difference else days[-1:]
+    edition.prefectures = sorted({str(r.values.get("prefecture", "")) for r in records})
+    if not edition.is_difference:
+        if part := _PART.search(name):
+            edition.part = int(part[1] or part[2])
+        if dated := _FULL_FILE.search(name):  # a small prefecture has days with no change
+            with suppress(ValueError):
+                edition.date = _date(dated[1])
+    return edition
+
+
+def _is_difference(sample: list[Row], name: str) -> bool:
     """A difference file holds one day's updates, and alone has history and withdrawals."""
-    rows = [[cell.strip() for cell in row.cells] for row in sample if is_register(row)]
+    rows = [[cell.strip() for cell in row.cells] for row in sample]
     if any(cells[PROCESS] == "99" or cells[CURRENT] == "0" for cells in rows):
         return True
-    if re.search("diff|差分", name.lower()):
+    if re.search("diff|差分", name):
         return True
-    return len({cells[UPDATED] for cells in rows}) == 1 and not re.search("all|全", name.lower())
+    return len({cells[UPDATED] for cells in rows}) == 1 and not re.search("all|全", name)
 
 
-class Register:
-    source = REGISTER
+def _noting_sequence(rows: Iterable[Row], edition: Edition) -> Iterator[tuple[RowReader, Row]]:
+    """Rows are numbered from 1 through all the parts of a file, which shows what is left out."""
+    reader, first, last = _Filings(), 10**9, 0
+    for row in rows:
+        if (text := row.cells[0].strip()).isdecimal() and len(text) < 10:
+            sequence = int(text)
+            first, last = min(first, sequence), max(last, sequence)
+        yield reader, row
+    edition.first_row, edition.last_row = min(first, last), last
 
+
+class _Filings:
     def number_text(self, row: Row) -> str:
         return row.cells[NUMBER] if len(row.cells) > NUMBER else ""
 
-    def read(self, row: Row, today: str) -> Record:
+    def may_be_a_company(self, row: Row) -> bool:
+        return len(row.cells) > 1 or bool(row.problem)
+
+    def read(self, row: Row) -> Record:
         cells = [cell.strip() for cell in row.cells]
         if any(cells[FIELDS:]) or (len(cells) <= CURRENT and cells[PROCESS:][:1] != ["99"]):
             raise Rejected(f"{len(cells)} fields, where the register has {FIELDS}")
@@ -113,7 +193,8 @@ def _read(cells: list[str]) -> Record:
         "hidden": cells[HIDDEN] == "1",
         "updated": updated,
     }
-    record = Record(number, {k: v for k, v in values.items() if v}, REGISTER, updated, [], filing)
+    given = {key: value for key, value in values.items() if value}
+    record = Record(number, given, Register.name, updated, [], filing)
     for field, text in unread.items():
         record.values[EXTRA + load_schema()[field].label] = text
         record.unread.append(field)

@@ -1,0 +1,120 @@
+"""Where each value of a company's file came from, and the two entries that record it.
+
+    sources: "register 2026-01-05, file:crm 2026-03-02"
+    imported:
+      - "register 2026-01-05 name=4621da address=8bf8ad"
+      - "file:crm employees=8f8600 extra.ec5df0=97a1f4 services+0a1b2c+3d4e5f"
+
+A line of `imported` is a source, the date that its values are as of if that is known, and a
+checksum of each value, by which a hand edit is told. After a + come the tags that the source gives.
+"""
+
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from jp_enterprise_query.corpus.company import EXTRA, Value
+from jp_enterprise_query.corpus.freshness import FORMAT_1_REGISTER
+
+EITHER = "|"  # joins the sources that a value may have come from, where format 1 did not say which
+_IDENTITY = ("name", "legal_form", "address", "prefecture", "city", "closed", "successor", "hidden")
+
+_LINE = re.compile(r'([^\s"\\]+)(?: ([0-9-]+))?((?: [\w.]+(?:=[0-9a-f]{6}|(?:\+[0-9a-f]{6})+))*)')
+
+
+class Origin(NamedTuple):
+    source: str
+    date: str = ""  # as of when the source gave the value; blank if it does not say
+
+    @property
+    def sources(self) -> list[str]:
+        return self.source.split(EITHER)
+
+
+@dataclass(slots=True)
+class Provenance:
+    sources: dict[str, str] = field(default_factory=dict)  # each one's date, else its import's
+    overruled: frozenset[str] = frozenset()  # another has since given another name or site
+    values: dict[str, tuple[Origin, str]] = field(default_factory=dict)  # with checksums, by slot
+    tags: dict[tuple[str, str], tuple[Origin, frozenset[str]]] = field(default_factory=dict)
+
+    def copy(self) -> "Provenance":
+        return Provenance(dict(self.sources), self.overruled, dict(self.values), dict(self.tags))
+
+    def is_current(self, source: str) -> bool:
+        """Whether the file holds what this source last said of the name, site and closure."""
+        return bool(self.sources.get(source)) and source not in self.overruled
+
+    def sources_line(self) -> str:
+        return ", ".join(
+            f"{source} ({date})" if source in self.overruled else f"{source} {date}"
+            for source, date in self.sources.items()
+        )
+
+    def imported_lines(self) -> list[str]:
+        lines: dict[Origin, list[str]] = defaultdict(list)
+        for slot, (origin, value) in self.values.items():
+            lines[origin].append(f"{slot}={value}")
+        for (key, _), (origin, tags) in self.tags.items():
+            lines[origin].append("+".join([key, *sorted(tags)]))
+        return [" ".join([" ".join(origin).rstrip(), *words]) for origin, words in lines.items()]
+
+    def read_sources(self, line: str) -> None:
+        for source, _, date in (each.partition(" ") for each in line.split(", ") if each):
+            self.sources[source] = date.strip("()")
+            if date.startswith("("):
+                self.overruled |= {source}
+
+    def read_imported(self, lines: Iterable[object]) -> None:
+        """Raises ValueError."""
+        for line in lines:
+            if not (found := isinstance(line, str) and _LINE.fullmatch(line)):
+                raise ValueError
+            origin = Origin(found[1], found[2] or "")
+            for word in found[3].split():
+                if word[-7] == "=":
+                    self.values[word[:-7]] = origin, word[-6:]
+                else:
+                    key, *tags = word.split("+")
+                    self.tags[key, origin.source] = origin, frozenset(tags)
+
+    def read_format_1(self, line: str, fields: Iterable[str], values: Mapping[str, Value]) -> None:
+        """Its `imported` paired checksums of keys and values, and named no source. ValueError."""
+        if not re.fullmatch(r"(?: *[0-9a-f]{12})* *", line):
+            raise ValueError
+        names = [name for name in self.sources if re.fullmatch(r'[^\s"\\]+', name)] or ["?"]
+        is_one_list = len(names) == 1 and names[0].startswith("file:")
+        updated = str(values.get("updated", ""))
+        anyone = on_identity = Origin(EITHER.join(names), updated if is_one_list else "")
+        if FORMAT_1_REGISTER in names:
+            date = self.sources[FORMAT_1_REGISTER]
+            on_identity = Origin(FORMAT_1_REGISTER, date if re.fullmatch("[0-9-]+", date) else "")
+            anyone = on_identity if len(names) == 1 else anyone
+        elif self.overruled and (current := [n for n in names if n not in self.overruled]):
+            on_identity = Origin(EITHER.join(current))
+        slots = {_key_checksum(name): name for name in fields}
+        for pair in re.findall("[0-9a-f]{12}", line):
+            slot = slots.get(pair[:6], EXTRA + pair[:6])
+            origin = on_identity if slot in _IDENTITY else anyone
+            self.values[slot] = (
+                origin._replace(date=updated) if slot == "updated" else origin,
+                pair[6:],
+            )
+
+
+def checksum(value: Value) -> str:
+    text = "\n".join(value) if type(value) is tuple else str(value)
+    return (zlib.crc32(text.encode()) & 0xFFFFFF).to_bytes(3).hex()
+
+
+_key_checksum = lru_cache(maxsize=1024)(checksum)
+
+
+@lru_cache(maxsize=1024)
+def slot_of(key: str) -> str:
+    """A key as `imported` spells it. A user's heading may hold any character, so it is hashed."""
+    return EXTRA + checksum(key) if key.startswith(EXTRA) else key

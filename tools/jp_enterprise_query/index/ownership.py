@@ -1,0 +1,67 @@
+"""Which corpus an index belongs to, so that none is ever replaced by another's companies."""
+
+import os
+from contextlib import suppress
+
+from jp_enterprise_query.corpus.store import Store
+from jp_enterprise_query.errors import BadRequest, NoIndex
+from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.files.locations import INDEX_NAME, DataFolder
+from jp_enterprise_query.index import layout
+from jp_enterprise_query.index.reader import Index
+
+_APPLICATION_ID = slice(68, 72)  # of a SQLite file's header
+_FILES_TO_LOOK_FOR = 100
+_LAST_INDEX = "last_index"  # in state/: the path of the index that was last brought up to date
+
+
+def check_replaceable(folder: DataFolder) -> None:
+    """Refuse to publish over somebody's own file or another corpus's index, as --db can name."""
+    db = folder.db
+    if db.name != INDEX_NAME and db.is_file():
+        with db.open("rb") as file:
+            header = file.read(100)
+        if header and int.from_bytes(header[_APPLICATION_ID]) != layout.APPLICATION_ID:
+            raise BadRequest(
+                f"{db} is not an index of companies, and would be overwritten. "
+                "Give --db another name, or remove the file."
+            )
+    with suppress(NoIndex), Index(db) as index, index.reading():
+        is_here = index.companies.resolve() == folder.companies.resolve()
+        if not is_here and any(index.companies.glob("*")):
+            raise BadRequest(
+                f"{db} is the index of {index.companies.absolute()}, not of {folder.companies}. "
+                "Give --data that corpus's folder, or --db another file."
+            )
+        # A corpus that was moved still has its files. One that was emptied still has its state.
+        if not ((is_here and folder.state.is_dir()) or _has_its_files(index, folder)):
+            raise BadRequest(
+                f"{db} holds {len(index.live):,} companies whose files are not in "
+                f"{folder.companies}, and would lose them. Give --data the folder that it was "
+                "built from, or remove the index to start afresh."
+            )
+
+
+def is_current(folder: DataFolder) -> bool:
+    """Whether the index has seen every import into this corpus."""
+    with suppress(FileNotFoundError):
+        if (folder.state / _LAST_INDEX).read_text("utf-8") != _path_of_index(folder):
+            return False
+    with suppress(NoIndex), Index(folder.db) as index, index.reading():
+        return not folder.unindexed.exists() and _has_its_files(index, folder)
+    return False
+
+
+def mark_current(folder: DataFolder) -> None:
+    write_text(folder.state / _LAST_INDEX, _path_of_index(folder))
+    folder.unindexed.unlink(missing_ok=True)
+
+
+def _path_of_index(folder: DataFolder) -> str:
+    return ascii(os.path.relpath(folder.db, folder.root))
+
+
+def _has_its_files(index: Index, folder: DataFolder) -> bool:
+    step = len(index.live) // _FILES_TO_LOOK_FOR + 1
+    files = index.files(index.live[position] for position in range(0, len(index.live), step))
+    return 2 * sum(map(Store(folder.companies).exists, files)) >= len(files)

@@ -1,0 +1,113 @@
+"""A table as people lay it out: titles, one header row or two, ditto marks, and more headers."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice, repeat, takewhile, zip_longest
+
+from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.files.rows import Row
+from jp_enterprise_query.ingest.cells import DITTO_MARKS
+from jp_enterprise_query.ingest.columns import NUMBER, Columns, is_header
+from jp_enterprise_query.ingest.records import Candidate, RowReader
+from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.japanese.identifiers import number_in
+from jp_enterprise_query.japanese.units import UNIT
+
+# Given a header, the titles above it and the first rows below it.
+ReaderFor = Callable[[list[str], Sequence[Row], Sequence[Row]], Columns]
+
+_ROWS_AHEAD = 200
+_TITLES_BETWEEN = 3
+_ONLY_A_UNIT = re.compile(rf"\W*(?:単位\W*)?(?:{UNIT}|[千万]?[人名]|千?\W?(?:ドル|usd))\W*")
+_DITTO = re.compile("|".join(DITTO_MARKS))
+
+
+def find_header(candidate: Candidate) -> int | None:
+    """The position of the first row that has a column of corporate numbers."""
+    if candidate.table.layout != "cells":
+        return None
+    rows = enumerate(candidate.sample)
+    return next((position for position, row in rows if is_header(row, candidate.headers)), None)
+
+
+def above_header(titles: Sequence[Row]) -> Iterator[Row]:
+    """Those that are companies rather than titles, to be rejected."""
+    for row in titles:
+        if any(map(number_in, row.cells)):
+            yield row._replace(problem="this row stands above the header")
+
+
+def read_blocks(
+    candidate: Candidate, first_header: int, reader_for: ReaderFor
+) -> Iterator[tuple[RowReader, Row]]:
+    """Each row with the reader of the last header above it."""
+    headers, titles = candidate.headers, candidate.sample[:first_header]
+    rows = chain(candidate.sample[first_header:], candidate.table.rows)
+    ahead: deque[Row] = deque()
+    between: deque[Row] = deque(maxlen=_TITLES_BETWEEN)
+    reader, above = None, None
+    while row := ahead.popleft() if ahead else next(rows, None):
+        if reader and reader.number_text(row)[-5:].isdecimal():
+            between.clear()
+        elif is_header(row, headers):
+            ahead.extend(islice(rows, _ROWS_AHEAD - len(ahead)))
+            header = row.cells
+            if ahead and _is_second_header(header, ahead[0].cells, headers):
+                header = _joined(header, ahead.popleft().cells, headers)
+            below = list(takewhile(lambda row: not is_header(row, headers), ahead))
+            is_first, reader = not reader, reader_for(header, [*titles, *between], below)
+            yield from ((reader, stray) for stray in above_header(titles) if is_first)
+            above = None
+            between.clear()
+            continue
+        else:
+            between.append(row)
+        assert reader
+        above = row = _without_dittos(row, above) if _DITTO.search(row.text) else row
+        yield reader, row
+
+
+def _is_second_header(header: list[str], cells: list[str], headers: Headers) -> bool:
+    """Whether a row has units, or divides a header that spans several columns."""
+    pairs = [(a.strip(), b.strip()) for a, b in zip_longest(header, cells, fillvalue="")]
+    added = [(top, cell) for top, cell in pairs if cell not in ("", top)]
+    if any(headers.column(top).field in (NUMBER, "name") for top, _ in added):
+        return False
+    if any(re.search(r"\d", cell) and not _is_unit(cell) for _, cell in added):
+        return any(_is_unit(cell) for _, cell in added) and not any(map(number_in, cells))
+    is_divided = len({top for top, _ in added} - {""}) < len(added) > 1
+    return is_divided or any(_is_unit(cell) or headers.is_label(cell) for _, cell in added)
+
+
+def _is_unit(cell: str) -> bool:
+    return bool(_ONLY_A_UNIT.fullmatch(fold_text(cell[:100])))
+
+
+def _joined(header: list[str], second: list[str], headers: Headers) -> list[str]:
+    """従業員数 over 男性 and 女性 is 従業員数(男性) and 従業員数(女性)."""
+    joined, span = [], ""
+    for top, cell in zip_longest(header, second, fillvalue=""):
+        span, cell = top.strip() or span, cell.strip()
+        if cell in ("", span):
+            joined.append(cell or top)
+        elif not span or (headers.is_label(cell) and not _is_about_another(span, headers)):
+            joined.append(cell)
+        else:
+            joined.append(f"{span}({cell.strip('()（）')})")
+    return joined
+
+
+def _is_about_another(span: str, headers: Headers) -> bool:
+    """規模 only groups its columns, while 親会社 or 代表者 changes whose 住所 it is."""
+    return headers.is_label(span) or bool(re.search("親|子会社|担当|前[期年]|工場|支店", span))
+
+
+def _without_dittos(row: Row, above: Row | None) -> Row:
+    earlier = chain(above.cells if above else (), repeat(""))
+    pairs = zip(row.cells, earlier, strict=False)
+    return row._replace(cells=[old if new.strip() in DITTO_MARKS else new for new, old in pairs])
+
+
+def cells_of(position: int, rows: Sequence[Row]) -> list[str]:
+    return [row.cells[position] for row in rows if position < len(row.cells)]

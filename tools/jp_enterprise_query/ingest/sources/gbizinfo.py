@@ -1,0 +1,76 @@
+"""gBizINFO's basic information (基本情報), in its older layout and in that of 2026."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from jp_enterprise_query.corpus.company import EXTRA
+from jp_enterprise_query.corpus.headers import Column
+from jp_enterprise_query.files.rows import Row
+from jp_enterprise_query.ingest.blocks import find_header, read_blocks
+from jp_enterprise_query.ingest.columns import Columns, columns_of
+from jp_enterprise_query.ingest.records import Candidate, Edition, Input, Record
+from jp_enterprise_query.ingest.sources.register import LEGAL_FORMS
+from jp_enterprise_query.ingest.sources.source import (
+    NAME_FIELDS,
+    OFFICIAL,
+    PLACE_FIELDS,
+    Source,
+    trusted,
+)
+from jp_enterprise_query.japanese.dates import read_date
+from jp_enterprise_query.japanese.folding import fold_text
+
+_EXTRAS = (
+    *("状態", "ステータス", "組織種別", "登記記録の閉鎖等の事由", "創業年", "法人代表者役職"),
+    *("企業規模詳細(男性)", "企業規模詳細(女性)", "営業品目リスト", "資格等級"),
+    *("全省庁統一資格-資格等級", "全省庁統一資格-営業品目"),
+)
+
+
+class Gbizinfo(Source):
+    name = "gbizinfo"
+    credit = "gBizINFO（経済産業省）を加工して作成"
+    download = "https://info.gbiz.go.jp/hojin/DownloadTop"
+    encoding, signature = "utf-8", "登記記録の閉鎖等の事由"
+    trust = trusted(OFFICIAL, *NAME_FIELDS, *PLACE_FIELDS)
+
+    def recognise(self, candidate: Candidate) -> Input | None:
+        if (position := find_header(candidate)) is None:
+            return None
+        written = {fold_text(cell).strip() for cell in candidate.sample[position].cells}
+        if not {self.signature, "事業概要"} <= written:
+            return None
+
+        def reader_for(header: list[str], *_: Sequence[Row]) -> Columns:
+            columns = map(_wanted, columns_of(header, candidate.headers))
+            return _BasicInformation(self.name, "", candidate.headers, tuple(columns))
+
+        edition = Edition(self.name, candidate.table.name)
+        return Input(candidate.table, edition, read_blocks(candidate, position, reader_for))
+
+
+def _wanted(column: Column) -> Column | None:
+    header = fold_text(column.header)
+    if header == "事業種目":
+        return Column(column.header, "industry")
+    if header in _EXTRAS:
+        return Column(header, None)
+    # The rest are codes, and dozens of columns about the columns.
+    return replace(column, yen_unit=column.yen_unit or 1) if column.field else None
+
+
+class _BasicInformation(Columns):
+    def read(self, row: Row) -> Record:
+        record = super().read(row)
+        values = record.values
+        states = (values.pop(f"{EXTRA}{header}", None) for header in ("状態", "ステータス"))
+        if "閉鎖" in list(states):
+            values.setdefault("closed", "yes")
+        if form := LEGAL_FORMS.get(str(values.pop(f"{EXTRA}組織種別", ""))):
+            values["legal_form"] = form
+        if "founded" not in values and (year := values.get(f"{EXTRA}創業年")):
+            try:
+                values["founded"] = read_date(str(year))
+            except ValueError:
+                record.unread.append("founded")
+        return record
