@@ -1,10 +1,16 @@
 import random
 from itertools import permutations
+from time import strftime
 
 import pytest
 
+from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.corpus.store import Store
+from jp_enterprise_query.ingest.inventory import Inventory
+from jp_enterprise_query.ingest.merge import create
+from jp_enterprise_query.ingest.recognise import inputs
 from tests.ingest.support import OSAKA, TOKYO, TOTTORI, Corpus, filing
-from tests.support import number
+from tests.support import SAMPLE, number
 
 DAYS = ["2026-01-05", "2026-01-06", "2026-01-07", "2026-01-08"]
 
@@ -42,6 +48,19 @@ def test_importing_a_file_again_changes_nothing(corpus):
     before = corpus.contents(), corpus.changes(), corpus.folder.db.stat().st_ino
     assert [summary.written + summary.merged for summary in load()] == [0, 0]
     assert (corpus.contents(), corpus.changes(), corpus.folder.db.stat().st_ino) == before
+
+
+def test_a_file_that_is_recognised_without_parsing_is_what_parsing_gives(corpus):
+    corpus.load(SAMPLE)
+    corpus.edit(4942859575, "employees: 35", "employees: 36")
+    store, guessed = Store(corpus.folder.companies), 0
+    for table in inputs(SAMPLE, Headers(), None, []):
+        for record in (reader.read(row) for reader, row in table.rows):
+            file, guess = Inventory(store).find(record.number, None), create(record, strftime("%F"))
+            document = store.read(file, lambda _, guess=guess: guess)
+            assert document == store.read(file)
+            guessed += document is guess
+    assert guessed == len(corpus.contents()) - 1
 
 
 def _history(chance, serial):

@@ -4,14 +4,13 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from json.encoder import encode_basestring
 from pathlib import Path
 from typing import NamedTuple
 
 from jp_enterprise_query.files.atomic import append_text
 
 KINDS = ("new", "renamed", "moved", "closed", "merged", "absorbed", "revived", "withdrawn")
-
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Change(NamedTuple):
@@ -32,7 +31,8 @@ class ChangeLog:
     def append(self, changes: Iterable[Change]) -> None:
         months = defaultdict(list)
         for change in changes:
-            months[change.date[:7]].append(_encode(change))
+            cells = ["null" if cell is None else encode_basestring(cell) for cell in change]
+            months[change.date[:7]].append(f"[{','.join(cells)}]")  # thrice json.dumps's speed
         for month, lines in months.items():
             append_text(self._folder / f"{month}.jsonl", "\n".join(lines) + "\n")
 

@@ -1,8 +1,9 @@
 """One company's Markdown file: its values, where they came from, and what a person changed."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from jp_enterprise_query.corpus.company import EXTRA, Company, Value
 from jp_enterprise_query.corpus.front_matter import (
@@ -17,6 +18,8 @@ from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.values import Reader, reader_for
 from jp_enterprise_query.files.edited import NotText, decode
 from jp_enterprise_query.japanese.addresses import parse_address
+
+_SOLE_SOURCE = re.compile(rb'\nsources: "?(\S+) ([0-9-]+)"?\nimported:\n[^\n]+\n---')
 
 
 @dataclass(slots=True)
@@ -93,25 +96,45 @@ class Document:
 
 
 def render(document: Document) -> str:
-    values, comments, verbatim = document.values, dict(document.comments), document.verbatim
-    lines = ["---"]
-    for key in load_schema().front_matter:
-        if comments:
-            lines += comments.pop(key, ())
-        if key in values:
-            lines.append(f"{key}: {write_value(values[key])}")
-    for key, (_, written) in verbatim.items():
-        lines += [*comments.pop(key, ()), *written]
-    for remaining in comments.values():
-        lines += remaining
-    if extra := Company(values).extra:
-        lines += ["extra:", *write_quoted_mapping(extra)]
-    lines += [f"sources: {write_value(document.provenance.sources_line())}", "imported:"]
-    lines += [f'  - "{line}"' for line in document.provenance.imported_lines()]
-    lines.append("---")
+    values, provenance = document.values, document.provenance
+    fields, has_extra = _fields_in_order(tuple(values))
+    lines = [f"{key}: {write_value(values[key])}" for key in fields]
+    if document.comments or document.verbatim:
+        lines = list(_with_hand_written(dict(zip(fields, lines, strict=True)), document))
+    if has_extra:
+        lines += ["extra:", *write_quoted_mapping(Company(values).extra)]
+    lines += [f"sources: {write_value(provenance.sources_line())}", "imported:"]
+    for line in provenance.imported_lines():
+        lines.append(f'  - "{line}"')
+    text = "\n".join(lines)
     if "description" in values:
-        lines += ["", str(values["description"])]
-    return "\n".join(lines) + "\n"
+        return f"---\n{text}\n---\n\n{values['description']}\n"
+    return f"---\n{text}\n---\n"
+
+
+@lru_cache(maxsize=1024)
+def _fields_in_order(keys: tuple[str, ...]) -> tuple[list[str], bool]:
+    """Those of the front matter, and whether there are extras too."""
+    fields = [key for key in load_schema().front_matter if key in keys]
+    return fields, any(key.startswith(EXTRA) for key in keys)
+
+
+def _with_hand_written(line_by_field: dict[str, str], document: Document) -> Iterator[str]:
+    comments = dict(document.comments)
+    for key in load_schema().front_matter:
+        yield from comments.pop(key, ())
+        if key in line_by_field:
+            yield line_by_field[key]
+    for key, (_, written) in document.verbatim.items():
+        yield from [*comments.pop(key, ()), *written]
+    for remaining in comments.values():
+        yield from remaining
+
+
+def sole_source(data: bytes) -> tuple[str, str] | None:
+    """The source and its date, if a glance at the file shows that it has only one."""
+    found = _SOLE_SOURCE.search(data)
+    return found and (found[1].decode(errors="replace"), found[2].decode())
 
 
 def parse(data: bytes) -> Document:

@@ -3,12 +3,12 @@
 Every scalar is read as a string, since YAML would turn 0600001 into 196609 and NO into False.
 """
 
-import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from json.encoder import encode_basestring
 from typing import Any, NamedTuple
 
 import frontmatter
@@ -24,7 +24,6 @@ MAX_BRACKETS, MAX_INDENTS = 20, 200
 # A bare scalar that no YAML reader takes for anything but this very string.
 _PLAIN = re.compile(r"(?!(?i:y|n|yes|no|on|off|true|false|null)\Z)[^\W\d_][^:#]*(?<!\s)")
 _NOT_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]")
-_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 _MARK = re.compile("[#*@&!%`{[\0-\t\v-\x1f\x7f-\x9f\u2028\u2029]")
 _KEY = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s#:-][^:\n]*):"""
@@ -137,7 +136,7 @@ def _may_be_edited(fm: str) -> bool:
 def _made_safe(fm: str) -> tuple[str, list[_Comment]]:
     """Edited front matter as YAML that is within the limits, line for line, and its comments."""
     text = "\n".join(map(str.rstrip, fm.split("\n")))
-    text = _BARE_TEXT.sub(lambda found: f"{found[1]} {_escaped(_encode(found[2]))}", text)
+    text = _BARE_TEXT.sub(lambda found: f"{found[1]} {_quoted(found[2])}", text)
     if _NOT_YAML.search(text):  # which JSON allows between quotes
         for simple in (_SIMPLE_ENTRY, _SIMPLE_ITEM):
             text = simple.sub(lambda found: _escaped(found[0]), text)
@@ -194,15 +193,22 @@ def _explained(fm: str, error: Exception) -> BrokenFile:
 
 @lru_cache(maxsize=8192, typed=True)  # places, industries and dates repeat
 def write_value(value: Value) -> str:
+    if type(value) is tuple:
+        return f"[{', '.join(map(_quoted, value))}]"
     if type(value) is not str:
-        return _escaped(_encode(value)) if type(value) is tuple else str(value).lower()
+        return str(value).lower()
     if _PLAIN.fullmatch(value) and value.replace("\u3000", "").isprintable():
         return value
-    return _escaped(_encode(value))
+    return _quoted(value)
 
 
 def write_quoted_mapping(mapping: dict[str, Value]) -> list[str]:
-    return [_escaped(f"  {_encode(key)}: {_encode(value)}") for key, value in mapping.items()]
+    return [f"  {_quoted(key)}: {_quoted(str(value))}" for key, value in mapping.items()]
+
+
+def _quoted(text: str) -> str:
+    quoted = encode_basestring(text)
+    return quoted if text.isprintable() else _escaped(quoted)
 
 
 def _escaped(quoted: str) -> str:

@@ -76,6 +76,13 @@ class Headers(NamedTuple):  # a tuple, since it is hashed for every cell of a la
     def is_label(self, header: str) -> bool:
         return len(header) < 100 and self.column(header).field is not None
 
+    def have(self, field: str, cells: Iterable[str]) -> bool:
+        """Whether one of these cells is a header of the field. Most rows are ruled out at once."""
+        starts = [cell[:200] for cell in cells]
+        letters = _key("|".join(starts))
+        may_have = any(name in letters for name in _names_of(self, field))
+        return may_have and any(self.column(start).field == field for start in starts)
+
     def is_mapped(self, header: str) -> bool:
         return any(_key(header) == _key(named) for named, _ in self.mapped)
 
@@ -89,12 +96,21 @@ class Headers(NamedTuple):  # a tuple, since it is hashed for every cell of a la
 def _column(headers: Headers, header: str) -> Column:
     header = header.strip()
     folded = fold_text(header[:200])
-    named = _aliases() | {_key(name): (field, 0) for name, field in headers.mapped}
-    field, rank = named.get(_key(header)) or _by_parts(folded) or (None, 0)
+    field, rank = _named(headers).get(_key(header)) or _by_parts(folded) or (None, 0)
     if not field and (plainer := _SECOND_BEST.sub("", folded)) != folded:
         part, _ = _aliases().get(_key(plainer), (None, 0))
         field, rank = (part, _RANK_OF_SECOND_BEST) if part in _OF_AN_ADDRESS else (None, 0)
     return Column(header, field, _unit_in(folded) or headers.yen_unit, rank)
+
+
+@cache
+def _named(headers: Headers) -> dict[str, tuple[str, int]]:
+    return _aliases() | {_key(name): (field, 0) for name, field in headers.mapped}
+
+
+@cache
+def _names_of(headers: Headers, field: str) -> list[str]:
+    return [name for name, (its_field, _) in _named(headers).items() if its_field == field]
 
 
 def _by_parts(folded: str) -> tuple[str, int] | None:
@@ -129,7 +145,7 @@ def nearly_named(header: str) -> str | None:
 
 
 def _key(header: str) -> str:
-    return "".join(c for c in fold_text(header) if c.isalnum() or c == "〒")
+    return re.sub(r"[^\w〒]|_", "", fold_text(header))
 
 
 @cache

@@ -11,7 +11,6 @@ checksum of each value, by which a hand edit is told. After a + come the tags th
 
 import re
 import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -50,18 +49,21 @@ class Provenance:
         return bool(self.sources.get(source)) and source not in self.overruled
 
     def sources_line(self) -> str:
-        return ", ".join(
-            f"{source} ({date})" if source in self.overruled else f"{source} {date}"
-            for source, date in self.sources.items()
-        )
+        dates = self.sources
+        if self.overruled:
+            dates = {name: f"({d})" if name in self.overruled else d for name, d in dates.items()}
+        return ", ".join(map(" ".join, dates.items()))
 
     def imported_lines(self) -> list[str]:
-        lines: dict[Origin, list[str]] = defaultdict(list)
+        lines: dict[Origin, list[str]] = {}
+        last = None
         for slot, (origin, value) in self.values.items():
-            lines[origin].append(f"{slot}={value}")
+            if origin is not last:
+                last, words = origin, lines.setdefault(origin, [])
+            words.append(f"{slot}={value}")
         for (key, _), (origin, tags) in self.tags.items():
-            lines[origin].append("+".join([key, *sorted(tags)]))
-        return [" ".join([" ".join(origin).rstrip(), *words]) for origin, words in lines.items()]
+            lines.setdefault(origin, []).append("+".join([key, *sorted(tags)]))
+        return [f"{' '.join(origin).rstrip()} {' '.join(its)}" for origin, its in lines.items()]
 
     def read_sources(self, line: str) -> None:
         for source, _, date in (each.partition(" ") for each in line.split(", ") if each):
@@ -107,8 +109,9 @@ class Provenance:
 
 
 def checksum(value: Value) -> str:
-    text = "\n".join(value) if type(value) is tuple else str(value)
-    return (zlib.crc32(text.encode()) & 0xFFFFFF).to_bytes(3).hex()
+    if type(value) is not str:
+        value = "\n".join(value) if type(value) is tuple else str(value)
+    return zlib.crc32(value.encode()).to_bytes(4).hex()[2:]
 
 
 _key_checksum = lru_cache(maxsize=1024)(checksum)

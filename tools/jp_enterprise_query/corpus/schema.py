@@ -72,7 +72,8 @@ def _frozen(value: Any) -> Any:
 def load_schema() -> Schema:
     import yaml
 
-    return Schema(yaml.safe_load(bundled("data/schema.yaml").read_bytes()))
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # ten times as fast
+    return Schema(yaml.load(bundled("data/schema.yaml").read_bytes(), loader))
 
 
 def field_name(typed: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -71,15 +71,18 @@ class Store:
         name = zlib.crc32(file.encode(errors="surrogatepass"))
         return hash((name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
 
-    def read(self, file: str) -> Document:
-        """Raises BrokenFile."""
+    def read(self, file: str, guess: Callable[[bytes], Document | None] | None = None) -> Document:
+        """Raises BrokenFile. A guess that renders to the very same bytes saves parsing them."""
         try:
             with open(self._root + file, "rb", buffering=0) as opened:
                 if os.fstat(opened.fileno()).st_size > MAX_FILE_BYTES:
                     raise BrokenFile(1, f"the file is over {MAX_FILE_BYTES >> 20} MB")
-                document = parse(opened.readall())
+                data = opened.readall()
         except OSError as error:
             raise BrokenFile(1, f"the file cannot be read: {error.strerror}") from None
+        document = guess(data) if guess else None
+        if not (document and render(document).encode() == data):
+            document = parse(data)
         if number_in_name(file) not in (None, document.values["corporate_number"]):
             raise BrokenFile(2, "corporate_number differs from the file's name")
         return document

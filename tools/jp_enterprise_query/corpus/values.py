@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.schema import Field
@@ -75,7 +75,7 @@ _READERS: dict[str, Reader] = {
     "category": str,
     "list": _read_list,
     "count": read_count,
-    "date": read_date,
+    "date": lru_cache(maxsize=4096)(read_date),
     "score": _read_score,
     "postal_code": read_postal_code,
     "closure": _read_closure,

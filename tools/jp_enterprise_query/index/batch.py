@@ -2,9 +2,10 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, pairwise
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from pyroaring import BitMap
@@ -24,8 +25,7 @@ from jp_enterprise_query.japanese.websites import site_key
 from jp_enterprise_query.japanese.words import cut, is_glue
 
 
-@dataclass(frozen=True, slots=True)
-class StoredDocument:
+class StoredDocument(NamedTuple):
     """A document, with where and when it lay on disk."""
 
     document: Document
@@ -62,7 +62,7 @@ class Preparer:
         batch.names = [_name_tokens(company) for company in companies]
         batch.dictionary, batch.texts = self._packer.pack(list(map(row_text, companies)))
         batch.bitmaps = dict(_bitmaps(companies, schema))
-        batch.bitmaps.update(_slices(layout.LENGTH, enumerate(lengths)))
+        batch.bitmaps.update(_slices(layout.LENGTH, range(len(lengths)), lengths))
         dated = {pair for each in stored for pair in each.document.provenance.sources.items()}
         batch.sources = dict(sorted(dated))
         return batch
@@ -123,44 +123,43 @@ def _row(company: Company, stored: StoredDocument, schema: Schema) -> tuple[Valu
 
 
 def _name_tokens(company: Company) -> bytes:
-    names = [company.name, company.text("kana"), company.text("name_en"), *company.former_names]
-    keys = dict.fromkeys(name_key(name) for name in names if name)
+    known = company.values.get
+    names = [known("name"), known("kana"), known("name_en"), *company.former_names]
+    keys = dict.fromkeys(map(name_key, map(str, filter(None, names))))
     # The whole name also keeps a phrase of characters from running on into the next name.
     tokens = [f"{' '.join(key)} {layout.WHOLE_NAME}{key}" for key in keys if key]
     if city := company.text("city"):
         rest = parse_address(company.text("address"), company.text("prefecture") or None).rest
         tokens.append(layout.town_token(city, town_key(rest)))
-    if (website := company.text("website")) and (site := site_key(website)):
+    if (website := known("website")) and (site := site_key(str(website))):
         tokens.append(layout.SITE + site)
     return " ".join(tokens).encode()
 
 
 def _bitmaps(companies: list[Company], schema: Schema) -> Iterator[tuple[BitmapKey, BitMap]]:
-    columns: dict[str, list[tuple[int, Value]]] = defaultdict(list)
-    for row, company in enumerate(companies):
-        for name, value in company.values.items():
-            columns[name].append((row, value))
-    yield (layout.LIVE, layout.KNOWN), BitMap(range(len(companies)))
-    for name in columns.keys() & schema.keys():
-        column, declared = columns[name], schema[name]
+    records = [company.values for company in companies]
+    yield (layout.LIVE, layout.KNOWN), BitMap(range(len(records)))
+    for name in schema.keys() & set().union(*records):
+        declared, rows = schema[name], [row for row, its in enumerate(records) if name in its]
         if declared.type in NUMERIC_TYPES or name == "corporate_number":
-            yield from _slices(name, ((row, layout.ordinal(declared, v)) for row, v in column))
+            column = [records[row][name] for row in rows]
+            ordinals = {value: layout.ordinal(declared, value) for value in set(column)}
+            yield from _slices(name, rows, list(map(ordinals.__getitem__, column)))
             continue
-        yield (name, layout.KNOWN), BitMap([row for row, _ in column])
-        if name == "city":
-            column = [
-                (row, layout.city_key(companies[row].text("prefecture"), str(city)))
-                for row, city in column
-            ]
+        yield (name, layout.KNOWN), BitMap(rows)
         if declared.type == "category":
             members = defaultdict(list)
-            for row, value in column:
-                members[str(value)].append(row)
-            yield from (((name, value), BitMap(rows)) for value, rows in members.items())
+            for row in rows:
+                value = str(records[row][name])
+                if name == "city":
+                    value = layout.city_key(companies[row].text("prefecture"), value)
+                members[value].append(row)
+            yield from (((name, value), BitMap(its)) for value, its in members.items())
 
 
-def _slices(name: str, numbers: Iterable[tuple[int, int]]) -> Iterator[tuple[BitmapKey, BitMap]]:
-    table = np.fromiter(chain.from_iterable(numbers), np.int64).reshape(-1, 2)
-    sliced = Sliced.from_arrays(table[:, 0], table[:, 1])
+def _slices(
+    name: str, rows: Sequence[int], numbers: Sequence[int]
+) -> Iterator[tuple[BitmapKey, BitMap]]:
+    sliced = Sliced.from_arrays(np.array(rows, np.int64), np.array(numbers, np.int64))
     yield (name, layout.KNOWN), sliced.known
     yield from (((name, bit), rows) for bit, rows in enumerate(sliced.bits))

@@ -44,17 +44,24 @@ def check_replaceable(folder: DataFolder) -> None:
 
 def is_current(folder: DataFolder) -> bool:
     """Whether the index has seen every import into this corpus."""
-    with suppress(FileNotFoundError):
-        if (folder.state / _LAST_INDEX).read_text("utf-8") != _path_of_index(folder):
-            return False
+    if _last_index(folder) != _path_of_index(folder):
+        return False
     with suppress(NoIndex), Index(folder.db) as index, index.reading():
         return not folder.unindexed.exists() and _has_its_files(index, folder)
     return False
 
 
 def mark_current(folder: DataFolder) -> None:
-    write_text(folder.state / _LAST_INDEX, _path_of_index(folder))
+    if _last_index(folder) != _path_of_index(folder) or not (folder.state / _LAST_INDEX).exists():
+        write_text(folder.state / _LAST_INDEX, _path_of_index(folder))
     folder.unindexed.unlink(missing_ok=True)
+
+
+def _last_index(folder: DataFolder) -> str:
+    try:
+        return (folder.state / _LAST_INDEX).read_text("utf-8")
+    except FileNotFoundError:  # format 1 did not say
+        return _path_of_index(folder)
 
 
 def _path_of_index(folder: DataFolder) -> str:

@@ -70,14 +70,17 @@ class Vocabulary:
         words = {word for (word,) in found}
         return [[word for word in words if character in word] for character in kanji]
 
-    def add(self, words: set[str]) -> None:
+    def gather(self, words: set[str]) -> None:
+        """Into a table, so that SQLite does the sorting and memory stays small."""
         known = self.spelt(words)
         new = (word for word in words if word not in known.get(word, ()))
-        # Through a table, so that SQLite does the sorting and memory stays small.
-        self._db.execute("CREATE TEMP TABLE new_forms (form, inside, word)")
+        self._db.execute("CREATE TEMP TABLE IF NOT EXISTS new_forms (form, inside, word)")
         self._db.executemany(
             "INSERT INTO new_forms VALUES (?, ?, ?)", (row for word in new for row in _forms(word))
         )
+
+    def add_gathered(self) -> None:
+        self.gather(set())
         self._db.execute(
             """INSERT OR IGNORE INTO forms SELECT * FROM new_forms ORDER BY 1, 2, 3;
                DROP TABLE new_forms"""

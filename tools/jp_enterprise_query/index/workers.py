@@ -1,5 +1,6 @@
 """Worker processes, each working through its own lane of jobs in order."""
 
+import atexit
 import multiprocessing
 import os
 import signal
@@ -74,6 +75,7 @@ def _prepare() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     threading.Thread(target=leave_with_the_parent, daemon=True).start()
+    atexit.register(os._exit, 0)  # freeing its memory piece by piece would keep the parent waiting
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     gc.set_threshold(100_000)  # a batch is many small objects, and no cycles
 

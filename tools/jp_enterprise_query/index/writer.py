@@ -124,6 +124,7 @@ class Writer:
         if batch.dictionary:
             db.execute("INSERT OR IGNORE INTO dictionaries VALUES (?, ?)", batch.dictionary)
         self._bitmaps.add(batch.bitmaps, first)
+        Vocabulary(db).gather(batch.words - self._words)  # now, while the workers are busy too
         self._words |= batch.words
         for source, date in batch.sources.items():
             self._sources[source] = max(date, self._sources.get(source, ""))
@@ -195,7 +196,7 @@ class Writer:
         self._bitmaps.band_names(db, self._first_new if is_small else 0)
         self._bitmaps.write(db, self._retired)
         self._write_meta()
-        Vocabulary(db).add(self._words)
+        Vocabulary(db).add_gathered()
         if is_small:
             frequent.extend(db, self._words, self._first_new)
             for table in _FTS_TABLES:  # a bounded share of the merging, so segments stay few

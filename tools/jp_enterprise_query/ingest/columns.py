@@ -51,7 +51,7 @@ class Columns:
 
 
 def is_header(row: Row, headers: Headers) -> bool:
-    return len(row.cells) > 1 and any(headers.column(c[:200]).field == NUMBER for c in row.cells)
+    return len(row.cells) > 1 and headers.have(NUMBER, row.cells)
 
 
 def columns_of(header: Sequence[str], headers: Headers) -> list[Column]:

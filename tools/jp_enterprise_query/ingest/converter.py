@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.changes import Change, ChangeLog
 from jp_enterprise_query.corpus.company import Value
-from jp_enterprise_query.corpus.document import Document
+from jp_enterprise_query.corpus.document import Document, sole_source
 from jp_enterprise_query.corpus.front_matter import BrokenFile
 from jp_enterprise_query.corpus.provenance import Provenance
 from jp_enterprise_query.corpus.store import Store, TooLarge, usual_file
@@ -106,7 +107,9 @@ class Converter:
             except (Rejected, Skipped) as reason:
                 outcome.turn_down(rows, reason)
                 continue
-            company.fates += [fate, *["merged" if fate == "written" else fate] * (len(rows) - 1)]
+            company.fates.append(fate)
+            if len(rows) > 1:
+                company.fates += ["merged" if fate == "written" else fate] * (len(rows) - 1)
             company.rows += rows
             if record.unread:
                 outcome.unread.update(record.unread)
@@ -158,7 +161,7 @@ class Converter:
             return _OpenCompany(None, None)
         stamp = self._store.stamp(file)
         try:
-            document = self._store.read(file)
+            document = self._store.read(file, partial(_as_first_imported, record))
         except BrokenFile as error:
             raise Rejected(f"fix {file} first; line {error.line}: {error.reason}") from None
         return _OpenCompany(file, document, stamp, _copy_of(document))
@@ -256,6 +259,12 @@ class Converter:
             store.move(old_file, file)
         self._inventory.add(number, file)
         return StoredDocument(document, file, store.stamp(file))
+
+
+def _as_first_imported(record: Record, data: bytes) -> Document | None:
+    """Most rows of a source's next edition are those that made their company's file."""
+    source, date = sole_source(data) or ("", "")
+    return create(record, date) if source == record.source and record.date in ("", date) else None
 
 
 def _copy_of(document: Document) -> tuple[dict[str, Value], Provenance]:

@@ -37,19 +37,18 @@ class Inventory:
 
     def find(self, number: str, likely_prefecture: str | None) -> str | None:
         if (short := _short(number)) in self._maybe_here:
-            folders = [folder for folder, its in self._maybe_in.items() if short in its]
-            if len(folders) > 1:  # someone copied the file
-                folders.sort(key=lambda folder: folder != folder_name(likely_prefecture))
-            for folder in folders:
-                if self._store.exists(file := f"{folder}/{number}.md"):
+            for folder in (folder_name(likely_prefecture), *_FOLDERS):
+                if short in self._maybe_in[folder] and self._store.exists(
+                    file := f"{folder}/{number}.md"
+                ):
                     return file
         stray = self._strays.get(number)
         return stray if stray and self._store.exists(stray) else None
 
     def add(self, number: str, file: str) -> None:
-        self._maybe_here.add(_short(number))
+        self._maybe_here.add(short := _short(number))
         if (its := self._maybe_in.get(file.partition("/")[0])) is not None:
-            its.add(_short(number))
+            its.add(short)
 
 
 def _short(number: str) -> int:

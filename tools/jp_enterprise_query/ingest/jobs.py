@@ -28,9 +28,9 @@ class Job(NamedTuple):
     is_last: bool = False  # of its edition
 
     def rows_by_company(self) -> Iterator[list[JobRow]]:
+        tables, readers = [t for t, _ in self.readers], [r for _, r in self.readers]
         for packed in self.companies:
-            rows = ((self.readers[n], row) for n, row in map(marshal.loads, packed))
-            yield [(table, reader, _row(row)) for (table, reader), row in rows]
+            yield [(tables[n], readers[n], _row(row)) for n, row in map(marshal.loads, packed)]
 
 
 @dataclass

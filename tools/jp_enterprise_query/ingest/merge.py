@@ -40,9 +40,10 @@ def create(record: Record, today: str) -> Document:
     origin = Origin(record.source, date)
     provenance = Provenance({record.source: date if record.filing else date or today})
     document = Document.of(load_schema().defaults | _with_derived(record, None), origin, provenance)
-    for key, value in record.values.items():
-        if type(value) is tuple and key != "former_names":
-            document.set_tags(key, value, origin)
+    if tuple in map(type, record.values.values()):
+        for key, value in record.values.items():
+            if type(value) is tuple and key != "former_names":
+                document.set_tags(key, value, origin)
     return document
 
 

@@ -141,8 +141,10 @@ def _noting_sequence(rows: Iterable[Row], edition: Edition) -> Iterator[tuple[Ro
     reader, first, last = _Filings(), 10**9, 0
     for row in rows:
         if (text := row.cells[0].strip()).isdecimal() and len(text) < 10:
-            sequence = int(text)
-            first, last = min(first, sequence), max(last, sequence)
+            if (sequence := int(text)) > last:
+                last = sequence
+            if sequence < first:
+                first = sequence
         yield reader, row
     edition.first_row, edition.last_row = min(first, last), last
 
@@ -155,7 +157,7 @@ class _Filings:
         return len(row.cells) > 1 or bool(row.problem)
 
     def read(self, row: Row) -> Record:
-        cells = [cell.strip() for cell in row.cells]
+        cells = list(map(str.strip, row.cells))
         if any(cells[FIELDS:]) or (len(cells) <= CURRENT and cells[PROCESS:][:1] != ["99"]):
             raise Rejected(f"{len(cells)} fields, where the register has {FIELDS}")
         cells += [""] * (FIELDS - len(cells))  # a spreadsheet drops empty cells at the end

@@ -7,6 +7,7 @@ from types import MappingProxyType
 
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.ingest.records import Candidate, Conflict, Edition, Input, Record, is_older
+from jp_enterprise_query.japanese.folding import fold_text
 
 NAME_FIELDS = ("name", "kana", "name_en", "legal_form")
 PLACE_FIELDS = ("address", "prefecture", "city", "postal_code")
@@ -50,7 +51,7 @@ class Source(ABC):
                     values[key] = value
                 elif isinstance(value, tuple) and isinstance(kept := values[key], tuple):
                     values[key] = tuple(sorted({*kept, *value}))
-                elif value != values.get(key) and key != "updated":
+                elif key != "updated" and fold_text(str(value)) != fold_text(str(values.get(key))):
                     conflicts.append(Conflict(last.number, key, values.get(key), value))
             units = {**record.units, **units}
         unread = [field for record in records for field in record.unread]
