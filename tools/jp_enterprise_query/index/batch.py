@@ -4,7 +4,8 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import compress, pairwise
+from operator import and_
 from typing import NamedTuple
 
 import numpy as np
@@ -69,10 +70,11 @@ class Preparer:
 
     def _add_words(self, batch: Batch, companies: list[Company]) -> list[int]:
         """Fill in the full-text tables, and return each row's length in words."""
-        lengths, joint, times, unless_glue = [], layout.JOINT, layout.TIMES, self._words.__getitem__
+        lengths, joint, times, is_content = [], layout.JOINT, layout.TIMES, self._words.__getitem__
 
         def pairs_in(words: list[str]) -> list[str]:
-            return [f"{a}{joint}{b}" for a, b in pairwise(map(unless_glue, words)) if a and b]
+            kept = list(map(is_content, words))
+            return list(map(joint.join, compress(pairwise(words), map(and_, kept, kept[1:]))))
 
         # MeCab runs first and alone, which keeps its dictionary in the processor's cache.
         names = [cut(company.name) for company in companies]
@@ -88,15 +90,15 @@ class Preparer:
         return lengths
 
 
-class _Words(dict[str, str]):
-    """Every word seen so far, as itself or, if it is glue, as nothing."""
+class _Words(dict[str, bool]):
+    """Every word seen so far, and whether it is more than glue."""
 
     def __init__(self) -> None:
         self.new: set[str] = set()
 
-    def __missing__(self, word: str) -> str:
+    def __missing__(self, word: str) -> bool:
         self.new.add(word)
-        kept = self[word] = "" if is_glue(word) else word
+        kept = self[word] = not is_glue(word)
         return kept
 
 

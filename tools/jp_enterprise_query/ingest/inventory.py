@@ -52,4 +52,4 @@ class Inventory:
 
 
 def _short(number: str) -> int:
-    return int(number) & 0xFFFFFFFF
+    return int(number) % 2**26  # a wider one would leave the bitmaps sparse, large and slow

@@ -71,8 +71,7 @@ def is_kana(text: str) -> bool:
 
 
 def is_proper_noun(word: str) -> bool:
-    nodes = _tagger("")(word)
-    return len(nodes) == 1 and not nodes[0].is_unk and nodes[0].feature[1] == "固有名詞"
+    return bool(_tagger('-O "" -F %f[1], -U ?, -E .').parse(word) == "固有名詞,.")
 
 
 def content_words(text: str) -> list[str]:
