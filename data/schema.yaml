@@ -121,6 +121,7 @@ updated:
   type: date
   label: 更新日
   aliases: [更新年月日, 最終更新日]
+  loose: [更新日時, 最終更新日時]
 
 # The body of the Markdown file.
 description:

@@ -126,3 +126,13 @@ def test_the_working_days_are_those_on_which_the_register_was_updated(real_data)
     with lzma.open(real_data / "nta/register_20251231.csv.xz", "rt", encoding="utf-8") as text:
         days = {row[4] for row in csv.reader(text) if row[4] > "2022"}
     assert sorted(days) == list(working_days("2021-12-31", max(days)))
+
+
+def test_a_difference_with_rows_filtered_out_leaves_its_day_missing(corpus):
+    full(corpus, FRIDAY, TOKYO)
+    daily(corpus, WEDNESDAY)
+    rows = numbered([filing(serial, TUESDAY) for serial in range(20, 29)])
+    corpus.difference(TUESDAY, *rows[::3])
+    assert gaps(corpus) == [TUESDAY]
+    corpus.difference(TUESDAY, *rows)
+    assert gaps(corpus) == []

@@ -135,3 +135,10 @@ def test_a_file_with_fewer_rows_than_its_title_counts_never_prunes(corpus):
 def test_lists_that_differ_by_a_city_code_do_not_prune_each_other(corpus):
     corpus.labelled(*[{}] * 6, name="leads_13101.md")
     assert corpus.labelled(*[{}] * 5, name="leads_27100.md", prune=True).prunable == 0
+
+
+def test_a_numbered_copy_that_lacks_most_of_its_list_may_be_a_part(corpus):
+    corpus.labelled(*({"corporate_number": number(n)} for n in (11, 12)), name="leads (1).md")
+    part = {"corporate_number": number(13)}
+    summary = corpus.labelled(part, name="leads (2).md", prune=True, confirmed=True)
+    assert summary.pruned == 0 and "may mark a part" in summary.notes[0]

@@ -209,3 +209,30 @@ def test_a_new_source_is_one_class_and_one_line_of_the_registry(corpus, monkeypa
     corpus.labelled({"従業員数": 2})
     assert (corpus[1]["employees"], corpus.sources(1)["employees"]) == (40, "census")
     assert (summary.skipped, corpus.serials()) == (1, [1])
+
+
+def test_a_value_keeps_the_date_of_its_own_row(corpus):
+    header = ["法人番号", "会社名", "従業員数", "更新日"]
+    rows = [header, [number(1), "見本", "5", "2019-01-01"], [number(1), "見本", "", "2026-06-01"]]
+    files = [(rows, "a.csv"), ([header, [number(1), "見本", "500", "2025-01-01"]], "b.csv")]
+    for order, both in enumerate(permutations(files)):
+        fresh = Corpus(corpus.inputs / str(order))
+        for file in both:
+            fresh.table(*file)
+        assert fresh[1]["employees"] == 500
+
+
+@pytest.mark.parametrize(
+    "title", ["基準日：2019年4月1日", "平成31年 4月 1日 現在", "作成日 2019/4/1"]
+)
+def test_a_title_dates_an_old_list(corpus, title):
+    header = ["法人番号", "会社名", "従業員数"]
+    corpus.table([header, [number(1), "見本", "500"]], "crm_20260601.csv")
+    corpus.table([[title], header, [number(1), "見本", "5"]], "crm.csv")
+    assert corpus[1]["employees"] == 500
+
+
+def test_a_prefecture_alone_does_not_move_a_company_from_its_address(corpus):
+    corpus.labelled({"住所": "東京都港区芝1-1"}, name="first.md")
+    assert corpus.labelled({"都道府県": "大阪府"}).outranked == {"prefecture": 1}
+    assert (corpus[1]["prefecture"], corpus[1]["city"]) == ("東京都", "港区")

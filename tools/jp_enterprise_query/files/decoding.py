@@ -111,7 +111,7 @@ def _decoded(name: str, chunks: Iterator[bytes], known: KnownEncoding) -> Iterat
     if not (encoding := known(head) or detect_encoding(_sample(head, more))):
         raise BadRequest(
             f"{name} is a binary file, has damaged bytes, or is in an unusual encoding. Save it as "
-            "UTF-8, or name its encoding, as in: company import FILE --encoding cp932"
+            "UTF-8, or add --encoding utf-8 or --encoding cp932 to read its undamaged rows."
         )
     try:
         for text in codecs.iterdecode(chain([head, more], chunks), encoding, "mark_bad_bytes"):

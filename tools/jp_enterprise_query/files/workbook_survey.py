@@ -16,6 +16,9 @@ from jp_enterprise_query.files.archives import Workbook, reading
 # By row: the columns whose number format names a unit, each with that format. Both count from 1.
 Formats = dict[int, list[tuple[int, str]]]
 
+OTHER_CURRENCY = re.compile(r"(?<!\[)\$|[€£₩]|ドル|ユーロ|USD|EUR")  # [$-411] is only a locale
+_UNIT = re.compile(f"[千万億兆]|{OTHER_CURRENCY.pattern}")
+
 
 def damaged(name: str) -> BadRequest:
     return BadRequest(f"{name} is a damaged workbook. Open it in Excel and save it again.")
@@ -102,7 +105,7 @@ class _Walk:
     def _note_structure(self, tag: str, attributes: dict[str, str]) -> None:
         book, given = self._book, {key.rpartition(":")[2]: v for key, v in attributes.items()}
         match tag:
-            case "numFmt" if self._styles is None and re.search("[千万億兆]", given["formatCode"]):
+            case "numFmt" if self._styles is None and _UNIT.search(given["formatCode"]):
                 book.formats_with_units[given["numFmtId"]] = given["formatCode"][:255]
             case "cellXfs":
                 self._styles = 0

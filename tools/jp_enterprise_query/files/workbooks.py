@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING
 
 from jp_enterprise_query.files.archives import Workbook
 from jp_enterprise_query.files.rows import Row, Table, within_limit
-from jp_enterprise_query.files.workbook_survey import Formats, damaged, survey
+from jp_enterprise_query.files.workbook_survey import OTHER_CURRENCY, Formats, damaged, survey
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 _LINE_END = re.compile(r"\r\n?")
 _DIGITS = {"千": 3, "万": 4, "十万": 5, "百万": 6, "千万": 7, "億": 8, "十億": 9, "兆": 12}
+# Only a unit after the last digit counts. One between digits, as in 0"万"0000, separates them.
 _WITH_UNIT = re.compile(
-    rf"[0#](?:·(?P<drawn>[0#]+))?(?P<commas>,*)(?:_.|\s)*(?P<unit>{'|'.join([*_DIGITS][::-1])})"
-    r"(?P<of>\w*)"
+    rf"[0#](?:·(?P<drawn>[0#]+))?(?P<commas>,*)(?:_.|[\s(（])*(?P<unit>{'|'.join([*_DIGITS][::-1])})"
+    r"(?P<of>[^\W0]*)[^0#]*$"
 )
 
 
@@ -73,7 +74,8 @@ def _with_unit(value: Decimal, number_format: str) -> str:
     """What a cell in a format such as `#,##0"万円"` means, with none of its digits rounded off."""
     plain = re.sub(r'[\\!"]', "", re.sub(r'[\\!"]\.', "·", number_format.partition(";")[0]))
     if not (found := _WITH_UNIT.search(plain.replace("General", "0"))):
-        return format(value, "f")
+        currency = OTHER_CURRENCY.search(plain)
+        return f"{value:f}{currency[0] if currency else ''}"
     # A last comma shows thousands, and a point that is only drawn moves the digits too.
     hidden_digits = 3 * len(found["commas"]) + len(found["drawn"] or "")
     if not hidden_digits:

@@ -46,13 +46,16 @@ def read_blocks(
     rows = chain(candidate.sample[first_header:], candidate.table.rows)
     ahead: deque[Row] = deque()
     between: deque[Row] = deque(maxlen=_TITLES_BETWEEN)
-    reader, above = None, None
+    reader, above, header = None, None, candidate.sample[first_header].cells
     while row := ahead.popleft() if ahead else next(rows, None):
         if reader and reader.number_text(row)[-5:].isdecimal():
             between.clear()
-        elif is_header(row, headers):
+        elif (is_new_header := is_header(row, headers)) or _is_unit(" ".join(row.cells)):
             ahead.extend(islice(rows, _ROWS_AHEAD - len(ahead)))
-            header = row.cells
+            if is_new_header:
+                header = row.cells
+            else:  # the same columns go on in another unit
+                titles = [*titles[-_TITLES_BETWEEN:], row]
             if ahead and _is_second_header(header, ahead[0].cells, headers):
                 header = _joined(header, ahead.popleft().cells, headers)
             below = list(takewhile(lambda row: not is_header(row, headers), ahead))

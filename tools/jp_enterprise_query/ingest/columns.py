@@ -1,17 +1,20 @@
 """Rows under a header: which column gives which field, and what is said of those that give none."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from jp_enterprise_query.corpus.address_parts import STREET, TOWN
-from jp_enterprise_query.corpus.headers import Column, Headers, nearly_named
+from jp_enterprise_query.corpus.headers import Column, Headers, is_amount, nearly_named
 from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.files.spreadsheets import without_protection
 from jp_enterprise_query.ingest.cells import read_cells
 from jp_enterprise_query.ingest.records import Record, Rejected
 
 NUMBER = "corporate_number"
+
+_UNITS = re.compile(r"(?i)(.{0,40}?)[\W_の]{0,3}(?:単位|unit)\W?(?: \(column \d+\))?")
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class Columns:
     date: str
     headers: Headers
     columns: tuple[Column | None, ...]  # None for one that is not wanted
+    units: tuple[tuple[int, int], ...] = ()  # the positions of an amount and of its unit
 
     @cached_property
     def _best_first(self) -> list[tuple[int, Column]]:
@@ -40,7 +44,7 @@ class Columns:
         return len(row.cells) > 1 or bool(row.problem) or sum(map(str.isdecimal, row.text)) >= 13
 
     def read(self, row: Row) -> Record:
-        cells = row.cells
+        cells = with_row_units(row.cells, self.units) if self.units else row.cells
         if any(map(str.strip, cells[len(self.columns) :])):
             raise Rejected(
                 f"{len(cells)} cells under {len(self.columns)} headers: "
@@ -48,6 +52,25 @@ class Columns:
             )
         filled = [(column, cells[n]) for n, column in self._best_first if n < len(cells)]
         return read_cells(filled, self.source, self.date, self.headers)
+
+
+def unit_columns(columns: Sequence[Column]) -> tuple[tuple[int, int], ...]:
+    """Each column of amounts that has a column of units: 資本金単位, or a 単位 to its right."""
+    units = {n: unit[1] for n, c in enumerate(columns) if (unit := _UNITS.fullmatch(c.header))}
+    return tuple(
+        (n, position)
+        for n, column in enumerate(columns)
+        for position, of in units.items()
+        if is_amount(column.field) and (of == column.header if of else position == n + 1)
+    )
+
+
+def with_row_units(cells: list[str], units: Sequence[tuple[int, int]]) -> list[str]:
+    cells = list(cells)
+    for amount, unit in units:
+        if max(amount, unit) < len(cells) and cells[amount].strip()[-1:].isdecimal():
+            cells[amount] += cells[unit].strip()
+    return cells
 
 
 def is_header(row: Row, headers: Headers) -> bool:

@@ -111,9 +111,8 @@ def _gaps(editions: list[Edition]) -> Iterator[Gap]:
 def _missing_days(source: str, editions: list[Edition], full: dict[str, str]) -> Iterator[Gap]:
     differences = [each for each in editions if each.is_difference]
     begun = {day for each in differences for day in each.days if len(day) == len(_FIRST_DAY)}
-    applied = {
-        d for each in differences if each.is_finished and not each.rejected for d in each.days
-    }
+    finished = (each for each in differences if each.is_finished and not each.rejected)
+    applied = {day for each in finished if is_whole(each, [each]) for day in each.days}
     places = {place for each in editions for place in each.prefectures if place} or {""}
     places_by_start = defaultdict(list)
     for place in sorted(places) if begun else ():

@@ -40,6 +40,8 @@ def create(record: Record, today: str) -> Document:
     origin = Origin(record.source, date)
     provenance = Provenance({record.source: date if record.filing else date or today})
     document = Document.of(load_schema().defaults | _with_derived(record, None), origin, provenance)
+    for key, day in record.earlier.items() if record.earlier else ():
+        document.set(key, record.values[key], Origin(record.source, day))
     if tuple in map(type, record.values.values()):
         for key, value in record.values.items():
             if type(value) is tuple and key != "former_names":
@@ -128,6 +130,8 @@ class _Merge:
     def _drop_dependents(self, offered: dict[str, Value]) -> None:
         """Where an address or a name loses, so does what would not fit the one that stays."""
         held = self._held
+        if "address" in held and "address" not in offered:
+            self._drop_contradicting_place(offered)
         if self._others or self._record.date:
             if "address" in held and not self._outranks("address"):
                 offered.pop("prefecture", None)
@@ -135,6 +139,14 @@ class _Merge:
                     offered.pop("postal_code", None)
             if "legal_form" not in self._record.values and not self._outranks("name"):
                 offered.pop("legal_form", None)
+
+    def _drop_contradicting_place(self, offered: dict[str, Value]) -> None:
+        """A prefecture or city alone cannot move a company away from its full address."""
+        place = [key for key in ("prefecture", "city") if key in offered]
+        if other := [key for key in place if offered[key] != self._held.get(key, offered[key])]:
+            self._result.outranked += other
+            for key in (*place, "postal_code"):
+                offered.pop(key, None)
 
     def _wins(self, key: str, value: Value) -> bool:
         old, outranks = self._held.get(key), self._outranks(key)
@@ -162,7 +174,7 @@ class _Merge:
         if origin is None or self._held.get(key, "") == load_schema().defaults.get(key):
             return True
         lead = self._lead_over(origin, key)
-        return lead > 0 or (lead == 0 and not is_older(self._record.date, origin.date))
+        return lead > 0 or (lead == 0 and not is_older(self._record.date_of(key), origin.date))
 
     def _lead_over(self, origin: Origin, key: str) -> int:
         if origin.source == self._source.name:
@@ -172,13 +184,13 @@ class _Merge:
 
     def _confirm(self, key: str) -> None:
         """An equal value stays, but takes a better source or a later date."""
-        origin, date = self._document.origin(key), self._record.date
+        origin, date = self._document.origin(key), self._record.date_of(key)
         if origin in (None, self._origin) or self._document.is_edited(key):
             return
         assert origin
         lead = self._lead_over(origin, key)
         if lead > 0 or (lead == 0 and date > origin.date):
-            self._document.set(key, self._held[key], self._origin)
+            self._document.set(key, self._held[key], Origin(self._record.source, date))
             self._has_advanced = True
 
     def _is_less_exact(self, key: str, new: Value, old: Value) -> bool:
@@ -242,7 +254,7 @@ class _Merge:
     def _apply(self, update: Update) -> None:
         for key, value in update.items():
             if value != self._held.get(key):
-                self._set(key, value, self._origin)
+                self._set(key, value, Origin(self._record.source, self._record.date_of(key)))
 
     def _set(self, key: str, value: Value | None, origin: Origin) -> None:
         if not self._document.is_edited(key):

@@ -1,5 +1,6 @@
 """Removing the companies that a source no longer lists."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -43,6 +44,11 @@ class Pruning:
                     f"Nothing of {source} was pruned: {len(missing):,} companies are missing, so "
                     "the file is probably cut short, or only a part of the whole file."
                 )
+            elif len(missing) > len(self._numbers(source)) and self._is_numbered_copy(source):
+                self.objections.append(
+                    f"Nothing of {source} was pruned: most of its companies are missing, so the "
+                    "number in brackets may mark a part. If the file is whole, remove that number."
+                )
             else:
                 self.files += (file for file, _ in missing)
         unnumbered = sum(listing.unnumbered for listing in listings)
@@ -74,6 +80,9 @@ class Pruning:
             case [source] if source in self._editions:
                 return source_named(source).would_list(self._editions[source], document)
         return False
+
+    def _is_numbered_copy(self, source: str) -> bool:
+        return any(re.search(r"\(\d+\)", each.file) for each in self._editions[source])
 
     def _is_cut_short(self, source: str, missing: Sequence[tuple[str, int]]) -> bool:
         """Nothing marks a first part that was renamed, or a download that broke off at a line."""

@@ -29,6 +29,10 @@ class Record:
     filing: Filing | None = None
     units: Mapping[str, int] = field(default_factory=dict)  # that its amounts were written in
     headers: Headers | None = None  # by which its file was read
+    earlier: Mapping[str, str] | None = None  # the dates of values that only an older row gave
+
+    def date_of(self, key: str) -> str:
+        return self.earlier.get(key, self.date) if self.earlier else self.date
 
 
 class _Disagreement(NamedTuple):

@@ -16,7 +16,8 @@ from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.units import UNIT, are_too_small_for_yen
 from jp_enterprise_query.japanese.yen import in_man
 
-_AS_OF = re.compile(r"((?:令和|平成)[0-9元]+|[0-9]{4})([年/.-][0-9年月日/.-]+)末? ?(?:現在|時点)")
+_DAY = r"((?:(?:令和|平成) ?[0-9元]+|[0-9]{4}) ?[年/.-][0-9年月日/. -]*[0-9月日])"
+_AS_OF = re.compile(rf"{_DAY}末? ?(?:現在|時点)|(?:(?:基準|作成|出力|更新)日時?|as of)\W*{_DAY}")
 # Not the end of an amount, as in 資本金1億円以上.
 _A_UNIT = rf"(?<![0-9一二三四五六七八九十百千万億,.])(?P<unit>{UNIT})(?!円|以|未|超)"
 _ONLY_A_UNIT = rf"\W*(?:単位\W*)?{_A_UNIT}\W*"
@@ -25,15 +26,18 @@ _FOR_THE_TABLE = (
     rf"{_A_UNIT}単位",
     rf"(?:金額は|\(|\[|【)(?:in )?{_A_UNIT}(?![0-9])",
 )
-_ANOTHER_AMOUNT = re.compile("売上|年商|利益|収益|資産|[^金]額|sales|revenue")
+_AMOUNT = re.compile("資本金|売上高?|年商|利益|収益|資産|[^金]額|capital|sales|revenue")
+_THOUSANDS_OF_PEOPLE = re.compile(r"(?<![0-9一二三四五六七八九十数,.])[千万][人名](?![以未超規])")
+_PLAINLY_YEN = 10**6  # a usual figure from here up needs no larger unit
+_A_CURRENCY = re.compile(r"単位|unit|[(\[【][^0-9)\]】]{1,8}[)\]】]$")
 
 
 def date_in(titles: Iterable[Row]) -> str:
     """The date of a title such as 2026年10月05日現在."""
     for row in titles:
-        if found := _AS_OF.search(fold_text(row.text[:1000])):
+        if found := _AS_OF.search(_text_of(row)):
             with suppress(ValueError):
-                return read_date(found[1] + found[2])
+                return read_date(found[1] or found[2])
     return ""
 
 
@@ -45,11 +49,17 @@ def with_unit(
     doubtful = replace(column, is_unit_in_doubt=True)
     advice = "so its bare figures were not applied. Give --capital-unit, such as 千円, 万円 or 円."
     for row in reversed(titles):
-        if "単位" in row.text and is_foreign_money(row.text) and not _named_unit(column, row):
+        text = _text_of(row)
+        if _A_CURRENCY.search(text) and is_foreign_money(text) and not _named_unit(column, text):
             return doubtful, f"Line {row.line} names another currency for {column.header}, {advice}"
-        unit = _named_unit(column, row) or _unit_above(column, row, header)
-        if not unit and (unit := _unit_of_the_table(row)) and _look_like_yen(figures, unit, header):
-            return doubtful, f"The unit on line {row.line} may not be {column.header}'s, {advice}"
+        unit = _named_unit(column, text) or _unit_above(column, row, header)
+        if not unit and (unit := _unit_of_the_table(text)):
+            usual, is_another_s = median_high(figures or [0]), _names_another_amount(column, text)
+            if is_another_s and (unit == 1 or usual >= _PLAINLY_YEN):
+                continue
+            if is_another_s or (unit > 1 and _look_like_yen(usual, unit, column, header)):
+                doubt = f"The unit on line {row.line} may not be {column.header}'s"
+                return doubtful, f"{doubt}, {advice}"
         if unit:
             note = f"{column.header} is read in units of {in_man(unit)}, as line {row.line} says."
             return replace(column, yen_unit=unit), note if unit > 1 else ""
@@ -58,11 +68,33 @@ def with_unit(
     return column, ""
 
 
-def _named_unit(column: Column, title: Row) -> int | None:
-    """As in 資本金の単位：万円."""
-    label, text = load_schema()[str(column.field)].label, fold_text(title.text[:1000])
-    found = re.search(rf"{label}[^、。0-9]{{0,20}}?{_A_UNIT}", text)
-    return read_unit(found["unit"]) if found else None
+def unless_in_thousands(column: Column, titles: Sequence[Row]) -> tuple[Column, str]:
+    """A headcount in thousands is too coarse to apply, so its column is only kept."""
+    for row in titles if column.field == "employees" else ():
+        if _THOUSANDS_OF_PEOPLE.search(_text_of(row)):
+            note = f"Line {row.line} counts in thousands, so {column.header} was not applied."
+            return replace(column, field=None), note
+    return column, ""
+
+
+def _text_of(title: Row) -> str:
+    text = fold_text(" ".join(title.cells)[:1000]).strip()
+    return re.sub("(?:jpy|yen)(?: in)? (?=thousand|[mb]illion)", "", text)
+
+
+def _named_unit(column: Column, title: str) -> int | None:
+    """As in 資本金の単位：万円, or 資本金・売上高（百万円）."""
+    label = load_schema()[str(column.field)].label
+    pattern = rf"{label}(?:[・/と](?:{_AMOUNT.pattern}))*(?P<gap>[^、。0-9]{{0,20}}?){_A_UNIT}"
+    found = re.search(pattern, title)
+    is_named = found and not _names_another_amount(column, found["gap"])
+    return read_unit(found["unit"]) if found and is_named else None
+
+
+def _names_another_amount(column: Column, text: str) -> bool:
+    field = load_schema()[str(column.field)]
+    own = " ".join((field.name, field.label, *field.aliases))
+    return any(amount not in own for amount in _AMOUNT.findall(text))
 
 
 def _unit_above(column: Column, title: Row, header: Sequence[str]) -> int | None:
@@ -77,14 +109,12 @@ def _unit_above(column: Column, title: Row, header: Sequence[str]) -> int | None
     return read_unit(units[column.header]) if is_its_own else None
 
 
-def _unit_of_the_table(title: Row) -> int | None:
-    text = fold_text(title.text[:1000])
-    units = {found["unit"] for pattern in _FOR_THE_TABLE for found in re.finditer(pattern, text)}
-    return read_unit(units.pop()) if len(units) == 1 and not _ANOTHER_AMOUNT.search(text) else None
+def _unit_of_the_table(title: str) -> int | None:
+    units = {found["unit"] for pattern in _FOR_THE_TABLE for found in re.finditer(pattern, title)}
+    return read_unit(units.pop()) if len(units) == 1 else None
 
 
-def _look_like_yen(figures: list[int], unit: int, header: Sequence[str]) -> bool:
+def _look_like_yen(usual: int, unit: int, column: Column, header: Sequence[str]) -> bool:
     """Whether the figures speak against a unit that the title gives to no column by name."""
-    usual = median_high(figures) if figures and unit > 1 else 0
-    has_other_amounts = any(_ANOTHER_AMOUNT.search(fold_text(cell[:100])) for cell in header)
-    return usual * unit >= 10**13 or (usual >= 10**6 and has_other_amounts)
+    has_other_amounts = any(_names_another_amount(column, fold_text(c[:100])) for c in header)
+    return usual * unit >= 10**13 or (usual >= _PLAINLY_YEN and has_other_amounts)

@@ -9,11 +9,17 @@ from itertools import chain, takewhile
 from jp_enterprise_query.corpus.headers import Column, is_amount
 from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.blocks import above_header, cells_of, find_header, read_blocks
-from jp_enterprise_query.ingest.columns import Columns, columns_of, notes_on_unused
+from jp_enterprise_query.ingest.columns import (
+    Columns,
+    columns_of,
+    notes_on_unused,
+    unit_columns,
+    with_row_units,
+)
 from jp_enterprise_query.ingest.labelled import Labelled, has_fields
 from jp_enterprise_query.ingest.records import Candidate, Edition, Input
 from jp_enterprise_query.ingest.sources.source import Source
-from jp_enterprise_query.ingest.titles import date_in, with_unit
+from jp_enterprise_query.ingest.titles import date_in, unless_in_thousands, with_unit
 from jp_enterprise_query.japanese.dates import read_date
 
 UNNAMED = "file:"  # a pipe, or a file with only a date for a name
@@ -59,9 +65,11 @@ class OwnList(Source):
         def reader_for(header: list[str], titles: Sequence[Row], rows: Sequence[Row]) -> Columns:
             columns = columns_of(header, candidate.headers)
             _note(candidate, notes_on_unused(columns))
+            units = unit_columns(columns)
+            rows = [row._replace(cells=with_row_units(row.cells, units)) for row in rows]
             for n, column in enumerate(columns):
                 columns[n] = _settled(candidate, column, cells_of(n, rows), titles, header)
-            return Columns(self.name, edition.date, candidate.headers, tuple(columns))
+            return Columns(self.name, edition.date, candidate.headers, tuple(columns), units)
 
         return Input(candidate.table, edition, read_blocks(candidate, position, reader_for))
 
@@ -90,9 +98,10 @@ def _settled(
     titles: Sequence[Row],
     header: Sequence[str],
 ) -> Column:
-    if not is_amount(column.field) or column.yen_unit:
-        return column
-    column, note = with_unit(column, cells, titles, header)
+    if is_amount(column.field) and not column.yen_unit:
+        column, note = with_unit(column, cells, titles, header)
+    else:
+        column, note = unless_in_thousands(column, titles)
     _note(candidate, [note] if note else [])
     return column
 

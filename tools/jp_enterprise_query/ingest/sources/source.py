@@ -43,19 +43,20 @@ class Source(ABC):
         """One record out of a file's rows for one company. The latest, then the last, decides."""
         *others, last = sorted(records, key=lambda record: record.date)
         values, units, conflicts = dict(last.values), dict(last.units), []
+        earlier = {}
         for record in reversed(others):
             address = record.values.get("address")
             is_elsewhere = address is not None and address != values.get("address", address)
             for key, value in record.values.items():
                 if key not in values and not (is_elsewhere and key in PLACE_FIELDS):
-                    values[key] = value
+                    values[key], earlier[key] = value, record.date or last.date
                 elif isinstance(value, tuple) and isinstance(kept := values[key], tuple):
                     values[key] = tuple(sorted({*kept, *value}))
                 elif key != "updated" and fold_text(str(value)) != fold_text(str(values.get(key))):
                     conflicts.append(Conflict(last.number, key, values.get(key), value))
             units = {**record.units, **units}
         unread = [field for record in records for field in record.unread]
-        return replace(last, values=values, units=units, unread=unread), conflicts
+        return replace(last, values=values, units=units, unread=unread, earlier=earlier), conflicts
 
     def would_list(self, editions: Sequence[Edition], document: Document) -> bool:
         """Whether these complete files would have this company, if the source still had it."""
