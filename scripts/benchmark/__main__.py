@@ -18,7 +18,7 @@ from benchmark import cases, corpus, sql_peers, text_peers
 from benchmark.cases import Case
 from benchmark.timing import Shell, once, seconds
 from jp_enterprise_query import Page, Searcher, View
-from jp_enterprise_query.search import patterns
+from jp_enterprise_query.search.text import patterns
 
 PARTS = "import,commands,filters,text,patterns,jobs,updates"
 

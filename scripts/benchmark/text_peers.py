@@ -17,11 +17,11 @@ from benchmark.cases import Case
 from benchmark.sql_peers import where
 from jp_enterprise_query import Company, Page, Searcher
 from jp_enterprise_query.index.layout import NAME_WEIGHT, fts_phrase
-from jp_enterprise_query.japanese.words import cut
-from jp_enterprise_query.search import grammar
+from jp_enterprise_query.japanese.words import tokenize
 from jp_enterprise_query.search.searcher import SYNONYMS
-from jp_enterprise_query.search.synonyms import Synonyms
-from jp_enterprise_query.search.text import Occurrences, with_compounds
+from jp_enterprise_query.search.text import grammar
+from jp_enterprise_query.search.text.synonyms import Synonyms
+from jp_enterprise_query.search.text.terms import Occurrences, with_compounds
 
 
 def every_company(searcher: Searcher) -> Iterator[Company]:
@@ -50,7 +50,7 @@ def _tree(
     synonyms = Synonyms(SYNONYMS)
 
     def phrases(term: grammar.Term) -> list[tuple[str, ...]]:
-        return sorted(Occurrences.find(searcher.index, term, synonyms).sought.phrases)
+        return sorted(Occurrences.find(searcher.index, term, synonyms).highlight.phrases)
 
     return with_compounds(grammar.parse(case.query or ""), synonyms), phrases
 
@@ -69,7 +69,7 @@ class Tantivy:
         for company in every_company(searcher):
             if not (company["closed"] or company["hidden"]):
                 document = tantivy.Document(
-                    words=f"{cut(company.name)} ¦ {cut(company.text('description'))}",
+                    words=f"{tokenize(company.name)} ¦ {tokenize(company.text('description'))}",
                     prefecture=company.text("prefecture"),
                     number=company.corporate_number,
                 )

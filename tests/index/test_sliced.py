@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pyroaring import BitMap
 
 from jp_enterprise_query.index.layout import Damaged
-from jp_enterprise_query.index.sliced import Counts, Sliced
+from jp_enterprise_query.index.sliced import BitSlicedColumn, Counts
 
 ROWS = st.integers(0, 30)
 NUMBERS = st.integers(0, 20) | st.integers(0, 2**45)
@@ -20,7 +20,9 @@ def as_counter(counts):
 
 @given(st.dictionaries(ROWS, NUMBERS), NUMBERS, st.none() | NUMBERS, st.sets(ROWS))
 def test_a_range_holds_the_rows_that_comparing_numbers_gives(values, low, high, among):
-    sliced = Sliced.from_arrays(*(np.array([*x], np.int64) for x in (values, values.values())))
+    sliced = BitSlicedColumn.from_arrays(
+        *(np.array([*x], np.int64) for x in (values, values.values()))
+    )
     expected = {
         row
         for row in among & values.keys()

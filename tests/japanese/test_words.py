@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jp_enterprise_query.japanese.words import content_words, cut, plain_spelling, squeeze
+from jp_enterprise_query.japanese.words import content_words, plain_spelling, squeeze, tokenize
 
 
 @pytest.mark.parametrize(
@@ -16,17 +16,17 @@ from jp_enterprise_query.japanese.words import content_words, cut, plain_spellin
     ],
 )
 def test_a_text_is_cut_into_folded_words(text, words):
-    assert cut(text).split() == words.split()
+    assert tokenize(text).split() == words.split()
 
 
 @given(st.text("不動産のｶﾞ・ヴァー-aＡ1 　\n\0㈱髙。", max_size=60))
 def test_cutting_loses_and_adds_nothing(text):
-    assert "".join(cut(text).split()) == squeeze(text)
+    assert "".join(tokenize(text).split()) == squeeze(text)
 
 
 @pytest.mark.parametrize("piece", ["介護の記録。", "介護記録"])
 def test_a_text_too_long_for_one_call_of_mecab_is_cut_to_its_end(piece):
-    assert cut(piece * 110_000).split().count("介護") == 110_000
+    assert tokenize(piece * 110_000).split().count("介護") == 110_000
 
 
 @pytest.mark.parametrize(

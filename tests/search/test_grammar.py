@@ -4,7 +4,7 @@ from contextlib import suppress
 import pytest
 
 from jp_enterprise_query import BadRequest, Searcher, View
-from jp_enterprise_query.search.grammar import parse, show
+from jp_enterprise_query.search.text.grammar import parse, show
 
 PIECES = [*'()（）"“”「」-*&+.:^\\・。ー　\0\n\u200b\u3099', " ", " ", " ", " OR ", " and ", "NOT "]
 PIECES += [

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from jp_enterprise_query import BadRequest, View
-from jp_enterprise_query.search.patterns import has_one_form, required_text
+from jp_enterprise_query.search.text.patterns import has_one_form, required_text
 from tests.search.corpora import EVERY_ROW, indexed, positions
 from tests.support import number, run, run_json, write_labelled
 

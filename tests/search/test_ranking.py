@@ -7,7 +7,7 @@ import pytest
 
 from jp_enterprise_query import Filters, View
 from jp_enterprise_query.index.layout import NAME_WEIGHT
-from jp_enterprise_query.japanese.words import cut
+from jp_enterprise_query.japanese.words import tokenize
 from tests.search import naive
 from tests.search.corpora import EVERY_ROW, WORDS, described, indexed, numbers, positions
 
@@ -19,13 +19,13 @@ def bm25(corpus):
     db.executemany(
         "INSERT INTO docs (rowid, description, name) VALUES (?, ?, ?)",
         [
-            (int(r["corporate_number"]), cut(r.get("description", "")), cut(r["name"]))
+            (int(r["corporate_number"]), tokenize(r.get("description", "")), tokenize(r["name"]))
             for r in corpus[1]
         ],
     )
 
     def scores(terms, operator):
-        query = f" {operator} ".join(f'"{cut(term).strip()}"' for term in terms)
+        query = f" {operator} ".join(f'"{tokenize(term).strip()}"' for term in terms)
         found = db.execute(f"SELECT rowid, -bm25(docs, 1.0, {NAME_WEIGHT}) FROM docs(?)", (query,))
         return {str(row): score for row, score in found}
 

@@ -98,7 +98,7 @@ def _read_usage() -> list[datetime]:
         return [datetime.fromisoformat(t).astimezone() for t in read_utf8(_usage_path()).split()]
     except ValueError:
         raise BadRequest(
-            f"{_usage_path()} must hold one time on each line. Mend it or delete it."
+            f"{_usage_path()} must hold one time on each line. Fix it or delete it."
         ) from None
 
 

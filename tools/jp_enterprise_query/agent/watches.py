@@ -17,8 +17,8 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import write_text
 from jp_enterprise_query.files.edited import read_utf8
-from jp_enterprise_query.search.conditions import NoSuchValue
-from jp_enterprise_query.search.filters import Filters
+from jp_enterprise_query.search.filters.conditions import NoSuchValue
+from jp_enterprise_query.search.filters.request import Filters
 from jp_enterprise_query.search.page import View
 from jp_enterprise_query.search.searcher import Mode, Searcher
 
@@ -74,7 +74,7 @@ def read_watch(name: str) -> Watch:
         _check_types(saved | filters)
         return Watch(name, Filters.from_json(filters), **saved)
     except (ValueError, TypeError, AttributeError, BadRequest) as error:
-        raise BadRequest(f"{path} is not a watch ({error}). Mend it or remove it.") from None
+        raise BadRequest(f"{path} is not a watch ({error}). Fix it or remove it.") from None
 
 
 def add_watch(watch: Watch, searcher: Searcher) -> int:

@@ -10,7 +10,7 @@ from typer import Argument
 from jp_enterprise_query.cli.app import new_app, run
 from jp_enterprise_query.cli.asking import asking
 from jp_enterprise_query.cli.options import DataFlags, OutputFlags, ViewFlags, with_shared_flags
-from jp_enterprise_query.search.filters import Filters
+from jp_enterprise_query.search.filters.request import Filters
 
 app = new_app()
 

@@ -13,7 +13,7 @@ from jp_enterprise_query.cli.app import command_line
 from jp_enterprise_query.cli.options import DataFlags, FilterFlags, OutputFlags, ViewFlags
 from jp_enterprise_query.cli.output import Output
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.search.filters import Filters, read_number
+from jp_enterprise_query.search.filters.request import Filters, read_number
 from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page, View
 from jp_enterprise_query.search.searcher import Searcher
 
@@ -98,7 +98,7 @@ class Asking:
 
                 numbers += (favorite.number for favorite in read_favorites(project or None))
                 continue
-            from jp_enterprise_query.search.lists import read_list
+            from jp_enterprise_query.search.lists.listed import read_list
 
             found = read_list(self.searcher.index, Path(source), excluding=flag == "exclude")
             numbers += found.numbers

@@ -27,7 +27,7 @@ _JAPANESE = {
 
 def write_text(path: Path, parts: Iterable[str], *, for_excel: bool) -> None:
     encoding = "utf-8-sig" if for_excel else "utf-8"  # without the mark Excel reads cp932
-    with replacing(path) as draft, draft.open("w", encoding=encoding, newline="") as file:
+    with replacing(path) as temporary, temporary.open("w", encoding=encoding, newline="") as file:
         file.writelines(parts)
 
 
@@ -45,8 +45,8 @@ def write_workbook(
             "Add a filter or --limit, or write a .csv file."
         )
     sheets = _in(language, "Companies"), _in(language, "About")
-    with replacing(path) as draft:
-        write_xlsx(draft, headings, rows, about, sheets)
+    with replacing(path) as temporary:
+        write_xlsx(temporary, headings, rows, about, sheets)
 
 
 def about(page: Page, freshness: Freshness, language: str) -> list[tuple[str, str]]:

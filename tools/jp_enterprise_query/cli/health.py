@@ -101,5 +101,5 @@ def verify(*, output: ReportFormat = "table", where: DataFlags) -> None:
         )
         write("".join(f"Note: {safe(note)}\n" for note in notes))
     if found.problems:
-        tell("Mend any broken file, then run: company build")
+        tell("Fix any broken file, then run: company build")
         raise typer.Exit(1)

@@ -12,7 +12,7 @@ from jp_enterprise_query.files.atomic import replacing
 from jp_enterprise_query.japanese.municipalities import folder_name
 
 MAX_FILE_BYTES = 16 * 2**20
-_DRAFT = ".draft-"
+_TEMPORARY = ".draft-"
 
 
 class TooLarge(ValueError):
@@ -96,22 +96,22 @@ class Store:
         return document, [Problem(file, each.line, each.reason) for each in document.warnings]
 
     def write(self, file: str, document: Document) -> None:
-        """Replace a file whole. `clear_drafts` tidies up after a writer that was killed."""
+        """Replace a file whole. A writer that is killed leaves a temporary file to be cleared."""
         if len(data := render(document).encode()) > MAX_FILE_BYTES:
             raise TooLarge(f"the company's file would be over {MAX_FILE_BYTES >> 20} MB")
-        draft = f"{self._root}{file.rpartition('/')[0]}/{_DRAFT}{os.getpid()}"
+        temporary = f"{self._root}{file.rpartition('/')[0]}/{_TEMPORARY}{os.getpid()}"
         flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
         try:
-            descriptor = os.open(draft, flags, 0o666)
+            descriptor = os.open(temporary, flags, 0o666)
         except FileNotFoundError:
-            os.makedirs(os.path.dirname(draft), exist_ok=True)
-            descriptor = os.open(draft, flags, 0o666)
+            os.makedirs(os.path.dirname(temporary), exist_ok=True)
+            descriptor = os.open(temporary, flags, 0o666)
         try:
             while data:
                 data = data[os.write(descriptor, data) :]
         finally:
             os.close(descriptor)
-        os.replace(draft, self._root + file)
+        os.replace(temporary, self._root + file)
 
     def move(self, file: str, to: str) -> None:
         os.makedirs(os.path.dirname(self._root + to), exist_ok=True)
@@ -127,12 +127,12 @@ class Store:
         copy, serial = into / path.name, 1
         while copy.exists():
             copy, serial = into / f"{path.stem}-{serial + 1}.md", serial + 1
-        with replacing(copy) as draft:
-            draft.write_bytes(path.read_bytes())
+        with replacing(copy) as temporary:
+            temporary.write_bytes(path.read_bytes())
 
-    def clear_drafts(self) -> None:
+    def clear_temporary_files(self) -> None:
         root = Path(self._root)
         for folder in [root, *filter(Path.is_dir, root.iterdir())]:
             for name in os.listdir(folder):
-                if name.startswith(_DRAFT):
+                if name.startswith(_TEMPORARY):
                     (folder / name).unlink(missing_ok=True)

@@ -8,25 +8,25 @@ from pathlib import Path
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft's path beside `path`, and rename the draft over it if all goes well."""
-    draft = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    """Yield a temporary path beside `path`, and rename that file over it if all goes well."""
+    temporary = path.with_name(f"{path.name}.{os.getpid()}.tmp")
     try:
-        yield draft
-        with draft.open("rb+") as written:
+        yield temporary
+        with temporary.open("rb+") as written:
             os.fsync(written.fileno())
-        draft.replace(path)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:
     """Replace a UTF-8 file. One that exists keeps its permissions, and a link stays a link."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as draft:
-        draft.write_bytes(text.encode())
+    with replacing(path) as temporary:
+        temporary.write_bytes(text.encode())
         if path.exists():
-            draft.chmod(path.stat().st_mode)
+            temporary.chmod(path.stat().st_mode)
 
 
 def append_text(path: Path, text: str) -> None:

@@ -17,13 +17,13 @@ from jp_enterprise_query.corpus.schema import NUMERIC_TYPES, Schema, load_schema
 from jp_enterprise_query.corpus.store import usual_file
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.layout import BitmapKey
-from jp_enterprise_query.index.sliced import Sliced
+from jp_enterprise_query.index.sliced import BitSlicedColumn
 from jp_enterprise_query.index.texts import Packer, row_text
 from jp_enterprise_query.japanese.addresses import parse_address
 from jp_enterprise_query.japanese.names import name_key
 from jp_enterprise_query.japanese.streets import town_key
 from jp_enterprise_query.japanese.websites import site_key
-from jp_enterprise_query.japanese.words import cut, is_glue
+from jp_enterprise_query.japanese.words import is_stopword, tokenize
 
 
 class StoredDocument(NamedTuple):
@@ -77,8 +77,10 @@ class Preparer:
             return list(map(joint.join, compress(pairwise(words), map(and_, kept, kept[1:]))))
 
         # MeCab runs first and alone, which keeps its dictionary in the processor's cache.
-        names = [cut(company.name) for company in companies]
-        descriptions = [cut(text) if (text := c.text("description")) else "" for c in companies]
+        names = [tokenize(company.name) for company in companies]
+        descriptions = [
+            tokenize(text) if (text := c.text("description")) else "" for c in companies
+        ]
         for name, description in zip(names, descriptions, strict=True):
             in_name, in_description = name.split(), description.split()
             batch.docs.append((description.encode(), name.encode()))
@@ -91,14 +93,14 @@ class Preparer:
 
 
 class _Words(dict[str, bool]):
-    """Every word seen so far, and whether it is more than glue."""
+    """Every word seen so far, and whether it is more than a stopword."""
 
     def __init__(self) -> None:
         self.new: set[str] = set()
 
     def __missing__(self, word: str) -> bool:
         self.new.add(word)
-        kept = self[word] = not is_glue(word)
+        kept = self[word] = not is_stopword(word)
         return kept
 
 
@@ -162,6 +164,6 @@ def _bitmaps(companies: list[Company], schema: Schema) -> Iterator[tuple[BitmapK
 def _slices(
     name: str, rows: Sequence[int], numbers: Sequence[int]
 ) -> Iterator[tuple[BitmapKey, BitMap]]:
-    sliced = Sliced.from_arrays(np.array(rows, np.int64), np.array(numbers, np.int64))
+    sliced = BitSlicedColumn.from_arrays(np.array(rows, np.int64), np.array(numbers, np.int64))
     yield (name, layout.KNOWN), sliced.known
     yield from (((name, bit), rows) for bit, rows in enumerate(sliced.bits))

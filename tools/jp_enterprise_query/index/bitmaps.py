@@ -8,7 +8,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.index import layout, name_bands
 from jp_enterprise_query.index.layout import BitmapKey
-from jp_enterprise_query.index.sliced import Sliced, decode_bitmap
+from jp_enterprise_query.index.sliced import BitSlicedColumn, decode_bitmap
 
 
 class Bitmaps:
@@ -20,7 +20,9 @@ class Bitmaps:
         return self._rows[layout.LIVE, layout.KNOWN]
 
     def total_words(self) -> int:
-        return Sliced(self.live, [self._rows[layout.LENGTH, bit] for bit in range(32)]).total()
+        return BitSlicedColumn(
+            self.live, [self._rows[layout.LENGTH, bit] for bit in range(32)]
+        ).total()
 
     def load(self, db: apsw.Connection) -> None:
         for field, key, rows in db.execute("SELECT field, key, rows FROM bitmaps"):

@@ -51,7 +51,7 @@ def build(
     ownership.check_replaceable(folder)
     with sole_writer(folder):
         if folder.unindexed.exists():  # perhaps left by an import that was killed
-            Store(folder.companies).clear_drafts()
+            Store(folder.companies).clear_temporary_files()
         return synchronise(folder, progress, rebuild=rebuild)
 
 

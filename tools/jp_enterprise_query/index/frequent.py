@@ -11,7 +11,7 @@ import numpy as np
 
 from jp_enterprise_query.index.layout import JOINT, TIMES, VOCABULARY_VIEWS
 from jp_enterprise_query.index.postings import Postings, list_pairs, list_words
-from jp_enterprise_query.index.sliced import Counts, Sliced
+from jp_enterprise_query.index.sliced import BitSlicedColumn, Counts
 
 MIN_ROWS = 8000  # reading fewer postings takes a few milliseconds, and bitmaps take space
 _PIECE = 4_000_000  # characters of row numbers converted at a time: の has millions
@@ -59,7 +59,7 @@ def _counted(listed: str) -> Counts:
             end = len(listed)
         rows = np.sort(np.fromstring(listed[start:end], np.int64, sep=","), kind="stable")
         firsts = np.flatnonzero(np.diff(rows, prepend=-1))
-        piece = Sliced.from_arrays(rows[firsts], np.diff(firsts, append=len(rows)) - 1)
+        piece = BitSlicedColumn.from_arrays(rows[firsts], np.diff(firsts, append=len(rows)) - 1)
         total, start = total + Counts(piece.known, piece.bits), end + 1
     return total
 

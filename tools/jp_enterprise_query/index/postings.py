@@ -11,7 +11,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.index.layout import JOINT, NAME_WEIGHT, TIMES, fts_phrase
 from jp_enterprise_query.index.sliced import Counts
-from jp_enterprise_query.japanese.words import is_glue
+from jp_enterprise_query.japanese.words import is_stopword
 
 Phrase = tuple[str, ...]
 
@@ -36,7 +36,7 @@ class Postings:
         for phrase in wanted - parts.keys():
             if len(phrase) == 1:
                 words.append(phrase[0])
-            elif len(phrase) == 2 and not any(map(is_glue, phrase)):
+            elif len(phrase) == 2 and not any(map(is_stopword, phrase)):
                 pairs.append(JOINT.join(phrase))
             else:
                 occurrences += self._phrase_occurrences(phrase)

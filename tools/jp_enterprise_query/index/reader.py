@@ -16,7 +16,7 @@ from jp_enterprise_query.corpus.schema import Schema
 from jp_enterprise_query.errors import NoIndex
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.layout import Damaged
-from jp_enterprise_query.index.sliced import Sliced, decode_bitmap
+from jp_enterprise_query.index.sliced import BitSlicedColumn, decode_bitmap
 
 if TYPE_CHECKING:
     from jp_enterprise_query.index.postings import Postings
@@ -117,8 +117,8 @@ class Index:
         """A category's rows, by value."""
         return {value: self.having(field, value) for value in self.keys(field)}
 
-    def sliced(self, field: str) -> Sliced:
-        return Sliced(self.known(field), _Digits(self, field))
+    def sliced(self, field: str) -> BitSlicedColumn:
+        return BitSlicedColumn(self.known(field), _Digits(self, field))
 
     def count_companies(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM companies").get)

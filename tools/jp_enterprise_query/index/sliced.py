@@ -16,14 +16,16 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Sliced:
+class BitSlicedColumn:
     """`known` holds the rows that have a number; `bits[0]` those whose number is odd, and so on."""
 
     known: BitMap
     bits: Sequence[BitMap]
 
     @classmethod
-    def from_arrays(cls, rows: "NDArray[np.int64]", numbers: "NDArray[np.int64]") -> "Sliced":
+    def from_arrays(
+        cls, rows: "NDArray[np.int64]", numbers: "NDArray[np.int64]"
+    ) -> "BitSlicedColumn":
         width = int(numbers.max(initial=0)).bit_length()
         bits = [as_bitmap(rows[numbers >> bit & 1 == 1]) for bit in range(width)]
         return cls(as_bitmap(rows), bits)
@@ -66,7 +68,7 @@ class Sliced:
             np.add.at(numbers, as_array(rows & among).astype(np.intp), numbers.dtype.type(1 << bit))
 
 
-class Counts(Sliced):
+class Counts(BitSlicedColumn):
     """How often a term occurs in each row, less one: most rows then need no digit at all."""
 
     @classmethod

@@ -80,7 +80,7 @@ class _Import:
         with sole_writer(folder):
             folder.companies.mkdir(parents=True, exist_ok=True)
             if folder.unindexed.exists():
-                self._store.clear_drafts()
+                self._store.clear_temporary_files()
             self._ledger = self._open_ledger()
             inventory = Inventory(self._store)
             fresh = inventory.is_empty()
@@ -161,7 +161,7 @@ class _Import:
                         writer.add(outcome.batch, replace=True)
                         edited += writer.not_current(outcome.untouched)
         except BaseException:
-            self._store.clear_drafts()
+            self._store.clear_temporary_files()
             raise
         if writer:
             edited = list(filter(self._store.exists, dict.fromkeys(edited)))

@@ -10,12 +10,12 @@ from jp_enterprise_query.japanese.folding import fold, fold_kana, fold_text
 NEGATIONS = "不非無未"
 
 # A name or a number; any other noun, verb or adjective; 向け or 新; できる or とても; の or 。
-Role = Literal["name", "content", "affix", "minor", "glue"]
+Role = Literal["name", "content", "affix", "minor", "stopword"]
 
 _MAX_CALL = 2000  # characters; MeCab leaks on long input, and crashes on very long
 
 
-def cut(text: str) -> str:
+def tokenize(text: str) -> str:
     """The folded words of a text, separated by spaces."""
     # A line end keeps words apart as a full stop does; MeCab would skip it.
     text = fold_text(text).replace("\n", "。")
@@ -29,7 +29,7 @@ def cut(text: str) -> str:
 
 
 def squeeze(text: str) -> str:
-    """What `cut` gives, without the cuts."""
+    """What `tokenize` gives, without the cuts."""
     return "".join(fold(text).replace("\n", "。").replace("・", "").split())
 
 
@@ -53,7 +53,7 @@ def _tagger(output: str) -> Any:
     return fugashi.GenericTagger(f'-d "{folder}" -r "{folder}/mecabrc" {output}')
 
 
-def is_glue(word: str) -> bool:
+def is_stopword(word: str) -> bool:
     """Particles, endings and punctuation: too common to be indexed with their neighbours."""
     if word[0] > "ゖ" and word[0].isalnum():
         return False
@@ -81,7 +81,7 @@ def content_words(text: str) -> list[str]:
 
 def tagged_words(text: str) -> list[tuple[str, bool]]:
     """Each word of a text, and whether it is a content word."""
-    return [(word.text, word.role not in ("minor", "glue")) for word in read_words(text)]
+    return [(word.text, word.role not in ("minor", "stopword")) for word in read_words(text)]
 
 
 class Word(NamedTuple):
@@ -91,7 +91,7 @@ class Word(NamedTuple):
 
 
 def read_words(text: str) -> list[Word]:
-    """The words of a text as `cut` gives them, each with its part in the meaning."""
+    """The words of a text as `tokenize` gives them, each with its part in the meaning."""
     words: list[Word] = []
     for portion in _portions(fold_text(text).replace("\n", "。")):
         for node in _tagger("")(portion):
@@ -104,8 +104,8 @@ def read_words(text: str) -> list[Word]:
 
 
 def _role(word: str, kind: str, detail: str) -> Role:
-    if is_glue(word):
-        return "glue"
+    if is_stopword(word):
+        return "stopword"
     if kind in ("接頭辞", "接尾辞"):
         return "affix"
     if detail in ("固有名詞", "数詞"):

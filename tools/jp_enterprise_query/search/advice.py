@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from pyroaring import BitMap
 
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.conditions import Condition
-from jp_enterprise_query.search.filters import Filters
+from jp_enterprise_query.search.filters.conditions import Condition
+from jp_enterprise_query.search.filters.request import Filters
+from jp_enterprise_query.search.filters.selection import select
 from jp_enterprise_query.search.groups import Part, counted, parts
-from jp_enterprise_query.search.selection import select
 
 MANY = 1000
 _SPLITS = ("prefecture", "industry", "employees")

@@ -12,12 +12,12 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.freshness import FORMAT_1_REGISTER, Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.conditions import among, conditions
-from jp_enterprise_query.search.filters import Filters
+from jp_enterprise_query.search.filters.conditions import among, conditions
+from jp_enterprise_query.search.filters.periods import period
+from jp_enterprise_query.search.filters.request import Filters
+from jp_enterprise_query.search.filters.selection import select
 from jp_enterprise_query.search.groups import count_groups
 from jp_enterprise_query.search.page import Hit, Page, View
-from jp_enterprise_query.search.periods import period
-from jp_enterprise_query.search.selection import select
 
 
 def changes(

@@ -1,12 +1,10 @@
 """The companies of a page, read from the index only as they are wanted."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.page import Excerpt, Hit, View
-
-Ranked = tuple[int, Mapping[str, object]]  # a row, and the details of its hit
+from jp_enterprise_query.search.page import Excerpt, Hit, Ranked, View
 
 PORTION = 5000  # hits held at a time
 
@@ -37,7 +35,7 @@ class Hits:
     def _excerpt_of(self, description: str) -> Excerpt | None:
         if self._excerpt is None:
             return None
-        from jp_enterprise_query.search.excerpts import around
+        from jp_enterprise_query.search.text.excerpts import around
 
         # When the name alone matched, the opening still says what the company does.
         return self._excerpt(description) or around(description, [])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.search.filters import as_tuple
+from jp_enterprise_query.search.filters.request import as_tuple
 
 DEFAULT_LIMIT = 50
 
@@ -41,6 +41,7 @@ class Hit(NamedTuple):
     excerpt: Excerpt | None = None
 
 
+Ranked = tuple[int, Mapping[str, object]]  # a row, and the details of its hit
 Group = Mapping[str, str | int | None]  # the value of each field grouped by, and "count"
 
 

@@ -14,19 +14,19 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import DataFolder, bundled
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search import advice
-from jp_enterprise_query.search.conditions import Condition, conditions, named
-from jp_enterprise_query.search.filters import Filters, as_numbers, as_tuple, check_text
+from jp_enterprise_query.search.filters.conditions import Condition, conditions, named
+from jp_enterprise_query.search.filters.request import Filters, as_numbers, as_tuple, check_text
+from jp_enterprise_query.search.filters.selection import select
 from jp_enterprise_query.search.groups import count_groups
-from jp_enterprise_query.search.hits import PORTION, Hits, Ranked
+from jp_enterprise_query.search.hits import PORTION, Hits
 from jp_enterprise_query.search.order import Sort, ordered, shares
-from jp_enterprise_query.search.page import Excerpt, Hit, Page, View
-from jp_enterprise_query.search.selection import select
+from jp_enterprise_query.search.page import Excerpt, Hit, Page, Ranked, View
 
 if TYPE_CHECKING:
     from jp_enterprise_query.search.matching.entries import Entry
     from jp_enterprise_query.search.matching.matcher import Match
-    from jp_enterprise_query.search.synonyms import Synonyms
-    from jp_enterprise_query.search.text import TextMatch
+    from jp_enterprise_query.search.text.synonyms import Synonyms
+    from jp_enterprise_query.search.text.terms import TextMatch
 
 Mode = Literal["query", "any", "regex", "literal"]
 # Given the matching rows, an offset and a count: that part of them, in order.
@@ -105,10 +105,10 @@ class Searcher:
         self, numbers: Sequence[str], filters: Filters | None = None, view: View | None = None
     ) -> Page:
         """The other companies that are most like these, each with the words that it shares."""
-        from jp_enterprise_query.search.similar import Likeness
+        from jp_enterprise_query.search.text.similar import SimilarityQuery
 
         with self.index.reading():
-            like = Likeness(self.index, as_numbers(numbers))
+            like = SimilarityQuery(self.index, as_numbers(numbers))
             page = self._answer(
                 filters or Filters(), view or View(), like.ranking, [like.condition]
             )
@@ -191,20 +191,20 @@ class Searcher:
     def _match(self, query: str, mode: Mode, synonyms: Path | None) -> "TextMatch":
         check_text(query, "The query")
         if mode in ("regex", "literal"):
-            from jp_enterprise_query.search.scan import match_pattern
+            from jp_enterprise_query.search.text.scan import match_pattern
 
             return match_pattern(self.index, query, literal=mode == "literal")
-        from jp_enterprise_query.search.synonyms import Synonyms
+        from jp_enterprise_query.search.text.synonyms import Synonyms
 
         if synonyms not in self._synonyms:
             self._synonyms[synonyms] = Synonyms(synonyms)
         if mode == "any":
-            from jp_enterprise_query.search.sentence import match_sentence
+            from jp_enterprise_query.search.text.sentence import match_sentence
 
             return match_sentence(self.index, query, self._synonyms[synonyms])
         if mode != "query":
             raise BadRequest(f"The mode is query, any, regex or literal, not {mode!r}.")
-        from jp_enterprise_query.search.text import match_query
+        from jp_enterprise_query.search.text.terms import match_query
 
         return match_query(self.index, query, self._synonyms[synonyms])
 
@@ -218,7 +218,7 @@ class Searcher:
         return ranking
 
     def _by_relevance(self, match: "TextMatch") -> Ranking:
-        from jp_enterprise_query.search.ranking import best, highest_possible
+        from jp_enterprise_query.search.text.ranking import best, highest_possible
 
         def ranking(rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
             whole = match.whole or BitMap()

@@ -9,7 +9,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.conditions import Condition, Verdict
+from jp_enterprise_query.search.filters.conditions import Condition, Verdict
 
 
 def period(text: str, flag: str) -> tuple[date, date]:

@@ -13,13 +13,13 @@ from jp_enterprise_query.index.layout import ROW_END
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.texts import some_rows
 from jp_enterprise_query.japanese.folding import fold
-from jp_enterprise_query.search import patterns
-from jp_enterprise_query.search.conditions import Condition, Verdict
-from jp_enterprise_query.search.cores import on_every_core
-from jp_enterprise_query.search.excerpts import around
-from jp_enterprise_query.search.grammar import MAX_CHARACTERS
+from jp_enterprise_query.search.filters.conditions import Condition, Verdict
 from jp_enterprise_query.search.page import Excerpt
-from jp_enterprise_query.search.text import TextMatch
+from jp_enterprise_query.search.text import patterns
+from jp_enterprise_query.search.text.cores import on_every_core
+from jp_enterprise_query.search.text.excerpts import around
+from jp_enterprise_query.search.text.grammar import MAX_CHARACTERS
+from jp_enterprise_query.search.text.terms import TextMatch
 
 _MANY_WORDS = 300  # a kanji in more words than this rules out too few rows
 

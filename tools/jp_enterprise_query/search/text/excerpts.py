@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from jp_enterprise_query.japanese.words import cut, squeeze
+from jp_enterprise_query.japanese.words import squeeze, tokenize
 from jp_enterprise_query.search.page import Excerpt
 
 _LENGTH = 70  # characters
@@ -17,7 +17,7 @@ _SENTENCE = re.compile(r"[^。\n]{1,400}(?:。|$|(?=\n)|(?<=[、，\s]))|[^。\n
 Span = tuple[int, int]
 
 
-class Sought:
+class HighlightTerm:
     """One term: the runs of words that count as it, and the characters that it may start with."""
 
     def __init__(self, initials: set[str], phrases: set[tuple[str, ...]]) -> None:
@@ -37,14 +37,14 @@ class Sought:
                     yield start, start + len(phrase)
 
 
-def excerpt_of_terms(terms: Sequence[Sought], text: str) -> Excerpt | None:
+def excerpt_of_terms(terms: Sequence[HighlightTerm], text: str) -> Excerpt | None:
     """The text is cut as the index cut it, so that 京都 is never marked in 東京都."""
     initials = {initial for term in terms for initial in term.initials}
     matching = []
     for sentence in _SENTENCE.finditer(text):
         if initials.isdisjoint(squeeze(sentence[0])):
             continue
-        words = cut(sentence[0]).split()
+        words = tokenize(sentence[0]).split()
         if spans := [found for term in terms if (found := list(term.spans(words)))]:
             matching.append((spans, sentence, words))
             if len(spans) == len(terms) or len(matching) == _SENTENCES_TRIED:

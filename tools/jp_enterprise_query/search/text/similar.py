@@ -19,9 +19,9 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.sliced import as_array
 from jp_enterprise_query.japanese.folding import fold
 from jp_enterprise_query.japanese.words import tagged_words
-from jp_enterprise_query.search.conditions import among
-from jp_enterprise_query.search.hits import Ranked
-from jp_enterprise_query.search.ranking import Weighted, score_all, top
+from jp_enterprise_query.search.filters.conditions import among
+from jp_enterprise_query.search.page import Ranked
+from jp_enterprise_query.search.text.ranking import Weighted, score_all, top
 
 # These bound the work, however many the seeds are and however long their descriptions.
 _SEEDS, _CHARACTERS, _LOOKED_UP, _TERMS = 200, 20_000, 200, 60
@@ -40,7 +40,7 @@ _SIZE, _SIZE_RATIO = 0.1, 3
 _NO_WORDS = 0.01  # the words' score of a company that is alike in industry alone
 
 
-class Likeness:
+class SimilarityQuery:
     """What some seed companies have in common, as a condition and a ranking."""
 
     def __init__(self, index: Index, numbers: Sequence[str]) -> None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from pyroaring import BitMap
 
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.conditions import Condition
-from jp_enterprise_query.search.filters import Filters
+from jp_enterprise_query.search.filters.conditions import Condition
+from jp_enterprise_query.search.filters.request import Filters
 
 _MISSING = {"employees": "headcount", "capital_yen": "capital", "founded": "exact founding date"}
 

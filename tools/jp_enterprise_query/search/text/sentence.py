@@ -14,19 +14,19 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.sliced import Counts
 from jp_enterprise_query.japanese.words import Word, read_words
-from jp_enterprise_query.search.conditions import among
-from jp_enterprise_query.search.excerpts import Sought, excerpt_of_terms
-from jp_enterprise_query.search.grammar import MAX_CHARACTERS, MAX_TERM_CHARACTERS, Term
-from jp_enterprise_query.search.ranking import Weighted
-from jp_enterprise_query.search.synonyms import Synonyms
-from jp_enterprise_query.search.text import Occurrences, TextMatch
+from jp_enterprise_query.search.filters.conditions import among
+from jp_enterprise_query.search.text.excerpts import HighlightTerm, excerpt_of_terms
+from jp_enterprise_query.search.text.grammar import MAX_CHARACTERS, MAX_TERM_CHARACTERS, Term
+from jp_enterprise_query.search.text.ranking import Weighted
+from jp_enterprise_query.search.text.synonyms import Synonyms
+from jp_enterprise_query.search.text.terms import Occurrences, TextMatch
 
 # `scripts/measure_search.py ranking` shows the effect of these.
 _WEIGHTS = {"name": 1.3, "content": 1.0, "affix": 0.5, "minor": 0.5}
 _PAIR_WEIGHT = 0.4  # of two words that are neighbours in the text as in the sentence
 _PARTIAL_WEIGHT = 0.4  # of a word that is only part of the text's
 
-_MOST_EXPANDED = 12  # words also sought inside other words, which is the costly part
+_MOST_EXPANDED = 12  # words also highlight inside other words, which is the costly part
 _LONGEST_COMPOUND = 4  # words that together may have a synonym: 電子+商+取引
 
 
@@ -36,7 +36,7 @@ def match_sentence(index: Index, sentence: str, synonyms: Synonyms) -> TextMatch
     as_cut = read_words(sentence)
     words = _rejoined(as_cut)
     words += _compounds(words, synonyms)
-    weights = {word.text: _WEIGHTS[word.role] for word in words if word.role != "glue"}
+    weights = {word.text: _WEIGHTS[word.role] for word in words if word.role != "stopword"}
     wanted = [word.text for word in words if word.role in ("name", "content")]
     if not (wanted := list(dict.fromkeys(wanted or weights))):
         raise BadRequest("The sentence has no content word to look for. Add a noun or two.")
@@ -61,19 +61,19 @@ def match_sentence(index: Index, sentence: str, synonyms: Synonyms) -> TextMatch
             idf = Weighted.of(index, each.whole + each.partial, _PARTIAL_WEIGHT).idf
             terms.append(Weighted(each.partial, idf))
             rows |= each.partial.known
-    pairs = [(a.text, b.text) for a, b in pairwise(as_cut) if "glue" not in (a.role, b.role)]
+    pairs = [(a.text, b.text) for a, b in pairwise(as_cut) if "stopword" not in (a.role, b.role)]
     for pair in dict.fromkeys(pairs):
         terms.append(Weighted.of(index, index.postings.counts([pair]), _PAIR_WEIGHT))
 
     applied: dict[str, object] = {"any": wanted}
     if used := {word: each.synonyms for word, each in found.items() if each.synonyms}:
         applied["synonyms"] = used
-    excerpt = partial(excerpt_of_terms, [each.sought for each in found.values()])
+    excerpt = partial(excerpt_of_terms, [each.highlight for each in found.values()])
     return TextMatch([among("the sentence", applied, rows)], excerpt, terms)
 
 
 def _as_it_stands(word: str, counts: Counts) -> Occurrences:
-    return Occurrences(counts, Counts.of(()), Sought({word[0]}, {(word,)}), [])
+    return Occurrences(counts, Counts.of(()), HighlightTerm({word[0]}, {(word,)}), [])
 
 
 def _rejoined(words: list[Word]) -> list[Word]:
@@ -105,5 +105,5 @@ def _runs(words: list[Word]) -> Iterator[str]:
     for length in range(2, _LONGEST_COMPOUND + 1):
         for start in range(len(words) - length + 1):
             run = words[start : start + length]
-            if "glue" not in (run[0].role, run[-1].role):
+            if "stopword" not in (run[0].role, run[-1].role):
                 yield "".join(word.text for word in run)

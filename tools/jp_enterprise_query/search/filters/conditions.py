@@ -8,7 +8,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.filters import Filters
+from jp_enterprise_query.search.filters.request import Filters
 
 Verdict = tuple[BitMap, BitMap]  # the rows that pass, and those whose value is unknown
 
@@ -38,7 +38,7 @@ def among(flag: str, applied: Mapping[str, object], rows: BitMap) -> Condition:
 def conditions(index: Index, filters: Filters) -> Iterator[Condition]:
     """All but the exclusions, which `selection` counts as it makes them."""
     if filters.location:
-        from jp_enterprise_query.search.location import location
+        from jp_enterprise_query.search.filters.location import location
 
         yield location(index, filters.location)
     for field in _CATEGORIES:
@@ -52,7 +52,7 @@ def conditions(index: Index, filters: Filters) -> Iterator[Condition]:
     yield from _range(index, "employees", filters.min_employees, filters.max_employees)
     yield from _range(index, "capital_yen", filters.min_capital_yen, filters.max_capital_yen)
     if filters.founded_after is not None or filters.founded_before is not None:
-        from jp_enterprise_query.search.periods import founded
+        from jp_enterprise_query.search.filters.periods import founded
 
         yield from founded(index, filters.founded_after, filters.founded_before)
 

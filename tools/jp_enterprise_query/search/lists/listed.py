@@ -12,11 +12,11 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.archives import display_name
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.identifiers import number_in
+from jp_enterprise_query.search.lists.saved import Rows, read_saved
 from jp_enterprise_query.search.matching.entries import Entry, find_sheet
 from jp_enterprise_query.search.matching.matcher import match
 from jp_enterprise_query.search.matching.report import ADDED
 from jp_enterprise_query.search.page import DEFAULT_LIMIT
-from jp_enterprise_query.search.saved import Rows, read_saved
 
 _NUMBER = re.compile(r"(?<!\d)\d{13}(?!\d)")
 _FILE = re.compile(r".*[/\\](\d{13})\.md")

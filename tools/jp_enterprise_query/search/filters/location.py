@@ -5,7 +5,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.places import Place, resolve_location
-from jp_enterprise_query.search.conditions import Condition
+from jp_enterprise_query.search.filters.conditions import Condition
 
 
 def location(index: Index, wanted: tuple[str, ...]) -> Condition:

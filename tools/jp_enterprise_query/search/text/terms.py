@@ -12,14 +12,14 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.sliced import Counts
 from jp_enterprise_query.japanese.words import squeeze
-from jp_enterprise_query.search import grammar
-from jp_enterprise_query.search.conditions import Condition, among
-from jp_enterprise_query.search.excerpts import Sought, excerpt_of_terms
-from jp_enterprise_query.search.grammar import Joined, Not, Query, Term
+from jp_enterprise_query.search.filters.conditions import Condition, among
 from jp_enterprise_query.search.page import Excerpt
-from jp_enterprise_query.search.ranking import Weighted
-from jp_enterprise_query.search.spelling import Spellings, spell
-from jp_enterprise_query.search.synonyms import Synonyms
+from jp_enterprise_query.search.text import grammar
+from jp_enterprise_query.search.text.excerpts import HighlightTerm, excerpt_of_terms
+from jp_enterprise_query.search.text.grammar import Joined, Not, Query, Term
+from jp_enterprise_query.search.text.ranking import Weighted
+from jp_enterprise_query.search.text.spelling import Spellings, spell
+from jp_enterprise_query.search.text.synonyms import Synonyms
 
 
 class TextMatch(NamedTuple):
@@ -36,7 +36,7 @@ class Occurrences(NamedTuple):
 
     whole: Counts
     partial: Counts
-    sought: Sought
+    highlight: HighlightTerm
     synonyms: list[str]
 
     @classmethod
@@ -51,7 +51,7 @@ class Occurrences(NamedTuple):
         return cls(
             index.postings.counts(found.whole),
             index.postings.counts(found.partial),
-            Sought(
+            HighlightTerm(
                 {squeeze(text)[:1] for text in (term.text, *others)}, found.whole | found.partial
             ),
             others,
@@ -84,7 +84,7 @@ def match_query(index: Index, text: str, synonyms: Synonyms) -> TextMatch:
     wanted = list(dict.fromkeys(term for term, is_wanted in _terms(query) if is_wanted))
     return TextMatch(
         [among(f"`{grammar.show(part)}`", applied, rows(part)) for part in required],
-        partial(excerpt_of_terms, [found[term].sought for term in wanted]),
+        partial(excerpt_of_terms, [found[term].highlight for term in wanted]),
         [Weighted.of(index, counts[term]) for term in wanted],
         rows(query, wholly=True),
     )

@@ -16,7 +16,7 @@ class Synonyms:
             group = [word.strip() for word in line.replace("＝", "=").split("=")]
             if len(group) < 2 or not all(group):
                 raise BadRequest(
-                    f"{path}:{number}: expected `word = word`. Mend it, or use --no-synonyms."
+                    f"{path}:{number}: expected `word = word`. Fix it, or use --no-synonyms."
                 )
             for word in group:
                 self._groups.setdefault(_key(word), []).extend(group)

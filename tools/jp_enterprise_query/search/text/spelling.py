@@ -15,12 +15,12 @@ from typing import NamedTuple
 from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.words import (
-    cut,
-    is_glue,
     is_kana,
     is_latin,
+    is_stopword,
     plain_spelling,
     squeeze,
+    tokenize,
 )
 
 _LONGEST_WORD = 30
@@ -105,7 +105,7 @@ class _Speller:
     def _openings(self, piece: str) -> Iterator[_Run]:
         if words := self._words(piece):
             yield _Run(words, (), False, 0)
-        if not (is_glue(piece) or is_latin(piece[0])):
+        if not (is_stopword(piece) or is_latin(piece[0])):
             ending = {
                 w for form in _partial_forms(piece) for w in self._vocabulary.ending_with(form)
             }
@@ -115,7 +115,9 @@ class _Speller:
     def _extended(self, run: _Run, word: str, position: int) -> _Run | None:
         """The run with one more word, if the index may hold such a run."""
         befores = list(run.rest[-1:]) or run.firsts
-        paired = [] if is_glue(word) else [before for before in befores if not is_glue(before)]
+        paired = (
+            [] if is_stopword(word) else [before for before in befores if not is_stopword(before)]
+        )
         possible = self._postings.preceding(paired, word) if paired else []
         guesses = run.guesses
         if len(paired) < len(befores):
@@ -138,9 +140,9 @@ class _Speller:
         for form in _partial_forms(piece):
             for first in run.firsts:
                 last = (first, *run.rest)[-1]
-                if not is_glue(last):
+                if not is_stopword(last):
                     words = self._postings.following(last, form)
-                elif not is_glue(piece) and position in self._mecab_cuts:
+                elif not is_stopword(piece) and position in self._mecab_cuts:
                     words = [
                         x.word for x in self._vocabulary.containing(form) if not x.starts_inside
                     ]
@@ -150,7 +152,7 @@ class _Speller:
 
     @cached_property
     def _mecab_cuts(self) -> set[int]:
-        words = cut(self._term).split()
+        words = tokenize(self._term).split()
         return {sum(map(len, words[:count])) for count in range(1, len(words))}
 
 

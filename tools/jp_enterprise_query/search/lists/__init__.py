@@ -1,0 +1,1 @@
+"""The companies that a user's file lists."""

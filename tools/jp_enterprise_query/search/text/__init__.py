@@ -1,0 +1,1 @@
+"""Searching names and descriptions: queries, patterns, ranking and look-alikes."""
