@@ -1,21 +1,26 @@
-# The company record. One entry here gives a field its place in the front matter, its column in
-# the index, its bitmaps, and the headers that it is read from.
+# The company record. One entry here gives a field its headers, its place in the front matter and
+# the index, and --where, --sort, --group-by and --fields. After a change, run `company build`.
 #
-# type     number (corporate number), text, category, list, count, yen, date, score, postal_code,
-#          closure (a date, or yes when the date is unknown) or flag
-# label    the Japanese heading; it and the field's name are read as headers, like the aliases
-# loose    headers that name the field only where a file has no better one for it
-# score    points towards dr_score when the field is known and the input gives no score
-# bands    where each band of --group-by starts
-# choices  the only values allowed; the first is the default
+# type           text, list, category, tags, flag, count, yen, score, month, date, phone,
+#                postal_code, or another class of tools/jp_enterprise_query/corpus/fields/
+# label          the Japanese heading; it and the field's name are read as headers, like the aliases
+# loose          headers that name the field only where a file has no better one for it
+# noun           what a note calls it, if not by its name
+# score          points towards dr_score when the field is known and the input gives no score
+# bands          where each band of --group-by starts
+# choices        the only values allowed; the first is the default
+# means_yes      a flag's words beside yes, はい, あり and their like; means_no likewise
+# usually_above  of an amount: a column of smaller bare figures is not taken for yen (100000)
+# stated_by      a source that gives the field if the company has any of its usual values
+# keeps_column   also keep the cell under `extra`, where it was before the field existed
 
 corporate_number:
-  type: number
+  type: key
   label: 法人番号
   aliases: [提出者法人番号, 法人番号13桁, houjin_bangou]
   loose: [インボイス登録番号, 適格請求書発行事業者登録番号, 登録番号]
 name:
-  type: text
+  type: name
   label: 企業名
   aliases: [会社名, 商号, 社名, 法人名, 商号または名称, 商号又は名称, 提出者名, 企業名称, company, company_name,
             公司名称, 企业名称]
@@ -36,15 +41,17 @@ former_names:
   label: 旧商号
   aliases: [旧社名, 旧名称]
 legal_form:
-  type: category
+  type: legal_form
+  stated_by: register
   label: 法人格
   aliases: [会社形態, 法人種別]
 prefecture:
-  type: category
+  type: prefecture
+  stated_by: register
   label: 都道府県
   aliases: [都道府県名, state_province]
 city:
-  type: category
+  type: city
   label: 市区町村
   aliases: [市区町村名, 市区町村郡, 市町村, 市区郡]
 address:
@@ -58,17 +65,18 @@ postal_code:
   label: 郵便番号
   aliases: [〒, zip, zip_code, postcode, zip_postal_code]
 industry:
-  type: category
+  type: industry
   label: 業種
   aliases: [業界, 提出者業種, 業種名, 行业]
   score: 10
 sub_industry:
-  type: category
+  type: industry
   label: 細分業種
   aliases: [業種小分類, 細分類]
   score: 5
 employees:
   type: count
+  noun: headcount
   label: 従業員数
   aliases: [従業員, 社員数, 従業者数, 従業員総数, 総従業員数, employee_count, number_of_employees, headcount, 员工数]
   score: 15
@@ -81,6 +89,7 @@ capital_yen:
   bands: [0, 3000000, 10000000, 50000000, 100000000, 1000000000]
 founded:
   type: date
+  noun: exact founding date
   label: 設立日
   aliases: [設立, 設立年月日, 設立年月, 設立年, founded_date, established]
   score: 5
@@ -109,13 +118,15 @@ representative:
   score: 5
 closed:
   type: closure
+  noun: exact closing date
+  means_yes: [閉鎖]
   label: 閉鎖日
   aliases: [登記記録の閉鎖等年月日, 閉鎖年月日]
 successor:
   type: number
   label: 承継先法人番号
 hidden:
-  type: flag
+  type: mark
   label: 検索対象除外
 updated:
   type: date
@@ -125,7 +136,53 @@ updated:
 
 # The body of the Markdown file.
 description:
-  type: text
+  type: body
   label: 事業内容
   aliases: [事業概要, 事業の内容, 会社概要, 概要, 業務内容, business]
   score: 25
+
+# Added after the body, so that the columns of `--fields all` keep their places.
+registered:
+  type: date
+  noun: exact numbering date
+  label: 法人番号指定日
+  aliases: [法人番号指定年月日]
+  keeps_column: true
+listed:
+  type: flag
+  noun: listing status
+  label: 上場区分
+  aliases: [上場, 上場有無, 上場の有無]
+  means_yes: [上場, 上場企業, 東証プライム, 東証スタンダード, 東証グロース, プライム, スタンダード, グロース]
+  means_no: [非上場, 未上場, 非上場企業, 上場廃止, unlisted]
+  keeps_column: true
+securities_code:
+  type: securities_code
+  label: 証券コード
+  aliases: [銘柄コード, 証券番号, ticker, ticker_symbol]
+  keeps_column: true
+edinet_code:
+  type: text
+  noun: EDINET code
+  label: EDINETコード
+  keeps_column: true
+fiscal_month:
+  type: month
+  noun: year-end month
+  label: 決算月
+  aliases: [決算日, 決算期]
+  keeps_column: true
+phone:
+  type: phone
+  noun: phone number
+  label: 電話番号
+  aliases: [代表電話番号, 代表電話, 代表番号, 会社電話番号, phone_number, telephone]
+  loose: [電話, tel]
+  keeps_column: true
+revenue_yen:
+  type: yen
+  label: 売上高
+  aliases: [年商, 年間売上高, revenue, annual_revenue]
+  bands: [0, 100000000, 1000000000, 10000000000, 100000000000, 1000000000000]
+  usually_above: 10000000
+  keeps_column: true

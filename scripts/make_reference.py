@@ -8,12 +8,15 @@ from typing import Any
 from typer.main import get_command
 
 from jp_enterprise_query.cli import company, grep, options, search
+from jp_enterprise_query.service.caller import Data
+from jp_enterprise_query.service.context import TypedFilters
+from jp_enterprise_query.service.output.settings import Output, Paging
 
 SHARED: dict[str, Any] = {
-    "Filters": options.FilterFlags,
-    "Paging and grouping": options.ViewFlags,
-    "Output": options.OutputFlags,
-    "Data": options.DataFlags,
+    "Filters": options.SHARED[TypedFilters],
+    "Paging and grouping": options.SHARED[Paging],
+    "Output": options.SHARED[Output],
+    "Data": options.SHARED[Data],
 }
 _COMPLETION = ("install_completion", "show_completion")
 
@@ -53,8 +56,8 @@ def _section(name: str, command: Any) -> Iterator[str]:
     if lines := [line.strip() for line in examples.partition(":")[2].splitlines() if line.strip()]:
         yield "```text\n" + "\n".join(lines) + "\n```\n"
     names = {parameter.name for parameter in command.params}
-    groups = {title: group for title, group in SHARED.items() if names >= set(group._fields)}
-    shared = {field for group in groups.values() for field in group._fields}
+    groups = {title: group for title, group in SHARED.items() if names >= set(group)}
+    shared = {field for group in groups.values() for field in group}
     yield from _table([p for p in command.params if p.name not in {*shared, *_COMPLETION}])
     if groups:
         links = (f"[{title}](#{title.lower().replace(' ', '-')})" for title in groups)
@@ -73,7 +76,7 @@ def reference() -> str:
     parts.append("\n## Shared flags")
     for title, group in SHARED.items():
         parts.append(f"\n### {title}\n")
-        parts += _table([p for p in every["company-search"].params if p.name in group._fields])
+        parts += _table([p for p in every["company-search"].params if p.name in group])
     return "\n".join(parts).replace("\n\n\n", "\n\n").rstrip()
 
 

@@ -29,5 +29,5 @@ def test_a_single_page_and_unknown_numbers_are_reported(data):
     run("company-search", "--limit", 2, "--out", "page.json", "--data", data)
     flags = ("--output", "csv", "--data", data)
     done = run(SCRIPT, "union", "page.json", "-", *flags, input=number(999))
-    assert "page.json is one page" in done.stderr
-    assert "Listed, but not in the index: 1" in done.stderr
+    assert "page.json is only one page" in done.stderr
+    assert "The index lacks 1 company of the list." in done.stderr

@@ -21,7 +21,7 @@ def db(sample, tmp_path):
     [
         ("company-search --max-emp 50", "--max-employees"),
         ("company-search --min-employees 50 --max-employees 10", "Swap"),
-        ("company-search --founded-after 2020 --founded-before 2010", "later than"),
+        ("company-search --founded-after 2020 --founded-before 2010", "Swap"),
         ("company-search --founded-after 2020-13", "2015-04"),
         ("company-search --founded-after ''", "2015-04"),
         ("company-search --min-capital たくさん", "1億"),
@@ -31,7 +31,7 @@ def db(sample, tmp_path):
         ("company-search --sort score", "dr_score"),
         ("company-search --name '\udc80'", "UTF-8"),
         ("company watch add mine -E", "query"),
-        ("company-search --group-by name", "prefecture"),
+        ("company-search --group-by height", "prefecture"),
         ("company-search --group-by ''", "prefecture"),
         ("company-search --fields name,height", "employees"),
         ("company-search --id 123", "--name"),

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from jp_enterprise_query import BadRequest, DataFolder, import_files
-from jp_enterprise_query.cli.export import write_workbook
+from jp_enterprise_query.service.output.export import write_workbook
 from tests.support import number, run, write_labelled
 
 TRICKY = {

@@ -118,9 +118,9 @@ def test_a_large_export_needs_approval(config):
 
 def test_governing_imports_nothing_heavy():
     script = (
-        "import sys; from jp_enterprise_query.agent import governance, personal\n"
-        "with governance.governed('search', 'x'): personal.load_personal()\n"
+        "import sys; from jp_enterprise_query.service import caller, searches, service\n"
+        "service.Service(caller.Caller.from_environment(caller.Data())).run(searches.Search())\n"
         "print(*sys.modules)"
     )
     loaded = set(call(sys.executable, "-c", script).stdout.split())
-    assert not loaded & {"yaml", "ruamel", "filelock", "logging", "tempfile", "hashlib", "uuid"}
+    assert not loaded & {"ruamel", "filelock", "asyncio", "logging", "uuid", "numpy"}

@@ -109,14 +109,14 @@ def test_a_format_is_not_taken_for_convert_s_folder(tmp_path):
     assert "not a format" in run("company", "convert", raw, "--output", "json", code=2).stderr
 
 
-def test_searches_own_up_to_a_broken_file_until_it_is_mended():
+def test_searches_own_up_to_a_broken_file_until_it_is_fixed():
     run("company", "import", write_labelled(Path("a.md"), [{}]), *DATA)
     broken = Path(DATA[1], "companies", f"{number(2)}.md")
     broken.write_text("---\nname: [\n---\n")
     for _ in range(2):
         run("company", "build", *DATA)
         for command in (["company-search"], ["company", "status"]):
-            assert "not searched: 1" in run_json(*command, *DATA)["notes"][0]
+            assert "leaves out 1 broken" in run_json(*command, *DATA)["notes"][0]
     broken.unlink()
     run("company", "build", *DATA)
     assert run_json("company-search", *DATA)["notes"] == []

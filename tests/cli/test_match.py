@@ -59,7 +59,7 @@ def test_a_workbook_with_a_title_and_split_addresses_comes_back_as_one(data):
     book.active.append(["7.01E+12", "株式会社青葉", "大阪府", "大阪市北区"])
     book.save("list.xlsx")
     done = run("company", "match", "list.xlsx", "--out", "out.xlsx", "--data", data)
-    assert "closed: 1" in done.stderr and "Unusable numbers: 1" in done.stderr
+    assert "1 row matched a closed" in done.stderr and "1 row had an unusable" in done.stderr
     header, *rows = openpyxl.load_workbook("out.xlsx").active.values
     closed, damaged = (dict(zip(header, row, strict=True)) for row in rows)
     assert closed["承継先法人番号"] == NUMBERS["merged_again"]

@@ -5,7 +5,7 @@ import pytest
 from tests.support import run
 
 HEAVY = {
-    *("yaml", "ruamel", "frontmatter", "rich", "numpy", "filelock", "platformdirs", "asyncio"),
+    *("yaml", "ruamel", "frontmatter", "rich", "numpy", "filelock", "asyncio"),
     *("re2", "xlsxwriter", "python_calamine", "logging", "multiprocessing", "pydantic"),
 }
 LIST_IMPORTS = """

@@ -72,7 +72,7 @@ def test_a_broad_industry_covers_its_sectors_and_says_which(named):
 
 
 def test_an_unknown_industry_is_refused_with_the_nearest(named):
-    with pytest.raises(BadRequest, match="nearest: 卸売業"):
+    with pytest.raises(BadRequest, match="nearest are 卸売業"):
         named.search(Filters(industry=("卸販業",)))
 
 
@@ -123,7 +123,7 @@ def test_a_company_without_a_street_is_unknown_to_a_street(tmp_path):
 
 def test_numbers_are_read_in_any_spelling_and_absent_ones_are_noted(named):
     page = named.search(Filters(ids=[f"T{number(1)}", int(number(2)), number(99)]))
-    assert (page.total, page.notes) == (2, ("Listed, but not in the index: 1",))
+    assert (page.total, page.notes) == (2, ("The index lacks 1 company of the list.",))
     assert named.search(Filters(exclude=f"T{number(1)}")).total == named.search().total - 1
     with pytest.raises(BadRequest, match="not a corporate number"):
         Filters(exclude=["キヤノン"])

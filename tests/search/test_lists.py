@@ -63,7 +63,7 @@ def test_one_page_of_a_result_is_said_to_be_one(read, data, file):
     run("company-search", "--limit", 2, "--out", file, "--data", data)
     listed = read(file=file)
     assert len(listed.numbers) == 2
-    assert "is one page: 2 of 15 rows" in listed.notes[0]
+    assert "is only one page, with 2 of 15 rows" in listed.notes[0]
 
 
 def test_a_format_with_no_total_is_doubted_at_exactly_a_page(read):
@@ -97,7 +97,7 @@ def test_a_matched_list_keeps_its_numbers_and_candidates(read, data, file):
 
 @pytest.mark.parametrize("text", ["", "Found: 0 companies\n", '{"total": 0, "companies": []}'])
 def test_an_empty_result_is_an_empty_list(read, text):
-    assert read(text) == ((), 0, ("list lists no companies",))
+    assert read(text) == ((), 0, ("list lists no companies.",))
 
 
 @pytest.mark.parametrize("text", ["a,b\n1,2\n3,4\n", '{"companies": [{"corporate_n'])

@@ -47,8 +47,8 @@ def test_seeds_are_left_out_and_those_that_tell_nothing_are_named(searcher):
     page = searcher.similar([number(1), number(4), number(7), number(999)])
     assert not {number(1), number(4)} & set(numbers(page))
     assert page.notes[:2] == (
-        f"Not in the index: {number(999)}",
-        f"No description: {number(7)} 株式会社見本7",
+        f"The index does not hold {number(999)}.",
+        f"There is no description of {number(7)} 株式会社見本7.",
     )
 
 

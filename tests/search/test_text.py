@@ -5,7 +5,7 @@ import pytest
 from jp_enterprise_query import BadRequest, Filters, Searcher
 from jp_enterprise_query.japanese.words import squeeze
 from tests.search.corpora import EVERY_ROW, described, indexed, positions
-from tests.support import ROOT
+from tests.support import ROOT, number
 
 CASES = [
     line.split("\t")
@@ -100,7 +100,9 @@ def test_a_search_says_when_many_companies_have_no_description(tmp_path):
         tmp_path, [{"description": "物流", "employees": 5}, {}, {"name": "青空物流"}]
     )
     assert "2 of the 3 companies searched have no description" in searcher.grep("物流").notes[0]
-    assert "description" not in "".join(searcher.grep("物流", Filters(min_employees=1)).notes)
+    # The size filter cannot judge them, but they were searched all the same.
+    assert "2 of the 3 companies" in searcher.grep("物流", Filters(min_employees=1)).notes[0]
+    assert "description" not in "".join(searcher.grep("物流", Filters(ids=number(0))).notes)
 
 
 def test_an_empty_result_names_the_word_that_emptied_it(cases):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from jp_enterprise_query.files.locations import DataFolder
     from jp_enterprise_query.index.build import build
     from jp_enterprise_query.ingest.importer import ImportOptions, import_files
+    from jp_enterprise_query.search.filters.clause import Clause
     from jp_enterprise_query.search.filters.request import Filters
     from jp_enterprise_query.search.matching.entries import Entry
     from jp_enterprise_query.search.matching.matcher import Match
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BadRequest",
+    "Clause",
     "Company",
     "CompanyError",
     "DataFolder",
@@ -43,6 +45,7 @@ _HOMES = {
     "files.locations": ("DataFolder",),
     "index.build": ("build",),
     "ingest.importer": ("ImportOptions", "import_files"),
+    "search.filters.clause": ("Clause",),
     "search.filters.request": ("Filters",),
     "search.matching.entries": ("Entry",),
     "search.matching.matcher": ("Match",),

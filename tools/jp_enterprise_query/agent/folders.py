@@ -70,7 +70,7 @@ def user_lock() -> Iterator[None]:
         with filelock.FileLock(path):
             yield
     else:
-        import fcntl  # filelock loads asyncio, which would double the cost of a search
+        import fcntl  # filelock loads asyncio, which makes an agent's search half as long again
 
         with path.open("a") as file:
             fcntl.flock(file, fcntl.LOCK_EX)

@@ -1,18 +1,13 @@
-"""The one way into the data: every command runs inside `governed`.
+"""Where a caller's data is, and what scope.yaml and guards.yaml let an agent do with it.
 
 An analyst's search pays for this module too, so what only an agent needs is imported late.
 """
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from jp_enterprise_query.agent import folders
-from jp_enterprise_query.agent.personal import add_to_history
-from jp_enterprise_query.errors import CompanyError, Refused
-from jp_enterprise_query.files.locations import DataFolder, default_data, expanded, user_cache
+from jp_enterprise_query.files.locations import DataFolder, default_data, expanded
 
 if TYPE_CHECKING:
     from jp_enterprise_query.agent.guards import Guards
@@ -20,75 +15,46 @@ if TYPE_CHECKING:
 
 PAGE_ROWS = 100
 PAGE_CHARACTERS = 25_000  # Claude Code cuts a command's output at about 30,000
-_LOGGED_CHARACTERS = 500
 
 
-class Call:
-    """One command's data folder and limits. The command sets `result` for the log."""
+class Limits(NamedTuple):
+    """What holds for one admitted request. An analyst has neither scope nor guards."""
 
-    def __init__(
-        self, folder: DataFolder, skill: Path | None, scope: "Scope | None", guards: "Guards | None"
-    ) -> None:
-        self.folder = folder
-        self.result = "done"
-        self.page_rows = min(PAGE_ROWS, guards.max_results) if guards else None
-        self.page_characters = PAGE_CHARACTERS if guards else None
-        self.synonyms = folders.skill_file(skill, "memory/synonyms.txt")
-        self._scope = scope
-        self._guards = guards
+    scope: "Scope | None" = None
+    guards: "Guards | None" = None
 
-    def follow(self, companies: Path) -> DataFolder:
-        """Take up the files that the index was built from, unless a scope names the folder."""
-        companies = companies.absolute()
-        if companies.is_dir() and not self._scope:
-            state = companies.with_name("state")
-            state = state if state.is_dir() else self.folder.state
-            self.folder = DataFolder(companies, state, self.folder.db)
-        return self.folder
+    @property
+    def page_rows(self) -> int | None:
+        return min(PAGE_ROWS, self.guards.max_results) if self.guards else None
 
-    def allow_export(self, rows: int, approved: bool) -> None:
-        if self._scope:
-            self._scope.check_operation("export")
-        if self._guards:
-            self._guards.check_export(rows, approved)
+    @property
+    def page_characters(self) -> int | None:
+        return PAGE_CHARACTERS if self.guards else None
 
-    def allow_deletion(self, approved: bool) -> None:
-        if self._guards:
-            self._guards.check_deletion(approved)
+    def check_operation(self, operation: str) -> None:
+        if self.scope:
+            self.scope.check_operation(operation)
+
+    def check_export(self, rows: int, approved: bool) -> None:
+        self.check_operation("export")
+        if self.guards:
+            self.guards.check_export(rows, approved)
+
+    def check_deletion(self, approved: bool) -> None:
+        if self.guards:
+            self.guards.check_deletion(approved)
 
 
-@contextmanager
-def governed(
-    operation: str,
-    command: str,
-    *,
-    data: Path | None = None,
-    db: Path | None = None,
-    demo: bool = False,
-) -> Iterator[Call]:
-    """Find the data, hold an agent to its scope and guards, and log the call however it ends."""
-    started = time.perf_counter()
-    skill = folders.skill_in_force()
-    result = "interrupted"
-    try:
-        folder = DataFolder.at(user_cache() / "demo") if demo else data_folder(skill, data, db)
-        if skill and folders.session_id():
-            call = _admit(operation, folder, skill, demo)
-        else:
-            call = Call(folder, skill, None, None)
-        try:
-            yield call
-        finally:
-            result = call.result
-    except (CompanyError, OSError) as error:
-        if not isinstance(error, BrokenPipeError):
-            result = f"{'refused' if isinstance(error, Refused) else 'failed'}: {error}"
-        raise
-    except KeyboardInterrupt:
-        result = "interrupted"
-        raise
-    finally:
-        _log(operation, _one_line(command), _one_line(result), started, skill)
+def admit(skill: Path, operation: str, folder: DataFolder | None) -> Limits:
+    """Count an agent's request, or refuse it. The demo has no `folder`, and so no scope."""
+    from jp_enterprise_query.agent.guards import Guards
+
+    scope, guards = _scope_of(skill) if folder else None, Guards(skill)
+    if scope and folder:
+        scope.check_operation(operation)
+        scope.check_folder(folder)
+    guards.admit()
+    return Limits(scope, guards)
 
 
 def require(operation: str) -> None:
@@ -112,31 +78,3 @@ def _scope_of(skill: Path) -> "Scope":
     from jp_enterprise_query.agent.scope import Scope
 
     return Scope(skill)
-
-
-def _admit(operation: str, folder: DataFolder, skill: Path, demo: bool) -> Call:
-    from jp_enterprise_query.agent.guards import Guards
-
-    scope, guards = None if demo else _scope_of(skill), Guards(skill)
-    if scope:
-        scope.check_operation(operation)
-        scope.check_folder(folder)
-    guards.admit()
-    return Call(folder, skill, scope, guards)
-
-
-def _log(operation: str, command: str, result: str, started: float, skill: Path | None) -> None:
-    """A log that cannot be written never costs the user an answer."""
-    milliseconds = round((time.perf_counter() - started) * 1000)
-    with suppress(OSError, CompanyError):
-        add_to_history(command, result)
-    if identifier := folders.session_id():
-        from jp_enterprise_query.agent.session import Session
-
-        with suppress(OSError, CompanyError):
-            Session(identifier, skill).record(operation, command, result, milliseconds)
-
-
-def _one_line(text: str) -> str:
-    text = "".join(c if c.isprintable() else " " for c in text[: _LOGGED_CHARACTERS + 1])
-    return text if len(text) <= _LOGGED_CHARACTERS else f"{text[:-1]}…"

@@ -10,14 +10,10 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.edited import read_utf8
-
-_WORD = r"[\w/][\w/.-]*"
-_PLAIN_LINE = (
-    rf"(?:(?P<key>[a-z_]+): +(?:(?P<word>{_WORD})|'(?P<quoted>[^']*)'"
-    rf"|\[(?P<words>{_WORD}(?:, {_WORD})*)\]))?(?:(?:^| +)#.*| *)"
-)
 
 
 class Setting:
@@ -42,7 +38,7 @@ class Setting:
             raise self.error(f"{self.name} must hold `key: value` lines")
         for key, setting in self.value.items():
             if known is not None and key not in known:
-                raise setting.error(f"unknown key {key}. Use {', '.join(known)}")
+                raise setting.error(f"{key} is an unknown key. Use {', '.join(known)}")
         return self.value
 
     def __getitem__(self, key: str) -> "Setting":
@@ -94,30 +90,6 @@ def read_settings(path: Path, known: Collection[str] | None = None) -> Setting:
 
 
 def parse_settings(path: Path, text: str) -> Setting:
-    return parse_plain(path, text) or parse_yaml(path, text)
-
-
-def parse_plain(path: Path, text: str) -> Setting | None:
-    """Read a file of nothing but simple `key: value` lines, or give up.
-
-    Every search reads scope.yaml, and importing PyYAML takes longer than the search.
-    """
-    found: dict[str, Setting] = {}
-    for number, line in enumerate(text.split("\n") if text else (), 1):
-        match = re.fullmatch(_PLAIN_LINE, line)
-        if not match or not line.isprintable() or match["key"] in found or "null" in line:
-            return None
-        if key := match["key"]:
-            found[key] = Setting(path, number, key, match["word"] or match["quoted"])
-            if match["words"]:
-                words = match["words"].split(", ")
-                found[key].value = [Setting(path, number, key, word) for word in words]
-    return Setting(path, value=found or None)
-
-
-def parse_yaml(path: Path, text: str) -> Setting:
-    import yaml
-
     seen: set[int] = set()
 
     def convert(node: Any, name: str, line: int) -> Setting:
@@ -145,9 +117,9 @@ def parse_yaml(path: Path, text: str) -> Setting:
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark or error.problem_mark
         where = Setting(path, mark.line + 1 if mark else 1)
-        raise where.error(f"not valid YAML ({error.problem})") from None
+        raise where.error(f"this is not valid YAML ({error.problem})") from None
     except yaml.reader.ReaderError as error:
         where = Setting(path, text.count("\n", 0, error.position) + 1)
-        raise where.error("not valid YAML (a control character)") from None
+        raise where.error("this is not valid YAML (a control character)") from None
     except RecursionError:
-        raise Setting(path).error("nested too deeply") from None
+        raise Setting(path).error("the values are nested too deeply") from None

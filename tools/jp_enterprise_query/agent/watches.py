@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import write_text
 from jp_enterprise_query.files.edited import read_utf8
-from jp_enterprise_query.search.filters.conditions import NoSuchValue
+from jp_enterprise_query.files.locations import file_edition
 from jp_enterprise_query.search.filters.request import Filters
 from jp_enterprise_query.search.page import View
 from jp_enterprise_query.search.searcher import Mode, Searcher
@@ -39,12 +39,17 @@ class Watch:
     synonyms: str | None = None
     use_blacklist: bool = True
 
+    def to_json(self) -> dict[str, Any]:
+        """All but its name, which is its file's."""
+        saved = vars(self) | {"filters": self.filters.to_json()}
+        return {key: value for key, value in saved.items() if key != "name"}
+
     def blacklist(self) -> frozenset[str]:
         return load_personal().blacklist if self.use_blacklist else frozenset()
 
     def stamp(self) -> str:
         """All that the result depends on."""
-        files = [_edition(Path(file)) for file in (self.db, self.synonyms) if file]
+        files = [file_edition(Path(file)) for file in (self.db, self.synonyms) if file]
         return hashlib.sha256(repr((self, files, sorted(self.blacklist()))).encode()).hexdigest()
 
 
@@ -71,23 +76,23 @@ def read_watch(name: str) -> Watch:
     try:
         saved = json.loads(read_utf8(path))
         filters = saved.pop("filters", {})
-        _check_types(saved | filters)
+        _check_types(saved)
         return Watch(name, Filters.from_json(filters), **saved)
     except (ValueError, TypeError, AttributeError, BadRequest) as error:
-        raise BadRequest(f"{path} is not a watch ({error}). Fix it or remove it.") from None
+        raise BadRequest(
+            f"{path} is not a watch ({str(error).rstrip('.')}). Fix it or remove it."
+        ) from None
 
 
 def add_watch(watch: Watch, searcher: Searcher) -> int:
     """Save a watch with its present result, whose size is returned."""
     path, numbers = watch_file(watch.name), _result(watch, searcher)
-    saved = asdict(watch) | {"filters": watch.filters.to_json()}
-    del saved["name"]
     with user_lock():
         if path.exists():
             raise BadRequest(f"There is a watch called {watch.name}. Remove it, or rename this.")
         # No stamp: an import may have ended since the searcher was opened.
         remember(watch, "", numbers)
-        write_text(path, json.dumps(saved, ensure_ascii=False, indent=2) + "\n")
+        write_text(path, json.dumps(watch.to_json(), ensure_ascii=False, indent=2) + "\n")
     return len(numbers)
 
 
@@ -108,7 +113,9 @@ def last_stamp(watch: Watch) -> str:
 
 def find_news(watch: Watch, searcher: Searcher) -> News:
     """The difference from the last result. A watch written by hand starts with none."""
-    path, numbers = watch_file(watch.name, "last"), _result_now(watch, searcher)
+    # When the last company of a watched category leaves, that is news rather than a typo.
+    lenient = replace(watch, filters=replace(watch.filters, lenient=True))
+    path, numbers = watch_file(watch.name, "last"), _result(lenient, searcher)
     lines = read_utf8(path).splitlines()[1:]
     if not all(len(line) == 13 and line.isdigit() for line in lines):
         raise BadRequest(f"{path} is damaged. Delete it to start the watch afresh.")
@@ -120,13 +127,6 @@ def find_news(watch: Watch, searcher: Searcher) -> News:
 
 def remember(watch: Watch, stamp: str, numbers: Sequence[str]) -> None:
     write_text(watch_file(watch.name, "last"), "\n".join((stamp, *numbers)) + "\n")
-
-
-def _edition(path: Path) -> tuple[int, ...]:
-    if not path.is_file():
-        return ()
-    status = path.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def _existing(name: str) -> Path:
@@ -146,16 +146,6 @@ def _result(watch: Watch, searcher: Searcher) -> list[str]:
     return sorted(hit.company.corporate_number for hit in page.hits)
 
 
-def _result_now(watch: Watch, searcher: Searcher) -> list[str]:
-    """When the last company of a watched category leaves, that is news rather than a typo."""
-    try:
-        return _result(watch, searcher)
-    except NoSuchValue as gone:
-        others: Any = tuple(v for v in getattr(watch.filters, gone.field) if v != gone.text)
-        filters = replace(watch.filters, **{gone.field: others})
-        return _result_now(replace(watch, filters=filters), searcher) if others else []
-
-
 def _companies(searcher: Searcher, numbers: set[str]) -> list[Company]:
     found = searcher.search(Filters(ids=tuple(numbers)), _EVERY_ROW).companies
     known = {company.corporate_number: company for company in found}
@@ -164,14 +154,7 @@ def _companies(searcher: Searcher, numbers: set[str]) -> list[Company]:
 
 
 def _check_types(saved: Mapping[str, Any]) -> None:
-    lists = {name for name, unset in asdict(Filters()).items() if unset == ()} | {"ids", "exclude"}
     for key, value in saved.items():
-        kind: type = str
-        if key.startswith(("min_", "max_")):
-            kind = int
-        elif key.startswith(("include_", "use_", "demo")):
-            kind = bool
-        values = value if key in lists and isinstance(value, list) else [value]
-        unset = value is None and key in ("query", "synonyms")
-        if not unset and any(type(each) is not kind for each in values):
+        kind = bool if key in ("demo", "use_blacklist") else str
+        if type(value) is not kind and not (value is None and key in ("query", "synonyms")):
             raise ValueError(f"{key} cannot be {value!r}")

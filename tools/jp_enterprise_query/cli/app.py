@@ -11,11 +11,7 @@ from typing import NoReturn
 import typer
 
 from jp_enterprise_query.errors import CompanyError
-
-# Controls, and the marks that reverse the direction of text.
-_UNSAFE = dict.fromkeys(
-    [*range(0x20), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A)], " "
-)
+from jp_enterprise_query.wording import safe
 
 
 def new_app(help: str | None = None) -> typer.Typer:
@@ -61,11 +57,6 @@ def command_line() -> str:
     """This call as it could be typed again."""
     words = (word if word.isalnum() else shlex.quote(word) for word in sys.argv)
     return " ".join(words).encode(errors="replace").decode()
-
-
-def safe(text: str) -> str:
-    """Anyone's text on one line, with nothing in it that a terminal would obey."""
-    return text if text.isprintable() else text.translate(_UNSAFE)
 
 
 def tell(message: str) -> None:

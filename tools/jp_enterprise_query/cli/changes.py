@@ -4,14 +4,12 @@ from typing import Annotated
 
 from typer import Option
 
-from jp_enterprise_query.cli.asking import asking
-from jp_enterprise_query.cli.options import (
-    DataFlags,
-    FilterFlags,
-    OutputFlags,
-    ViewFlags,
-    with_shared_flags,
-)
+from jp_enterprise_query.cli.options import with_shared_flags
+from jp_enterprise_query.cli.output import ask, print_answer
+from jp_enterprise_query.service.caller import Data
+from jp_enterprise_query.service.context import TypedFilters
+from jp_enterprise_query.service.output.settings import Output, Paging
+from jp_enterprise_query.service.searches import Changes
 
 
 @with_shared_flags
@@ -22,10 +20,10 @@ def changes(
         list[str] | None,
         Option(metavar="TEXT", help="new, renamed, moved, closed, merged, absorbed, revived, …"),
     ] = None,
-    filtering: FilterFlags,
-    paging: ViewFlags,
-    writing: OutputFlags,
-    where: DataFlags,
+    filters: TypedFilters,
+    paging: Paging,
+    output: Output,
+    data: Data,
 ) -> None:
     """Companies that are new, renamed, moved, closed or merged, newest first.
 
@@ -33,10 +31,5 @@ def changes(
     Example:
       company changes --since 2026-01-01 --location 東京 --kind new
     """
-    with asking("read", where) as ask:
-        filters, output = ask.filters(filtering), ask.output(writing, paging)
-        page = ask.searcher.changes(since, filters, ask.view(output), kinds=kind or ())
-        details = ["change", "date", "effective", "before", "after", "source"]
-        table = ["date", "change", "corporate_number", "name", "location", "before", "after"]
-        noun = "companies" if paging.group_by else "changes"
-        output.show(ask.annotated(page), details, table=table, noun=noun)
+    request = Changes(since=since, kinds=kind or (), filters=filters, paging=paging, output=output)
+    print_answer(ask(request, data))

@@ -6,10 +6,12 @@ from typing import Annotated
 import typer
 
 from jp_enterprise_query.agent.governance import require
-from jp_enterprise_query.cli.app import safe, tell, write
-from jp_enterprise_query.cli.asking import asking, corporate_numbers
-from jp_enterprise_query.cli.options import DataFlags, with_shared_flags
-from jp_enterprise_query.errors import BadRequest, NoIndex
+from jp_enterprise_query.cli.app import tell, write
+from jp_enterprise_query.cli.options import ReportFormat, with_shared_flags
+from jp_enterprise_query.cli.output import ask, print_json
+from jp_enterprise_query.service.caller import Data
+from jp_enterprise_query.service.context import corporate_numbers
+from jp_enterprise_query.wording import safe
 
 app = typer.Typer(
     help="Keep companies by project. --ids, --exclude and --like take favorites[:PROJECT].",
@@ -27,7 +29,7 @@ def add(
     *,
     project: Annotated[str, typer.Option(help="The list to put them on.")] = "default",
     notes: Annotated[str | None, typer.Option(help="What to remember about them.")] = None,
-    where: DataFlags,
+    data: Data,
 ) -> None:
     """Keep companies, or change their notes.
 
@@ -35,21 +37,11 @@ def add(
     Example:
       company favorites add 1180301018771 --project outreach --notes "Asked about pricing"
     """
-    from jp_enterprise_query.agent.favorites import add_favorites
+    from jp_enterprise_query.service.remembering import AddFavorites
 
-    require("remember")
-    if not project.strip():
-        raise BadRequest("--project is empty. Give it a name.")
-    names: dict[str, str | None] = dict.fromkeys(corporate_numbers(numbers))
-    try:
-        with asking("read", where) as ask:
-            page = ask.annotated(ask.searcher.show(list(names)))
-        names |= {company.corporate_number: company.text("name") for company in page.companies}
-        for note in page.notes:
-            tell(f"Note: {note}")
-    except NoIndex:
-        tell("Note: there is no index to take the names from")
-    add_favorites(project, names, notes)
+    names, remarks = ask(AddFavorites(numbers, project, notes), data)
+    for remark in remarks:
+        tell(f"Note: {remark}")
     for number, name in names.items():
         write(safe(f"Added to {project}: {number}  {name or ''}".rstrip()) + "\n")
 
@@ -70,7 +62,7 @@ def remove(numbers: Numbers, project: AnyProject = None) -> None:
 
 
 @app.command("list")
-def list_favorites(project: AnyProject = None) -> None:
+def list_favorites(project: AnyProject = None, output: ReportFormat = "table") -> None:
     """Print your favorites and their notes.
 
     \b
@@ -80,6 +72,13 @@ def list_favorites(project: AnyProject = None) -> None:
     from jp_enterprise_query.agent.favorites import read_favorites
 
     favorites = read_favorites(project)
+    if output == "json":
+        companies = [
+            {"project": f.project, "corporate_number": f.number, "name": f.name, "notes": f.notes}
+            for f in favorites
+        ]
+        print_json({"total": len(companies), "companies": companies})
+        return
     for name, kept in groupby(favorites, lambda favorite: favorite.project):
         write(f"{safe(name)}:\n")
         for favorite in kept:

@@ -1,21 +1,19 @@
 """company import, convert and build: the commands that change the data."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from jp_enterprise_query.agent.governance import governed
-from jp_enterprise_query.cli.app import command_line
 from jp_enterprise_query.cli.options import Encoding, ReportFormat
+from jp_enterprise_query.cli.output import ask
 from jp_enterprise_query.cli.progress import showing_progress
 from jp_enterprise_query.cli.reports import report_build, report_import
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.service.caller import Data
 
-Data = Annotated[Path | None, Option("--data", metavar="DIR", help="The data folder.")]
+Folder = Annotated[Path | None, Option("--data", metavar="DIR", help="The data folder.")]
 Db = Annotated[Path | None, Option("--db", metavar="FILE", help="The index to write.")]
 Mappings = Annotated[
     list[str] | None, Option("--map", metavar="HEADER=FIELD", help="Read a column as a field.")
@@ -42,7 +40,7 @@ def import_(
         bool, Option("--approved", help="For agents: the user agreed to the removal.")
     ] = False,
     output: ReportFormat = "table",
-    data: Data = None,
+    data: Folder = None,
     db: Db = None,
 ) -> None:
     """Merge raw files into the Markdown files, and index what changed.
@@ -51,18 +49,17 @@ def import_(
     Example:
       company import data/sample/enterprises_all.md
     """
-    from jp_enterprise_query.ingest.importer import ImportOptions, import_files
+    from jp_enterprise_query.ingest.importer import ImportOptions
+    from jp_enterprise_query.service.loading import Import
 
     if yes and not prune:
         raise BadRequest("--yes confirms --prune. Add --prune, or drop --yes.")
-    with governed("import", command_line(), data=data, db=db) as call:
-        if yes:
-            call.allow_deletion(approved)
-        options = ImportOptions(mappings or (), capital_unit, prune, yes, encoding=encoding)
-        with showing_progress() as progress:
-            summary = import_files(call.folder, files or _raw_files(call.folder), options, progress)
-        call.result = f"{summary.read} rows"
-        report_import(summary, call.folder, output)
+    options = ImportOptions(mappings or (), capital_unit, prune, yes, encoding=encoding)
+    with showing_progress() as progress:
+        summary, folder = ask(
+            Import(files or (), options, progress, None, approved), Data(data, db)
+        )
+    report_import(summary, folder, output)
     raise typer.Exit(int(validate and summary.rejected > 0))
 
 
@@ -78,7 +75,7 @@ def convert(
     capital_unit: Unit = None,
     encoding: Encoding = None,
     validate: Validate = False,
-    data: Data = None,
+    data: Folder = None,
 ) -> None:
     """The first half of import: write the Markdown files, and leave the index alone.
 
@@ -86,21 +83,19 @@ def convert(
     Example:
       company convert --input data/sample/enterprises_all.md --output data/companies/ --validate
     """
-    from jp_enterprise_query.ingest.importer import ImportOptions, import_files
+    from jp_enterprise_query.ingest.importer import ImportOptions
+    from jp_enterprise_query.service.loading import Import
 
     if str(output) in ("json", "csv", "table") and not Path(str(output)).is_dir():
         raise BadRequest(
             f"convert's --output names a folder, not a format. For a folder called {output}, "
-            "make it first. For a report in JSON, run: company import --output json"
+            "make it first. For a report in JSON, run `company import --output json`."
         )
-    with governed("import", command_line(), data=data or _parent(output)) as call:
-        folder = _with_companies(call.folder, output)
-        options = ImportOptions(mappings or (), capital_unit, index=False, encoding=encoding)
-        paths = [*(inputs or ()), *(files or ())] or _raw_files(folder)
-        with showing_progress() as progress:
-            summary = import_files(folder, paths, options, progress)
-        call.result = f"{summary.read} rows"
-        report_import(summary, folder, "table")
+    options = ImportOptions(mappings or (), capital_unit, index=False, encoding=encoding)
+    with showing_progress() as progress:
+        request = Import([*(inputs or ()), *(files or ())], options, progress, output)
+        summary, folder = ask(request, Data(data or _parent(output)))
+    report_import(summary, folder, "table")
     raise typer.Exit(int(validate and summary.rejected > 0))
 
 
@@ -110,7 +105,7 @@ def build(
     ] = None,
     rebuild: Annotated[bool, Option("--rebuild", help="Index every file afresh.")] = False,
     output: ReportFormat = "table",
-    data: Data = None,
+    data: Folder = None,
     db: Db = None,
 ) -> None:
     """The second half of import: index the Markdown files that were added, edited or removed.
@@ -119,26 +114,12 @@ def build(
     Example:
       company build --source data/companies/ --db data/enterprises.db --rebuild
     """
-    from jp_enterprise_query.index.build import build as build_index
+    from jp_enterprise_query.service.loading import Build
 
-    with governed("import", command_line(), data=data or _parent(source), db=db) as call:
-        folder = _with_companies(call.folder, source)
-        with showing_progress() as progress:
-            built = build_index(folder, rebuild=rebuild, progress=progress)
-        call.result = f"{built.companies} companies"
-        report_build(built, folder, output)
+    with showing_progress() as progress:
+        built, folder = ask(Build(rebuild, progress, source), Data(data or _parent(source), db))
+    report_build(built, folder, output)
 
 
 def _parent(companies: Path | None) -> Path | None:
     return companies.absolute().parent if companies else None
-
-
-def _with_companies(folder: DataFolder, companies: Path | None) -> DataFolder:
-    return replace(folder, companies=companies.absolute()) if companies else folder
-
-
-def _raw_files(folder: DataFolder) -> list[Path]:
-    files = [path for path in sorted(folder.raw.glob("[!.~]*")) if path.is_file()]
-    if files := [path for path in files if path.suffix.lower() not in (".asc", ".pdf")]:
-        return files
-    raise BadRequest(f"Name a file to import, or put some in {folder.raw}.")

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from jp_enterprise_query.cli.app import tell, write
+from jp_enterprise_query.cli.options import ReportFormat
+from jp_enterprise_query.cli.output import print_json
 
 if TYPE_CHECKING:
     from jp_enterprise_query.agent.memory.layers import Layer
@@ -108,7 +110,7 @@ def recall(text: Annotated[str, typer.Argument(help="A request, in any wording."
 
 
 @app.command("list")
-def list_notes() -> None:
+def list_notes(output: ReportFormat = "table") -> None:
     """Print each layer's folder and notes.
 
     \b
@@ -118,10 +120,21 @@ def list_notes() -> None:
     from jp_enterprise_query.agent.memory.layers import layers
     from jp_enterprise_query.agent.memory.notes import one_line
 
+    if output == "json":
+        print_json({"layers": list(map(_as_json, layers()))})
+        return
     for layer in layers():
         write(f"{layer.name}: {layer.folder}\n")
         for note in _notes([layer]):
             write(f"  [{note.source}] ({note.importance}) {one_line(note.summary)}\n")
+
+
+def _as_json(layer: "Layer") -> dict[str, object]:
+    notes = [
+        {"source": note.source, "importance": note.importance, "summary": note.summary}
+        for note in _notes([layer])
+    ]
+    return {"name": layer.name, "folder": str(layer.folder), "notes": notes}
 
 
 def _notes(layers: "list[Layer]") -> "list[Note]":

@@ -4,9 +4,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from jp_enterprise_query.cli.app import safe, tell, write
+from jp_enterprise_query.cli.app import tell, write
 from jp_enterprise_query.cli.output import print_json
 from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.wording import counted, safe
 
 if TYPE_CHECKING:
     from jp_enterprise_query.corpus.store import Problem
@@ -14,13 +15,20 @@ if TYPE_CHECKING:
     from jp_enterprise_query.ingest.summary import ImportSummary
 
 _SHOWN_PROBLEMS = 50
+# The keys of `skipped_because` are released, so their clearer wording is kept here.
+_SKIPPED = {
+    "history, or older than the register's last word": "A newer register record is already loaded.",
+    "a number that the register has withdrawn": "The register has withdrawn the number.",
+    "the withdrawal of a number that is not here": "The withdrawn number was never loaded.",
+    "a company that is not here": "This source only adds to companies that are already loaded.",
+}
 
 
 def tell_problems(problems: Sequence["Problem"], folder: DataFolder) -> None:
     for problem in problems[:_SHOWN_PROBLEMS]:
         tell(f"{folder.companies}/{problem}")
     if len(problems) > _SHOWN_PROBLEMS:
-        tell(f"…and {len(problems) - _SHOWN_PROBLEMS:,} more; see: company verify --output json")
+        tell(f"There are {len(problems):,} in all. See `company verify --output json`.")
 
 
 def report_build(built: "BuildSummary", folder: DataFolder, output: str) -> None:
@@ -29,8 +37,8 @@ def report_build(built: "BuildSummary", folder: DataFolder, output: str) -> None
     else:
         tell_problems(built.problems, folder)
         write(
-            f"Indexed {built.indexed:,} files and removed {built.removed:,}; "
-            f"{folder.db} holds {built.companies:,} companies\n"
+            f"Indexed {counted(built.indexed, 'file')} and removed {built.removed:,}. "
+            f"{folder.db} holds {counted(built.companies, 'company')}.\n"
         )
 
 
@@ -46,33 +54,33 @@ def _import_lines(summary: "ImportSummary", folder: DataFolder) -> Iterator[str]
     (_, read), *parts = summary.counts().items()
     yield f"Read {read:,} rows: {', '.join(f'{count:,} {name}' for name, count in parts)}"
     for reason, count in summary.skipped_because.items():
-        yield f"Skipped {count:,}: {reason}"
+        yield f"Skipped {counted(count, 'row')}. {_SKIPPED.get(reason, f'Each is {reason}.')}"
     if summary.rejected:
         yield f"Rejected rows are kept in {summary.rejects_file}"
         yield from (f"  {r.file}:{r.line}: {r.reason}" for r in summary.first_rejects)
     for counts, what in (
-        (summary.unread, "Unreadable values, not applied but kept as text under `extra`"),
-        (summary.outranked, "Values that gave way to a more trusted, newer or more exact one"),
+        (summary.unread, "These values could not be read, and are kept as text under `extra`"),
+        (summary.outranked, "These values gave way to more trusted, newer or more exact ones"),
     ):
         if counts:
             yield f"{what}: {', '.join(f'{field} {count:,}' for field, count in counts.items())}"
     if summary.conflicts:
-        yield f"{summary.conflicts:,} conflicts are in {summary.conflicts_file}"
+        yield f"See {counted(summary.conflicts, 'conflict')} in {summary.conflicts_file}"
         for each in summary.first_conflicts:
             values = f"kept {str(each.kept)[:40]!r}, not {str(each.imported)[:40]!r}"
             yield f"  {each.corporate_number} {each.field}: {values} ({each.reason})"
     sources = ", ".join(summary.pruned_sources)
     if summary.pruned:
-        yield f"Pruned {summary.pruned:,} companies of {sources}"
+        yield f"Pruned {counted(summary.pruned, 'company')} of {sources}."
     elif summary.prunable is not None:
-        yield f"--prune would remove {summary.prunable:,} companies of {sources}" + (
-            ": add --yes to remove them" if summary.prunable else ""
+        yield f"--prune would remove {counted(summary.prunable, 'company')} of {sources}." + (
+            " Add --yes to do so." if summary.prunable else ""
         )
     if summary.set_aside:
-        yield f"{summary.set_aside:,} removed files are kept in {folder.state / 'set_aside'}"
+        yield f"Kept {counted(summary.set_aside, 'removed file')} in {folder.state / 'set_aside'}"
     yield from (f"Note: {note}" for note in summary.notes)
     if summary.companies is None:
         source = shlex.quote(str(folder.companies))
-        yield f"To search the files, run: company build --source {source}"
+        yield f"To search the files, run `company build --source {source}`."
     else:
-        yield f"{folder.db} holds {summary.companies:,} companies"
+        yield f"{folder.db} holds {counted(summary.companies, 'company')}."

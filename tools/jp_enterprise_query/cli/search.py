@@ -1,33 +1,28 @@
 """company-search."""
 
 from jp_enterprise_query.cli.app import new_app, run
-from jp_enterprise_query.cli.asking import asking
-from jp_enterprise_query.cli.options import (
-    DataFlags,
-    FilterFlags,
-    OutputFlags,
-    ViewFlags,
-    with_shared_flags,
-)
+from jp_enterprise_query.cli.options import with_shared_flags
+from jp_enterprise_query.cli.output import ask, print_answer
+from jp_enterprise_query.service.caller import Data
+from jp_enterprise_query.service.context import TypedFilters
+from jp_enterprise_query.service.output.settings import Output, Paging
+from jp_enterprise_query.service.searches import Search
 
 app = new_app()
 
 
 @app.command()
 @with_shared_flags
-def search(
-    filtering: FilterFlags, paging: ViewFlags, writing: OutputFlags, where: DataFlags
-) -> None:
-    """Find companies by place, industry, size, age or name. The best known come first.
+def search(filters: TypedFilters, paging: Paging, output: Output, data: Data) -> None:
+    """Find companies by any of their fields. The most complete records come first.
 
     \b
     Examples:
       company-search --location 東京 --max-employees 50
       company-search --industry 製造業 --group-by prefecture
+      company-search --where 'employees>=100' --not-location 東京 --companies-only
     """
-    with asking("search", where) as ask:
-        filters, output = ask.filters(filtering), ask.output(writing, paging)
-        output.show(ask.annotated(ask.searcher.search(filters, ask.view(output))))
+    print_answer(ask(Search(filters=filters, paging=paging, output=output), data))
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ import typer
 
 from jp_enterprise_query.cli.app import write
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.wording import counted
 
 if TYPE_CHECKING:
     from jp_enterprise_query.agent.session import Session
@@ -104,4 +105,4 @@ def end() -> None:
     Example:
       company session end
     """
-    write(f"Session ended. Calls added to HISTORY.md: {_current().end()}\n")
+    write(f"The session ended, and HISTORY.md gained {counted(_current().end(), 'call')}.\n")

@@ -4,15 +4,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from jp_enterprise_query.cli.asking import asking, corporate_numbers
-from jp_enterprise_query.cli.options import (
-    DataFlags,
-    FilterFlags,
-    OutputFlags,
-    ViewFlags,
-    with_shared_flags,
-)
-from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.cli.options import with_shared_flags
+from jp_enterprise_query.cli.output import ask, print_answer
+from jp_enterprise_query.service.caller import Data
+from jp_enterprise_query.service.context import TypedFilters
+from jp_enterprise_query.service.output.settings import Output, Paging
+from jp_enterprise_query.service.searches import Similar
 
 
 @with_shared_flags
@@ -25,10 +22,10 @@ def similar(
         list[str] | None,
         Option(metavar="FILE", help="Start from a list, - (stdin) or favorites[:PROJECT]."),
     ] = None,
-    filtering: FilterFlags,
-    paging: ViewFlags,
-    writing: OutputFlags,
-    where: DataFlags,
+    filters: TypedFilters,
+    paging: Paging,
+    output: Output,
+    data: Data,
 ) -> None:
     """More companies like these, by the words that set them apart, their industry and size.
 
@@ -37,11 +34,7 @@ def similar(
       company similar 9994942859575 --location 関東 --limit 10
       company similar --like best.csv --exclude customers.csv --limit 200 --out leads.xlsx
     """
-    if not (numbers or like):
-        raise BadRequest("Give the corporate numbers to start from, or --like FILE.")
-    seeds = corporate_numbers(numbers or [])
-    with asking("similar", where) as ask:
-        seeds += ask.listed("like", like or [])
-        filters, output = ask.filters(filtering), ask.output(writing, paging)
-        page = ask.searcher.similar(seeds, filters, ask.view(output))
-        output.show(ask.annotated(page), ["score", "shared"])
+    request = Similar(
+        numbers=numbers or (), like=like or (), filters=filters, paging=paging, output=output
+    )
+    print_answer(ask(request, data))

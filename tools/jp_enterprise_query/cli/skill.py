@@ -37,14 +37,14 @@ def install(
     for path in report.backups:
         write(f"Replaced a file that you had edited; yours is {path.relative_to(report.skill)}\n")
     if report.settings:
-        write(f"Hooks and allow rules: {report.settings}\n")
+        write(f"The hooks and allow rules are in {report.settings}\n")
     else:
-        write("No hooks. Add --hooks to stop scans of the corpus, count steps and recall notes.\n")
+        write("Add --hooks to stop scans of the corpus, count steps and recall notes.\n")
     if report.data:
-        write(f"Data folder: {report.data.root}\n")
+        write(f"The data folder is {report.data.root}\n")
         if not report.data.db.exists():
-            write("Next: it has no index yet, so run `company import FILE` in your own shell.\n")
-    write("Next: start a new Claude Code session and ask, say, 東京のSaaS企業を探して.\n")
+            write("It has no index yet, so run `company import FILE` in your own shell.\n")
+    write("Now start a new Claude Code session and ask, say, 東京のSaaS企業を探して.\n")
 
 
 @app.command()

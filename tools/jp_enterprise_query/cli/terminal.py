@@ -7,55 +7,51 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from jp_enterprise_query.cli.app import safe
-from jp_enterprise_query.cli.formats import UNKNOWN, footer, table_cell
 from jp_enterprise_query.search.page import Excerpt, Group, Page
+from jp_enterprise_query.service.output.answer import Table
+from jp_enterprise_query.service.output.columns import UNKNOWN, Column
+from jp_enterprise_query.service.output.formats import footer
+from jp_enterprise_query.wording import safe
 
 _GAP = 2
 _MEASURED_ROWS = 200
-_NUMERIC = ("employees", "capital_yen", "dr_score", "score", "count")
-_NEVER_FOLDED = ("corporate_number", "successor", "founded", "date", "effective", *_NUMERIC)
+_FIGURES = ("score", "count")  # beside the fields that are
+_NEVER_FOLDED = ("corporate_number", "successor", "date", "effective", *_FIGURES)
 _NARROWEST, _READABLE = 8, 14  # cells of a column of text
 _LONGEST_BAR = 40
 _LONGEST_NUMBER = 24
 
 
-def show_on_terminal(
-    page: Page, names: Sequence[str], headings: Sequence[str], noun: str, spare: Sequence[str] = ()
-) -> None:
-    """The `spare` columns are left out, in that order, if the others would be cramped."""
+def show_on_terminal(page: Page, table: Table) -> None:
     console = Console(highlight=False)
     if page.groups is not None:
-        lines = _groups(page.groups, names, headings, console.width)
+        lines = _groups(page.groups, table.columns, console.width)
     else:
-        lines = _companies(page, names, headings, spare, console.width)
+        lines = _companies(page, table, console.width)
     while portion := list(islice(lines, _MEASURED_ROWS)):
         console.print(Text("\n").join(portion), soft_wrap=True)
-    *notes, found = map(safe, footer(page, noun))
+    *notes, found = map(safe, footer(page, table.noun))
     for note in notes:
         console.print(Text(note, "yellow" if note.startswith("Note") else "dim"))
     console.print(Text(found, "bold"))
 
 
-def _companies(
-    page: Page, names: Sequence[str], headings: Sequence[str], spare: Sequence[str], width: int
-) -> Iterator[Text]:
+def _companies(page: Page, table: Table, width: int) -> Iterator[Text]:
     if not page.size:
         return
-    hits, heading_of = iter(page.hits), dict(zip(names, headings, strict=True))
+    hits, has_excerpts = iter(page.hits), any(c.name == "excerpt" for c in table.columns)
     measured = list(islice(hits, _MEASURED_ROWS))
-    for dropped in range(len(spare) + 1):
-        shown = [name for name in names if name not in ("excerpt", *spare[:dropped])]
-        headings = [heading_of[name] for name in shown]
-        grid = _Grid(shown, headings, [[table_cell(h, n) for n in shown] for h in measured], width)
+    for dropped in range(len(table.spare) + 1):
+        shown = [c for c in table.columns if c.name not in ("excerpt", *table.spare[:dropped])]
+        grid = _Grid(shown, [[column.text(hit) for column in shown] for hit in measured], width)
         if not grid.is_cramped:
             break
     if fits := grid.width <= width:
         yield from grid.head()
     for hit in chain(measured, hits):
-        cells, excerpt = [table_cell(hit, name) for name in shown], hit.excerpt
-        yield from grid.lines(cells) if fits else _stacked(headings, cells, width)
-        if excerpt and excerpt.text and "excerpt" in names:
+        cells, excerpt = [column.text(hit) for column in shown], hit.excerpt
+        yield from grid.lines(cells) if fits else _stacked(grid.headings, cells, width)
+        if excerpt and excerpt.text and has_excerpts:
             yield from _excerpt(excerpt, width)
     yield Text()
 
@@ -81,17 +77,15 @@ def _excerpt(excerpt: Excerpt, width: int) -> Iterator[Text]:
         position += len(line)
 
 
-def _groups(
-    groups: Sequence[Group], names: Sequence[str], headings: Sequence[str], width: int
-) -> Iterator[Text]:
+def _groups(groups: Sequence[Group], columns: Sequence[Column], width: int) -> Iterator[Text]:
     if not groups:
         return
     counts = [int(group["count"] or 0) for group in groups]
     rows = [
-        [*(safe(str(group[name] or "(unknown)")) for name in names[:-1]), f"{count:,}"]
+        [*(column.group_text(group) for column in columns[:-1]), f"{count:,}"]
         for group, count in zip(groups, counts, strict=True)
     ]
-    grid = _Grid(names, headings, rows, width - _NARROWEST)
+    grid = _Grid(columns, rows, width - _NARROWEST)
     room, largest = min(_LONGEST_BAR, width - grid.width - _GAP), max(counts)
     yield from grid.head()
     for cells, count in zip(rows, counts, strict=True):
@@ -101,15 +95,17 @@ def _groups(
     yield Text()
 
 
+def _folds(column: Column) -> bool:
+    return not (column.name in _NEVER_FOLDED or (column.field and column.field.is_ordered))
+
+
 class _Grid:
     """Columns in which text folds and numbers never do. A rich Table would cut them short."""
 
-    def __init__(
-        self, names: Sequence[str], headings: Sequence[str], rows: list[list[str]], width: int
-    ) -> None:
-        self._names, self._headings = names, headings
-        self._widths = [max(map(cell_len, column)) for column in zip(headings, *rows, strict=True)]
-        folding = [n for n, name in enumerate(names) if name not in _NEVER_FOLDED]
+    def __init__(self, columns: Sequence[Column], rows: list[list[str]], width: int) -> None:
+        self._columns, self.headings = columns, [safe(column.heading) for column in columns]
+        self._widths = [max(map(cell_len, each)) for each in zip(self.headings, *rows, strict=True)]
+        folding = [n for n, column in enumerate(columns) if _folds(column)]
         for n in folding:
             self._widths[n] = min(self._widths[n], width)
         slack = sum(self._widths[n] - min(self._widths[n], _READABLE) for n in folding)
@@ -117,7 +113,7 @@ class _Grid:
         while folding and self.width > width:
             # A name is what the eye looks for, so it gives way last.
             widest = max(
-                folding, key=lambda n: self._widths[n] / (1.6 if names[n] == "name" else 1)
+                folding, key=lambda n: self._widths[n] / (1.6 if columns[n].name == "name" else 1)
             )
             if self._widths[widest] <= _NARROWEST:
                 folding.remove(widest)
@@ -129,18 +125,19 @@ class _Grid:
         return sum(self._widths) + _GAP * (len(self._widths) - 1)
 
     def head(self) -> Iterator[Text]:
-        yield from (Text(line.plain, "bold") for line in self.lines(self._headings))
+        yield from (Text(line.plain, "bold") for line in self.lines(self.headings))
         yield Text((" " * _GAP).join("-" * width for width in self._widths), "dim")
 
     def lines(self, cells: Iterable[str]) -> Iterator[Text]:
         folded = [
-            [cell] if name in _NEVER_FOLDED else chop_cells(cell, width)
-            for cell, name, width in zip(cells, self._names, self._widths, strict=True)
+            chop_cells(cell, width) if _folds(column) else [cell]
+            for cell, column, width in zip(cells, self._columns, self._widths, strict=True)
         ]
         for pieces in zip_longest(*folded, fillvalue=""):
             line = []
-            for piece, name, width in zip(pieces, self._names, self._widths, strict=True):
+            for piece, column, width in zip(pieces, self._columns, self._widths, strict=True):
                 padding = " " * (width - cell_len(piece))
-                text = padding + piece if name in _NUMERIC else piece + padding
-                line.append(Text(text, "cyan" if name == "corporate_number" else ""))
+                is_figure = column.field.is_figure if column.field else column.name in _FIGURES
+                text = padding + piece if is_figure else piece + padding
+                line.append(Text(text, "cyan" if column.name == "corporate_number" else ""))
             yield Text(" " * _GAP).join(line)

@@ -1,24 +1,23 @@
 """company watch: saved searches that report what an import changed."""
 
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from jp_enterprise_query.agent.folders import skill_in_force
-from jp_enterprise_query.agent.governance import Call, data_folder, require
-from jp_enterprise_query.cli.app import safe, tell, write
-from jp_enterprise_query.cli.asking import asking
-from jp_enterprise_query.cli.formats import describe
-from jp_enterprise_query.cli.options import DataFlags, FilterFlags, QueryFlags, with_shared_flags
-from jp_enterprise_query.cli.output import print_json
-from jp_enterprise_query.errors import BadRequest, CompanyError
-from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.agent.governance import require
+from jp_enterprise_query.cli.app import command_line, tell, write
+from jp_enterprise_query.cli.options import ReportFormat, with_shared_flags
+from jp_enterprise_query.cli.output import ask, caller, print_json
+from jp_enterprise_query.errors import CompanyError
+from jp_enterprise_query.service.caller import Data
+from jp_enterprise_query.service.context import TypedFilters
+from jp_enterprise_query.service.output.formats import describe
+from jp_enterprise_query.service.searches import Reading
+from jp_enterprise_query.wording import safe
 
 if TYPE_CHECKING:
-    from jp_enterprise_query.agent.watches import News, Watch
+    from jp_enterprise_query.agent.watches import Watch
 
 app = typer.Typer(help="Save searches, and learn what enters or leaves them.", no_args_is_help=True)
 
@@ -29,9 +28,9 @@ def add(
     name_: Annotated[str, typer.Argument(metavar="NAME", help="What to call it.")],
     query: Annotated[str | None, typer.Argument(help="As for company-grep.")] = None,
     *,
-    reading: QueryFlags,
-    filtering: FilterFlags,
-    where: DataFlags,
+    reading: Reading,
+    filters: TypedFilters,
+    data: Data,
 ) -> None:
     """Save a search and its present result.
 
@@ -39,29 +38,14 @@ def add(
     Example:
       company watch add tokyo-ai "AI OR 機械学習" --location 東京
     """
-    from jp_enterprise_query.agent.watches import Watch, add_watch
+    from jp_enterprise_query.service.remembering import AddWatch
 
-    if query is None and reading.mode() != "query":
-        raise BadRequest("-E, -F and --any say how to read a query. Give one after the name.")
-    require("remember")
-    with asking("search" if query is None else "grep", where) as ask:
-        watch = Watch(
-            name_,
-            replace(ask.filters(filtering), blacklist=None),
-            data=str(ask.call.folder.root),
-            db=str(ask.call.folder.db.absolute()),
-            demo=where.demo,
-            query=query,
-            mode=reading.mode(),
-            synonyms=None if reading.no_synonyms or query is None else str(ask.call.synonyms),
-            use_blacklist=not filtering.no_personal,
-        )
-        ask.call.result = f"{add_watch(watch, ask.searcher)} companies"
-        write(f"Watching {_described(watch)}\nFound: {ask.call.result}\n")
+    watch, total = ask(AddWatch(name_, query, reading, filters), data)
+    write(f"Watching {_described(watch)}\nFound: {total} companies\n")
 
 
 @app.command("list")
-def list_watches() -> None:
+def list_watches(output: ReportFormat = "table") -> None:
     """Print the saved searches.
 
     \b
@@ -70,8 +54,12 @@ def list_watches() -> None:
     """
     from jp_enterprise_query.agent.watches import read_watch, watch_names
 
-    for name in watch_names():
-        write(_described(read_watch(name)) + "\n")
+    watches = map(read_watch, watch_names())
+    if output == "json":
+        print_json({"watches": [{"name": watch.name, **watch.to_json()} for watch in watches]})
+    else:
+        for watch in watches:
+            write(_described(watch) + "\n")
 
 
 @app.command()
@@ -104,61 +92,36 @@ def run(
     Example:
       company watch run
     """
-    from jp_enterprise_query.agent.watches import read_watch, watch_names
+    from jp_enterprise_query.agent.watches import watch_names
 
     code = 0
     for name in names or watch_names():
         try:
-            _run(read_watch(name), data, output)
+            _run(name, data, output)
         except CompanyError as error:  # one broken watch must not silence the others
             tell(f"Error: {name}: {error}")
             code = error.exit_code
     raise typer.Exit(code)
 
 
-def _run(watch: "Watch", data: Path | None, output: str) -> None:
-    from jp_enterprise_query.agent import watches
+def _run(name: str, data: Path | None, output: str) -> None:
+    from jp_enterprise_query.service.remembering import as_line, run_watch
 
-    if data:
-        folder = data_folder(skill_in_force(), data)
-        watch = replace(watch, data=str(folder.root), db=str(folder.db), demo=False)
-    stamp = watch.stamp()  # before the index is opened, so that an import in between is not missed
-    if stamp == watches.last_stamp(watch):
+    if not (report := run_watch(caller(Data(data)), name, command_line())):
         return
-    where = DataFlags(demo=True) if watch.demo else DataFlags(Path(watch.data), Path(watch.db))
-    with asking("search" if watch.query is None else "grep", where) as ask:
-        news = watches.find_news(watch, ask.searcher)
-        ask.call.result = f"{len(news.entered)} entered, {len(news.left)} left"
-        if news.entered or news.left:
-            for note in ask.notes:
-                tell(f"Note: {note}")
-            _report(news, ask.call, output)
-        watches.remember(watch, stamp, news.numbers)  # last: news that was not delivered stays news
-
-
-def _report(news: "News", call: Call, output: str) -> None:
-    from jp_enterprise_query.agent.watches import watch_file
-
-    rows = list(_rows(news))
-    lines = [safe("  ".join(filter(None, list(row.values())[1:]))) + "\n" for row in rows]
-    if output == "table":
-        write(f"{news.watch.name}: {call.result}, {len(news.numbers)} now\n")
-    for row, line in zip(rows[: call.page_rows], lines, strict=False):
+    news = report.news
+    if report.rows and output == "table":
+        write(
+            f"{name}: {len(news.entered)} entered, {len(news.left)} left, {len(news.numbers)} now\n"
+        )
+    for row in report.rows:
         if output == "table":
-            write(line)
+            write(as_line(row))
         else:
             print_json(row)
-    if call.page_rows and len(rows) > call.page_rows:
-        write_text(path := watch_file(news.watch.name, "txt"), "".join(lines))
-        tell(f"Note: only {call.page_rows} of {len(rows):,} are shown. All are in {path}")
-
-
-def _rows(news: "News") -> Iterator[dict[str, str | None]]:
-    for change, companies in (("entered", news.entered), ("left", news.left)):
-        for company in companies:
-            fields = ("corporate_number", "name", "prefecture", "city")
-            values = {field: company.text(field) or None for field in fields}
-            yield {"watch": news.watch.name, "change": change, **values}
+    for note in report.notes if report.rows else ():
+        tell(f"Note: {note}")
+    report.acknowledge()
 
 
 def _described(watch: "Watch") -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 from jp_enterprise_query.corpus.company import EXTRA, Company, Value
+from jp_enterprise_query.corpus.fields.field import Reader
 from jp_enterprise_query.corpus.front_matter import (
     BrokenFile,
     Entry,
@@ -15,7 +16,6 @@ from jp_enterprise_query.corpus.front_matter import (
 )
 from jp_enterprise_query.corpus.provenance import Origin, Provenance, checksum, slot_of
 from jp_enterprise_query.corpus.schema import load_schema
-from jp_enterprise_query.corpus.values import Reader, reader_for
 from jp_enterprise_query.files.edited import NotText, decode
 from jp_enterprise_query.japanese.addresses import parse_address
 
@@ -79,7 +79,7 @@ class Document:
         """The record as searches see it."""
         values = dict(self.values)
         for key, (written, _) in self.verbatim.items():
-            if key not in _readers() and isinstance(written, str):
+            if isinstance(written, str) and not _must_be_readable(key):
                 values[EXTRA + key] = written.strip()
         if "address" in values and self.is_edited("address"):
             # Whoever corrects an address seldom thinks of the two fields that repeat it.
@@ -172,7 +172,8 @@ def _read_entry(document: Document, entry: Entry) -> bool:
         try:
             value = read(written) if type(written) is str else _read_list(key, written)
         except ValueError as error:
-            document.warnings.append(BrokenFile(entry.line, f"{key} cannot be read: {error}"))
+            if _must_be_readable(key):
+                document.warnings.append(BrokenFile(entry.line, f"{key} cannot be read: {error}"))
             return False
         if value is not None:
             document.values[key] = value
@@ -200,9 +201,14 @@ def _read_imported(document: Document, entry: Entry) -> None:
 
 
 def _read_list(key: str, written: object) -> Value | None:
-    if load_schema()[key].type == "list" and isinstance(written, list) and _are_texts(written):
-        return tuple(filter(None, written)) or None
+    if isinstance(written, list) and _are_texts(written):
+        return load_schema()[key].read_items(written)
     raise ValueError("expected one value")
+
+
+def _must_be_readable(key: str) -> bool:
+    """Before a field existed, people could use its name as a key of their own."""
+    return key in _readers() and not load_schema()[key].keeps_column
 
 
 def _are_texts(values: Iterable[object]) -> bool:
@@ -212,7 +218,4 @@ def _are_texts(values: Iterable[object]) -> bool:
 @cache
 def _readers() -> dict[str, Reader]:
     schema = load_schema()
-    readers = {name: reader_for(schema[name]) for name in schema.front_matter}
-    # In a list, NA stands for a blank. Here it is what the register gave as an English name.
-    as_written = [name for name in readers if schema[name].type == "text" or name == "city"]
-    return readers | dict.fromkeys(as_written, readers["name"])
+    return {name: schema[name].front_matter_reader() for name in schema.front_matter}

@@ -11,7 +11,9 @@ from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.japanese.amounts import is_foreign_money, read_unit
 from jp_enterprise_query.japanese.folding import fold_text
-from jp_enterprise_query.japanese.units import UNIT, UNSTATED
+from jp_enterprise_query.japanese.units import UNIT, UNSTATED, unit_in
+
+CAPITAL = "capital_yen"
 
 _PARTS = {
     TOWN: ("町域", "町域名", "町名", "町字", "大字", "town"),
@@ -51,7 +53,7 @@ class Headers(NamedTuple):  # a tuple, since it is hashed for every cell of a la
     """The schema's aliases, and what the user adds with --map and --capital-unit."""
 
     mapped: tuple[tuple[str, str], ...] = ()
-    yen_unit: int = UNSTATED
+    capital_unit: int = UNSTATED
 
     @classmethod
     def from_flags(cls, mappings: Iterable[str], capital_unit: str | None) -> "Headers":
@@ -100,7 +102,8 @@ def _column(headers: Headers, header: str) -> Column:
     if not field and (plainer := _SECOND_BEST.sub("", folded)) != folded:
         part, _ = _aliases().get(_key(plainer), (None, 0))
         field, rank = (part, _RANK_OF_SECOND_BEST) if part in _OF_AN_ADDRESS else (None, 0)
-    return Column(header, field, _unit_in(folded) or headers.yen_unit, rank)
+    unit = unit_in(folded) or (headers.capital_unit if field == CAPITAL else UNSTATED)
+    return Column(header, field, unit, rank)
 
 
 @cache
@@ -121,16 +124,19 @@ def _by_parts(folded: str) -> tuple[str, int] | None:
         if found and found[0] == "address" and part and part[0] in _OF_AN_ADDRESS:
             return part
         if found and _HARMLESS.fullmatch(note) and not is_foreign_money(note):
-            return found if is_amount(found[0]) or not _unit_in(note) else None
+            return found if is_amount(found[0]) or not unit_in(note) else None
     return None
 
 
-def _unit_in(folded: str) -> int | None:
-    return read_unit(found[0]) if (found := re.search(rf"{UNIT}.*", folded, re.DOTALL)) else None
-
-
 def is_amount(field: str | None) -> bool:
-    return field in load_schema() and load_schema()[str(field)].type == "yen"
+    return field in load_schema() and load_schema()[str(field)].is_amount
+
+
+def advice_on_units(field: str | None) -> str:
+    """How to say what the bare figures of an amount count."""
+    if field == CAPITAL:
+        return "Give --capital-unit, such as 千円, 万円 or 円."
+    return f"Put the unit in its header, as in {load_schema()[str(field)].label}(千円) or (円)."
 
 
 def nearly_named(header: str) -> str | None:

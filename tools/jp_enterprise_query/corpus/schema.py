@@ -1,48 +1,42 @@
 """The fields of a company, as `data/schema.yaml` declares them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
+from jp_enterprise_query.corpus.fields import TYPES
+from jp_enterprise_query.corpus.fields.field import Field
+from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import bundled
 
-NUMERIC_TYPES = ("count", "yen", "date", "score")
+Declared = dict[str, dict[str, Any]]  # each field's entry
 
-_NICKNAMES = {
-    "size": "employees",
-    "capital": "capital_yen",
-    "founded_year": "founded",
-    "location": "prefecture",
-    "id": "corporate_number",
+# The schema in an index of format 1 had coarser types, and none of these attributes.
+_SINCE_FORMAT_1: Declared = {
+    "corporate_number": {"type": "key"},
+    **{name: {"type": name} for name in ("name", "legal_form", "prefecture", "city", "industry")},
+    "sub_industry": {"type": "industry"},
+    "employees": {"noun": "headcount"},
+    "founded": {"noun": "exact founding date"},
+    "hidden": {"type": "mark"},
+    "description": {"type": "body"},
 }
-
-
-@dataclass(frozen=True)
-class Field:
-    name: str
-    type: str
-    label: str
-    aliases: tuple[str, ...] = ()
-    loose: tuple[str, ...] = ()
-    score: int = 0
-    bands: tuple[int, ...] = ()
-    choices: tuple[str, ...] = ()
 
 
 class Schema(Mapping[str, Field]):
     """Fields by name, in order. The index carries a copy, so a query parses no YAML."""
 
-    def __init__(self, declared: dict[str, dict[str, Any]]) -> None:
+    def __init__(self, declared: Declared) -> None:
         self.declared = declared
-        self._fields = {
-            name: Field(name, **{key: _frozen(value) for key, value in entry.items()})
-            for name, entry in declared.items()
-        }
-        self.front_matter = [name for name in declared if name != "description"]
-        self.list_positions = [self.front_matter.index(f.name) for f in self.of_type("list")]
+        self._fields = {name: _field(name, **entry) for name, entry in declared.items()}
+        self.front_matter = [field.name for field in self.values() if not field.is_body]
+        self.encoded = [field for field in self.values() if field.is_encoded]
         self.defaults: dict[str, Any] = {f.name: f.choices[0] for f in self.values() if f.choices}
         self.points = [(field.name, field.score) for field in self.values() if field.score]
+
+    @classmethod
+    def of_format_1(cls, declared: Declared) -> "Schema":
+        return cls({name: its | _SINCE_FORMAT_1.get(name, {}) for name, its in declared.items()})
 
     def __getitem__(self, name: str) -> Field:
         return self._fields[name]
@@ -56,16 +50,18 @@ class Schema(Mapping[str, Field]):
     def is_indexed_like(self, other: "Schema") -> bool:
         """Whether the two differ at most in the headers that they read."""
         ours, theirs = (
-            [replace(f, aliases=(), loose=()) for f in s.values()] for s in (self, other)
+            [(name, its | {"aliases": (), "loose": ()}) for name, its in schema.declared.items()]
+            for schema in (self, other)
         )
         return ours == theirs
 
-    def of_type(self, *types: str) -> list[Field]:
-        return [field for field in self._fields.values() if field.type in types]
 
-
-def _frozen(value: Any) -> Any:
-    return tuple(value) if isinstance(value, list) else value
+def _field(name: str, /, type: str = "", label: str = "", **attributes: Any) -> Field:
+    if type not in TYPES:
+        raise BadRequest(f"In schema.yaml, the type of {name} must be one of {', '.join(TYPES)}.")
+    if strange := attributes.keys() - Field.__dataclass_fields__.keys():
+        raise BadRequest(f"In schema.yaml, {name} has the unknown key {min(strange)}.")
+    return TYPES[type](name, label or name, **attributes)
 
 
 @cache
@@ -74,9 +70,3 @@ def load_schema() -> Schema:
 
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # ten times as fast
     return Schema(yaml.load(bundled("data/schema.yaml").read_bytes(), loader))
-
-
-def field_name(typed: str) -> str:
-    """The field that a flag such as --sort names. There may be no such field."""
-    name = typed.strip().lower().replace("-", "_")
-    return _NICKNAMES.get(name, name)

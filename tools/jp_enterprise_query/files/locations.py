@@ -1,9 +1,10 @@
 """Where things live: bundled tables, the data folder and the user's own folder."""
 
 import os
-import sys
 from dataclasses import dataclass
 from pathlib import Path
+
+import platformdirs
 
 APP = "jp-enterprise-query"
 INDEX_NAME = "enterprises.db"
@@ -26,30 +27,25 @@ def bundled_table(name: str) -> list[list[str]]:
 
 def user_home() -> Path:
     """The folder that the platform gives this product for one user's data."""
-    if sys.platform == "linux":
-        return _xdg("XDG_DATA_HOME", ".local/share")
-    import platformdirs
-
     return platformdirs.user_data_path(APP, appauthor=False)
 
 
 def user_cache() -> Path:
     """The folder that the platform gives this product for what can be made again."""
-    if sys.platform == "linux":
-        return _xdg("XDG_CACHE_HOME", ".cache")
-    import platformdirs
-
     return platformdirs.user_cache_path(APP, appauthor=False)
-
-
-def _xdg(variable: str, default: str) -> Path:
-    # Importing platformdirs takes longer than most searches do.
-    return Path(os.environ.get(variable, "").strip() or Path.home() / default, APP)
 
 
 def expanded(path: Path | str) -> Path:
     """With ~ as the home folder. As in a shell, ~name stays as it is if there is no such user."""
     return Path(os.path.expanduser(path))
+
+
+def file_edition(path: Path) -> tuple[int, ...]:
+    """What changes when a file is replaced or written."""
+    if not path.is_file():
+        return ()
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 def default_data() -> Path:

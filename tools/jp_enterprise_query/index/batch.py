@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress, pairwise
 from operator import and_
@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.company import Company, Value
+from jp_enterprise_query.corpus.company import EXTRA, Company, Value
 from jp_enterprise_query.corpus.document import Document
-from jp_enterprise_query.corpus.schema import NUMERIC_TYPES, Schema, load_schema
+from jp_enterprise_query.corpus.fields.field import Records
+from jp_enterprise_query.corpus.fields.own import OwnTexts
+from jp_enterprise_query.corpus.schema import Schema, load_schema
 from jp_enterprise_query.corpus.store import usual_file
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.layout import BitmapKey
@@ -62,7 +64,7 @@ class Preparer:
         batch.companies = [_row(c, item, schema) for c, item in zip(companies, stored, strict=True)]
         batch.names = [_name_tokens(company) for company in companies]
         batch.dictionary, batch.texts = self._packer.pack(list(map(row_text, companies)))
-        batch.bitmaps = dict(_bitmaps(companies, schema))
+        batch.bitmaps = dict(_bitmaps(companies, stored, schema))
         batch.bitmaps.update(_slices(layout.LENGTH, range(len(lengths)), lengths))
         dated = {pair for each in stored for pair in each.document.provenance.sources.items()}
         batch.sources = dict(sorted(dated))
@@ -113,13 +115,13 @@ def completed(document: Document, schema: Schema) -> Company:
 
 
 def _row(company: Company, stored: StoredDocument, schema: Schema) -> tuple[Value | None, ...]:
-    row = list(map(company.values.get, schema.front_matter))
-    for position in schema.list_positions:
-        row[position] = row[position] and json.dumps(row[position], ensure_ascii=False)
+    values = company.values
+    if encoded := {f.name: f.to_sql(values[f.name]) for f in schema.encoded if f.name in values}:
+        values = {**values, **encoded}
     extra = company.extra
     is_usual = stored.file == usual_file(company.corporate_number, company.text("prefecture"))
     return (
-        *row,
+        *map(values.get, schema.front_matter),
         json.dumps(extra, ensure_ascii=False) if extra else None,
         None if is_usual else stored.file,
         stored.stamp,
@@ -140,25 +142,36 @@ def _name_tokens(company: Company) -> bytes:
     return " ".join(tokens).encode()
 
 
-def _bitmaps(companies: list[Company], schema: Schema) -> Iterator[tuple[BitmapKey, BitMap]]:
+def _bitmaps(
+    companies: list[Company], stored: list[StoredDocument], schema: Schema
+) -> Iterator[tuple[BitmapKey, BitMap]]:
     records = [company.values for company in companies]
     yield (layout.LIVE, layout.KNOWN), BitMap(range(len(records)))
-    for name in schema.keys() & set().union(*records):
-        declared, rows = schema[name], [row for row, its in enumerate(records) if name in its]
-        if declared.type in NUMERIC_TYPES or name == "corporate_number":
-            column = [records[row][name] for row in rows]
-            ordinals = {value: layout.ordinal(declared, value) for value in set(column)}
-            yield from _slices(name, rows, list(map(ordinals.__getitem__, column)))
-            continue
-        yield (name, layout.KNOWN), BitMap(rows)
-        if declared.type == "category":
-            members = defaultdict(list)
-            for row in rows:
-                value = str(records[row][name])
-                if name == "city":
-                    value = layout.city_key(companies[row].text("prefecture"), value)
-                members[value].append(row)
-            yield from (((name, value), BitMap(its)) for value, its in members.items())
+    for key, having in _by_field(records).items():
+        header = key.removeprefix(EXTRA)
+        declared = schema.get(key) or OwnTexts(header, header)
+        yield (key, layout.KNOWN), BitMap(having)
+        for value, rows in declared.index_keys(having).items():
+            yield (key, value), BitMap(rows)
+        for name, (rows, ordinals) in declared.index_numbers(having).items():
+            yield from _slices(name, rows, ordinals)
+    for declared in (each for each in schema.values() if each.stated_by):
+        lacking = (
+            row
+            for row, values in enumerate(records)
+            if declared.key not in values
+            and declared.is_ruled_out(values, stored[row].document.provenance.sources)
+        )
+        yield (declared.key, layout.LACKING), BitMap(lacking)
+
+
+def _by_field(records: Sequence[Mapping[str, Value]]) -> dict[str, Records]:
+    """The rows that have each field or own column, in the order in which those first occur."""
+    having: dict[str, dict[int, Mapping[str, Value]]] = defaultdict(dict)
+    for row, values in enumerate(records):
+        for key in values:
+            having[key][row] = values
+    return dict(having)
 
 
 def _slices(

@@ -16,6 +16,7 @@ from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import ownership, workers
 from jp_enterprise_query.index.batch import Batch, Preparer, StoredDocument
 from jp_enterprise_query.index.draft import writing
+from jp_enterprise_query.index.layout import FORMAT_VERSION
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
@@ -47,7 +48,7 @@ def build(
     """Index the files added, changed or removed since last time, or with `rebuild` all of them."""
     folder = DataFolder.of(folder)
     if not folder.companies.is_dir():
-        raise BadRequest(f"There is no folder {folder.companies}. Load data: company import FILE")
+        raise BadRequest(f"There is no folder {folder.companies}. Run `company import FILE`.")
     ownership.check_replaceable(folder)
     with sole_writer(folder):
         if folder.unindexed.exists():  # perhaps left by an import that was killed
@@ -89,7 +90,10 @@ def can_update(folder: DataFolder) -> bool:
         with Index(folder.db) as index:
             retired = index.row_count - len(index.live)
             needs_rebuild = retired > max(_MOST_RETIRED * index.row_count, _FEW_FILES)
-            return index.schema.is_indexed_like(load_schema()) and not needs_rebuild
+            is_current = index.format == FORMAT_VERSION and index.schema.is_indexed_like(
+                load_schema()
+            )
+            return is_current and not needs_rebuild
     except NoIndex:
         return False
 

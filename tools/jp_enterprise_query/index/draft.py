@@ -35,7 +35,7 @@ def writing(folder: DataFolder, progress: Progress, *, fresh: bool) -> Iterator[
     except apsw.Error as error:
         raise CompanyError(
             f"The index could not be written ({error}); the last good one is untouched. "
-            "Free some disk space and run the command again, or run: company build --rebuild"
+            "Free some disk space and run the command again, or run `company build --rebuild`."
         ) from error
     finally:
         writer.close()
@@ -45,4 +45,4 @@ def writing(folder: DataFolder, progress: Progress, *, fresh: bool) -> Iterator[
 def _check(draft: Path, expected: int) -> None:
     with Index(draft) as index:
         if not len(index.live) == index.count_companies() == expected:
-            raise CompanyError("The new index failed its check. Run: company build --rebuild")
+            raise CompanyError("The new index failed its check. Run `company build --rebuild`.")

@@ -4,10 +4,9 @@ A company's `id` is its number in every bitmap and FTS5 table. Ids are never reu
 retires the old row and appends a new one, and the `live` bitmap says which rows count.
 """
 
-from jp_enterprise_query.corpus.company import Value
-from jp_enterprise_query.corpus.schema import Field, Schema
+from jp_enterprise_query.corpus.schema import Schema
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # format 1 is still read; it has no LACKING, and no bitmaps of own columns
 TOKENIZER = "mecab/unidic-lite-1.0/1"  # changes whenever the same text would give other words
 APPLICATION_ID = int.from_bytes(b"JPEQ")
 
@@ -23,12 +22,11 @@ WHOLE_NAME, TOWN, SITE = "==", "@@", "//"
 # Rows of `bitmaps` are keyed (field, value), or (field, bit) for a number. These are the others.
 LIVE, LENGTH, NAME_BAND = "(live)", "(length)", "(name band)"
 KNOWN = -1  # the key of the rows where a field has a value
+LACKING = -2  # of those that are known to have none of its usual values
 BitmapKey = tuple[str, str | int]
 
 # In `texts`, before a row's description and after it. No UTF-8 text holds the byte FF.
 NAME_END, ROW_END = b"\n", b"\xff"
-
-_SQL_TYPES = {"count": "INTEGER", "yen": "INTEGER", "score": "NUMERIC", "flag": "INTEGER"}
 
 # Words arrive cut and folded, so FTS5 is told to split on spaces alone.
 _PUNCTUATION = "!\"\"#$%&''()*+,-./:;<=>?@[\\]^_`{|}~"
@@ -40,9 +38,7 @@ class Damaged(Exception):
 
 
 def tables(schema: Schema) -> str:
-    columns = ", ".join(
-        f"{name} {_SQL_TYPES.get(schema[name].type, 'TEXT')}" for name in schema.front_matter
-    )
+    columns = ", ".join(f'"{name}" {schema[name].sql_type}' for name in schema.front_matter)
     return f"""
         PRAGMA application_id = {APPLICATION_ID};
         PRAGMA user_version = {FORMAT_VERSION};
@@ -73,20 +69,6 @@ VOCABULARY_VIEWS = "".join(
     for table in ("docs", "pairs")
     for kind in ("row", "instance")
 )
-
-
-def ordinal(field: Field, value: Value) -> int:
-    """The whole number that a value is bit-sliced as. It sorts as the value does."""
-    if field.type == "date":
-        return int(str(value).replace("-", "").ljust(8, "0"))
-    if isinstance(value, tuple):
-        raise TypeError(f"{field.name} is not numeric")
-    return round(float(value) * 100) if field.type == "score" else int(value)
-
-
-def city_key(prefecture: str, city: str) -> str:
-    """府中市 is in two prefectures, so a city is filed with its own."""
-    return f"{prefecture}\t{city}"
 
 
 def town_token(city: str, town: str) -> str:

@@ -17,13 +17,17 @@ from jp_enterprise_query.errors import NoIndex
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.layout import Damaged
 from jp_enterprise_query.index.sliced import BitSlicedColumn, decode_bitmap
+from jp_enterprise_query.wording import counted
 
 if TYPE_CHECKING:
     from jp_enterprise_query.index.postings import Postings
     from jp_enterprise_query.index.texts import Texts
     from jp_enterprise_query.index.vocabulary import Vocabulary
 
-REBUILD = "Rebuild it from the Markdown files: company build --rebuild"
+REBUILD = "Rebuild it from the Markdown files with `company build --rebuild`."
+
+_FROM_ROWS = "FROM json_each(?) CROSS JOIN companies ON companies.id = value"
+_PORTION = 20_000  # rows whose cells are held at a time
 
 
 class Index:
@@ -43,17 +47,17 @@ class Index:
                 f"{path.absolute().as_uri()}?immutable=1",
                 flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI,
             )
-            version = self.db.pragma("user_version")
+            self.format: int = self.db.pragma("user_version")
             if self.db.pragma("application_id") != layout.APPLICATION_ID:
                 raise NoIndex(f"{path} is not an index of companies. Check --db. {REBUILD}")
-            if version != layout.FORMAT_VERSION:
+            if not 1 <= self.format <= layout.FORMAT_VERSION:
                 raise NoIndex(
-                    f"The index at {path} has format {version}, and this release reads "
-                    f"format {layout.FORMAT_VERSION}. {REBUILD}"
+                    f"The index at {path} has format {self.format}, and this release reads "
+                    f"formats 1 to {layout.FORMAT_VERSION}. {REBUILD}"
                 )
             try:
                 meta = {k: json.loads(value) for k, value in self.db.execute("SELECT * FROM meta")}
-                self.schema = Schema(meta["schema"])
+                self.schema = (Schema.of_format_1 if self.format == 1 else Schema)(meta["schema"])
                 self.tokenizer: str = meta["tokenizer"]
                 self.row_count: int = meta["ids"]  # retired rows too
                 self.unread_files: int = meta.get("unread_files", 0)  # at the last build
@@ -90,7 +94,8 @@ class Index:
         """What any answer from this index should own up to."""
         if not self.unread_files:
             return []
-        return [f"Broken Markdown files, not searched: {self.unread_files:,}. See company verify"]
+        files = counted(self.unread_files, "broken Markdown file")
+        return [f"The index leaves out {files}. Run `company verify` to see why."]
 
     def having(self, field: str, key: str | int) -> BitMap:
         if (field, key) not in self._bitmaps:
@@ -103,6 +108,18 @@ class Index:
     def known(self, field: str) -> BitMap:
         return self.having(field, layout.KNOWN)
 
+    def lacking(self, field: str) -> BitMap:
+        return self.having(field, layout.LACKING)
+
+    @cached_property
+    def own_columns(self) -> list[str]:
+        """The headers of the columns under `extra`, in the order in which they were loaded."""
+        found = self.db.execute(
+            "SELECT field FROM bitmaps WHERE field GLOB 'extra.*' AND key = ? ORDER BY rowid",
+            (layout.KNOWN,),
+        )
+        return [field.removeprefix(EXTRA) for (field,) in found]
+
     def keys(self, field: str, starting: str = "") -> list[Any]:
         """A category's values in order, or the digits that a number uses."""
         if (field, starting) not in self._keys:
@@ -112,10 +129,6 @@ class Index:
             )
             self._keys[field, starting] = [key for (key,) in found]
         return self._keys[field, starting]
-
-    def values(self, field: str) -> dict[str, BitMap]:
-        """A category's rows, by value."""
-        return {value: self.having(field, value) for value in self.keys(field)}
 
     def sliced(self, field: str) -> BitSlicedColumn:
         return BitSlicedColumn(self.known(field), _Digits(self, field))
@@ -150,22 +163,40 @@ class Index:
 
     def columns(self, rows: Iterable[int], *names: str) -> apsw.Cursor:
         """The id and these columns of each row, in the order given."""
-        listed = ", ".join(f'companies."{name}"' for name in ("id", *names))
-        return self.db.execute(
-            f"SELECT {listed} FROM json_each(?) CROSS JOIN companies ON companies.id = value",
-            (as_json(rows),),
+        listed = ", ".join(map(_column, ("id", *names)))
+        return self.db.execute(f"SELECT {listed} {_FROM_ROWS}", (as_json(rows),))
+
+    def cells(self, field: str, rows: BitMap) -> Iterator[tuple[int, Any]]:
+        """Each row with what it stores of one field, be it the description."""
+        is_body = field in self.schema and self.schema[field].is_body
+        for start in range(0, len(rows), _PORTION):
+            portion = rows[start : start + _PORTION]
+            yield from (
+                self.texts.descriptions(portion).items()
+                if is_body
+                else self.columns(portion, field)
+            )
+
+    def sorted_by(
+        self, field: str, rows: BitMap, descending: bool, offset: int, count: int
+    ) -> Iterator[int]:
+        """Some of these rows in SQL's order of a field, and then of their numbers."""
+        order = f"{_column(field)} {'DESC' * descending}, corporate_number"
+        found = self.db.execute(
+            f"SELECT companies.id {_FROM_ROWS} ORDER BY {order} LIMIT ? OFFSET ?",
+            (as_json(rows), count, offset),
         )
+        return (row for (row,) in found)
 
     def companies_at(self, rows: Sequence[int], *, described: bool = False) -> list[Company]:
         names = self.schema.front_matter
-        lists = [field.name for field in self.schema.of_type("list")]
-        flags = [field.name for field in self.schema.of_type("flag")]
         descriptions = self.texts.descriptions(rows) if described else {}
         companies = []
         for row, extra, *fields in self.columns(rows, "extra", *names):
             values = {k: value for k, value in zip(names, fields, strict=True) if value is not None}
-            values |= {name: tuple(json.loads(values[name])) for name in lists if name in values}
-            values |= {name: True for name in flags if name in values}
+            for field in self.schema.encoded:
+                if field.name in values:
+                    values[field.name] = field.from_sql(values[field.name])
             if description := descriptions.get(row):
                 values["description"] = description
             if extra:
@@ -180,6 +211,14 @@ class Index:
         query = layout.fts_phrase(tuple(tokens)) + ("*" if prefix else "")
         listed = self.db.execute("SELECT json_group_array(rowid) FROM names(?)", (query,)).get
         return BitMap(json.loads(listed)) & self.live
+
+    def with_name(self, key: str, *, whole: bool = False) -> BitMap:
+        """The rows with this key in one of their names, or as the whole of one."""
+        return self.named([layout.WHOLE_NAME + key] if whole else list(key))
+
+    def in_town(self, city: str, town: str) -> BitMap:
+        """The rows whose town's key starts so."""
+        return self.named([layout.town_token(city, town)], prefix=True)
 
     # A search by filters alone needs none of these three, and does not pay for importing them.
 
@@ -217,6 +256,14 @@ class _Digits(Sequence[BitMap]):
         if bit >= self._width:
             raise IndexError(bit)
         return self._index.having(self._field, bit)
+
+
+def _column(name: str) -> str:
+    """A field in SQL. A user's header may hold anything, so it is spelt in hexadecimal."""
+    if not name.startswith(EXTRA):
+        return f'companies."{name}"'
+    path = "$." + json.dumps(name.removeprefix(EXTRA), ensure_ascii=False)
+    return f"extra ->> CAST(x'{path.encode().hex()}' AS TEXT)"
 
 
 def as_json(rows: Iterable[int]) -> str:

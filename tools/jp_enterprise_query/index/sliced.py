@@ -1,13 +1,14 @@
 """A number for each row, kept as one bitmap per binary digit."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from pyroaring import BitMap
 
+from jp_enterprise_query.corpus.fields.lookup import Split
 from jp_enterprise_query.index.layout import Damaged
 
 if TYPE_CHECKING:
@@ -48,6 +49,21 @@ class BitSlicedColumn:
     def between(self, low: int, high: int | None, among: BitMap) -> BitMap:
         rows = self.at_least(low, among)
         return rows if high is None else rows - self.at_least(high + 1, rows)
+
+    def lowest(self, among: BitMap) -> tuple[int, BitMap]:
+        """The smallest number of these rows, which must all have one, and the rows that have it."""
+        number = 0
+        for bit in reversed(range(len(self.bits))):
+            if without := among - self.bits[bit]:
+                among = without
+            else:
+                number |= 1 << bit
+        return number, among
+
+    def splits(self, descending: bool = False) -> Iterator[Split]:
+        """What puts rows in order of their numbers, with those that have none last."""
+        yield self.known, True
+        yield from ((self.bits[bit], descending) for bit in reversed(range(len(self.bits))))
 
     def total(self) -> int:
         return sum(len(rows) << bit for bit, rows in enumerate(self.bits))

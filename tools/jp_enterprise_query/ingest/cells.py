@@ -6,9 +6,9 @@ from functools import cache
 
 from jp_enterprise_query.corpus.address_parts import STREET, TOWN, join_address
 from jp_enterprise_query.corpus.company import EXTRA, Value
-from jp_enterprise_query.corpus.headers import Column, Headers, is_amount
+from jp_enterprise_query.corpus.fields.field import Reader
+from jp_enterprise_query.corpus.headers import Column, Headers
 from jp_enterprise_query.corpus.schema import load_schema
-from jp_enterprise_query.corpus.values import Reader, reader_for
 from jp_enterprise_query.files.spreadsheets import without_protection
 from jp_enterprise_query.ingest.records import Record, Rejected
 from jp_enterprise_query.japanese.amounts import is_blank
@@ -18,11 +18,12 @@ DITTO_MARKS = frozenset(["同上", "〃", "″", "々", "仝", "上に同じ", "
 
 
 @cache
-def _reader(field: str, yen_unit: int) -> tuple[Reader, bool]:
-    """A field's reader, and whether it reads amounts."""
+def _reader(field: str, yen_unit: int) -> tuple[Reader, bool, bool]:
+    """A field's reader, whether it reads amounts, and whether the cell is kept as text too."""
     if field in (TOWN, STREET):
-        return (lambda text: None if is_blank(text) else text), False
-    return reader_for(load_schema()[field], yen_unit or 1), is_amount(field)
+        return (lambda text: None if is_blank(text) else text), False, False
+    declared = load_schema()[field]
+    return declared.reader(yen_unit or 1), declared.is_amount, declared.keeps_column
 
 
 def read_cells(
@@ -40,7 +41,7 @@ def read_cells(
         if len(text) < 6 and text in DITTO_MARKS:  # with no cell above it
             continue
         if (field := column.field) and field not in values:
-            read, reads_amounts = _reader(field, column.yen_unit)
+            read, reads_amounts, keeps_column = _reader(field, column.yen_unit)
             try:
                 if (value := read(text)) is None:
                     continue
@@ -49,7 +50,8 @@ def read_cells(
                     if column.is_unit_in_doubt and units[field] == UNSTATED:
                         raise ValueError
                 values[field] = value
-                continue
+                if not keeps_column:
+                    continue
             except ValueError as error:
                 if field == "corporate_number":
                     raise Rejected(f"corporate number {text[:40]!r}: {error}") from None
@@ -65,7 +67,7 @@ def read_cells(
 
 def bare_figure(column: Column, text: str) -> int | None:
     """The figure in a cell of amounts, if neither it nor its column has a unit."""
-    read, reads_amounts = _reader(str(column.field), column.yen_unit)
+    read, reads_amounts, _ = _reader(str(column.field), column.yen_unit)
     try:
         value = read(text := text.strip()) if reads_amounts else None
     except ValueError:
@@ -75,9 +77,17 @@ def bare_figure(column: Column, text: str) -> int | None:
 
 
 def is_unreadable(column: Column, text: str) -> bool:
-    """Whether a cell of a field's column would have been kept as text."""
+    """Whether a cell of a field's column was kept as text only because it could not be read."""
+    read, reads_amounts, keeps_column = _reader(str(column.field), column.yen_unit)
+    if keeps_column:
+        return False
     try:
-        _reader(str(column.field), column.yen_unit)[0](text)
+        read(text)
     except ValueError:
         return True
-    return are_too_small_for_yen([bare_figure(replace(column, yen_unit=UNSTATED), text) or 0])
+    figure = bare_figure(replace(column, yen_unit=UNSTATED), text) or 0
+    return reads_amounts and look_too_small(column, [figure])
+
+
+def look_too_small(column: Column, figures: list[int]) -> bool:
+    return are_too_small_for_yen(figures, load_schema()[str(column.field)].usually_above)

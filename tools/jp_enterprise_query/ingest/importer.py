@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
 
-from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.corpus.headers import Headers, advice_on_units
 from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.files.atomic import append_text
@@ -31,6 +31,7 @@ from jp_enterprise_query.ingest.records import Edition, Input
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.sources.own_list import UNNAMED
 from jp_enterprise_query.ingest.summary import ImportSummary
+from jp_enterprise_query.wording import counted
 
 _SMALL_INPUT = 200_000  # bytes; done sooner than workers start
 
@@ -101,8 +102,8 @@ class _Import:
             entry = {"time": time.strftime("%Y-%m-%d %H:%M:%S"), "files": self._sources}
             append_text(self._log, json.dumps(entry | summary.counts(), ensure_ascii=False) + "\n")
         summary.notes += (
-            f"{count:,} bare amounts of {field} are too small to be yen beside the known ones, and "
-            "were not applied. Give --capital-unit, such as 千円, 万円 or 円."
+            f"For {counted(count, 'company')}, a bare {field} was too small to be yen beside the "
+            f"known one, and was not applied. {advice_on_units(field)}"
             for field, count in summary.too_small.items()
         )
         summary.notes += self._ledger.freshness().notes()

@@ -18,7 +18,7 @@ from jp_enterprise_query.ingest.sources.source import NAME_FIELDS
 from jp_enterprise_query.japanese.addresses import parse_address
 from jp_enterprise_query.japanese.names import legal_form_of, parse_name, same_spelling
 from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
-from jp_enterprise_query.japanese.units import UNSTATED, is_rounding_of, is_too_small_beside
+from jp_enterprise_query.japanese.units import UNSTATED, is_too_small_beside
 
 _CLASSIFICATIONS = ("industry",)  # two of which can both be right
 
@@ -156,7 +156,9 @@ class _Merge:
             outranks
             and old
             and unit == UNSTATED
-            and is_too_small_beside(int(str(value)), int(str(old)))
+            and is_too_small_beside(
+                int(str(value)), int(str(old)), load_schema()[key].usually_above
+            )
         ):
             self._result.too_small.append(key)
             return False
@@ -194,15 +196,10 @@ class _Merge:
             self._has_advanced = True
 
     def _is_less_exact(self, key: str, new: Value, old: Value) -> bool:
-        if key == "closed" and new == "yes":
-            return True
-        origin = self._document.origin(key)
-        if origin and origin.source == self._source.name:
-            return False  # a source may correct itself to a round figure
-        if isinstance(new, int) and isinstance(old, int):
-            return is_rounding_of(new, old, self._record.units.get(key, 1))
-        is_date = key in load_schema() and load_schema()[key].type in ("date", "closure")
-        return is_date and str(old).startswith(str(new))  # 2015 says less than 2015-04-01
+        origin, declared = self._document.origin(key), load_schema().get(key)
+        same_source = bool(origin and origin.source == self._source.name)
+        unit = self._record.units.get(key, 1)
+        return declared is not None and declared.is_vaguer(new, old, unit, same_source)
 
     def _has_lapsed(self, key: str, update: Update) -> bool:
         """Whether a value that the record lacks is to go."""

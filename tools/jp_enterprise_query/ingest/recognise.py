@@ -27,7 +27,7 @@ def inputs(
         if recognised := sources.recognise(candidate):
             found = True
             notes += (
-                f"{table.name} has no column {header}, so its --map changed nothing there"
+                f"{table.name} has no column {header}, so its --map changed nothing there."
                 for header in headers.unmatched(_possible_headers(candidate))
             )
             yield recognised
@@ -38,9 +38,9 @@ def inputs(
         raise BadRequest(
             f"{ignored[0].table.name} has no column of corporate numbers among: "
             f"{', '.join(widest.cells)[:200]}\nName it with --map HEADER=corporate_number, or "
-            "find the numbers first: company match FILE --out matched.csv"
+            "find the numbers first with `company match FILE --out matched.csv`."
         )
-    notes += (f"{each.table.name} has no corporate numbers, and was left out" for each in ignored)
+    notes += (f"{each.table.name} has no corporate numbers, and was left out." for each in ignored)
 
 
 def _possible_headers(candidate: Candidate) -> Iterator[str]:

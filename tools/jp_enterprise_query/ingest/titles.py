@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from statistics import median_high
 
-from jp_enterprise_query.corpus.headers import Column
+from jp_enterprise_query.corpus.headers import Column, advice_on_units
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.files.rows import Row
-from jp_enterprise_query.ingest.cells import bare_figure
+from jp_enterprise_query.ingest.cells import bare_figure, look_too_small
 from jp_enterprise_query.japanese.amounts import is_foreign_money, read_unit
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
-from jp_enterprise_query.japanese.units import UNIT, are_too_small_for_yen
+from jp_enterprise_query.japanese.units import UNIT
 from jp_enterprise_query.japanese.yen import in_man
 
 _DAY = r"((?:(?:令和|平成) ?[0-9元]+|[0-9]{4}) ?[年/.-][0-9年月日/. -]*[0-9月日])"
@@ -47,7 +47,7 @@ def with_unit(
     """A column of amounts with the unit of its bare figures settled, and a note on that."""
     figures = [figure for cell in cells if (figure := bare_figure(column, cell))]
     doubtful = replace(column, is_unit_in_doubt=True)
-    advice = "so its bare figures were not applied. Give --capital-unit, such as 千円, 万円 or 円."
+    advice = f"so its bare figures were not applied. {advice_on_units(column.field)}"
     for row in reversed(titles):
         text = _text_of(row)
         if _A_CURRENCY.search(text) and is_foreign_money(text) and not _named_unit(column, text):
@@ -63,7 +63,7 @@ def with_unit(
         if unit:
             note = f"{column.header} is read in units of {in_man(unit)}, as line {row.line} says."
             return replace(column, yen_unit=unit), note if unit > 1 else ""
-    if are_too_small_for_yen(figures):
+    if look_too_small(column, figures):
         return doubtful, f"{column.header} has amounts too small to be yen ({figures[0]}), {advice}"
     return column, ""
 

@@ -1,6 +1,7 @@
 """Dates as people write them, read to the precision that they were written with."""
 
 import re
+from contextlib import suppress
 from datetime import date, timedelta
 
 from jp_enterprise_query.japanese.amounts import fold_cell, read_numeral, split_notes
@@ -102,6 +103,21 @@ def read_date(text: str) -> str:
         _MONTHS.get(n) or read_numeral(n) if n else None for n in found.group("month", "day")
     )
     return _checked(year, month, day_of_month)
+
+
+def read_month(text: str) -> int:
+    """The month of 3, 3月末, 3月31日, 2026年3月期, March or a whole date. Raises ValueError."""
+    text = re.sub("^毎年|期?(?:決算)?$", "", fold_cell(text))
+    found = re.fullmatch(
+        rf"({_NUMBER}) ?(?:月 ?(?:末日?|[0-9]{{1,2}} ?日)?|/[0-9]{{1,2}}|/末)?", text
+    )
+    if text in _MONTHS:
+        return _MONTHS[text]
+    if found and 1 <= (month := read_numeral(found[1])) <= 12:
+        return month
+    with suppress(ValueError):
+        return int(read_date(text.removesuffix("末"))[5:7])
+    raise ValueError("not a month from 1 to 12")
 
 
 def _incorporation(text: str) -> str | None:

@@ -1,4 +1,4 @@
-"""Corporate numbers and postal codes, as they come out of forms and spreadsheets."""
+"""Corporate numbers and other codes, as they come out of forms and spreadsheets."""
 
 import re
 import unicodedata
@@ -49,6 +49,29 @@ def read_postal_code(text: str) -> str:
     if found := re.fullmatch(f"([0-9]{{3}}){_SEPARATORS}*([0-9]{{4}})", text):
         return found[1] + found[2]
     raise ValueError("not 7 digits")
+
+
+def read_phone(text: str) -> str:
+    """A phone number as it was written, with the 0 that Excel drops from one without hyphens."""
+    if re.fullmatch("[1-9][0-9]{8,9}", cell := _cell_text(text)):
+        return f"0{cell}"
+    if len(phone_digits(text)) < 5:
+        raise ValueError("not a phone number")
+    return text
+
+
+def phone_digits(text: str) -> str:
+    """As it is dialled within Japan."""
+    text = re.sub(r"^\D*\+ ?81\D*0?", "0", unicodedata.normalize("NFKC", text))
+    return re.sub("[^0-9]", "", text)
+
+
+def read_securities_code(text: str) -> str:
+    """The four characters of a listed company, such as 7203 or 130A, and any fifth."""
+    code = _cell_text(text).upper().removesuffix(".T")
+    if not re.fullmatch("[1-9][0-9A-Z][0-9][0-9A-Z][0-9]?", code):
+        raise ValueError("not a code such as 7203 or 130A")
+    return code
 
 
 def _is_digits(text: str, length: int) -> bool:

@@ -12,9 +12,13 @@ UNIT = (
     r"|(?<![a-z])(?:thousand|[mb]illion|(?:hyaku)?man|oku|jpy|yen)s?(?:yen)?(?![a-z]))"
 )
 
-# Few companies have less capital than this, but most have less than this many 千円 or 万円.
-_SMALL_AMOUNT = 100_000
 _STEEPEST_FALL = 500
+
+
+def unit_in(header: str) -> int | None:
+    """The yen that a header's unit counts: 10,000 for 資本金(万円)."""
+    found = re.search(rf"{UNIT}.*", fold_text(header), re.DOTALL)
+    return read_unit(found[0]) if found else None
 
 
 def written_unit(text: str, column_unit: int) -> int:
@@ -39,12 +43,12 @@ def is_rounding_of(rounded: int, exact: int, unit: int) -> bool:
     return unit > 1 and rounded in (exact // unit * unit, (exact + unit // 2) // unit * unit)
 
 
-def are_too_small_for_yen(figures: list[int]) -> bool:
+def are_too_small_for_yen(figures: list[int], usually_above: int) -> bool:
     """Whether a column of bare figures must count something larger. One 1円 company does not."""
     figures = sorted(filter(None, figures))
-    return bool(figures) and figures[len(figures) // 2] < _SMALL_AMOUNT
+    return bool(figures) and figures[len(figures) // 2] < usually_above
 
 
-def is_too_small_beside(figure: int, known: int) -> bool:
+def is_too_small_beside(figure: int, known: int, usually_above: int) -> bool:
     """Whether a bare figure is more likely the known amount in another unit than its successor."""
-    return figure < _SMALL_AMOUNT <= known or figure * _STEEPEST_FALL < known
+    return figure < usually_above <= known or figure * _STEEPEST_FALL < known

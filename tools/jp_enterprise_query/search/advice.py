@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from pyroaring import BitMap
 
+from jp_enterprise_query.corpus.fields.lookup import Part
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.filters.conditions import Condition
-from jp_enterprise_query.search.filters.request import Filters
+from jp_enterprise_query.search.filters.conditions import CLOSED, EXCLUSION, Condition
+from jp_enterprise_query.search.filters.request import FILTERS, Filters, flag_of
 from jp_enterprise_query.search.filters.selection import select
-from jp_enterprise_query.search.groups import Part, counted, parts
+from jp_enterprise_query.search.groups import counted
 
 MANY = 1000
 _SPLITS = ("prefecture", "industry", "employees")
@@ -23,33 +25,40 @@ def on_missing_descriptions(
 ) -> Iterator[str]:
     if len(described := index.known("description")) == len(index.live):
         return
-    searched = select(index, filters, conditions).rows
+    # A company that a filter cannot judge was searched too, and is as likely to be missed.
+    searched = select(index, replace(filters, include_unknown=True), conditions).rows
     blank = searched.difference_cardinality(described)
     if len(searched) - blank < _FEW_DESCRIPTIONS * len(searched):
         yield (
             f"{blank:,} of the {len(searched):,} companies searched have no description, "
-            "so only their names could match"
+            "so only their names could match."
         )
 
 
 def on_nothing(index: Index, filters: Filters, conditions: Sequence[Condition]) -> Iterator[str]:
-    def count(kept: Sequence[Condition]) -> int:
-        return len(select(index, filters, kept).rows)
+    closed = [condition for condition in conditions if condition.stage == CLOSED]
+    asked = [condition for condition in conditions if condition.stage != CLOSED]
+    asked.sort(key=lambda condition: condition.stage)
+
+    def count(kept: Sequence[Condition], unasked: Sequence[Condition] = closed) -> int:
+        return len(select(index, filters, [*kept, *unasked]).rows)
 
     if not index.live:
-        yield "The index holds no companies. Load some: company import FILE"
-    if not (conditions and index.live):
+        yield "The index holds no companies. Load some with `company import FILE`."
+    if not (asked and index.live):
         return
-    last = next(n for n in range(len(conditions)) if not count(conditions[: n + 1]))
-    before = count(conditions[:last])
-    yield f"{conditions[last].flag} emptied the result: {before:,} matched before it"
-    if len(conditions) == 1:
+    last = next(n for n in range(len(asked)) if not count(asked[: n + 1]))
+    if asked[last].stage != EXCLUSION and count(asked, ()):
+        yield "Every company that matches is closed or hidden."
         return
-    dropped = (
-        f"{count([other for other in conditions if other is not each]):,} without {each.flag}"
-        for each in conditions
-    )
-    yield f"Dropping one condition would give: {'; '.join(dropped)}"
+    flag, before = asked[last].flag, count(asked[:last])
+    yield f"{flag[0].upper()}{flag[1:]} emptied the result: {before:,} matched before it."
+    if len(asked) > 1:
+        dropped = (
+            f"{count([other for other in asked if other is not each]):,} without {each.flag}"
+            for each in asked
+        )
+        yield f"Dropping one condition would give {'; '.join(dropped)}."
 
 
 def on_many(index: Index, rows: BitMap) -> Iterator[str]:
@@ -65,14 +74,14 @@ def on_many(index: Index, rows: BitMap) -> Iterator[str]:
             # Entropy, in which the rows of unknown value count for nothing.
             known = sum(count for _, count in found)
             evenness = sum(count * math.log(known / count) for _, count in found)
-            splits.append((evenness, sorted(found, key=lambda entry: -entry[1])))
+            splits.append((evenness, found))
     for _, found in sorted(splits, key=lambda split: -split[0])[:_SUGGESTED_SPLITS]:
         options = (f"{_flags(part)} ({count:,})" for part, count in found[:_SUGGESTED_VALUES])
-        yield f"To narrow it: {', '.join(options)}"
+        yield f"To narrow it, add one of {', '.join(options)}."
 
 
 def _known_parts(index: Index, rows: BitMap, name: str) -> list[tuple[Part, int]]:
-    found = parts(index, rows, index.schema[name])
+    found = index.schema[name].parts(index, rows)
     return counted(rows, [part for part in found if part.values[name] is not None])
 
 
@@ -83,13 +92,15 @@ def _cities(index: Index, rows: BitMap, prefecture: str) -> list[tuple[Part, int
 
 
 def _flags(part: Part) -> str:
-    [(name, value)] = part.values.items()
+    """The shorthand that selects a group."""
+    [(field, value)] = part.values.items()
+    field = "location" if field in ("prefecture", "city") else field
+    flags = {
+        each.operator: flag_of(name)
+        for name, each in FILTERS.items()
+        if each.field == field and each.metavar
+    }
     if part.bounds is None:
-        flag = "location" if name in ("prefecture", "city") else name.replace("_", "-")
-        return f"--{flag} {value}" if " " not in str(value) else f'--{flag} "{value}"'
-    flags = (
-        ("founded-after", "founded-before") if name == "founded" else (f"min-{name}", f"max-{name}")
-    )
-    return " ".join(
-        f"--{flag} {bound}" for flag, bound in zip(flags, part.bounds, strict=True) if bound
-    )
+        return f"{flags['=']} {value}" if " " not in str(value) else f'{flags["="]} "{value}"'
+    bounds = (">=", part.bounds["min"]), ("<=", part.bounds["max"])
+    return " ".join(f"{flags[operator]} {bound}" for operator, bound in bounds if bound)

@@ -9,11 +9,11 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.changes import KINDS, Change, ChangeLog
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.fields.dates import first_day as first_day_of
 from jp_enterprise_query.corpus.freshness import FORMAT_1_REGISTER, Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.filters.conditions import among, conditions
-from jp_enterprise_query.search.filters.periods import period
 from jp_enterprise_query.search.filters.request import Filters
 from jp_enterprise_query.search.filters.selection import select
 from jp_enterprise_query.search.groups import count_groups
@@ -34,15 +34,17 @@ def changes(
         raise BadRequest(f"--kind takes {', '.join(KINDS)}.")
     if view.sort:
         raise BadRequest("Changes come newest first and cannot be sorted. Drop --sort.")
-    first_day = str(period(since, "--since")[0])
+    try:
+        first_day = first_day_of(str(since))
+    except ValueError as error:
+        raise BadRequest(f"--since {str(since)[:40]} cannot be read: {error}.") from None
     logged = ChangeLog(state).since(first_day)
     found = _without_repeats(change for change in logged if change.kind in (kinds or KINDS))
     with index.reading():
         ids = index.rows_of({change.corporate_number for change in found})
         changed = among("--since", {"since": first_day}, BitMap(ids.values()))
-        tests = [changed, *conditions(index, filters)]
-        rows, applied, unknown, notes = select(index, replace(filters, include_closed=True), tests)
-        del applied["include_closed"]
+        tests = [changed, *conditions(index, replace(filters, include_closed=True))]
+        rows, applied, unknown, notes = select(index, replace(filters, include_closed=False), tests)
         # A withdrawn number has no record to filter, but one's own list should still hear of it.
         gone = set(filters.ids or ()) - ids.keys()
         found = [
@@ -57,17 +59,19 @@ def changes(
             company.corporate_number: company
             for company in index.companies_at(wanted, described=view.descriptions)
         }
-        groups = count_groups(index, rows, view.group_by) if view.group_by else None
+        grouping = count_groups(index, rows, view.group_by)
     if kinds:
         applied["kind"] = list(kinds)
     if counts := Counter(change.kind for change in found):
         listed = ", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind])
-        notes.append(f"Changes: {listed}")
+        notes.append(f"The changes are {listed}.")
     applied["covers"], more = _coverage(freshness, first_day)
     notes += more
     hits = tuple(_hit(change, companies) for change in shown)
     total = len(rows) if view.group_by else len(found)
-    return Page(total, view.offset, len(hits), hits, applied, unknown, tuple(notes), groups)
+    page = Page(total, view.offset, len(hits), hits, applied, unknown, (*notes, *grouping.notes))
+    asked = tuple(condition.column for condition in tests if condition.column)
+    return replace(page, groups=grouping.groups, bands=grouping.bands, asked=asked)
 
 
 def _coverage(freshness: Freshness, first_day: str) -> tuple[dict[str, str], list[str]]:

@@ -1,83 +1,74 @@
 """Counting a set of rows by the values or bands of one or two fields."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.schema import Field, field_name
+from jp_enterprise_query.corpus.fields.field import Field
+from jp_enterprise_query.corpus.fields.lookup import Bounds, Part
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.yen import in_man
+from jp_enterprise_query.search.field_names import find_field
 from jp_enterprise_query.search.page import Group
 
-
-class Part(NamedTuple):
-    values: dict[str, str | None]
-    rows: BitMap  # may hold more than the rows asked about
-    bounds: tuple[int, int | None] | None = None  # of a band, inclusive
+MOST_GROUPS = 200_000  # pairs of values that are tried
 
 
-def count_groups(index: Index, rows: BitMap, names: Sequence[str]) -> tuple[Group, ...]:
-    """Values from the largest down and bands in their order, with the unknown last."""
-    usable = [f.name for f in index.schema.values() if f.type == "category" or f.bands]
-    chosen = list(dict.fromkeys(map(field_name, names)))
-    if len(chosen) > 2 or not set(chosen) <= set(usable):
-        raise BadRequest(f"--group-by takes one or two of: {', '.join(usable)}.")
-    if chosen in (["prefecture", "city"], ["city", "prefecture"]):
-        chosen = ["city"]  # which names its prefecture anyway
-    outer, *inner = (index.schema[name] for name in chosen)
+class Grouping(NamedTuple):
+    groups: tuple[Group, ...] | None = None
+    bands: dict[str, dict[str, Bounds]] = {}  # noqa: RUF012 (never changed)
+    notes: tuple[str, ...] = ()
+
+
+def fields_grouped_by(index: Index, names: Sequence[str]) -> list[Field]:
+    fields = {field.name: field for field in (find_field(index, name) for name in names)}
+    if len(fields) > 2:
+        raise BadRequest("--group-by takes one or two fields.")
+    if "city" in fields:
+        fields.pop("prefecture", None)  # a city's groups name it anyway
+    return list(fields.values())
+
+
+def count_groups(index: Index, rows: BitMap, names: Sequence[str]) -> Grouping:
+    """Values from the largest group down, numbers and dates in their order, the unknown last."""
+    if not names:
+        return Grouping()
+    fields = fields_grouped_by(index, names)
+    (outer, *inner), parts = fields, [_parts(index, rows, field) for field in fields]
+    if inner and len(parts[0]) * len(parts[1]) > MOST_GROUPS:
+        raise BadRequest(
+            f"These two fields have over {MOST_GROUPS:,} pairs of values. Add a filter."
+        )
     groups: list[Group] = []
-    inner_parts = list(parts(index, rows, inner[0])) if inner else []
-    for part, count in counted(rows, list(parts(index, rows, outer))):
+    counts = counted(rows, parts[0], in_order=outer.is_ordered)
+    for part, count in counts:
         if not inner:
             groups.append({**part.values, "count": count})
             continue
-        for second, count in counted(rows & part.rows, inner_parts):
+        for second, count in counted(rows & part.rows, parts[1], in_order=inner[0].is_ordered):
             groups.append({**part.values, **second.values, "count": count})
-    return tuple(groups)
+    bands = {
+        field.name: {str(part.values[field.name]): part.bounds for part in its if part.bounds}
+        for field, its in zip(fields, parts, strict=True)
+    }
+    notes = ["A company with several values is counted in each of their groups."]
+    overlap = sum(int(group["count"] or 0) for group in groups) > len(rows)
+    return Grouping(tuple(groups), bands, tuple(notes) if overlap else ())
 
 
-def counted(rows: BitMap, candidates: list[Part]) -> list[tuple[Part, int]]:
-    counts = [(part, rows.intersection_cardinality(part.rows)) for part in candidates]
+def _parts(index: Index, rows: BitMap, field: Field) -> list[Part]:
+    try:
+        return [part for part in field.parts(index, rows) if part.rows.intersect(rows)]
+    except ValueError as error:
+        raise BadRequest(f"--group-by {field.name} is too fine: {error}. Add a filter.") from None
+
+
+def counted(
+    rows: BitMap, parts: Iterable[Part], *, in_order: bool = False
+) -> list[tuple[Part, int]]:
+    counts = [(part, rows.intersection_cardinality(part.rows)) for part in parts]
     return sorted(
         (entry for entry in counts if entry[1]),
-        key=lambda entry: (None in entry[0].values.values(), 0 if entry[0].bounds else -entry[1]),
+        key=lambda entry: (None in entry[0].values.values(), 0 if in_order else -entry[1]),
     )
-
-
-def parts(index: Index, rows: BitMap, field: Field) -> Iterator[Part]:
-    """Sets that do not overlap, and together hold all the rows."""
-    name = field.name
-    unknown = rows - index.known(name)
-    if field.bands:
-        yield from _bands(index, rows, field)
-    elif name == "city":
-        for key, members in index.values(name).items():
-            prefecture, _, city = key.partition("\t")
-            yield Part({"prefecture": prefecture or None, name: city}, members)
-        for part in parts(index, unknown, index.schema["prefecture"]):
-            yield Part({**part.values, name: None}, unknown & part.rows)
-        return
-    else:
-        yield from (Part({name: value}, members) for value, members in index.values(name).items())
-    yield Part({name: None}, unknown)
-
-
-def _bands(index: Index, rows: BitMap, field: Field) -> Iterator[Part]:
-    numbers, scale = index.sliced(field.name), 10_000 if field.type == "date" else 1
-    remaining = rows & numbers.known
-    for low, end in zip(field.bands, [*field.bands[1:], None], strict=True):
-        above = numbers.at_least(end * scale, remaining) if end else BitMap()
-        label = _label(field, low, end)
-        yield Part({field.name: label}, remaining - above, (low, end and end - 1))
-        remaining = above
-
-
-def _label(field: Field, low: int, end: int | None) -> str:
-    if field.type == "yen":
-        below = f"{in_man(end)}未満" if end else ""
-        return (f"{in_man(low)}以上" if low else "") + below
-    if end is None:
-        return f"{low}+"
-    return f"{low}-{end - 1}" if low or field.type == "count" else f"before {end}"

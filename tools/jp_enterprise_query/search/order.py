@@ -3,18 +3,18 @@
 Bitmaps pick the rows of a page without reading any others, and only that page is then sorted.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.schema import NUMERIC_TYPES, Field, field_name
+from jp_enterprise_query.corpus.fields.field import Field
+from jp_enterprise_query.corpus.fields.lookup import Split
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index import layout
-from jp_enterprise_query.index.reader import Index, as_json
-
-Split = tuple[BitMap, bool]  # some rows, and whether they come before the rest
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.search.field_names import find_field
 
 _FEW = 2000  # rows, which are sorted sooner than they are found in bands
 _PORTION = 20_000  # rows sorted at a time, which bounds the memory of --all
@@ -27,15 +27,14 @@ class Sort(NamedTuple):
     @classmethod
     def read(cls, index: Index, text: str) -> "Sort":
         """Numbers and dates go from the largest down unless told otherwise, and text up."""
-        typed, _, direction = text.lower().partition(":")
-        sortable = [name for name in index.schema.front_matter if index.schema[name].type != "list"]
-        if (name := field_name(typed)) not in sortable or direction not in ("", "asc", "desc"):
-            raise BadRequest(
-                f"--sort takes FIELD, FIELD:asc or FIELD:desc, not {text[:40]!r}. "
-                f"The fields are {', '.join(sortable)}."
-            )
-        field = index.schema[name]
-        return cls(field, direction == "desc" if direction else field.type in NUMERIC_TYPES)
+        typed, _, direction = text.rpartition(":")
+        if not typed or text in index.own_columns:
+            typed, direction = text, ""
+        if (direction := direction.lower()) not in ("", "asc", "desc"):
+            raise BadRequest(f"--sort takes FIELD, FIELD:asc or FIELD:desc, not {text[:40]!r}.")
+        if (field := find_field(index, typed)).is_body:
+            raise BadRequest(f"Companies cannot be sorted by {field.name}. Choose another field.")
+        return cls(field, direction == "desc" if direction else field.sorts_down)
 
     def __str__(self) -> str:
         return f"{self.field.name}:{'desc' if self.descending else 'asc'}"
@@ -43,10 +42,9 @@ class Sort(NamedTuple):
 
 def ordered(index: Index, rows: BitMap, sort: Sort, offset: int, count: int) -> Iterator[int]:
     """`count` rows from `offset` on."""
-    name = sort.field.name
-    if sort.field.type in (*NUMERIC_TYPES, "category") or name == "corporate_number":
-        return _by_bitmaps(index, rows, sort, offset, count)
-    return _by_text(index, rows, sort, offset, count)
+    if sort.field.splits(index, sort.descending) is None:
+        return _by_text(index, rows, sort, offset, count)
+    return _by_bitmaps(index, rows, sort, offset, count)
 
 
 def shares(parts: Iterable[BitMap], offset: int, count: int) -> Iterator[tuple[BitMap, int, int]]:
@@ -76,62 +74,32 @@ def first(rows: BitMap, count: int, splits: Iterable[Split]) -> BitMap:
     return chosen | rows
 
 
-def digits(index: Index, field: str, descending: bool = False) -> Iterator[Split]:
-    bits = index.sliced(field).bits
-    return ((bits[bit], descending) for bit in reversed(range(len(bits))))
-
-
 def _by_bitmaps(index: Index, rows: BitMap, sort: Sort, offset: int, count: int) -> Iterator[int]:
-    name, key = sort.field.name, _sort_key(sort.field)
+    field = sort.field
 
     def splits() -> Iterator[Split]:
-        yield index.known(name), True
-        if sort.field.type == "category":
-            yield from ((members, True) for members in _by_value(index, sort, key))
-        else:
-            yield from digits(index, name, sort.descending)
-        yield from digits(index, "corporate_number")
+        yield from field.splits(index, sort.descending) or ()
+        yield from index.sliced("corporate_number").splits()
 
     if offset:
         rows = rows - first(rows, offset, splits())
     while count > 0 and rows:
         portion = first(rows, min(count, _PORTION), splits())
-        found = sorted(index.columns(portion, "corporate_number", name), key=lambda row: row[1])
-        known = [row for row in found if row[2] is not None]
-        known.sort(key=lambda row: key(row[2]), reverse=sort.descending)
-        yield from (row[0] for row in known)
-        yield from (row[0] for row in found if row[2] is None)
+        found = sorted(index.columns(portion, "corporate_number", field.key), key=lambda r: r[1])
+        keys = {row: None if cell is None else field.sort_key(cell) for row, _, cell in found}
+        known = [row for row, key in keys.items() if key is not None]
+        yield from sorted(known, key=keys.__getitem__, reverse=sort.descending)  # type: ignore[arg-type]
+        yield from (row for row, key in keys.items() if key is None)
         if count := count - len(portion):
             rows = rows - portion
 
 
-def _sort_key(field: Field) -> Callable[[Any], Any]:
-    if field.name != "prefecture":
-        return lambda value: value
-    from jp_enterprise_query.japanese.municipalities import folder_name
-
-    return folder_name  # north to south, as every Japanese table has them
-
-
-def _by_value(index: Index, sort: Sort, key: Callable[[Any], Any]) -> list[BitMap]:
-    rows: dict[str, BitMap] = {}
-    for stored, members in index.values(sort.field.name).items():
-        value = stored.partition("\t")[2] if sort.field.name == "city" else stored
-        rows[value] = rows[value] | members if value in rows else members
-    return [rows[value] for value in sorted(rows, key=key, reverse=sort.descending)]
-
-
 def _by_text(index: Index, rows: BitMap, sort: Sort, offset: int, count: int) -> Iterator[int]:
-    name = sort.field.name
-    bands: Iterable[BitMap] = [index.known(name)]
-    if name == "name" and len(rows) > _FEW:
+    key = sort.field.key
+    bands: Iterable[BitMap] = [index.known(key)]
+    if key == "name" and len(rows) > _FEW:
         starts = sorted(index.keys(layout.NAME_BAND), reverse=sort.descending)
         bands = (index.having(layout.NAME_BAND, start) for start in starts)
-    order = f'ORDER BY c."{name}" {"DESC" * sort.descending}, corporate_number LIMIT ? OFFSET ?'
-    parts = chain((rows & band for band in bands), [rows - index.known(name)])
+    parts = chain((rows & band for band in bands), [rows - index.known(key)])
     for part, skipped, taken in shares(parts, offset, count):
-        found = index.db.execute(
-            f"SELECT c.id FROM json_each(?) CROSS JOIN companies c ON c.id = value {order}",
-            (as_json(part), taken, skipped),
-        )
-        yield from (row for (row,) in found)
+        yield from index.sorted_by(key, part, sort.descending, skipped, taken)

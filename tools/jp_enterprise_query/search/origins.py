@@ -22,10 +22,10 @@ def with_origins(
             document = Store(folder.companies).read(file)
         except BrokenFile as error:
             document = Document()
-            notes.append(f"The sources of {company.corporate_number} are unknown: {error.reason}")
+            notes.append(f"The sources of {company.corporate_number} are unknown: {error.reason}.")
         now = document.company().values
         if now and any(company[key] != value for key, value in now.items()):
-            notes.append(f"{file} has changed since it was indexed. Run: company build")
+            notes.append(f"{file} has changed since it was indexed. Run `company build`.")
         held = (key for key, value in company.values.items() if now.get(key) == value)
         hits.append(Hit(company, {"sources": {key: _origin(document, key) for key in held}}))
     return tuple(hits), tuple(notes)

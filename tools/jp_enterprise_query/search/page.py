@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.fields.lookup import Bounds
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.search.filters.request import as_tuple
+from jp_enterprise_query.search.filters.clause import as_tuple
 
 DEFAULT_LIMIT = 50
 
@@ -42,7 +43,7 @@ class Hit(NamedTuple):
 
 
 Ranked = tuple[int, Mapping[str, object]]  # a row, and the details of its hit
-Group = Mapping[str, str | int | None]  # the value of each field grouped by, and "count"
+Group = Mapping[str, str | int | float | None]  # the value of each field grouped by, and "count"
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ class Page:
     unknown: Mapping[str, int] = field(default_factory=dict)  # companies not judged, by field
     notes: tuple[str, ...] = ()
     groups: tuple[Group, ...] | None = None
+    bands: Mapping[str, Mapping[str, Bounds]] = field(default_factory=dict)  # by field and label
+    asked: tuple[str, ...] = ()  # the keys of the fields that were filtered or sorted by
 
     @property
     def next_offset(self) -> int | None:

@@ -14,8 +14,10 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import DataFolder, bundled
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search import advice
-from jp_enterprise_query.search.filters.conditions import Condition, conditions, named
-from jp_enterprise_query.search.filters.request import Filters, as_numbers, as_tuple, check_text
+from jp_enterprise_query.search.filters.arguments import corporate_numbers
+from jp_enterprise_query.search.filters.clause import as_tuple, check_text
+from jp_enterprise_query.search.filters.conditions import Condition, conditions
+from jp_enterprise_query.search.filters.request import Filters
 from jp_enterprise_query.search.filters.selection import select
 from jp_enterprise_query.search.groups import count_groups
 from jp_enterprise_query.search.hits import PORTION, Hits
@@ -40,9 +42,9 @@ _BY_SCORE = ("score", "score:desc")
 class Searcher:
     """An open index. It goes on answering from the state in which it was opened."""
 
-    def __init__(self, folder: DataFolder | Path | str) -> None:
+    def __init__(self, folder: DataFolder | Path | str, index: Index | None = None) -> None:
         self.folder = DataFolder.of(folder)
-        self.index = Index(self.folder.db)
+        self.index = index or Index(self.folder.db)
         self._synonyms: dict[Path | None, Synonyms] = {}
 
     def __enter__(self) -> Self:
@@ -61,10 +63,8 @@ class Searcher:
 
     def search(self, filters: Filters | None = None, view: View | None = None) -> Page:
         """The companies that pass the filters, by dr_score. An exact --name comes first."""
-        filters, view, index = filters or Filters(), view or View(), self.index
-        with index.reading():
-            exact = named(index, filters.name, exactly=True) if filters.name else None
-            return self._answer(filters, view, None, ahead=exact)
+        with self.index.reading():
+            return self._answer(filters or Filters(), view or View(), None)
 
     def grep(
         self,
@@ -87,11 +87,11 @@ class Searcher:
 
         With `sources`, each hit's details say where each value came from.
         """
-        index, numbers = self.index, list(dict.fromkeys(as_numbers(numbers)))
+        index, numbers = self.index, list(dict.fromkeys(corporate_numbers(numbers)))
         with index.reading():
             rows = index.rows_of(numbers)
             companies = index.companies_at(list(rows.values()), described=True)
-        notes = tuple(f"{number} is not in the index" for number in numbers if number not in rows)
+        notes = tuple(f"{number} is not in the index." for number in numbers if number not in rows)
         hits = tuple(Hit(company, {}) for company in companies)
         if sources:
             from jp_enterprise_query.search.origins import with_origins
@@ -108,7 +108,7 @@ class Searcher:
         from jp_enterprise_query.search.text.similar import SimilarityQuery
 
         with self.index.reading():
-            like = SimilarityQuery(self.index, as_numbers(numbers))
+            like = SimilarityQuery(self.index, corporate_numbers(numbers))
             page = self._answer(
                 filters or Filters(), view or View(), like.ranking, [like.condition]
             )
@@ -151,25 +151,28 @@ class Searcher:
         by_score: Ranking | None,
         more: Sequence[Condition] = (),
         *,
-        ahead: BitMap | None = None,
         excerpt: Callable[[str], Excerpt | None] | None = None,
     ) -> Page:
         """The page of the rows that pass the filters and `more`. A text search has an `excerpt`."""
         index = self.index
-        of_filters = list(conditions(index, filters))
-        tests = [*of_filters, *more]  # text last, so that a pattern reads only what is left
+        of_filters = conditions(index, filters)
+        tests = [*of_filters, *more]
+        asked = [condition.column for condition in tests if condition.column]
         rows, applied, unknown, notes = select(index, filters, tests)
         notes += self._notes_on_gaps(filters)
         if view.advice and excerpt:
             notes[:0] = advice.on_missing_descriptions(index, filters, of_filters)
         if view.sort is not None and view.sort not in _BY_SCORE:
-            applied["sort"] = str(Sort.read(index, view.sort))
-            ranking = self._sorted(view.sort)
+            sort = Sort.read(index, view.sort)
+            applied["sort"], ranking = str(sort), self._sorted(sort)
+            asked.append(sort.field.key)
         elif view.sort is not None and by_score is None:
             raise BadRequest("Only a search for words has a score. Try --sort dr_score.")
         else:
-            ranking = by_score or self._sorted("dr_score", ahead)
-        groups = count_groups(index, rows, view.group_by) if view.group_by else None
+            ranking = by_score or self._sorted(
+                Sort.read(index, "dr_score"), self._exactly_named(filters)
+            )
+        grouping = count_groups(index, rows, view.group_by)
         size = max(0, len(rows) - view.offset)
         size = size if view.limit is None else min(size, view.limit)
         if view.advice and not rows:
@@ -184,9 +187,17 @@ class Searcher:
             tuple(hits) if size <= PORTION else hits,
             applied,
             unknown,
-            tuple(notes),
-            groups,
+            (*notes, *grouping.notes),
+            grouping.groups,
+            grouping.bands,
+            tuple(dict.fromkeys(asked)),
         )
+
+    def _exactly_named(self, filters: Filters) -> BitMap | None:
+        if not filters.name:
+            return None
+        named = self.index.schema["name"].compare(self.index, "=", as_tuple(filters.name))
+        return named.test(self.index.live)[0]
 
     def _match(self, query: str, mode: Mode, synonyms: Path | None) -> "TextMatch":
         check_text(query, "The query")
@@ -208,9 +219,7 @@ class Searcher:
 
         return match_query(self.index, query, self._synonyms[synonyms])
 
-    def _sorted(self, by: str, ahead: BitMap | None = None) -> Ranking:
-        sort = Sort.read(self.index, by)
-
+    def _sorted(self, sort: Sort, ahead: BitMap | None = None) -> Ranking:
         def ranking(rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
             for tier, start, taken in shares(_tiers(rows, ahead), offset, count):
                 yield from ((row, {}) for row in ordered(self.index, tier, sort, start, taken))

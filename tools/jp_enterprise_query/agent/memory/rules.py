@@ -39,7 +39,7 @@ def apply_rules(targets: Sequence[str], force: bool) -> list[str]:
             done.append(f"Wrote {path}")
         elif path.exists() and path not in foreign:
             path.unlink()
-            done.append(f"Removed {path}: its layers are empty now")
+            done.append(f"Removed {path}, since its layers are empty now.")
     return done
 
 

@@ -35,7 +35,8 @@ from jp_enterprise_query.japanese.names import legal_form_of
 FIELDS = 30
 NUMBER, PROCESS, CORRECTION, UPDATED, EFFECTIVE, NAME, KIND = 1, 2, 3, 4, 5, 6, 8
 PREFECTURE, CITY, STREET, POSTAL_CODE, ABROAD = 9, 10, 11, 15, 16
-CLOSED, CAUSE, SUCCESSOR, CURRENT, NAME_EN, KANA, HIDDEN = 18, 19, 20, 23, 24, 28, 29
+CLOSED, CAUSE, SUCCESSOR, NUMBERED, CURRENT = 18, 19, 20, 22, 23
+NAME_EN, KANA, HIDDEN = 24, 28, 29
 
 LEGAL_FORMS = {
     "101": "国の機関",
@@ -76,7 +77,7 @@ class Register(Source):
         ["name", "legal_form", "address", "prefecture", "city", "closed", "successor", "hidden"]
     )
     replaces = owns.union(NAME_FIELDS, PLACE_FIELDS) - {"name"}  # a row is a whole record
-    trust = trusted(AUTHORITY, "name", *replaces)
+    trust = trusted(AUTHORITY, "name", "registered", *replaces)
 
     def recognise(self, candidate: Candidate) -> Input | None:
         sample = candidate.sample
@@ -194,6 +195,7 @@ def _read(cells: list[str]) -> Record:
         "postal_code": _optional("postal_code", read_postal_code, cells[POSTAL_CODE], unread),
         "hidden": cells[HIDDEN] == "1",
         "updated": updated,
+        "registered": _optional("registered", _date, cells[NUMBERED], unread),
     }
     given = {key: value for key, value in values.items() if value}
     record = Record(number, given, Register.name, updated, [], filing)

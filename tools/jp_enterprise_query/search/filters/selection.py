@@ -1,65 +1,71 @@
 """The one set of matching rows, from which count, page and groups all come."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pyroaring import BitMap
 
+from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.filters.conditions import Condition
+from jp_enterprise_query.search.filters.conditions import CLOSED, Condition
 from jp_enterprise_query.search.filters.request import Filters
-
-_MISSING = {"employees": "headcount", "capital_yen": "capital", "founded": "exact founding date"}
+from jp_enterprise_query.wording import agreeing, counted
 
 
 class Selection(NamedTuple):
     rows: BitMap
-    applied: dict[str, object]
+    applied: dict[str, Any]
     unknown: dict[str, int]
     notes: list[str]
 
 
 def select(index: Index, filters: Filters, conditions: Sequence[Condition]) -> Selection:
-    rows, notes = index.live, []
-    applied: dict[str, object] = {}
-    unjudged: dict[str, BitMap] = {}
-    for condition in conditions:
+    rows, doubtful = index.live, BitMap()  # `rows` pass, or are among the `doubtful`
+    applied = _applied(filters, conditions)
+    notes = [*(note for condition in conditions for note in condition.notes), *index.warnings]
+    unjudged: dict[str, tuple[Field, BitMap]] = {}
+    for condition in sorted(conditions, key=lambda condition: condition.stage):
         passing, unknown = condition.test(rows)
+        if unknown and (field := condition.needs):
+            unjudged[field.name] = field, unjudged.get(field.name, (field, BitMap()))[1] | unknown
+            doubtful |= unknown
+        if condition.stage >= CLOSED:
+            left_out = rows - passing
+            count = len(left_out if filters.include_unknown else left_out - doubtful)
+            for name in condition.applied:
+                applied[name] = {**applied[name], "excluded": count}
+            notes += [_on_closed(count)] if count and condition.stage == CLOSED else []
         rows = passing | unknown if unknown else passing
-        unjudged[condition.field] = unjudged.get(condition.field, BitMap()) | unknown
-        applied.update(condition.applied)
-    doubtful = BitMap.union(BitMap(), *unjudged.values())
-    if isinstance(ids := applied.get("ids"), dict) and (absent := ids["listed"] - ids["found"]):
-        notes.append(f"Listed, but not in the index: {absent:,}")
-    notes += index.warnings
 
-    def counted(left_out: BitMap) -> int:
-        return len(left_out if filters.include_unknown else left_out - doubtful)
-
-    if filters.include_closed:
-        applied["include_closed"] = True
-    elif filters.ids is None:
-        closed = (rows & index.known("closed")) | (rows & index.known("hidden"))
-        rows = rows - closed
-        if count := counted(closed):
-            notes.append(f"{count:,} more are closed or hidden: add --include-closed")
-    for name, numbers in (("exclude", filters.exclude), ("blacklist", filters.blacklist)):
-        if numbers is not None:
-            excluded = rows & BitMap(index.rows_of(numbers).values())
-            rows = rows - excluded
-            applied[name] = {"listed": len(set(numbers)), "excluded": counted(excluded)}
-
-    counts = {field: rows.intersection_cardinality(these) for field, these in unjudged.items()}
-    counts = {field: count for field, count in counts.items() if count}
-    if filters.include_unknown:
-        applied["include_unknown"] = True
-    if counts:
+    counts = {name: rows.intersection_cardinality(its) for name, (_, its) in unjudged.items()}
+    if counts := {name: count for name, count in counts.items() if count}:
+        missing = " or ".join(unjudged[name][0].noun for name in counts)
         count = rows.intersection_cardinality(doubtful)
-        missing = " or no ".join(_MISSING.get(field, field.replace("_", " ")) for field in counts)
-        if filters.include_unknown:
-            notes.insert(0, f"{count:,} of these have no {missing}, and may not really match")
-        else:
-            rows = rows - doubtful
-            note = f"{count:,} more pass the other filters but have no {missing}"
-            notes.insert(0, f"{note}: add --include-unknown")
-    return Selection(rows, applied, counts, notes)
+        notes.insert(0, _on_unknown(count, missing, filters.include_unknown))
+    return Selection(rows if filters.include_unknown else rows - doubtful, applied, counts, notes)
+
+
+def _applied(filters: Filters, conditions: Sequence[Condition]) -> dict[str, Any]:
+    applied: dict[str, Any] = {}
+    for condition in conditions:
+        for key, value in condition.applied.items():
+            is_another_clause = key in applied and isinstance(value, list)
+            applied[key] = applied[key] + value if is_another_clause else value
+    switches = ("include_closed", "include_unknown")
+    return applied | {name: True for name in switches if getattr(filters, name)}
+
+
+def _on_closed(count: int) -> str:
+    return _left_out(count, "closed or hidden company", "", "--include-closed")
+
+
+def _on_unknown(count: int, missing: str, are_kept: bool) -> str:
+    reason = f" because {agreeing(count, 'its', 'their')} {missing} is unknown"
+    if are_kept:
+        return f"{count:,} of these may not really match,{reason}."
+    return _left_out(count, "company", reason, "--include-unknown")
+
+
+def _left_out(count: int, noun: str, reason: str, flag: str) -> str:
+    were, them = agreeing(count, "was", "were"), agreeing(count, "it", "them")
+    return f"{counted(count, noun)} {were} left out{reason}. Add {flag} to keep {them}."

@@ -17,6 +17,7 @@ from jp_enterprise_query.search.matching.entries import Entry, find_sheet
 from jp_enterprise_query.search.matching.matcher import match
 from jp_enterprise_query.search.matching.report import ADDED
 from jp_enterprise_query.search.page import DEFAULT_LIMIT
+from jp_enterprise_query.wording import counted
 
 _NUMBER = re.compile(r"(?<!\d)\d{13}(?!\d)")
 _FILE = re.compile(r".*[/\\](\d{13})\.md")
@@ -55,16 +56,20 @@ def read_list(index: Index, path: Path, *, excluding: bool) -> Listed:
         numbers += rivals
         ambiguous += 1
     if ambiguous:
-        notes.append(f"{name}: every candidate is left out for {_rows(ambiguous)} in doubt")
+        notes.append(
+            f"Every candidate was left out for {counted(ambiguous, 'row')} of {name} in doubt."
+        )
     if unresolved:
         example = f", such as {unresolved[0]}" if unresolved[0] else ""
         notes.append(
-            f"{name}: {_rows(len(unresolved))} could not be resolved{example}. "
-            "company match says why"
+            f"{counted(len(unresolved), 'row')} of {name} could not be resolved{example}. "
+            "Run `company match` to see why."
         )
     if excluding and (successors := _successors(index, numbers)):
         numbers += successors
-        notes.append(f"{name}: also left out, as successors by merger: {len(successors):,}")
+        notes.append(
+            f"Because of mergers, {name} also leaves out {counted(len(successors), 'successor')}."
+        )
     return Listed(tuple(dict.fromkeys(numbers)), len(unresolved), tuple(notes))
 
 
@@ -87,18 +92,20 @@ def _read_rows(path: Path) -> tuple[list[_Row], list[str]]:
         if tables and not readable:
             raise BadRequest(
                 f"{name} has no column of corporate numbers or company names. Head one 法人番号 "
-                "or 会社名, or save it with: company match FILE --name-column HEADER --out FILE.csv"
+                "or 会社名, or run `company match FILE --name-column HEADER --out FILE.csv` first."
             )
         if skipped := len(tables) - len(readable):
-            notes.append(f"{name}: sheets with no column of numbers or names, not read: {skipped}")
+            notes.append(
+                f"{name} has {counted(skipped, 'sheet')} with no numbers or names to read."
+            )
         found = [row for table in readable for row in table]
         rows += found
-        again = "Save it again with --all or --out"
+        again = "Save it again with --all or --out."
         if total is not None and len(found) < total:
-            notes.append(f"{name} is one page: {len(found):,} of {total:,} rows. {again}")
+            notes.append(f"{name} is only one page, with {len(found):,} of {total:,} rows. {again}")
         elif total is None and len(found) == DEFAULT_LIMIT and found[0].entry.corporate_number:
             notes.append(f"{name} has exactly {DEFAULT_LIMIT} rows and may be one page. {again}")
-    return rows, notes if rows else [*notes, f"{name} lists no companies"]
+    return rows, notes if rows else [*notes, f"{name} lists no companies."]
 
 
 def _rows_of(table: Rows) -> list[_Row] | None:
@@ -156,7 +163,3 @@ def _successors(index: Index, numbers: Iterable[str]) -> list[str]:
         seen |= latest
         found += sorted(latest)
     return found
-
-
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"

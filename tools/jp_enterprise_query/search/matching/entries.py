@@ -12,6 +12,7 @@ from jp_enterprise_query.files.archives import display_name
 from jp_enterprise_query.files.decoding import encoding_named
 from jp_enterprise_query.files.tables import read_tables
 from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.wording import counted
 
 _WHO = ("corporate_number", "name", "website")
 _WHERE = ("address", "prefecture", "city", TOWN, STREET, "postal_code")
@@ -60,10 +61,12 @@ def read_sheet(
     tables = {table.name: list(table.rows) for table in found}
     for name, rows in tables.items():
         if sheet := find_sheet([row.cells for row in rows], named):
-            notes = [f"Line {row.line}: {row.problem}" for row in rows if row.problem][:5]
+            notes = [
+                f"Line {row.line} cannot be read: {row.problem}." for row in rows if row.problem
+            ][:5]
             if (titles := len(rows) - len(sheet.rows) - 1) > 0:
-                notes.append(f"Rows above the header, left out: {titles}")
-            return sheet, notes + [f"{other} was not matched" for other in tables if other != name]
+                notes.append(f"The match leaves out {counted(titles, 'row')} above the header.")
+            return sheet, notes + [f"{other} was not matched." for other in tables if other != name]
     wanted = " and ".join(map(repr, named.values())) or "of company names or corporate numbers"
     first = ", ".join(next(iter(tables.values()))[0].cells)[:200]
     raise BadRequest(

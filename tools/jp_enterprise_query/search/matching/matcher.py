@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.fields.places import city_key
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.addressees import addressee, other_names
@@ -118,7 +119,7 @@ def _by_name(index: Index, entry: Entry) -> Match:
 def _namesakes(index: Index, name: str, where: Whereabouts) -> list[_Candidate]:
     """Those with the name as written, or else with the first other form that anyone has."""
     for each in (name, *other_names(name)):
-        if rows := index.named([layout.WHOLE_NAME + name_key(each)]):
+        if rows := index.with_name(name_key(each), whole=True):
             return [
                 _Candidate(company, _named(each, company, name), where.by_place(company))
                 for company in index.companies_at(list(rows))
@@ -148,7 +149,7 @@ def _is_enough(index: Index, candidate: _Candidate, namesakes: int) -> bool:
     if place == Nearness.OTHER_BLOCK:
         neighbours = index.named([layout.town_token(city, town_key(street_of(company)))])
     else:
-        neighbours = index.having("city", layout.city_key(company.text("prefecture"), city))
+        neighbours = index.having("city", city_key(company.text("prefecture"), city))
     return (namesakes - 1) * len(neighbours) / len(index.live) < _COINCIDENCE
 
 

@@ -8,6 +8,7 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.search.matching.entries import Sheet
 from jp_enterprise_query.search.matching.matcher import Match, Status
 from jp_enterprise_query.search.page import Hit, Page, View
+from jp_enterprise_query.wording import counted
 
 INPUT = "input"  # the user's cells by heading; "input.0" is the first by itself
 
@@ -52,9 +53,13 @@ def report(sheet: Sheet, matches: Sequence[Match], view: View) -> Page:
     }
     notes = []
     if closed := sum(bool(match.company and match.company["closed"]) for match in matches):
-        notes.append(f"Matched, but closed: {closed:,}. See the closed and successor columns")
+        notes.append(
+            f"{counted(closed, 'row')} matched a closed company. See the successor column."
+        )
     if damaged := sum(match.has_unusable_number for match in matches):
-        notes.append(f"Unusable numbers: {damaged:,}. Those rows were matched by name instead")
+        notes.append(
+            f"{counted(damaged, 'row')} had an unusable number, so the name was matched instead."
+        )
     return Page(len(matches), view.offset, len(hits), hits, applied, notes=tuple(notes))
 
 

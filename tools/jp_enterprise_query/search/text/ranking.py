@@ -11,7 +11,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.sliced import Counts, as_array, as_bitmap
-from jp_enterprise_query.search.order import digits, first
+from jp_enterprise_query.search.order import first
 
 if TYPE_CHECKING:
     import numpy as np
@@ -55,7 +55,7 @@ def _best_first(
 ) -> Iterator[Scored]:
     scores: dict[int, float] = {}
     for score, tied in _levels(index, rows, terms):
-        tied = first(tied, count - len(scores), digits(index, "corporate_number"))
+        tied = first(tied, count - len(scores), index.sliced("corporate_number").splits())
         scores.update(dict.fromkeys(tied, score))
         if len(scores) == count:
             break

@@ -8,12 +8,13 @@ from typing import Any
 import re2
 from pyroaring import BitMap
 
+from jp_enterprise_query.corpus.fields.lookup import Verdict
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.layout import ROW_END
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.texts import some_rows
 from jp_enterprise_query.japanese.folding import fold
-from jp_enterprise_query.search.filters.conditions import Condition, Verdict
+from jp_enterprise_query.search.filters.conditions import READS_ROWS, Condition
 from jp_enterprise_query.search.page import Excerpt
 from jp_enterprise_query.search.text import patterns
 from jp_enterprise_query.search.text.cores import on_every_core
@@ -29,7 +30,7 @@ def match_pattern(index: Index, pattern: str, *, literal: bool) -> TextMatch:
         raise BadRequest(f"A pattern has 1 to {MAX_CHARACTERS:,} characters.")
     scan = _Scan(index, pattern, literal)
     applied = {"literal" if literal else "regex": pattern}
-    return TextMatch([Condition("the pattern", "", applied, scan.test)], scan.excerpt)
+    return TextMatch([Condition("the pattern", applied, scan.test, READS_ROWS)], scan.excerpt)
 
 
 class _Scan:

@@ -22,6 +22,7 @@ from jp_enterprise_query.japanese.words import tagged_words
 from jp_enterprise_query.search.filters.conditions import among
 from jp_enterprise_query.search.page import Ranked
 from jp_enterprise_query.search.text.ranking import Weighted, score_all, top
+from jp_enterprise_query.wording import some_of
 
 # These bound the work, however many the seeds are and however long their descriptions.
 _SEEDS, _CHARACTERS, _LOOKED_UP, _TERMS = 200, 20_000, 200, 60
@@ -34,7 +35,7 @@ _COMMON = 0.5  # of the described companies; a word in more of them sets no one 
 _FEW_COMPANIES = 20  # too few for any word to be called common
 _SHOWN = 6
 
-# What each likeness adds to the words' score, as a share of it.
+# What each thing in common adds to the words' score, as a share of it.
 _CATEGORIES = {"industry": 0.6, "sub_industry": 0.25}
 _SIZE, _SIZE_RATIO = 0.1, 3
 _NO_WORDS = 0.01  # the words' score of a company that is alike in industry alone
@@ -54,24 +55,26 @@ class SimilarityQuery:
 
         self.notes = []
         if missing := [number for number in numbers if number not in rows]:
-            self.notes.append(f"Not in the index: {_some(missing)}")
+            self.notes.append(f"The index does not hold {some_of(missing)}.")
         if blank:
             named = index.columns(blank, "corporate_number", "name")
-            self.notes.append(f"No description: {_some([f'{n} {name}' for _, n, name in named])}")
+            self.notes.append(
+                f"There is no description of {some_of([f'{n} {name}' for _, n, name in named])}."
+            )
         if len(rows) > _SEEDS:
-            self.notes.append(f"Only {_SEEDS} of the {len(rows):,} companies given were read")
+            self.notes.append(f"Only {_SEEDS} of the {len(rows):,} companies given were read.")
 
         self._terms = _telling_words(index, seeds, own)
         kinds = list(_same_kind(index, seeds))
         if not (described or kinds):
             raise BadRequest(
-                f"There is nothing to compare by. {'. '.join(self.notes) or 'The list is empty'}.\n"
+                f"There is nothing to compare by. {' '.join(self.notes) or 'The list is empty.'}\n"
                 "Give a company that has a description or an industry."
             )
         self._boosts = [*kinds, *_same_size(index, seeds)]
         alike = [term.counts.known for term in self._terms.values()] or [rows for rows, _ in kinds]
         applied = {"similar": {"seeds": len(rows), "words": _to_show(self._terms, 2 * _SHOWN)}}
-        self.condition = among("the likeness", applied, BitMap.union(BitMap(), *alike) - own)
+        self.condition = among("the similarity", applied, BitMap.union(BitMap(), *alike) - own)
 
     def ranking(self, rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
         scores = score_all(self._index, rows, list(self._terms.values()), _K1, _B) + _NO_WORDS
@@ -156,8 +159,3 @@ def _same_size(index: Index, seeds: Sequence[Company]) -> Iterator[tuple[BitMap,
             low, high = int(median(sizes) / _SIZE_RATIO), int(median(sizes) * _SIZE_RATIO)
             yield index.sliced(field).between(low, high, index.live), _SIZE
             return
-
-
-def _some(names: Sequence[str], most: int = 10) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

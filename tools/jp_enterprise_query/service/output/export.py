@@ -4,13 +4,12 @@ import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from jp_enterprise_query.cli.app import command_line
-from jp_enterprise_query.cli.formats import Cells, describe
 from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import replacing
 from jp_enterprise_query.files.spreadsheets import EXCEL_ROWS, write_xlsx
 from jp_enterprise_query.search.page import Page
+from jp_enterprise_query.service.output.formats import Cells, describe
 
 _JAPANESE = {
     "Companies": "企業一覧",
@@ -49,12 +48,12 @@ def write_workbook(
         write_xlsx(temporary, headings, rows, about, sheets)
 
 
-def about(page: Page, freshness: Freshness, language: str) -> list[tuple[str, str]]:
+def about(page: Page, freshness: Freshness, command: str, language: str) -> list[tuple[str, str]]:
     """What someone who is handed the workbook needs in order to trust it."""
     from jp_enterprise_query.ingest.sources import source_named
 
     entries = [
-        ("Command", command_line()),
+        ("Command", command),
         ("Applied", describe(page.applied)),
         ("Found", f"{page.total:,}"),
         *(("Note", note) for note in page.notes),

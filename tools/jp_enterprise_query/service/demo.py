@@ -35,4 +35,4 @@ def _is_ready(folder: DataFolder) -> bool:
 def _edition() -> str:
     import zlib
 
-    return str(zlib.crc32(SAMPLE.read_bytes()))
+    return str(zlib.crc32(SAMPLE.read_bytes() + bundled("data/schema.yaml").read_bytes()))

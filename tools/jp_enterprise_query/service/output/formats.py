@@ -3,19 +3,16 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
-from typing import Any
 
-from jp_enterprise_query.cli.app import safe
-from jp_enterprise_query.cli.columns import as_cell, value_of
-from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.japanese.yen import in_man
-from jp_enterprise_query.search.page import Excerpt, Hit, Page
+from jp_enterprise_query.search.page import Excerpt, Group, Page
+from jp_enterprise_query.service.output.columns import UNKNOWN, Column, as_cell
+from jp_enterprise_query.wording import safe
 
 Cells = Sequence[str | int | float | None]
 
-TABLE_HEADINGS = {"corporate_number": "ID", "employees": "EMP", "capital_yen": "CAPITAL"}
-UNKNOWN = "-"
-
+# What is applied without being typed, or counts rows, is told even where a format has no footer.
+_ALWAYS_TOLD = ("synonyms", "default_filters", "blacklist", "exclude", "rows")
 # JSON leaves these raw, and a terminal would obey them.
 _C1_CONTROLS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F))}
 
@@ -25,13 +22,30 @@ def dumps(value: object, is_utf8: bool) -> str:
     return text if text.replace("\u3000", "").isprintable() else text.translate(_C1_CONTROLS)
 
 
-def records(page: Page, names: Sequence[str]) -> Iterator[Mapping[str, object]]:
+def _records(page: Page, columns: Sequence[Column]) -> Iterator[Mapping[str, object]]:
     if page.groups is not None:
-        return iter(page.groups)
-    return ({name: value_of(hit, name) for name in names} for hit in page.hits)
+        return (_with_bounds(group, page) for group in page.groups)
+    return ({column.name: column.value(hit) for column in columns} for hit in page.hits)
 
 
-def json_text(page: Page, names: Sequence[str], is_utf8: bool, with_rows: bool) -> Iterator[str]:
+def _with_bounds(group: Group, page: Page) -> Mapping[str, object]:
+    bounds = {name: bands.get(str(group[name])) for name, bands in page.bands.items() if bands}
+    return {**group, "bounds": bounds} if bounds else group
+
+
+def grid(page: Page, columns: Sequence[Column]) -> tuple[list[str], Iterator[Cells]]:
+    """The headings and the rows of a sheet."""
+    rows = ([as_cell(row[column.name]) for column in columns] for row in _records(page, columns))
+    return [column.heading for column in columns], rows
+
+
+def json_lines(page: Page, columns: Sequence[Column], is_utf8: bool) -> Iterator[str]:
+    return (dumps(record, is_utf8) + "\n" for record in _records(page, columns))
+
+
+def json_text(
+    page: Page, columns: Sequence[Column], is_utf8: bool, with_rows: bool
+) -> Iterator[str]:
     envelope: dict[str, object] = {
         "total": page.total,
         "offset": page.offset,
@@ -41,11 +55,11 @@ def json_text(page: Page, names: Sequence[str], is_utf8: bool, with_rows: bool) 
         "notes": page.notes,
     }
     if page.groups is not None:
-        envelope["groups"] = page.groups
+        envelope["groups"] = list(_records(page, columns))
     yield dumps(envelope, is_utf8)[:-1] + ', "companies": ['
     for position, hit in enumerate(page.hits if with_rows else ()):
-        record = {name: value_of(hit, name) for name in names}
-        if hit.excerpt and "excerpt" in names:
+        record = {column.name: column.value(hit) for column in columns}
+        if hit.excerpt and "excerpt" in record:
             record["highlights"] = hit.excerpt.highlights
         yield ("," if position else "") + "\n" + dumps(record, is_utf8)
     yield "]}\n"
@@ -64,31 +78,16 @@ def csv_text(headings: Sequence[str], rows: Iterable[Cells], *, on_terminal: boo
         yield text.getvalue()
 
 
-def plain_table(
-    page: Page, names: Sequence[str], headings: Sequence[str], noun: str
-) -> Iterator[str]:
+def plain_table(page: Page, columns: Sequence[Column], noun: str) -> Iterator[str]:
     """Tabs rather than padding: in a pipe the reader is a program, or pays by the character."""
     if page.size or page.groups:
-        yield "\t".join(headings) + "\n"
+        yield "\t".join(safe(column.heading) for column in columns) + "\n"
     for group in page.groups or ():
-        yield "\t".join(safe(str(group[name] or "(unknown)")) for name in names) + "\n"
+        yield "\t".join(column.group_text(group) for column in columns) + "\n"
     for hit in page.hits:
-        cells = (
-            _marked(hit.excerpt) if name == "excerpt" else table_cell(hit, name) for name in names
-        )
+        cells = (_marked(hit.excerpt) if c.name == "excerpt" else c.text(hit) for c in columns)
         yield "\t".join(cells) + "\n"
     yield from (safe(line) + "\n" for line in footer(page, noun))
-
-
-def table_cell(hit: Hit, name: str) -> str:
-    company = hit.company
-    if name == "location":
-        place = company.text("prefecture") + company.text("city")
-        return safe(place or company.text("address")[:20] or UNKNOWN)
-    value = as_cell(value_of(hit, name))
-    if value is None:
-        return UNKNOWN
-    return in_man(value) if name == "capital_yen" and isinstance(value, int) else safe(str(value))
 
 
 def _marked(excerpt: Excerpt | None) -> str:
@@ -108,9 +107,18 @@ def footer(page: Page, noun: str) -> list[str]:
     return [*lines, f"Found: {page.total} {noun}"]
 
 
+def remarks(page: Page) -> list[str]:
+    """The footer's lines that matter even beside a bare count, CSV or a file."""
+    lines = [f"Note: {note}" for note in page.notes]
+    lines += (
+        f"Applied: {describe({k: page.applied[k]})}" for k in _ALWAYS_TOLD if k in page.applied
+    )
+    return lines if page.next_offset is None else [*lines, f"Note: {shown_of(page)}"]
+
+
 def shown_of(page: Page) -> str:
     if not page.size:
-        return f"--offset {page.offset} is past the last row"
+        return f"--offset {page.offset} is past the last row."
     rows = f"Rows {page.offset + 1}-{page.offset + page.size} of {page.total}"
     return rows if page.next_offset is None else f"{rows}; next: --offset {page.next_offset}"
 
@@ -119,6 +127,8 @@ def describe(applied: Mapping[str, object], separator: str = "; ") -> str:
     def shown(key: str, value: object) -> str:
         if isinstance(value, dict):
             return f"{key} ({describe(value, ', ')})"
+        if key == "where" and isinstance(value, list):
+            return f"where {' AND '.join(value)}"
         if isinstance(value, list | tuple):
             return f"{key}={'|'.join(value)}"
         if isinstance(value, int) and key.endswith("_yen"):
@@ -126,12 +136,3 @@ def describe(applied: Mapping[str, object], separator: str = "; ") -> str:
         return key if value is True else f"{key}={value}"
 
     return separator.join(shown(key, value) for key, value in applied.items())
-
-
-def shortened(hit: Hit, length: int) -> Hit:
-    def cut(value: Any) -> Any:
-        if isinstance(value, Mapping):
-            return {key: cut(each) for key, each in value.items()}
-        return f"{value[:length]}…" if isinstance(value, str) and len(value) > length else value
-
-    return hit._replace(company=Company(cut(hit.company.values)), details=cut(hit.details))

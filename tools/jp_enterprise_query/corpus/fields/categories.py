@@ -1,0 +1,207 @@
+"""Fields with few enough values for each to have a bitmap."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.corpus.fields.field import Field, Reader, Records, among, union
+from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Split, Verdict
+from jp_enterprise_query.corpus.fields.texts import Several
+from jp_enterprise_query.errors import BadRequest
+
+COMPANY_FORMS = (
+    "株式会社",
+    "有限会社",
+    "合同会社",
+    "合名会社",
+    "合資会社",
+    "相互会社",
+    "外国会社等",
+)
+# The register has a code for each of these, or the name must say it. The rest is "other" there.
+_ALWAYS_STATED = {*COMPANY_FORMS, "国の機関", "地方公共団体"}
+
+_NEGATED = r"(?i)\s*(?:[-−－‐―!！≠]|not\s)\s*(.+)|(.+?)\s*(?:以外|を?除く|を?除外)\s*"
+
+YES = ("yes", "true", "1", "y", "はい", "有", "有り", "あり", "○", "〇", "◯", "該当")
+NO = ("no", "false", "0", "n", "いいえ", "無", "無し", "なし", "×", "非該当")
+
+
+class NoSuchValue(BadRequest):
+    """No company has this value of a category, which cannot be told from a typing mistake."""
+
+
+class Category(Field):
+    def parse(self, text: str) -> Value | None:
+        if not self.choices or text in self.choices:
+            return text
+        from jp_enterprise_query.japanese.folding import fold_text
+
+        if (text := fold_text(text)) not in self.choices:
+            raise ValueError(f"not one of {', '.join(self.choices)}")
+        return text
+
+    def keys_of(self, values: Mapping[str, Value]) -> Iterable[str]:
+        return (str(values[self.key]),)
+
+    def index_keys(self, records: Records) -> Mapping[str, Sequence[int]]:
+        members = defaultdict(list)
+        for row, values in records.items():
+            for key in self.keys_of(values):
+                members[key].append(row)
+        return members
+
+    def members(self, index: Lookup) -> Mapping[Any, BitMap]:
+        """The rows of each value."""
+        return {key: index.having(self.key, key) for key in index.keys(self.key)}
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        if operator == "~":
+            from jp_enterprise_query.japanese.folding import fold_text
+
+            members, wanted = self.members(index).items(), list(map(fold_text, texts))
+            found = (rows for key, rows in members if any(map(fold_text(key).count, wanted)))
+            return among(index, self, union(found), texts)
+        present = list(self.choices or index.keys(self.key))
+        values = list(dict.fromkeys(v for text in texts for v in self._meant(text, present)))
+        return among(index, self, union(index.having(self.key, value) for value in values), values)
+
+    def matching(self, text: str, present: Sequence[str]) -> list[str]:
+        """The values that a typed text stands for."""
+        from jp_enterprise_query.japanese.folding import fold
+
+        # Series A is SeriesA, but not Series A+.
+        keys = [re.sub(r"(?![+-]+$)[\W_]", "", fold(value)) for value in (text, *present)]
+        return [value for value, key in zip(present, keys[1:], strict=True) if key == keys[0]]
+
+    def _meant(self, text: str, present: Sequence[str]) -> list[str]:
+        if text not in present:
+            refuse_negation(text, self.name)
+        if values := self.matching(text, present):
+            return values
+        if not present:
+            raise NoSuchValue(f"No company here has a known {self.name}, so nothing can match.")
+        from jp_enterprise_query.japanese.industries import nearest
+
+        raise NoSuchValue(
+            f"No {self.name} here matches {text[:80]!r}. "
+            f"The nearest are {', '.join(nearest(text, present))}.\n"
+            f"List them all with --group-by {self.name}, or search descriptions with company-grep."
+        )
+
+    def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
+        yield from (Part({self.name: value}, its) for value, its in self.members(index).items())
+        yield Part({self.name: None}, rows - index.known(self.key))
+
+    def splits(self, index: Lookup, descending: bool) -> Iterator[Split] | None:
+        members = self.members(index)
+        values = sorted(members, key=self.sort_key, reverse=descending)
+        return ((rows, True) for rows in (index.known(self.key), *map(members.__getitem__, values)))
+
+
+def refuse_negation(text: str, name: str) -> None:
+    """-東京 and 東京以外 must not be read as 東京."""
+    if found := re.fullmatch(_NEGATED, text[:200]):
+        value = found[1] or found[2]
+        flag = name in ("location", "industry", "legal_form") and f"--not-{name} {value}"
+        instead = flag.replace("_", "-", 1) if flag else f"--where '{name}!={value}'"
+        raise ValueError(f"to leave {value} out, write {instead}")
+
+
+class Industry(Category):
+    """A request takes in the values that contain it, and the members of a group that it names."""
+
+    def matching(self, text: str, present: Sequence[str]) -> list[str]:
+        from jp_enterprise_query.japanese.industries import match_industries
+
+        return match_industries(text, present)
+
+
+class LegalForm(Category):
+    def matching(self, text: str, present: Sequence[str]) -> list[str]:
+        if text not in present and text not in _ALWAYS_STATED:
+            from jp_enterprise_query.japanese.names import read_legal_form
+
+            return [form] if (form := read_legal_form(text)) else []
+        return [text]
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        comparison = super().compare(index, operator, texts)
+        if operator != "=" or not _ALWAYS_STATED.issuperset(comparison.values):
+            return comparison
+
+        def test(rows: BitMap) -> Verdict:
+            """A temple whose name states no form may be a 宗教法人, but is surely no 株式会社."""
+            passing, unknown = comparison.test(rows)
+            return passing, unknown - index.lacking(self.key)
+
+        return comparison._replace(test=test)
+
+
+class Tags(Several, Category):
+    """Several values, each of which is filtered and grouped on its own."""
+
+    def parse(self, text: str) -> Value | None:
+        return super().parse(text if re.search("[;；|\n]", text) else re.sub("[、,，]", ";", text))
+
+    def keys_of(self, values: Mapping[str, Value]) -> Iterable[str]:
+        tags = values[self.key]
+        return tags if isinstance(tags, tuple) else ()
+
+    def splits(self, index: Lookup, descending: bool) -> None:
+        return None
+
+
+class Flag(Category):
+    """Yes, no or unknown."""
+
+    operators = ("=",)
+    sql_type = "INTEGER"
+    is_encoded = sorts_down = True
+
+    def parse(self, text: str) -> Value | None:
+        from jp_enterprise_query.japanese.folding import fold_text
+
+        for answer, words in ((True, (*YES, *self.means_yes)), (False, (*NO, *self.means_no))):
+            if text in words or fold_text(text) in map(fold_text, words):
+                return answer
+        raise ValueError("neither yes nor no")
+
+    def reader(self, yen_unit: int = 1) -> Reader:
+        read = super().reader()
+        return lambda text: False if text.strip() in NO else read(text)  # elsewhere なし is a blank
+
+    def from_sql(self, stored: Any) -> Value:
+        return bool(stored)
+
+    def keys_of(self, values: Mapping[str, Value]) -> Iterable[str]:
+        return (self.show(values[self.key]),)
+
+    def members(self, index: Lookup) -> Mapping[Any, BitMap]:
+        return {answer: index.having(self.key, self.show(answer)) for answer in (True, False)}
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        answers, members = list(map(self.parse, texts)), self.members(index)
+        passing, judged = union(members[each] for each in answers), members[True] | members[False]
+        return Comparison(lambda rows: (rows & passing, rows - judged), answers, self.name)
+
+    def show(self, value: Value) -> str:
+        return "yes" if value else "no"
+
+
+class Mark(Flag):
+    """A flag that is stored only where it is yes, so that it is never unknown."""
+
+    def reader(self, yen_unit: int = 1) -> Reader:
+        read = super().reader()
+        return lambda text: read(text) or None
+
+    def members(self, index: Lookup) -> Mapping[Any, BitMap]:
+        return {True: index.known(self.key), False: index.live - index.known(self.key)}
+
+    def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
+        return (Part({self.name: answer}, its) for answer, its in self.members(index).items())

@@ -1,0 +1,184 @@
+"""Fields of dates. A date may be only a year or a month, and then stands for that period.
+
+A company founded "in 2015" cannot be judged against a bound in the middle of 2015.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.corpus.fields.categories import NO, YES
+from jp_enterprise_query.corpus.fields.field import ORDERED, Reader, union
+from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Numbers, Part, Verdict
+from jp_enterprise_query.corpus.fields.numbers import Ordered
+from jp_enterprise_query.corpus.fields.texts import Text
+
+_YEAR, _MONTH = 10_000, 100  # in an ordinal, which is YYYYMMDD with 00 for what is not known
+_END_OF_TIME = 9999_12_31
+
+
+class Period(NamedTuple):
+    """From one day to another, both included, as ordinals."""
+
+    first: int
+    last: int
+
+    @classmethod
+    def of(cls, ordinal: int) -> "Period":
+        year, month, day = ordinal // _YEAR, ordinal // _MONTH % 100, ordinal % _MONTH
+        last_month = month or 12
+        first = year * _YEAR + (month or 1) * _MONTH + (day or 1)
+        return cls(first, year * _YEAR + last_month * _MONTH + (day or _days(year, last_month)))
+
+    def holds(self, other: "Period") -> bool | None:
+        """None where the other lies partly in it."""
+        if other.last < self.first or other.first > self.last:
+            return False
+        return (self.first <= other.first and other.last <= self.last) or None
+
+
+def _days(year: int, month: int) -> int:
+    is_leap = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
+    return 28 + is_leap if month == 2 else 30 if month in (4, 6, 9, 11) else 31
+
+
+def _ordinal(date: str) -> int:
+    return int(date.replace("-", "").ljust(8, "0"))
+
+
+def _as_day(ordinal: int) -> str:
+    return f"{ordinal // _YEAR:04}-{ordinal // _MONTH % 100:02}-{ordinal % _MONTH:02}"
+
+
+@lru_cache(maxsize=4096)
+def _read_date(text: str) -> str:
+    if re.fullmatch("(?:19|20)[0-9]{2}", text):
+        return text
+    from jp_enterprise_query.japanese.dates import read_date
+
+    return read_date(text)
+
+
+def first_day(text: str) -> str:
+    """Of a date as a user writes it. Raises ValueError."""
+    return _wanted(">=", text)[1]
+
+
+def _wanted(operator: str, text: str) -> tuple[Period, str]:
+    """The days that a comparison takes in, and its value as `applied` shows it."""
+    try:
+        date = _read_date(text)
+    except ValueError as error:
+        raise ValueError(f"{error}; write 2015, 2015-04 or 2015-04-01") from None
+    first, last = period = Period.of(_ordinal(date))
+    return {
+        "=": (period, date),
+        ">=": (Period(first, _END_OF_TIME), _as_day(first)),
+        "<=": (Period(0, last), _as_day(last)),
+        ">": (Period(last + 1, _END_OF_TIME), _as_day(last)),
+        "<": (Period(0, first - 1), _as_day(first)),
+    }[operator]
+
+
+class Date(Ordered):
+    def parse(self, text: str) -> Value | None:
+        return _read_date(text)
+
+    def is_vaguer(self, new: Value, old: Value, yen_unit: int, same_source: bool) -> bool:
+        return not same_source and str(old).startswith(str(new))
+
+    def ordinal(self, value: Any) -> int:
+        return _ordinal(value)
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        wanted, dates = [_wanted(operator, text) for text in texts], self.numbers(index)
+
+        def test(rows: BitMap) -> Verdict:
+            verdicts = [_within(dates, period, rows) for period, _ in wanted]
+            passing, vague = (union(iter(side)) for side in zip(*verdicts, strict=True))
+            return passing, (vague - passing) | (rows - dates.known)
+
+        return Comparison(test, [shown for _, shown in wanted], self.name)
+
+    def band_start(self, start: int) -> int:
+        return start * _YEAR
+
+    def band_label(self, start: int | None, end: int | None) -> str:
+        return super().band_label(start, end) if start or not end else f"before {end}"
+
+    def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
+        dates = self.numbers(index)
+        remaining = BitMap() if self.bands else rows & dates.known
+        if self.bands:
+            yield from self.in_bands(dates, rows, [start for start in self.bands if start])
+        while remaining:
+            year = dates.lowest(remaining)[0] // _YEAR
+            later = dates.between((year + 1) * _YEAR, None, remaining)
+            yield Part({self.name: str(year)}, remaining - later, self.band_bounds(year, year + 1))
+            remaining = later
+        yield Part({self.name: None}, rows - dates.known)
+
+
+def _within(dates: Numbers, wanted: Period, rows: BitMap) -> Verdict:
+    """Ordinals compare as days do, but for the years and months at the edges of `wanted`."""
+    edges = {
+        day // unit * unit for day in wanted if 0 < day < _END_OF_TIME for unit in (_YEAR, _MONTH)
+    }
+    verdicts = {edge: wanted.holds(Period.of(edge)) for edge in edges}
+    low = min([wanted.first, *(edge for edge, verdict in verdicts.items() if verdict)])
+    passing = dates.between(low, wanted.last if wanted.last < _END_OF_TIME else None, rows)
+    vague = BitMap()
+    for edge in (edge for edge, verdict in verdicts.items() if not verdict):
+        passing -= (its := dates.between(edge, edge, rows))
+        vague |= its if verdicts[edge] is None else BitMap()
+    return passing, vague
+
+
+class Closure(Text):
+    """A date, or yes where the date is unknown. A company without one is open."""
+
+    operators = ORDERED
+
+    def parse(self, text: str) -> Value | None:
+        if text.lower() in NO:
+            return None
+        return "yes" if text.lower() in (*YES, *self.means_yes) else _read_date(text)
+
+    def front_matter_reader(self) -> Reader:
+        return self.reader()
+
+    def is_vaguer(self, new: Value, old: Value, yen_unit: int, same_source: bool) -> bool:
+        return new == "yes" or (not same_source and str(old).startswith(str(new)))
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        closed, values = index.known(self.key), list(map(self.parse, texts))
+        if operator == "=" and values in (["yes"], [None]):
+            passing = closed if values[0] else index.live - closed
+            return Comparison(
+                lambda rows: (rows & passing, BitMap()), [values[0] or "no"], self.name
+            )
+        wanted = [_wanted(operator, text) for text in texts]
+
+        @cache
+        def judge(date: str) -> bool | None:
+            its = Period(0, _END_OF_TIME + 1) if date == "yes" else Period.of(_ordinal(date))
+            verdicts = {period.holds(its) for period, _ in wanted}
+            return True if True in verdicts else None if None in verdicts else False
+
+        def test(rows: BitMap) -> Verdict:
+            judged = {verdict: BitMap() for verdict in (True, None, False)}
+            for row, date in index.cells(self.key, rows & closed):
+                judged[judge(date)].add(row)
+            return judged[True], judged[None]
+
+        return Comparison(test, [shown for _, shown in wanted], self.name, reads_rows=True)
+
+    def folder(self) -> Any:
+        return lambda year: year
+
+    def items(self, stored: str) -> Sequence[str]:
+        return (stored[:4],)  # so that it is grouped by year

@@ -1,0 +1,145 @@
+"""What every field can do. Its class is its type, and nothing else tests which type that is.
+
+Readers are imported when they are first used, since most searches read no value.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Split
+
+Reader = Callable[[str], Value | None]
+Records = Mapping[int, Mapping[str, Value]]  # the values of each row that has the field
+Ordinals = tuple[Sequence[int], Sequence[int]]  # rows, and the whole number of each
+
+ORDERED = ("=", "<", "<=", ">", ">=")
+
+
+@dataclass(eq=False, repr=False)
+class Field(ABC):
+    """One entry of data/schema.yaml, which explains the attributes."""
+
+    name: str
+    label: str
+    aliases: Sequence[str] = ()
+    loose: Sequence[str] = ()
+    noun: str = ""
+    score: int = 0
+    bands: Sequence[int] = ()
+    choices: Sequence[str] = ()
+    means_yes: Sequence[str] = ()
+    means_no: Sequence[str] = ()
+    usually_above: int = 100_000
+    stated_by: str = ""
+    keeps_column: bool = False
+
+    operators: ClassVar[tuple[str, ...]] = ("=", "~")
+    sql_type: ClassVar[str] = "TEXT"
+    is_encoded: ClassVar[bool] = False  # whether `to_sql` and `from_sql` change a value
+    is_amount: ClassVar[bool] = False  # whether its bare figures count a unit of yen
+    is_body: ClassVar[bool] = False  # the text under the front matter
+    is_ordered: ClassVar[bool] = False  # whether its groups come in order, rather than by size
+    is_figure: ClassVar[bool] = False  # shown flush right
+    sorts_down: ClassVar[bool] = False  # unless told otherwise
+
+    def __post_init__(self) -> None:
+        self.key = self.name  # in a company's values, and in the index
+        self.noun = self.noun or self.name.removesuffix("_yen").replace("_", " ")
+
+    # Reading. Each raises ValueError with the reason.
+
+    @abstractmethod
+    def parse(self, text: str) -> Value | None:
+        """The value of a text that is not blank."""
+
+    def reader(self, yen_unit: int = 1) -> Reader:
+        """What reads a cell of a raw file. It gives None for a blank."""
+        return unless_blank(self.parse)
+
+    def front_matter_reader(self) -> Reader:
+        return self.reader()
+
+    def read_items(self, items: Sequence[str]) -> Value | None:
+        """The value of a YAML list in front matter."""
+        raise ValueError("expected one value")
+
+    def is_vaguer(self, new: Value, old: Value, yen_unit: int, same_source: bool) -> bool:
+        """Whether `new` only repeats `old` less exactly. A source may correct itself, though."""
+        return False
+
+    # Indexing. Every field also gets a bitmap of the rows that have it.
+
+    def to_sql(self, value: Value) -> Any:
+        return value
+
+    def from_sql(self, stored: Any) -> Value:
+        return stored  # type: ignore[no-any-return]
+
+    def index_keys(self, records: Records) -> Mapping[str, Sequence[int]]:
+        """The rows of each value that gets a bitmap."""
+        return {}
+
+    def index_numbers(self, records: Records) -> Mapping[str, Ordinals]:
+        """The columns of numbers that get a bitmap for each binary digit, by their names."""
+        return {}
+
+    def is_ruled_out(self, values: Mapping[str, Value], sources: Mapping[str, str]) -> bool:
+        """Whether a company without this field is known to have none of its usual values."""
+        return self.stated_by in sources
+
+    # Searching
+
+    @abstractmethod
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        """The test for any one of `texts`. Raises ValueError for one that cannot be read."""
+
+    @abstractmethod
+    def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
+        """The groups that hold these rows, with one for those of unknown value."""
+
+    def splits(self, index: Lookup, descending: bool) -> Iterator[Split] | None:
+        """What sorts rows by bitmaps, the weightiest first. None leaves it to SQL."""
+        return None
+
+    def sort_key(self, stored: Any) -> Any:
+        """What a value from SQL sorts by, in the order of `splits`. None sorts last."""
+        return stored
+
+    # Showing
+
+    def exported(self, value: Value) -> Value:
+        """The value in JSON and in spreadsheets."""
+        return value
+
+    def show(self, value: Value) -> str:
+        """The value in a table, or in `applied`."""
+        return str(value)
+
+    def heading(self) -> str:
+        """Its Japanese heading in a sheet."""
+        return self.label
+
+
+def unless_blank(read: Reader) -> Reader:
+    from jp_enterprise_query.japanese.amounts import is_blank
+
+    return lambda text: None if not (text := text.strip()) or is_blank(text) else read(text)
+
+
+def as_written(text: str) -> str | None:
+    return text.strip() or None
+
+
+def among(index: Lookup, field: Field, passing: BitMap, values: Sequence[Any]) -> Comparison:
+    """A comparison whose passing rows are known beforehand."""
+    known = index.known(field.key)
+    return Comparison(lambda rows: (rows & passing, rows - known), values, field.name)
+
+
+def union(bitmaps: Iterator[BitMap]) -> BitMap:
+    return BitMap.union(BitMap(), *bitmaps)

@@ -1,0 +1,64 @@
+"""What a field asks of the index, and what it answers with. A row is a company's id there."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from pyroaring import BitMap
+
+Verdict = tuple[BitMap, BitMap]  # the rows that pass, and those that cannot be judged
+Split = tuple[BitMap, bool]  # some rows, and whether they sort before the rest
+Bounds = Mapping[str, int | None]  # min, and max or below; None is an open end
+
+
+class Comparison(NamedTuple):
+    test: Callable[[BitMap], Verdict]
+    values: Sequence[Any]  # as they were read
+    needs: str  # the field that an unjudged row lacks
+    reads_rows: bool = False  # rather than bitmaps, so it is best done last
+    notes: Sequence[str] = ()
+
+
+class Part(NamedTuple):
+    """One group of --group-by."""
+
+    values: Mapping[str, str | int | float | None]
+    rows: BitMap  # may hold more than the rows asked about
+    bounds: Bounds | None = None  # of a band
+
+
+class Numbers(Protocol):
+    """A whole number for each row that has one."""
+
+    @property
+    def known(self) -> BitMap: ...
+
+    def between(self, low: int, high: int | None, among: BitMap) -> BitMap: ...
+
+    def lowest(self, among: BitMap) -> tuple[int, BitMap]: ...
+
+    def splits(self, descending: bool = False) -> Iterator[Split]: ...
+
+
+class Lookup(Protocol):
+    """The index, as far as a field needs it."""
+
+    @property
+    def live(self) -> BitMap: ...
+
+    def known(self, field: str) -> BitMap: ...
+
+    def lacking(self, field: str) -> BitMap: ...
+
+    def having(self, field: str, key: str) -> BitMap: ...
+
+    def keys(self, field: str, starting: str = "") -> list[Any]: ...
+
+    def sliced(self, field: str) -> Numbers: ...
+
+    def cells(self, field: str, rows: BitMap) -> Iterable[tuple[int, Any]]: ...
+
+    def rows_of(self, numbers: Iterable[str]) -> dict[str, int]: ...
+
+    def with_name(self, key: str, *, whole: bool = False) -> BitMap: ...
+
+    def in_town(self, city: str, town: str) -> BitMap: ...

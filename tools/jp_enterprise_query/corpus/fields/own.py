@@ -1,0 +1,153 @@
+"""A column of the user's own, kept under `extra` as text.
+
+No schema gives its type, so the index also holds each cell that reads as a number or as a date.
+A column is of numbers, or of dates, if most of its cells are.
+"""
+
+import re
+import struct
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from jp_enterprise_query.corpus.company import EXTRA, Value
+from jp_enterprise_query.corpus.fields.dates import Date
+from jp_enterprise_query.corpus.fields.field import Field, Ordinals, Records
+from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Numbers
+from jp_enterprise_query.corpus.fields.numbers import Number, Ordered, whole_if_possible
+from jp_enterprise_query.corpus.fields.texts import Text
+
+_MIDDLE = 2**62  # the ordinal of 0
+_LONGEST = 40  # characters of a number or a date
+_A_YEAR = re.compile(r"(?i)\d{4} ?[-/.年／．－]|(?:令和|平成|昭和|\b[rhs])\d|元年")
+_AN_IDENTIFIER = r"(?i)(?:番号|コード|№|(?<![a-z])(?:id|no|code))\W*$"
+
+
+class _Own(Field):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.key, self.noun = EXTRA + self.label, self.label
+
+
+class _Typed(_Own, Ordered):
+    """The cells that read as one type. To a filter, the others are unknown."""
+
+    kind: str
+
+    def numbers(self, index: Lookup) -> Numbers:
+        return index.sliced(f"({self.kind}){self.label}")
+
+    def cell(self, text: str) -> Any:
+        try:
+            return self.parse(text) if len(text) <= _LONGEST else None
+        except ValueError:
+            return None
+
+    def index_numbers(self, records: Records) -> dict[str, Ordinals]:
+        texts = {row: str(values[self.key]) for row, values in records.items()}
+        cells = ((text, self.cell(text)) for text in set(texts.values()))
+        ordinals = {text: self.ordinal(value) for text, value in cells if value is not None}
+        rows = [row for row, text in texts.items() if text in ordinals]
+        return {f"({self.kind}){self.label}": (rows, [ordinals[texts[row]] for row in rows])}
+
+    def sort_key(self, stored: Any) -> Any:
+        return self.cell(stored)
+
+
+class OwnNumbers(_Typed, Number):
+    """Counted in the header's unit: under 粗利(万円), both 500 and 500万円 are 500."""
+
+    kind = "number"
+    is_whole = False
+
+    @cached_property
+    def _yen_unit(self) -> int | None:
+        from jp_enterprise_query.japanese.units import unit_in
+
+        return unit_in(self.label)
+
+    def parse(self, text: str) -> Value | None:
+        if re.fullmatch("[1-9][0-9]{0,14}", text):
+            return int(text)
+        from jp_enterprise_query.japanese.figures import read_figure
+
+        return whole_if_possible(read_figure(text, self._yen_unit or 1))
+
+    def operand(self, text: str) -> Any:
+        return self.parse(text)
+
+    def ordinal(self, value: Any) -> int:
+        """A float's bits sort as it does. The last is dropped to make room for the sign."""
+        size = int.from_bytes(struct.pack(">d", abs(value))) >> 1
+        return _MIDDLE - size if value < 0 else _MIDDLE + size
+
+    def value_of(self, ordinal: int) -> int | float:
+        [size] = struct.unpack(">d", (abs(ordinal - _MIDDLE) << 1).to_bytes(8))
+        return whole_if_possible(float(f"{-size if ordinal < _MIDDLE else size:.15g}"))
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        comparison = super().compare(index, operator, texts)
+        has_unit = any(re.search("[万億兆円]", text) for text in texts)
+        if (unit := self._yen_unit) and unit > 1 and not has_unit:
+            from jp_enterprise_query.japanese.yen import in_man
+
+            amount = in_man(round(abs(comparison.values[0]) * unit))
+            note = f"{texts[0]} is read in the unit of {self.label}, as {amount}."
+        elif has_unit and not unit:
+            note = f"The header {self.label} names no unit, so any bare figure under it counts yen."
+        else:
+            return comparison
+        return comparison._replace(notes=[note])
+
+    def exported(self, value: Value) -> Value:
+        number = None if re.search(_AN_IDENTIFIER, self.label) else self.cell(str(value))
+        return value if number is None else number
+
+
+class OwnDates(_Typed, Date):
+    kind = "date"
+
+    def cell(self, text: str) -> Any:
+        return super().cell(text) if _A_YEAR.search(text[:_LONGEST]) else None
+
+
+class OwnTexts(_Own, Text):
+    """Indexes any own column, since its type is known only once all its cells are."""
+
+    def index_numbers(self, records: Records) -> dict[str, Ordinals]:
+        with_digits = {
+            row: its for row, its in records.items() if re.search(r"\d|元年", str(its[self.key]))
+        }
+        numbers, dates = OwnNumbers(self.name, self.label), OwnDates(self.name, self.label)
+        return numbers.index_numbers(with_digits) | dates.index_numbers(with_digits)
+
+
+def own_column(index: Lookup, name: str, header: str) -> Field:
+    """The column as the type that most of its cells have."""
+    cells = len(index.known(EXTRA + header))
+    typed = _most_used(index, name, header)
+    return typed if 2 * len(typed.numbers(index).known) > cells else OwnTexts(name, header)
+
+
+def compared_as(index: Lookup, field: Field, operator: str, texts: Sequence[str]) -> Field:
+    """An own column as the type that this comparison needs; any other field as it is."""
+    if not isinstance(field, _Own):
+        return field
+    typed = field if isinstance(field, _Typed) else _most_used(index, field.name, field.label)
+    if operator in ("=", "~"):
+        with suppress(ValueError):
+            if (
+                operator == "="
+                and field is typed
+                and all(typed.parse(t) is not None for t in texts)
+            ):
+                return typed
+    elif typed.numbers(index).known:
+        return typed
+    return OwnTexts(field.name, field.label)
+
+
+def _most_used(index: Lookup, name: str, header: str) -> _Typed:
+    types: tuple[_Typed, ...] = OwnNumbers(name, header), OwnDates(name, header)
+    return max(types, key=lambda typed: len(typed.numbers(index).known))

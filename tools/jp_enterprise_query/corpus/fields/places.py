@@ -1,0 +1,126 @@
+"""The prefecture and the city. A filter on either takes any place, as --location does."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.corpus.fields.categories import Category, refuse_negation
+from jp_enterprise_query.corpus.fields.field import Reader, as_written
+from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Verdict
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.japanese.places import Place
+
+PREFECTURE, CITY, ADDRESS = "prefecture", "city", "address"
+
+
+class Area(Category):
+    def places(self, text: str) -> Sequence["Place"]:
+        from jp_enterprise_query.japanese.places import resolve_location
+
+        refuse_negation(text, "location")
+        return resolve_location(text)
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        if operator == "=":
+            return _within(index, list(dict.fromkeys(p for t in texts for p in self.places(t))))
+        comparison = super().compare(index, operator, texts)
+
+        def test(rows: BitMap) -> Verdict:
+            passing, unknown = comparison.test(rows)
+            return passing, unknown - index.lacking(PREFECTURE)
+
+        return comparison._replace(test=test)
+
+
+class Prefecture(Area):
+    def parse(self, text: str) -> Value | None:
+        from jp_enterprise_query.japanese.municipalities import read_prefecture
+
+        if prefecture := read_prefecture(text):
+            return prefecture
+        raise ValueError("not a prefecture")
+
+    def is_ruled_out(self, values: Mapping[str, Value], sources: Mapping[str, str]) -> bool:
+        from jp_enterprise_query.japanese.countries import is_abroad
+
+        return super().is_ruled_out(values, sources) or is_abroad(str(values.get(ADDRESS, "")))
+
+    def sort_key(self, stored: Any) -> Any:
+        from jp_enterprise_query.japanese.municipalities import folder_name
+
+        return folder_name(stored)  # north to south, as every Japanese table has them
+
+
+class City(Area):
+    """府中市 is in two prefectures, so a city's key holds its own."""
+
+    def front_matter_reader(self) -> Reader:
+        return as_written
+
+    def keys_of(self, values: Mapping[str, Value]) -> Iterable[str]:
+        return (city_key(str(values.get(PREFECTURE, "")), str(values[self.key])),)
+
+    def members(self, index: Lookup) -> Mapping[Any, BitMap]:
+        members: dict[str, BitMap] = defaultdict(BitMap)
+        for key in index.keys(self.key):
+            members[key.partition("\t")[2]] |= index.having(self.key, key)
+        return members
+
+    def places(self, text: str) -> Sequence["Place"]:
+        if all(place.city for place in super().places(text)):
+            return super().places(text)
+        raise ValueError("it names more than a city; write a city in full, as in 京都市")
+
+    def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
+        for key in index.keys(self.key):
+            prefecture, _, city = key.partition("\t")
+            yield Part({PREFECTURE: prefecture or None, self.name: city}, index.having(CITY, key))
+        unknown = rows - index.known(self.key)
+        for part in Prefecture(PREFECTURE, "").parts(index, unknown):
+            yield Part({**part.values, self.name: None}, unknown & part.rows)
+
+
+def city_key(prefecture: str, city: str) -> str:
+    return f"{prefecture}\t{city}"
+
+
+def _within(index: Lookup, places: Sequence["Place"]) -> Comparison:
+    from jp_enterprise_query.japanese.places import Place
+
+    # A company abroad has no prefecture, and is known to be outside every one.
+    inside, unplaced = BitMap(), index.live - index.known(PREFECTURE) - index.lacking(PREFECTURE)
+    for place in places:
+        in_prefecture = index.having(PREFECTURE, place.prefecture)
+        if place.city is None:
+            inside |= in_prefecture
+            continue
+        unplaced |= in_prefecture - index.known(CITY)
+        for key in index.keys(CITY, starting=city_key(place.prefecture, "")):
+            rows, city = index.having(CITY, key), key.partition("\t")[2]
+            if place.covers_city(city):
+                inside |= _on_street(index, place, city, rows) if place.street else rows
+                if place.street:
+                    unplaced |= rows - index.known(ADDRESS)
+            elif Place(place.prefecture, city).covers_city(place.city):
+                unplaced |= rows  # in 浜松市, but in a ward that is no more
+    unplaced -= inside
+    needs = CITY if any(place.city for place in places) else PREFECTURE
+    needs = ADDRESS if any(place.street for place in places) else needs
+    labels = [place.label for place in places]
+    return Comparison(lambda rows: (rows & inside, rows & unplaced), labels, needs)
+
+
+def _on_street(index: Lookup, place: "Place", city: str, in_city: BitMap) -> BitMap:
+    from jp_enterprise_query.japanese.addresses import parse_address
+    from jp_enterprise_query.japanese.streets import town_key
+
+    in_town = in_city & index.in_town(city, town_key(place.street))
+    return BitMap(
+        row
+        for row, address in index.cells(ADDRESS, in_town)
+        if place.covers_street(parse_address(address or "", place.prefecture).rest)
+    )

@@ -1,0 +1,218 @@
+"""Fields of text, which have too many values for bitmaps. A filter reads the rows."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.corpus.fields.field import (
+    Field,
+    Ordinals,
+    Reader,
+    Records,
+    among,
+    as_written,
+    union,
+)
+from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Split, Verdict
+
+MOST_GROUPS = 5000
+_LONGEST_NAME = 200
+
+
+class Text(Field):
+    def parse(self, text: str) -> Value | None:
+        return text
+
+    def front_matter_reader(self) -> Reader:
+        return as_written  # in a raw file NA is a blank, but here it is someone's English name
+
+    def folder(self) -> Callable[[str], str]:
+        """What makes two spellings of one value equal."""
+        from jp_enterprise_query.japanese.folding import fold_text
+
+        return fold_text
+
+    def items(self, stored: str) -> Sequence[str]:
+        return (stored,)
+
+    def operand(self, text: str) -> str:
+        return str(self.parse(text))
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        values = [self.operand(text) if operator == "=" else text for text in texts]
+        fold = self.folder()
+        if not all(wanted := set(map(fold, values))):
+            raise ValueError("nothing in it can be compared")
+        pattern = re.compile("|".join(map(re.escape, wanted)))
+        accepts = pattern.fullmatch if operator == "=" else pattern.search
+
+        @lru_cache(maxsize=MOST_GROUPS)
+        def passes(stored: str) -> bool:
+            return any(map(accepts, map(fold, self.items(stored))))
+
+        def test(rows: BitMap) -> Verdict:
+            known = rows & index.known(self.key)
+            found = [row for row, stored in index.cells(self.key, known) if passes(stored)]
+            return BitMap(found), rows - known
+
+        return Comparison(test, values, self.name, reads_rows=True)
+
+    def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
+        known, fold = rows & index.known(self.key), self.folder()
+        members: dict[str, BitMap] = defaultdict(BitMap)
+        for row, stored in index.cells(self.key, known):
+            for text in self.items(stored):
+                members[text].add(row)
+            if len(members) > MOST_GROUPS:
+                raise ValueError(f"these companies have over {MOST_GROUPS:,} different values")
+        spellings = defaultdict(list)
+        for text in sorted(members, key=lambda text: (-len(members[text]), text)):
+            spellings[fold(text)].append(text)
+        for alike in spellings.values():
+            yield Part({self.name: alike[0]}, union(members[text] for text in alike))
+        yield Part({self.name: None}, rows - known)
+
+
+class Several(Field):
+    """A value that is a tuple of texts."""
+
+    is_encoded = True
+
+    def parse(self, text: str) -> Value | None:
+        return self.read_items(list(map(str.strip, re.split("[;；|\n]", text))))
+
+    def front_matter_reader(self) -> Reader:
+        return self.reader()
+
+    def read_items(self, items: Sequence[str]) -> Value | None:
+        return tuple(filter(None, items)) or None
+
+    def to_sql(self, value: Value) -> Any:
+        return json.dumps(value, ensure_ascii=False)
+
+    def from_sql(self, stored: Any) -> Value:
+        return tuple(json.loads(stored))
+
+    def show(self, value: Value) -> str:
+        return "; ".join(value) if isinstance(value, tuple) else str(value)
+
+
+class List(Several, Text):
+    """Several texts, of which a filter needs only one."""
+
+    def items(self, stored: str) -> Sequence[str]:
+        return json.loads(stored)  # type: ignore[no-any-return]
+
+    def operand(self, text: str) -> str:
+        return text
+
+
+class Body(Text):
+    is_body = True
+
+    def reader(self, yen_unit: int = 1) -> Reader:
+        return as_written
+
+
+class Name(Text):
+    """A filter on it finds the reading, the English name and former names too."""
+
+    def reader(self, yen_unit: int = 1) -> Reader:
+        return as_written  # a company may be called N/A
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        rows = union(self.rows_named(index, text, whole=operator == "=") for text in texts)
+        notes = [
+            f"The {text[0]} before {text[1:]} was ignored. To leave a name out, "
+            f"write --where 'name!~{text[1:]}'."
+            for text in texts
+            if text[0] in "-−－!！"
+        ]
+        return among(index, self, rows, texts)._replace(notes=notes)
+
+    @staticmethod
+    def rows_named(index: Lookup, name: str, *, whole: bool) -> BitMap:
+        from jp_enterprise_query.japanese.names import name_key
+
+        if len(name) > _LONGEST_NAME:
+            raise ValueError(f"a name has at most {_LONGEST_NAME} characters")
+        if not (key := name_key(name)):
+            raise ValueError("it holds no name; for a legal form, use --legal-form")
+        rows = index.with_name(key, whole=whole)
+        # A key drops the final ー of トーヨー, but that of センター is inside センタービル.
+        if not whole and len(key.replace("ー", "")) > 3:
+            for position in (n for n in range(3, len(key)) if key[n] == "ー"):
+                rows |= index.with_name(key[:position] + key[position + 1 :])
+        return rows
+
+
+class Code(Text):
+    """An identifier with a fixed form, whose hyphens and spaces mean nothing."""
+
+    def front_matter_reader(self) -> Reader:
+        return self.reader()
+
+    def folder(self) -> Callable[[str], str]:
+        fold = super().folder()
+        return lambda text: re.sub("[^0-9a-z]", "", fold(text))
+
+
+class Phone(Code):
+    def parse(self, text: str) -> Value | None:
+        from jp_enterprise_query.japanese.identifiers import read_phone
+
+        return read_phone(text)
+
+    def folder(self) -> Callable[[str], str]:
+        from jp_enterprise_query.japanese.identifiers import phone_digits
+
+        return phone_digits
+
+
+class PostalCode(Code):
+    def parse(self, text: str) -> Value | None:
+        from jp_enterprise_query.japanese.identifiers import read_postal_code
+
+        return read_postal_code(text)
+
+
+class SecuritiesCode(Code):
+    """EDINET writes Toyota's 7203 as 72030, with a digit for the class of share."""
+
+    def parse(self, text: str) -> Value | None:
+        from jp_enterprise_query.japanese.identifiers import read_securities_code
+
+        return read_securities_code(text)
+
+    def folder(self) -> Callable[[str], str]:
+        fold = super().folder()
+        return lambda text: code[:4] if (code := fold(text))[4:] == "0" else code
+
+
+class CorporateNumber(Code):
+    def parse(self, text: str) -> Value | None:
+        from jp_enterprise_query.japanese.identifiers import read_corporate_number
+
+        return read_corporate_number(text)
+
+
+class Key(CorporateNumber):
+    """The company's own number, which also settles every tie in a sort."""
+
+    def index_numbers(self, records: Records) -> dict[str, Ordinals]:
+        return {self.key: (list(records), [int(str(its[self.key])) for its in records.values()])}
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        if operator != "=":
+            return super().compare(index, operator, texts)
+        numbers = list(map(self.operand, texts))
+        return among(index, self, BitMap(index.rows_of(numbers).values()), numbers)
+
+    def splits(self, index: Lookup, descending: bool) -> Iterator[Split]:
+        return index.sliced(self.key).splits(descending)

@@ -1,0 +1,115 @@
+"""One filter, which --where writes as FIELD OP VALUE."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from jp_enterprise_query.errors import BadRequest
+
+KNOWN = "=*"  # the operator that takes no value
+OPERATORS = ("=", "<", "<=", ">", ">=", "~", KNOWN)
+MOST_CHARACTERS = 10_000
+
+_SPELLINGS = str.maketrans(
+    {"＝": "=", "！": "!", "＜": "<", "＞": ">", "〜": "~", "～": "~", "≠": "!="}
+    | {"≦": "<=", "≤": "<=", "≧": ">=", "≥": ">="}
+)
+_MARKS = "=!<>~" + "".join(map(chr, _SPELLINGS))
+_SYNONYMS = {"==": "=", "<>": "!=", "~=": "~"}
+_QUOTED = r""""(?:[^"]|"")*"|'(?:[^']|'')*'"""
+_CLAUSE = rf"(?s)\s*({_QUOTED}|[^{_MARKS}]*)\s*([{_MARKS}]+)(.*)"
+_VALUE = rf"(?s)\s*(?:({_QUOTED})\s*|([^|｜]*))([|｜]|\Z)"
+# The start of a second clause, which would otherwise be read as a part of the first one's value.
+_SECOND_CLAUSE = r"(?i)(?:\s(?:and|or)\s|&&|[,;、\s])\s*[^\s=<>]+\s*[=<>＝＜＞]|^[^=<>/?]+[<>!]?="
+
+
+@dataclass(frozen=True)
+class Clause:
+    """A company passes if its field compares so with any one of the values.
+
+    Under negation it passes if it compares so with none, and an unknown value is still unknown.
+    """
+
+    field: str  # a field's name or label, or the header of one of the user's own columns
+    operator: str  # one of OPERATORS; != and !~ are taken as negated
+    values: tuple[str, ...] = ()  # as they would be written in a file
+    negated: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "values", as_tuple(self.values))
+        if self.operator in ("!=", "!~", "!=*"):
+            object.__setattr__(self, "operator", self.operator[1:])
+            object.__setattr__(self, "negated", not self.negated)
+        if self.operator not in OPERATORS:
+            raise BadRequest(
+                f"{self.operator[:10]!r} is not an operator. Use =, !=, <, <=, >, >=, ~ or !~."
+            )
+        if (self.operator == KNOWN) == bool(self.values):
+            raise BadRequest(f"{self} needs a value, unless it is =* (known) or !=* (unknown).")
+        for text in (self.field, *self.values):
+            check_text(text, "A filter")
+
+    @classmethod
+    def parse(cls, text: str) -> "Clause":
+        if len(text) > MOST_CHARACTERS:
+            raise BadRequest(f"A --where has at most {MOST_CHARACTERS:,} characters. Try --ids.")
+        if not ((found := re.fullmatch(_CLAUSE, text)) and found[1].strip()):
+            raise BadRequest(
+                f"--where takes FIELD OP VALUE, not {text[:80]!r}. Put it in quotes, so that the "
+                "shell leaves < and > alone: --where 'employees>=100'"
+            )
+        field, operator = _unquoted(found[1].strip()), found[2].translate(_SPELLINGS)
+        operator = _SYNONYMS.get(operator, operator)
+        if found[3].strip() in ("*", "＊") and operator in ("=", "!="):
+            return cls(field, f"{operator}*")
+        return cls(field, operator, _values(found[3], text))
+
+    def __str__(self) -> str:
+        """As --where takes it."""
+        operator = self.operator
+        if self.negated:
+            opposite = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+            operator = opposite.get(operator, f"!{operator}")
+        field = _quoted(self.field) if re.search(f"[{_MARKS}]|^['\"]", self.field) else self.field
+        needs_quotes = rf"[|｜*＊{_MARKS}]|^['\"\s]|\s$|^$"
+        values = (_quoted(v) if re.search(needs_quotes, v) else v for v in self.values)
+        return f"{field}{operator}{'|'.join(values)}"
+
+
+def _values(written: str, clause: str) -> tuple[str, ...]:
+    values = []
+    for found in re.finditer(_VALUE, written):
+        bare = (found[2] or "").strip()
+        if not (found[1] or bare) or "*" in (bare[:1], bare[-1:]):
+            raise BadRequest(
+                f"A value is missing in --where {clause[:80]!r}. Write =* for known, !=* for "
+                "unknown and ~ for contains; * is no wildcard."
+            )
+        if re.search(_SECOND_CLAUSE, bare[:500]):
+            raise BadRequest(
+                f"--where {clause[:80]!r} holds two conditions. Repeat --where for AND, write "
+                "a|b for OR, or put the value in double quotes."
+            )
+        values.append(_unquoted(found[1]) if found[1] else bare)
+        if not found[3]:
+            break
+    return tuple(values)
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def _unquoted(text: str) -> str:
+    return text[1:-1].replace(text[0] * 2, text[0]) if re.fullmatch(_QUOTED, text) else text
+
+
+def as_tuple(values: object) -> tuple[str, ...]:
+    """One value or several, each as text."""
+    several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    return tuple(map(str, several))
+
+
+def check_text(text: str, what: str) -> None:
+    if any("\ud800" <= character <= "\udfff" for character in text):
+        raise BadRequest(f"{what} is not UTF-8 text. Check the terminal's encoding.")

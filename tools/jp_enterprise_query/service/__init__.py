@@ -1,0 +1,1 @@
+"""What stands behind every front end: `Service(caller).run(request)` gives the answer."""

@@ -1,0 +1,94 @@
+"""The requests about the data itself: what it holds, and whether the index is true to it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from jp_enterprise_query.corpus.company import EXTRA
+from jp_enterprise_query.corpus.freshness import Freshness
+from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.index.progress import Progress, silent
+from jp_enterprise_query.service.context import RequestContext
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.index.verify import Verification
+
+
+class Holdings(NamedTuple):
+    folder: DataFolder
+    format: int
+    companies: int
+    open: int
+    index_bytes: int
+    freshness: Freshness
+    credits: dict[str, str]  # by source
+    fill_rate: dict[str, float]  # by field
+    own_columns: dict[str, int]  # how many companies have each
+    notes: list[str]
+
+    def to_json(self) -> dict[str, object]:
+        freshness, sources = self.freshness, self.freshness.sources.items()
+        return {
+            "data": str(self.folder.root),
+            "db": str(self.folder.db),
+            "format": self.format,
+            "companies": self.companies,
+            "open": self.open,
+            "index_bytes": self.index_bytes,
+            "data_date": freshness.data_date,
+            "sources": {name: dates.date for name, dates in sources},
+            "source_dates": {
+                name: {"as_of": dates.as_of or None, "imported": dates.imported or None}
+                | {"prefectures": dict(dates.prefectures)}
+                for name, dates in sources
+            },
+            "gaps": [
+                {"source": gap.source, "days": gap.days, "prefectures": gap.prefectures}
+                | {"file": gap.file or None}
+                for gap in freshness.gaps
+            ],
+            "fill_rate": self.fill_rate,
+            "own_columns": self.own_columns,
+            "notes": self.notes,
+        }
+
+
+@dataclass(frozen=True)
+class Status:
+    operation = "read"
+
+    def answer(self, context: RequestContext) -> Holdings:
+        from jp_enterprise_query.ingest.sources import source_named
+
+        index, freshness = context.searcher.index, context.searcher.freshness
+        folder, total = context.folder, len(index.live)
+        notes = [*context.notes, *index.warnings, *freshness.notes()]
+        if folder.unindexed.exists():
+            notes.append("An import is running, or is not indexed yet. Run `company build`.")
+        return Holdings(
+            folder,
+            index.format,
+            total,
+            total - len(index.known("closed") | index.known("hidden")),
+            folder.db.stat().st_size,
+            freshness,
+            {name: source_named(name).credit for name in freshness.sources},
+            {name: len(index.known(name)) / (total or 1) for name in index.schema},
+            {header: len(index.known(EXTRA + header)) for header in index.own_columns},
+            notes,
+        )
+
+
+@dataclass(frozen=True)
+class Verify:
+    progress: Progress = silent
+
+    operation = "read"
+
+    def answer(self, context: RequestContext) -> tuple["Verification", DataFolder, list[str]]:
+        """What was found, in which folder, and the notes on that folder's dates."""
+        from jp_enterprise_query.index.verify import verify
+
+        notes = context.searcher.freshness.notes()
+        found = verify(context.folder, self.progress)
+        context.outcome = f"{len(found.problems)} problems"
+        return found, context.folder, notes

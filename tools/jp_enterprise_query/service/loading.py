@@ -1,0 +1,60 @@
+"""The requests that change the data: importing raw files, and building the index."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.index.build import BuildSummary, build
+from jp_enterprise_query.index.progress import Progress, silent
+from jp_enterprise_query.ingest.importer import ImportOptions, import_files
+from jp_enterprise_query.ingest.summary import ImportSummary
+from jp_enterprise_query.service.context import RequestContext
+
+
+@dataclass(frozen=True)
+class Import:
+    files: Sequence[Path]  # without any, those in _raw/
+    options: ImportOptions
+    progress: Progress = silent
+    companies: Path | None = None  # the Markdown files, if they are kept elsewhere
+    approved: bool = False
+
+    operation = "import"
+
+    def answer(self, context: RequestContext) -> tuple[ImportSummary, DataFolder]:
+        if self.options.confirmed:
+            context.limits.check_deletion(self.approved)
+        folder = _with_companies(context.folder, self.companies)
+        summary = import_files(
+            folder, self.files or _raw_files(folder), self.options, self.progress
+        )
+        context.outcome = f"{summary.read} rows"
+        return summary, folder
+
+
+@dataclass(frozen=True)
+class Build:
+    rebuild: bool = False
+    progress: Progress = silent
+    companies: Path | None = None
+
+    operation = "import"
+
+    def answer(self, context: RequestContext) -> tuple[BuildSummary, DataFolder]:
+        folder = _with_companies(context.folder, self.companies)
+        built = build(folder, rebuild=self.rebuild, progress=self.progress)
+        context.outcome = f"{built.companies} companies"
+        return built, folder
+
+
+def _with_companies(folder: DataFolder, companies: Path | None) -> DataFolder:
+    return replace(folder, companies=companies.absolute()) if companies else folder
+
+
+def _raw_files(folder: DataFolder) -> list[Path]:
+    files = [path for path in sorted(folder.raw.glob("[!.~]*")) if path.is_file()]
+    if files := [path for path in files if path.suffix.lower() not in (".asc", ".pdf")]:
+        return files
+    raise BadRequest(f"Name a file to import, or put some in {folder.raw}.")

@@ -1,0 +1,177 @@
+"""Which columns a page is shown with, their headings, and a hit's value in each."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from jp_enterprise_query.corpus.fields.field import Field
+from jp_enterprise_query.corpus.schema import load_schema
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.search.field_names import find_field, is_called, own_field, plain_name
+from jp_enterprise_query.search.groups import fields_grouped_by
+from jp_enterprise_query.search.page import Group, Hit, Page
+from jp_enterprise_query.wording import safe
+
+UNKNOWN = "-"
+
+_USUAL = (
+    *("corporate_number", "name", "prefecture", "city"),
+    *("industry", "employees", "capital_yen", "founded"),
+)
+_TABLE = ("corporate_number", "name", "industry", "location", "employees")
+# Bookkeeping, and the closure of companies that are all open.
+_NOT_IN_A_FILE = ("status", "dr_score", "hidden", "updated", "closed", "successor")
+
+_TABLE_HEADINGS = {"corporate_number": "ID", "employees": "EMP", "capital_yen": "CAPITAL"}
+# The columns that are no field of a company.
+_JAPANESE = {
+    "location": "住所",
+    "score": "スコア",
+    "excerpt": "該当箇所",
+    "shared": "共通する語",
+    "count": "企業数",
+    "change": "変更",
+    "date": "公表日",
+    "effective": "変更日",
+    "before": "変更前",
+    "after": "変更後",
+    "source": "出典",
+    "sources": "各項目の出典",
+    "extra": "その他",
+}
+
+
+class Column(NamedTuple):
+    name: str  # its key in JSON
+    heading: str
+    field: Field | None = None
+
+    def value(self, hit: Hit) -> object:
+        """For JSON."""
+        if field := self.field:
+            value = hit.company[field.key]
+            return None if value is None else field.exported(value)
+        if self.name == "excerpt":
+            return (hit.excerpt and hit.excerpt.text) or None
+        if self.name == "extra":
+            return hit.company.extra or None
+        detail = hit.details[self.name] if self.name in hit.details else hit.company[self.name]
+        return float(f"{detail:.6g}") if isinstance(detail, float) else detail
+
+    def text(self, hit: Hit) -> str:
+        """For a table."""
+        company = hit.company
+        if self.name == "location":
+            place = company.text("prefecture") + company.text("city")
+            return safe(place or company.text("address")[:20] or UNKNOWN)
+        if self.field and (value := company[self.field.key]) is not None:
+            return safe(self.field.show(value))
+        cell = as_cell(self.value(hit))
+        return UNKNOWN if cell is None else safe(str(cell))
+
+    def group_text(self, group: Group) -> str:
+        cell = as_cell(group[self.name])
+        return "(unknown)" if cell is None else safe(str(cell))
+
+
+class Columns:
+    """Chooses the columns of one answer. `details` are those that its kind of search adds."""
+
+    def __init__(self, index: Index, format: str, language: str, details: Sequence[str]) -> None:
+        self._index, self._format, self._language, self._details = index, format, language, details
+        # Programs may count columns, so the fields that follow the body come after all others.
+        names = list(index.schema)
+        end = next(n for n, name in enumerate(names, 1) if index.schema[name].is_body)
+        self._first, self._later = names[:end], names[end:]
+
+    def split(self, typed: Iterable[str]) -> Iterator[str]:
+        """The names in what was given to --fields or --group-by. A header may hold a comma."""
+        for each in typed:
+            is_one = "," not in each or each in self._index.own_columns
+            yield from [each] if is_one else re.split(r",(?![^(（]*[)）])", each)
+
+    def named(self, typed: Sequence[str]) -> list[Column]:
+        """The columns of --fields."""
+        columns: list[Column] = []
+        for name in self.split(typed):
+            columns += self._all() if name == "all" else [self._column(name)]
+        return _distinct(columns)
+
+    def _all(self) -> Iterator[Column]:
+        yield from map(self._plain, [*self._first, *self._details, "extra", *self._later])
+        if self._index.format == 1:  # so that the columns stay the same when it is rebuilt
+            yield from (
+                self._of(f) for f in load_schema().values() if f.name not in self._index.schema
+            )
+        fields = [field for field in self._index.schema.values() if field.keeps_column]
+        for header in self._index.own_columns if self._format in ("csv", "xlsx") else ():
+            if not any(is_called(field, header) for field in fields):
+                yield self._of(own_field(self._index, header))
+
+    def usual(self, page: Page, table: Sequence[str], *, for_a_file: bool) -> list[Column]:
+        """With the fields that the request filters or sorts by, which its reader will want."""
+        index, details, usual = self._index, self._details, list(_USUAL)
+        asked = {*page.asked, *(["closed"] if self._may_be_closed(page) else [])}
+        if self._format == "table":
+            usual = list(table or _TABLE)
+            details = [] if table else [name for name in details if name != "score"]
+        elif for_a_file and self._format in ("csv", "xlsx"):
+            known = (name for name in index.schema.front_matter if index.known(name))
+            wanted = {*_USUAL, *known} - set(_NOT_IN_A_FILE)
+            usual, asked = [name for name in self._first if name in wanted], asked | wanted
+        first, later = (
+            [n for n in part if n in asked and n != "description"]
+            for part in (self._first, self._later)
+        )
+        own = [self._column(key) for key in page.asked if key not in index.schema]
+        added, of_search = [*map(self._plain, later), *own], list(map(self._plain, details))
+        last = added + of_search if self._format == "table" else of_search + added
+        return _distinct([*map(self._plain, [*usual, *first]), *last])
+
+    def _may_be_closed(self, page: Page) -> bool:
+        return bool({"include_closed", "ids"} & page.applied.keys() and self._index.known("closed"))
+
+    def of_groups(self, typed: Sequence[str]) -> list[Column]:
+        columns = []
+        for field in fields_grouped_by(self._index, typed):
+            columns += [self._plain("prefecture")] * (field.name == "city") + [self._of(field)]
+        return [*columns, self._plain("count")]
+
+    def _column(self, typed: str) -> Column:
+        if plain_name(typed) in (*self._details, "extra"):
+            return self._plain(plain_name(typed))
+        return self._of(find_field(self._index, typed))
+
+    def _plain(self, name: str) -> Column:
+        """A field of the schema or a detail, by its exact name."""
+        if name in self._index.schema:
+            return self._of(self._index.schema[name])
+        return Column(name, _JAPANESE[name] if self._language == "ja" else self._english(name))
+
+    def _of(self, field: Field) -> Column:
+        if self._language == "ja":
+            return Column(field.name, field.heading(), field)
+        is_own = field.name not in self._index.schema
+        return Column(field.name, field.name if is_own else self._english(field.name), field)
+
+    def _english(self, name: str) -> str:
+        return _TABLE_HEADINGS.get(name, name.upper()) if self._format == "table" else name
+
+
+def _distinct(columns: Iterable[Column]) -> list[Column]:
+    return list({column.name: column for column in columns}.values())
+
+
+def as_cell(value: object) -> str | int | float | None:
+    """A value for a format that has no lists and no booleans."""
+    if isinstance(value, tuple | list):
+        return "; ".join(map(str, value))
+    if isinstance(value, dict):
+        return "; ".join(f"{header}: {_words(text)}" for header, text in value.items())
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return value if isinstance(value, int | float | None) else str(value)
+
+
+def _words(value: object) -> object:
+    return " ".join(filter(None, value.values())) if isinstance(value, dict) else value

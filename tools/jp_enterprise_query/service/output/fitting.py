@@ -1,0 +1,45 @@
+"""A page cut at a whole row, so that an agent reads all of what it is sent."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.search.page import Hit, Page
+
+_REMARKS = 500  # characters kept for the lines beside the text
+
+
+def fitted(page: Page, render: Callable[[Page], Iterable[str]], characters: int) -> Page:
+    def fits(page: Page) -> bool:
+        return sum(map(len, render(page))) < characters - _REMARKS
+
+    if fits(page):
+        return page
+    hits, groups = tuple(page.hits), page.groups
+
+    def first(size: int) -> Page:
+        if groups is not None:
+            note = f"Only {size:,} of {len(groups):,} groups fit. Add a filter, or use --out."
+            return replace(page, groups=groups[:size], notes=(*page.notes, note))
+        note = f"The page was cut to stay under {characters:,} characters."
+        return replace(page, hits=hits[:size], size=size, notes=(*page.notes, note))
+
+    sizes = range(1, len(hits if groups is None else groups))
+    size = bisect_left(sizes, True, key=lambda size: not fits(first(size)))
+    if size or groups is not None or not hits:
+        return first(size)
+    page, length = first(1), characters  # one company is too long by itself
+    while not fits(page) and (length := length * 3 // 4):
+        page = replace(page, hits=(_shortened(hits[0], length),))
+    return replace(page, notes=(*page.notes, "Long text is cut at …, but --out writes all of it."))
+
+
+def _shortened(hit: Hit, length: int) -> Hit:
+    def short(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {key: short(each) for key, each in value.items()}
+        return f"{value[:length]}…" if isinstance(value, str) and len(value) > length else value
+
+    return hit._replace(company=Company(short(hit.company.values)), details=short(hit.details))

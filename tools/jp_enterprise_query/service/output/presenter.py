@@ -1,0 +1,133 @@
+"""From a caller's paging and output to a `View`, and from the page that it gave to an `Answer`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page, View
+from jp_enterprise_query.service.context import RequestContext
+from jp_enterprise_query.service.output import formats
+from jp_enterprise_query.service.output.answer import Answer, Table
+from jp_enterprise_query.service.output.columns import Column, Columns
+from jp_enterprise_query.service.output.settings import Output, Paging
+from jp_enterprise_query.wording import counted
+
+Render = Callable[[Page], Iterable[str]]
+
+
+class Presenter:
+    """It checks all that it can before the search. `details` are the columns that a search adds."""
+
+    def __init__(
+        self, context: RequestContext, paging: Paging, output: Output, details: Sequence[str] = ()
+    ) -> None:
+        self._context, self._paging, self._output = context, paging, output
+        self._index, self._file = context.searcher.index, output.out
+        self.format = output.format()
+        output.check_file()
+        # A workbook is for people; CSV keeps the field names unless a language is asked for.
+        preferred = context.personal and context.personal.language
+        is_japanese = self.format == "xlsx" and preferred in (None, "ja")
+        self.language = output.lang or ("ja" if is_japanese else "en")
+        self._columns = Columns(self._index, self.format, self.language, details)
+        self.named = self._columns.named(output.fields) if output.fields else None
+        self._group_by = tuple(self._columns.split(paging.group_by or ()))
+
+    def view(self) -> View:
+        paging, names = self._paging, [column.name for column in self.named or ()]
+        if len(set(paging.sort or ())) > 1:
+            raise BadRequest("--sort takes one field. Ties go by corporate number.")
+        if self._group_by and (paging.sort or paging.offset or paging.limit is not None):
+            self._note("All groups are shown: --sort, --limit and --offset are for rows.")
+        return View(
+            sort=paging.sort[0] if paging.sort and not self._group_by else None,
+            limit=self._limit(),
+            offset=paging.offset,
+            group_by=self._group_by,
+            descriptions="description" in names,
+            excerpts="excerpt" in names or self.named is None,
+        )
+
+    def _limit(self) -> int | None:
+        paging, personal, limit = self._paging, self._context.personal, self._paging.limit
+        if paging.all and limit is not None:
+            raise BadRequest("--all and --limit contradict each other. Drop one.")
+        if paging.count_only and self._file and not self._group_by and self.format != "json":
+            raise BadRequest("--count has no rows for --out to write. Drop one of them.")
+        if paging.count_only or self._group_by:
+            return 0
+        if limit is None and not (paging.all or self._file):
+            limit = (personal and personal.page_size) or DEFAULT_LIMIT
+        most = None if self._file else self._context.limits.page_rows
+        if most and (limit is None or limit > most):
+            self._note(f"A page has at most {most} rows. Go on with --offset, or use --out.")
+            return most
+        return limit
+
+    def _note(self, note: str) -> None:
+        self._context.notes.append(note)
+
+    def answer(self, page: Page, table: Sequence[str] = (), noun: str = "companies") -> Answer:
+        """`table` replaces the usual columns of a table."""
+        if page.groups is not None:
+            columns = self._columns.of_groups(self._group_by)
+        else:
+            columns = self.named or self._columns.usual(page, table, for_a_file=bool(self._file))
+        return self.answer_under(page, columns, noun)
+
+    def answer_under(self, page: Page, columns: Sequence[Column], noun: str) -> Answer:
+        is_count = self._paging.count_only and page.groups is None
+        if is_count and self.format != "json" and not self._file:
+            return self.answer_as(page, lambda page: [f"{page.total}\n"], has_notes=False)
+        render = partial(self._text, columns=columns, noun=noun)
+        answer = self.answer_as(page, render, self.format in ("table", "json"), columns)
+        if self.format != "table" or self._file:
+            return answer
+        asked = [column.name for column in columns] if self.named else page.asked
+        spare = [name for name in ("industry", "employees") if name not in asked]
+        return answer._replace(table=Table(columns, noun, spare))
+
+    def answer_as(
+        self, page: Page, render: Render, has_notes: bool = True, columns: Sequence[Column] = ()
+    ) -> Answer:
+        """Write the page to its file, or cut it to what an agent may be sent."""
+        page, limits = self._context.annotated(page), self._context.limits
+        if self._file:
+            from jp_enterprise_query.service.output import export
+
+            rows = page.size if page.groups is None else len(page.groups)
+            limits.check_export(rows, self._output.approved)
+            if self.format == "xlsx":
+                about = export.about(
+                    page, self._context.searcher.freshness, self._context.command, self.language
+                )
+                export.write_workbook(
+                    self._file, *formats.grid(page, columns), rows, about, self.language
+                )
+            else:
+                export.write_text(self._file, render(page), for_excel=self.format == "csv")
+            written = f"Wrote {counted(rows, 'row')} to {self._file}"
+            return Answer(page, (), [written, *formats.remarks(page)])
+        if limits.page_characters:
+            from jp_enterprise_query.service.output.fitting import fitted
+
+            page = fitted(page, render, limits.page_characters)
+        return Answer(
+            page, self._read_lazily(render, page), () if has_notes else formats.remarks(page)
+        )
+
+    def _read_lazily(self, render: Render, page: Page) -> Iterator[str]:
+        with self._index.reading():
+            yield from render(page)
+
+    def _text(self, page: Page, columns: Sequence[Column], noun: str) -> Iterable[str]:
+        caller = self._context.caller
+        is_utf8 = bool(self._file) or caller.reads_utf8
+        if self.format == "json":
+            return formats.json_text(page, columns, is_utf8, with_rows=not self._paging.count_only)
+        if self.format == "jsonl":
+            return formats.json_lines(page, columns, is_utf8)
+        if self.format == "csv":
+            on_terminal = caller.on_terminal and not self._file
+            return formats.csv_text(*formats.grid(page, columns), on_terminal=on_terminal)
+        return formats.plain_table(page, columns, noun)

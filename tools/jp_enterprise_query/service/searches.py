@@ -1,0 +1,133 @@
+"""The requests that search: by fields, by text, for look-alikes and for changes.
+
+They are named tuples, since four dataclasses would add 3% to the time of every search.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.search.page import Page
+from jp_enterprise_query.search.searcher import Mode
+from jp_enterprise_query.service.context import (
+    NO_FILTERS,
+    RequestContext,
+    TypedFilters,
+    corporate_numbers,
+)
+from jp_enterprise_query.service.output.answer import Answer
+from jp_enterprise_query.service.output.presenter import Presenter
+from jp_enterprise_query.service.output.settings import Output, Paging
+from jp_enterprise_query.wording import safe
+
+
+class Reading(NamedTuple):
+    """How a query is read."""
+
+    regexp: bool = False
+    fixed: bool = False
+    any_word: bool = False
+    no_synonyms: bool = False
+
+    def mode(self) -> Mode:
+        if self.regexp + self.fixed + self.any_word > 1:
+            raise BadRequest("-E, -F and --any are different ways to read the query. Choose one.")
+        if self.any_word:
+            return "any"
+        return "regex" if self.regexp else "literal" if self.fixed else "query"
+
+
+class Search(NamedTuple):
+    filters: TypedFilters = NO_FILTERS
+    paging: Paging = Paging()
+    output: Output = Output()
+
+    @property
+    def operation(self) -> str:
+        return "search"
+
+    def answer(self, context: RequestContext) -> Answer:
+        filters = context.filters(self.filters)
+        presenter = Presenter(context, self.paging, self.output)
+        return presenter.answer(context.searcher.search(filters, presenter.view()))
+
+
+class Grep(NamedTuple):
+    query: str
+    reading: Reading = Reading()
+    files_only: bool = False
+    filters: TypedFilters = NO_FILTERS
+    paging: Paging = Paging()
+    output: Output = Output()
+
+    @property
+    def operation(self) -> str:
+        return "grep"
+
+    def answer(self, context: RequestContext) -> Answer:
+        output, mode = self.output, self.reading.mode()
+        if self.files_only and (
+            output.output or output.out or output.fields or self.paging.group_by
+        ):
+            raise BadRequest(
+                "-l prints paths alone. Drop --output, --out, --fields and --group-by."
+            )
+        filters, searcher = context.filters(self.filters), context.searcher
+        presenter = Presenter(context, self.paging, output, ["score", "excerpt"])
+        view = replace(presenter.view(), excerpts=False) if self.files_only else presenter.view()
+        synonyms = None if self.reading.no_synonyms else context.synonyms
+        page = searcher.grep(self.query, filters, view, mode=mode, synonyms=synonyms)
+        if self.files_only and not self.paging.count_only:
+            return presenter.answer_as(page, partial(_paths, searcher.index), has_notes=False)
+        return presenter.answer(page)
+
+
+def _paths(index: Index, page: Page) -> Iterator[str]:
+    numbers = (hit.company.corporate_number for hit in page.hits)
+    while portion := list(islice(numbers, 1000)):
+        for file in index.files(index.rows_of(portion).values()):
+            yield safe(f"{index.companies}/{file}") + "\n"
+
+
+class Similar(NamedTuple):
+    numbers: Sequence[str] = ()
+    like: Sequence[str] = ()  # lists of more companies to start from
+    filters: TypedFilters = NO_FILTERS
+    paging: Paging = Paging()
+    output: Output = Output()
+
+    @property
+    def operation(self) -> str:
+        return "similar"
+
+    def answer(self, context: RequestContext) -> Answer:
+        if not (self.numbers or self.like):
+            raise BadRequest("Give the corporate numbers to start from, or --like FILE.")
+        seeds = [*corporate_numbers(self.numbers), *context.listed("like", self.like)]
+        filters = context.filters(self.filters)
+        presenter = Presenter(context, self.paging, self.output, ["score", "shared"])
+        return presenter.answer(context.searcher.similar(seeds, filters, presenter.view()))
+
+
+class Changes(NamedTuple):
+    since: str
+    kinds: Sequence[str] = ()
+    filters: TypedFilters = NO_FILTERS
+    paging: Paging = Paging()
+    output: Output = Output()
+
+    @property
+    def operation(self) -> str:
+        return "read"
+
+    def answer(self, context: RequestContext) -> Answer:
+        filters = context.filters(self.filters)
+        details = ["change", "date", "effective", "before", "after", "source"]
+        presenter = Presenter(context, self.paging, self.output, details)
+        page = context.searcher.changes(self.since, filters, presenter.view(), kinds=self.kinds)
+        table = ["date", "change", "corporate_number", "name", "location", "before", "after"]
+        return presenter.answer(page, table, "companies" if self.paging.group_by else "changes")
