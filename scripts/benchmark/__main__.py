@@ -20,7 +20,7 @@ from benchmark.timing import Shell, once, seconds
 from jp_enterprise_query import Page, Searcher, View
 from jp_enterprise_query.search.text import patterns
 
-PARTS = "import,commands,filters,text,patterns,jobs,updates"
+PARTS = "import,commands,filters,text,patterns,jobs,updates,columns"
 
 
 def main(
@@ -53,6 +53,8 @@ def main(
                 _jobs(shell, searcher, work)
             if "updates" in parts:
                 _updates(shell, searcher, work)
+            if "columns" in parts:
+                _own_columns(shell, searcher, work)
 
 
 def _say(label: object, **figures: float) -> None:
@@ -178,6 +180,13 @@ def _updates(shell: Shell, searcher: Searcher, work: Path) -> None:
     companies = searcher.search(view=View(sort="corporate_number", limit=2500)).companies
     corpus.write_difference(companies, work / "diff.csv")
     _say("DAILY DIFFERENCE", s=once(partial(shell.run, ["company", "import", "diff.csv"])))
+
+
+def _own_columns(shell: Shell, searcher: Searcher, work: Path) -> None:
+    companies = searcher.search(view=View(sort="corporate_number", limit=100_000)).companies
+    corpus.write_accounts(companies, work / "accounts.csv")
+    _say("A LIST OF ACCOUNTS", s=once(partial(shell.run, ["company", "import", "accounts.csv"])))
+    _time_commands(shell, "OWN COLUMNS", cases.OWN_COLUMNS)
 
 
 typer.run(main)

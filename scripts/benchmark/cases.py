@@ -63,6 +63,14 @@ LOOKUPS = [
     Case(Filters(name="サービス")),
     Case(Filters(location=("東京都渋谷区神宮前",))),
 ]
+OWN_COLUMNS = [
+    Case(Filters(where=("ランク=A",))),
+    Case(Filters(where=("年間取引額>=1億",))),
+    Case(Filters(where=("最終訪問日<2025-07",))),
+    Case(Filters(where=("メモ~見積",))),  # no two cells are the same
+    Case(Filters(where=("ランク=A|B", "年間取引額>=1000万")), View(sort="年間取引額")),
+    Case(view=_groups("ランク", "年間取引額")),
+]
 TEXTS = [
     *(Case(query=word) for word in ("冷凍食品", "介護", "半導体", "電池", "物流", "事業")),
     *(Case(query=word) for word in ("コンサル", "サービス", "クラウドサービス", "子会社")),

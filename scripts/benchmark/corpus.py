@@ -60,3 +60,16 @@ def write_customers(companies: Sequence[Company], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as out:
         rows = ([c.name.replace("株式会社", "㈱"), c.text("address")] for c in companies)
         csv.writer(out).writerows([["会社名", "住所"], *rows])
+
+
+def write_accounts(companies: Sequence[Company], path: Path) -> None:
+    """A CRM's export, with own columns of ranks, amounts, dates and free text."""
+    chance = random.Random(0)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["法人番号", "ランク", "年間取引額(万円)", "最終訪問日", "メモ"])
+        for serial, company in enumerate(companies):
+            rank, amount = chance.choice("ABCD"), f"{int(chance.lognormvariate(6, 2)):,}"
+            day = f"{chance.randint(2023, 2026)}/{chance.randint(1, 12)}/{chance.randint(1, 28)}"
+            memo = f"{chance.choice(['見積を送付', '再訪の予定', '担当が交代'])}（案件{serial}）"
+            writer.writerow([company.corporate_number, rank, amount, day, memo])

@@ -56,7 +56,7 @@ def test_without_a_file_the_raw_folder_is_read_with_map_and_unit():
 def test_prune_previews_until_it_is_given_yes():
     run("company", "import", write_labelled(Path("a.md"), [{}] * 3), *DATA)
     command = "company", "import", write_labelled(Path("a.md"), [{}]), "--prune", *DATA
-    assert "would remove 2 companies of file:a: add --yes" in run(*command).stdout
+    assert "would remove 2 companies of file:a. Add --yes" in run(*command).stdout
     assert "Pruned 2 companies" in run(*command, "--yes").stdout
     assert count() == 1
 

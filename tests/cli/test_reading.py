@@ -64,7 +64,7 @@ def test_verify_names_each_difference_until_a_build_removes_it(corpus):
     problems = json.loads(run("company", "verify", "--output=json", code=1).stdout)["problems"]
     reasons = {problem["reason"] for problem in problems}
     assert reasons == {"the index differs in status", "in the index, but no such file"}
-    assert "Indexed 1 files and removed 1" in run("company", "build").stdout
+    assert "Indexed 1 file and removed 1" in run("company", "build").stdout
     assert "0 problems" in run("company", "verify").stdout
 
 

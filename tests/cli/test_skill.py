@@ -27,7 +27,7 @@ def project(home, monkeypatch):
 
 
 def test_the_bundled_and_the_installed_skill_are_valid_and_their_links_lead_somewhere():
-    assert "Next:" in company("skill", "install").stdout
+    assert "start a new" in company("skill", "install").stdout
     for skill in (folders.bundled_skill(), SKILL):
         call("agentskills", "validate", skill)
     for page in SKILL.rglob("*.md"):

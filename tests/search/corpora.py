@@ -24,6 +24,18 @@ HEADCOUNTS = [0, 1, 9, 10, 49, 50, 51, 63, 64, 299, 300, 1000, 70_000]
 CAPITALS = [1, 2_999_999, 3_000_000, 10**7, 10**8, 10**8 + 1, 2**32, 635 * 10**9]
 DATES = ["1949", "1950-01-01", "2015", "2015-01", "2015-04", "2015-04-01", "2015-04-30"]
 DATES += ["2015-12", "2015-12-31", "2016-02", "2016-02-29", "2020-01-01"]
+LEGAL_FORMS = ["株式会社", "株式会社", "合同会社", "宗教法人"]
+ABROAD = "1 Raffles Place, Singapore"
+PHONES = {"03-1234-5678": "0312345678", "０６（１１１１）２２２２": "0611112222"}
+# The user's own columns: each cell as written, and what it means. None is neither number nor date.
+RANK, PROFIT, VISITED = "extra.ランク", "extra.粗利(万円)", "extra.訪問日"
+OWN = {
+    RANK: {"A": "a", "Ａ": "a", "A+": "a+", "B": "b"},
+    PROFIT: {"0": 0, "500": 500, "1,200": 1200, "1億円": 10_000, "△35": -35, "0.5": 0.5}
+    | {"5,000円": 0.5, "-0.25": -0.25, "非公開": None},
+    VISITED: {"2015/4/1": "2015-04-01", "平成27年4月": "2015-04", "2016年": "2016", "未定": None}
+    | {"2015-12-31": "2015-12-31"},
+}
 
 
 def write_records(root, records):
@@ -32,8 +44,10 @@ def write_records(root, records):
         fields = [
             f"{name}: {json.dumps(value, ensure_ascii=False)}\n"
             for name, value in record.items()
-            if name != "description"
+            if name != "description" and name not in OWN
         ]
+        if own := {name[6:]: record[name] for name in OWN if name in record}:
+            fields.append(f"extra: {json.dumps(own, ensure_ascii=False)}\n")
         text = f"---\n{''.join(fields)}---\n{record.get('description', '')}\n"
         (root / f"companies/{record['corporate_number']}.md").write_text(text, encoding="utf-8")
 
@@ -67,18 +81,24 @@ def random_record(chance, serial):
         "employees": chance.choice([*HEADCOUNTS, chance.randrange(500)]),
         "capital_yen": chance.choice(CAPITALS),
         "founded": chance.choice(DATES),
+        "legal_form": chance.choice(LEGAL_FORMS),
+        "listed": chance.random() < 0.3,
+        "fiscal_month": chance.choice([3, 3, 9, 12]),
+        "revenue_yen": chance.choice(CAPITALS),
+        "phone": chance.choice(list(PHONES)),
+        **{column: chance.choice(list(cells)) for column, cells in OWN.items()},
         "representative": chance.choice(["甲", "乙", "丙"]),
         "description": "".join(word + chance.choice(["、", "と", "の"]) for word in words) + "等。",
     }
     record = {
         "corporate_number": number(serial),
         "name": f"株式会社{chance.choice(['青空', '若葉', 'ミライ'])}{chance.choice(WORDS)}",
-        "legal_form": "株式会社",
         "prefecture": prefecture,
         "city": city,
+        "address": ABROAD if not prefecture and chance.random() < 0.5 else None,
         "status": chance.choice(["seed", "crawled", "enriched"]),
         "dr_score": chance.choice([0, 12.5, 50, 50.25, 100]),
-        "closed": "2024-03-31" if chance.random() < 0.08 else None,
+        "closed": chance.choice(["yes", *DATES]) if chance.random() < 0.08 else None,
         "hidden": True if chance.random() < 0.04 else None,
         **{field: value for field, value in optional.items() if chance.random() < 0.8},
     }

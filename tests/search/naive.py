@@ -1,10 +1,23 @@
 """What a search should answer, worked out one record at a time. Every fast path must agree."""
 
 import calendar
+import operator
 from collections import Counter
 
-from jp_enterprise_query import Filters
-from tests.search.corpora import CAPITALS, CATEGORIES, DATES, HEADCOUNTS
+from jp_enterprise_query import Clause, Filters
+from tests.search.corpora import (
+    ABROAD,
+    CAPITALS,
+    CATEGORIES,
+    DATES,
+    HEADCOUNTS,
+    LEGAL_FORMS,
+    OWN,
+    PHONES,
+    PROFIT,
+    RANK,
+    VISITED,
+)
 from tests.support import number
 
 # What is typed, and the prefecture and start of the city that it means.
@@ -18,7 +31,10 @@ LOCATIONS = {
     "広島県府中市": ("広島県", "府中市"),
 }
 NORTH_TO_SOUTH = ["北海道", "東京都", "京都府", "大阪府", "広島県"]
-NUMERIC = ["employees", "capital_yen", "founded", "dr_score"]
+NUMERIC = ["employees", "capital_yen", "founded", "dr_score", "revenue_yen", "fiscal_month"]
+NUMERIC += ["listed", PROFIT, VISITED]
+COMPARE = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt}
+COMPARE |= {">=": operator.ge, "~": operator.contains}
 BANDS = {
     "employees": {0: "0-9", 10: "10-49", 50: "50-99", 100: "100-299", 300: "300-999"}
     | {1000: "1000+"},
@@ -31,6 +47,77 @@ BANDS = {
         10**9: "10億円以上",
     },
 }
+
+ORDERED = ["=", "<", "<=", ">", ">="]
+# For each field: its operators, and each text that is typed with what it means.
+CLAUSES = {
+    "employees": (ORDERED, {f"{n:,}人": n for n in HEADCOUNTS}),
+    "revenue_yen": (ORDERED, {"1": 1, "300万円": 3 * 10**6, "1億": 10**8, "100000001": 10**8 + 1}),
+    "dr_score": (ORDERED, {"0": 0, "12.5": 12.5, "50": 50, "50.25": 50.25}),
+    "fiscal_month": (ORDERED, {"3": 3, "９月": 9, "12": 12, "1": 1}),
+    "founded": (ORDERED, {date: date for date in DATES} | {"平成27年": "2015"}),
+    "closed": (ORDERED, {date: date for date in DATES}),
+    "listed": (["="], {"yes": True, "上場": True, "no": False}),
+    "hidden": (["="], {"yes": True, "no": False}),
+    "industry": (["=", "~"], {"化学": "化学", "機械": "機械"}),
+    "representative": (["=", "~"], {"甲": "甲", "丙": "丙", "丁": "丁"}),
+    "phone": (["=", "~"], {"+81 3 1234 5678": "0312345678", "06-1111-2222": "0611112222"}),
+    "description": (["~"], {"物流": "物流", "開発の": "開発の"}),
+    "name": (["~"], {"青空": "青空", "葉": "葉"}),
+    RANK: (["=", "~"], {"a": "a", "A+": "a+", "Ｂ": "b"}),
+    PROFIT: (ORDERED, {"0": 0, "500": 500, "1200万": 1200, "-35": -35, "0.5": 0.5, "-1": -1}),
+    VISITED: (ORDERED, {date: date for date in DATES}),
+}
+
+
+def random_clause(chance):
+    field = chance.choice(list(CLAUSES))
+    operators, texts = CLAUSES[field]
+    op = chance.choice([*operators, *operators, "=*"])
+    count = {"=*": 0, "=": chance.randint(1, 2), "~": chance.randint(1, 2)}.get(op, 1)
+    values = chance.sample(list(texts), count)
+    return Clause(field.removeprefix("extra."), op, values, negated=chance.random() < 0.4)
+
+
+def meaning(record, field):
+    """A record's value as it is compared, or None."""
+    return (OWN.get(field) or PHONES if field in (*OWN, "phone") else {}).get(
+        record.get(field), record.get(field)
+    )
+
+
+def any_of(verdicts):
+    verdicts = list(verdicts)
+    return True if True in verdicts else None if None in verdicts else False
+
+
+def negation(verdict):
+    return None if verdict is None else not verdict
+
+
+def judge(record, clause):
+    field = clause.field if clause.field in CLAUSES else f"extra.{clause.field}"
+    if clause.operator == "=*":
+        return field in record
+    value, wanted = meaning(record, field), [CLAUSES[field][1][text] for text in clause.values]
+    if field == "hidden":
+        return bool(value) in wanted
+    if value is None:
+        return False if field == "closed" else None
+    if field not in ("founded", "closed", VISITED):
+        return any(COMPARE[clause.operator](value, each) for each in wanted)
+    return any_of(_judge_date(value, clause.operator, each) for each in wanted)
+
+
+def _judge_date(value, op, wanted):
+    """True if every day that the value may mean passes, and False if none does."""
+    if value == "yes":
+        return None
+    (first, last), (start, end) = days(value), days(wanted)
+    if op == "=":
+        return False if last < start or first > end else (start <= first and last <= end) or None
+    ends = {COMPARE[op](day, start if op in (">=", "<") else end) for day in (first, last)}
+    return ends.pop() if len(ends) == 1 else None
 
 
 def random_filters(chance, share=0.2):
@@ -56,9 +143,15 @@ def random_filters(chance, share=0.2):
         "ids": listed(400),
         "exclude": listed(100),
         "include_closed": True,
+        "legal_form": some(LEGAL_FORMS),
+        "not_location": some(LOCATIONS),
+        "not_industry": some(CATEGORIES["industry"]),
+        "not_legal_form": some(LEGAL_FORMS),
+        "companies_only": True,
     }
     chosen = {name: value for name, value in choices.items() if chance.random() < share}
-    return Filters(**chosen, include_unknown=chance.random() < 0.3)
+    where = [random_clause(chance) for _ in range(chance.choice([0, 1, 1, 2]))]
+    return Filters(**chosen, where=where, include_unknown=chance.random() < 0.3)
 
 
 def days(date):
@@ -72,14 +165,20 @@ def days(date):
 
 def verdicts(record, filters):
     """Each filter's field, with True, False, or None if it cannot be judged."""
-    if filters.location:
-        places = [LOCATIONS[typed] for typed in filters.location]
-        found = [_is_in(record, *place) for place in places]
-        field = "city" if any(city for _, city in places) else "prefecture"
-        yield field, True if True in found else None if None in found else False
-    for field in (*CATEGORIES, "status"):
+    for typed, turn in ((filters.location, lambda same: same), (filters.not_location, negation)):
+        if places := [LOCATIONS[text] for text in typed]:
+            field = "city" if any(city for _, city in places) else "prefecture"
+            yield field, turn(any_of(_is_in(record, *place) for place in places))
+    for field in (*CATEGORIES, "status", "legal_form"):
         if wanted := getattr(filters, field):
             yield field, record[field] in wanted if field in record else None
+        if unwanted := getattr(filters, f"not_{field}", None):
+            yield field, record[field] not in unwanted if field in record else None
+    if filters.companies_only:
+        yield "legal_form", "会社" in record["legal_form"] if "legal_form" in record else None
+    for clause in filters.where:
+        verdict = judge(record, clause)
+        yield clause.field, negation(verdict) if clause.negated else verdict
     for field in ("employees", "capital_yen"):
         value = record.get(field)
         if (low := getattr(filters, f"min_{field}")) is not None:
@@ -98,13 +197,14 @@ def verdicts(record, filters):
     if filters.ids is not None:
         yield "id", record["corporate_number"] in filters.ids
     elif not filters.include_closed:
-        yield "closed", "closed" not in record and "hidden" not in record
+        unasked = {"closed", "hidden"} - {clause.field for clause in filters.where}
+        yield "closed", unasked.isdisjoint(record)
     yield "id", record["corporate_number"] not in (filters.exclude or ())
 
 
 def _is_in(record, prefecture, city):
     if record.get("prefecture") != prefecture:
-        return False if "prefecture" in record else None
+        return False if "prefecture" in record or record.get("address") == ABROAD else None
     return city is None or (record["city"].startswith(city) if "city" in record else None)
 
 
@@ -125,20 +225,28 @@ def in_order(records, sort):
     field, _, direction = (sort or "dr_score").partition(":")
     key = NORTH_TO_SOUTH.index if field == "prefecture" else lambda value: value
     records = sorted(records, key=lambda record: record["corporate_number"])
+    value = meaning if field in (PROFIT, VISITED) else dict.get
     known = sorted(
-        (record for record in records if field in record),
-        key=lambda record: key(record[field]),
+        (record for record in records if value(record, field) is not None),
+        key=lambda record: key(value(record, field)),
         reverse=direction == "desc" if direction else field in NUMERIC,
     )
-    return [r["corporate_number"] for r in known + [r for r in records if field not in r]]
+    unknown = [record for record in records if value(record, field) is None]
+    return [record["corporate_number"] for record in known + unknown]
 
 
 def groups(records, fields):
     def value(record, field):
+        if field in (PROFIT, VISITED):
+            meant = meaning(record, field)
+            return meant[:4] if isinstance(meant, str) else meant
         if field not in record or field not in BANDS:
             return record.get(field)
         amount = int(record[field][:4]) if field == "founded" else record[field]
         return BANDS[field][max(start for start in BANDS[field] if start <= amount)]
 
     fields = {*fields, "prefecture"} if "city" in fields else set(fields)
-    return Counter(frozenset((f, value(record, f)) for f in fields) for record in records)
+    return Counter(
+        frozenset((f.removeprefix("extra."), value(record, f)) for f in fields)
+        for record in records
+    )

@@ -7,11 +7,12 @@ import pytest
 
 from jp_enterprise_query import Filters, View
 from tests.search import naive
-from tests.search.corpora import EVERY_ROW, WORDS, numbers
+from tests.search.corpora import EVERY_ROW, PROFIT, RANK, VISITED, WORDS, numbers
 
 SORTS = [*naive.NUMERIC, "name", "prefecture", "city", "industry", "representative"]
-SORTS += ["corporate_number", "status"]
+SORTS += ["corporate_number", "status", "phone", "closed", RANK]
 GROUPS = ["prefecture", "city", "industry", "funding_stage", "status", *naive.BANDS]
+GROUPS += ["listed", "fiscal_month", "dr_score", "representative", PROFIT, VISITED]
 
 
 def random_view(chance):
@@ -59,6 +60,18 @@ def test_filters_sorts_pages_and_unknown_counts_equal_a_scan(corpus, seed):
             random_view(chance),
         )
         check(searcher.search(filters, view), records, filters, view)
+
+
+def test_each_clause_and_its_negation_equal_a_scan_and_read_back_from_their_text(corpus):
+    (searcher, records), chance, totals = corpus, random.Random(0), set()
+    for _ in range(300):
+        clause = naive.random_clause(chance)
+        page = searcher.search(Filters(where=str(clause)), View(limit=5))
+        check(page, records, Filters(where=clause), View(limit=5))
+        again = searcher.search(Filters(where=page.applied["where"]), View(limit=0))
+        assert (again.total, again.unknown) == (page.total, page.unknown), page.applied
+        totals.add(page.total)
+    assert len(totals) > 100
 
 
 @pytest.mark.parametrize("field", SORTS)

@@ -4,6 +4,7 @@
 # default_filters:       # any filter flag, with _ for -
 #   location: 東京都
 #   max_employees: 100
+#   companies_only: true
 
 # display:
 #   language: ja         # ja, en or zh

@@ -52,7 +52,7 @@ def report_import(summary: "ImportSummary", folder: DataFolder, output: str) -> 
 
 def _import_lines(summary: "ImportSummary", folder: DataFolder) -> Iterator[str]:
     (_, read), *parts = summary.counts().items()
-    yield f"Read {read:,} rows: {', '.join(f'{count:,} {name}' for name, count in parts)}"
+    yield f"Read {counted(read, 'row')}: {', '.join(f'{count:,} {name}' for name, count in parts)}"
     for reason, count in summary.skipped_because.items():
         yield f"Skipped {counted(count, 'row')}. {_SKIPPED.get(reason, f'Each is {reason}.')}"
     if summary.rejected:

@@ -219,5 +219,5 @@ def _unknown(text: str, key: str) -> str:
         )
     else:
         names = list(dict.fromkeys(labels[name] for name in near))[:_MOST_SUGGESTIONS]
-        advice = f"Nearest: {', '.join(names)}."
+        advice = f"The nearest are {', '.join(names)}."
     return f"The location {text!r} is unknown. {advice}"

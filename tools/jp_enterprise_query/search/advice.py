@@ -53,6 +53,8 @@ def on_nothing(index: Index, filters: Filters, conditions: Sequence[Condition]) 
         return
     flag, before = asked[last].flag, count(asked[:last])
     yield f"{flag[0].upper()}{flag[1:]} emptied the result: {before:,} matched before it."
+    if asked[last].hint:
+        yield asked[last].hint
     if len(asked) > 1:
         dropped = (
             f"{count([other for other in asked if other is not each]):,} without {each.flag}"

@@ -21,7 +21,9 @@ def texts(value: Any) -> tuple[str, ...]:
 
 
 def names(value: Any) -> str | tuple[str, ...] | None:
-    several = (value,) if value == "" else texts(value)
+    several = tuple(
+        name for each in texts([value] if value == "" else value) for name in each.split("|")
+    )
     return several[0] if len(several) == 1 else several or None
 
 

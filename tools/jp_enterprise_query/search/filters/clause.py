@@ -20,7 +20,9 @@ _QUOTED = r""""(?:[^"]|"")*"|'(?:[^']|'')*'"""
 _CLAUSE = rf"(?s)\s*({_QUOTED}|[^{_MARKS}]*)\s*([{_MARKS}]+)(.*)"
 _VALUE = rf"(?s)\s*(?:({_QUOTED})\s*|([^|｜]*))([|｜]|\Z)"
 # The start of a second clause, which would otherwise be read as a part of the first one's value.
-_SECOND_CLAUSE = r"(?i)(?:\s(?:and|or)\s|&&|[,;、\s])\s*[^\s=<>]+\s*[=<>＝＜＞]|^[^=<>/?]+[<>!]?="
+_SECOND_CLAUSE = (
+    r"(?i)(?:\s(?:and|or)\s|&&|[,;、\s])\s*[^\s=<>]+\s*[=<>＝＜＞]|^[^=<>/?]+[=<>＝＜＞≦≧]"
+)
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,14 @@ class Clause:
     """
 
     field: str  # a field's name or label, or the header of one of the user's own columns
-    operator: str  # one of OPERATORS; != and !~ are taken as negated
+    operator: str  # one of OPERATORS, which a ! before it negates
     values: tuple[str, ...] = ()  # as they would be written in a file
     negated: bool = False
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "field", self.field.strip())
         object.__setattr__(self, "values", as_tuple(self.values))
-        if self.operator in ("!=", "!~", "!=*"):
+        if self.operator.startswith("!") and self.operator[1:] in OPERATORS:
             object.__setattr__(self, "operator", self.operator[1:])
             object.__setattr__(self, "negated", not self.negated)
         if self.operator not in OPERATORS:
@@ -66,10 +69,7 @@ class Clause:
 
     def __str__(self) -> str:
         """As --where takes it."""
-        operator = self.operator
-        if self.negated:
-            opposite = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-            operator = opposite.get(operator, f"!{operator}")
+        operator = "!" * self.negated + self.operator
         field = _quoted(self.field) if re.search(f"[{_MARKS}]|^['\"]", self.field) else self.field
         needs_quotes = rf"[|｜*＊{_MARKS}]|^['\"\s]|\s$|^$"
         values = (_quoted(v) if re.search(needs_quotes, v) else v for v in self.values)

@@ -32,6 +32,7 @@ class Condition(NamedTuple):
     needs: Field | None = None  # what the rows that it cannot judge lack
     column: str = ""  # the key of a field that its reader will want to see
     notes: Sequence[str] = ()
+    hint: str = ""  # for when it leaves no company
 
 
 def among(flag: str, applied: Mapping[str, object], rows: BitMap) -> Condition:
@@ -66,18 +67,29 @@ def _check_bounds(shorthand: Sequence[Condition]) -> None:
 
 
 def _where(index: Index, filters: Filters, clause: Clause) -> Condition:
-    field, flag = find_field(index, clause.field), f"--where '{clause}'"
+    flag, is_location = f"--where '{clause}'", clause.field.lower() == "location"
+    if is_location and clause.operator == "~":
+        clause, is_location = replace(clause, field="address"), False
+    field = find_field(index, clause.field)
     if field.name not in index.schema:
         from jp_enterprise_query.corpus.fields.own import compared_as
 
         field = compared_as(index, field, clause.operator, clause.values)
     condition, values = _compared(index, field, clause, flag, filters.lenient)
     shown = tuple(value if isinstance(value, str) else field.show(value) for value in values)
-    read = replace(clause, field=field.name, values=shown or clause.values)
+    read = replace(
+        clause, field=clause.field if is_location else field.name, values=shown or clause.values
+    )
     notes = list(condition.notes)
     if not index.known(field.key) and field.key not in _NOT_SHOWN_UNASKED:
         notes.append(f"No company here has a known {field.noun}. Import a file that gives it.")
-    return condition._replace(applied={"where": [str(read)]}, column=field.key, notes=notes)
+    if (clause.operator, clause.negated) == ("=", False) and "~" in field.operators:
+        condition = condition._replace(
+            hint="In --where, = needs the whole value and ~ a part of it."
+        )
+    return condition._replace(
+        applied={"where": [str(read)]}, column="" if is_location else field.key, notes=notes
+    )
 
 
 def _compared(

@@ -103,7 +103,7 @@ class Columns:
             yield from (
                 self._of(f) for f in load_schema().values() if f.name not in self._index.schema
             )
-        fields = [field for field in self._index.schema.values() if field.keeps_column]
+        fields = self._index.schema.values()
         for header in self._index.own_columns if self._format in ("csv", "xlsx") else ():
             if not any(is_called(field, header) for field in fields):
                 yield self._of(own_field(self._index, header))
