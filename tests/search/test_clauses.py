@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jp_enterprise_query import BadRequest, Clause, Filters, View
+from jp_enterprise_query.corpus.fields import texts
 from tests.search.corpora import indexed, positions
 from tests.support import number
 
@@ -147,6 +148,15 @@ def test_python_values_are_read_like_typed_ones(searcher, arguments):
 
 def test_a_bare_figure_in_a_header_s_unit_is_owned_up_to(searcher):
     assert "as 1億円" in searcher.search(Filters(where="売上>=100")).notes[0]
+
+
+def test_a_clause_does_not_read_more_descriptions_than_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(texts, "MOST_BODIES", 1)
+    searcher = indexed(tmp_path, [{"description": "物流", "employees": n} for n in (1, 2)])
+    with pytest.raises(BadRequest, match="company-grep -F"):
+        searcher.search(Filters(where="description~物流"))
+    assert searcher.search(Filters(where="description~物流", min_employees=2)).total == 1
+    assert searcher.search(Filters(where="description~介護", min_employees=2)).total == 0
 
 
 def test_advice_blames_the_exclusion_that_emptied_a_result(searcher):

@@ -3,9 +3,8 @@
 import os
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from jp_enterprise_query.agent.folders import make_private, personal_folder
 from jp_enterprise_query.files.atomic import append_text
@@ -14,8 +13,7 @@ if TYPE_CHECKING:
     from jp_enterprise_query.agent.settings import Setting
 
 
-@dataclass(frozen=True)
-class Personal:
+class Personal(NamedTuple):
     """What the personal files add to a search.
 
     A default filter is text as it would be typed after its flag, a list of such, or a bool.

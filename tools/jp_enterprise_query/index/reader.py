@@ -12,6 +12,7 @@ import apsw
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import EXTRA, Company
+from jp_enterprise_query.corpus.fields.lookup import Cells
 from jp_enterprise_query.corpus.schema import Schema
 from jp_enterprise_query.errors import NoIndex
 from jp_enterprise_query.index import layout
@@ -166,16 +167,19 @@ class Index:
         listed = ", ".join(map(_column, ("id", *names)))
         return self.db.execute(f"SELECT {listed} {_FROM_ROWS}", (as_json(rows),))
 
-    def cells(self, field: str, rows: BitMap) -> Iterator[tuple[int, Any]]:
-        """Each row with what it stores of one field, be it the description."""
-        is_body = field in self.schema and self.schema[field].is_body
+    def cells(self, field: str, rows: BitMap) -> Iterator[Cells]:
+        """What these rows store of one field, be it the description, a portion at a time."""
         for start in range(0, len(rows), _PORTION):
             portion = rows[start : start + _PORTION]
-            yield from (
-                self.texts.descriptions(portion).items()
-                if is_body
-                else self.columns(portion, field)
-            )
+            if field in self.schema and self.schema[field].is_body:
+                yield portion, list(self.texts.descriptions(portion).values())
+            else:
+                # One array is read in half the time of its rows. CROSS JOIN keeps their order.
+                query = f"SELECT json_group_array({_column(field)}) {_FROM_ROWS}"
+                stored = json.loads(self.db.execute(query, (as_json(portion),)).get)
+                if len(stored) != len(portion):
+                    raise Damaged("rows are missing")
+                yield portion, stored
 
     def sorted_by(
         self, field: str, rows: BitMap, descending: bool, offset: int, count: int
@@ -259,11 +263,11 @@ class _Digits(Sequence[BitMap]):
 
 
 def _column(name: str) -> str:
-    """A field in SQL. A user's header may hold anything, so it is spelt in hexadecimal."""
+    """A field in SQL. A user's header may hold anything: it is quoted for JSON, then for SQL."""
     if not name.startswith(EXTRA):
         return f'companies."{name}"'
     path = "$." + json.dumps(name.removeprefix(EXTRA), ensure_ascii=False)
-    return f"extra ->> CAST(x'{path.encode().hex()}' AS TEXT)"
+    return f"extra ->> {apsw.format_sql_value(path)}"
 
 
 def as_json(rows: Iterable[int]) -> str:

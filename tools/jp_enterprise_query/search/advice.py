@@ -8,7 +8,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.fields.lookup import Part
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.filters.conditions import CLOSED, EXCLUSION, Condition
+from jp_enterprise_query.search.filters.conditions import CLOSED, EXCLUSION, READS_ROWS, Condition
 from jp_enterprise_query.search.filters.request import FILTERS, Filters, flag_of
 from jp_enterprise_query.search.filters.selection import select
 from jp_enterprise_query.search.groups import counted
@@ -26,7 +26,8 @@ def on_missing_descriptions(
     if len(described := index.known("description")) == len(index.live):
         return
     # A company that a filter cannot judge was searched too, and is as likely to be missed.
-    searched = select(index, replace(filters, include_unknown=True), conditions).rows
+    quick = [condition for condition in conditions if condition.stage != READS_ROWS]
+    searched = select(index, replace(filters, include_unknown=True), quick).rows
     blank = searched.difference_cardinality(described)
     if len(searched) - blank < _FEW_DESCRIPTIONS * len(searched):
         yield (

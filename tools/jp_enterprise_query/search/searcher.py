@@ -1,6 +1,7 @@
 """The questions that an index answers. Each selects one set of rows and shows a page of it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -176,7 +177,8 @@ class Searcher:
         size = max(0, len(rows) - view.offset)
         size = size if view.limit is None else min(size, view.limit)
         if view.advice and not rows:
-            notes += advice.on_nothing(index, filters, tests)
+            with suppress(BadRequest):  # without one filter, another may have too much to read
+                notes += advice.on_nothing(index, filters, tests)
         elif view.advice and size and not view.offset and len(rows) > max(size, advice.MANY):
             notes += advice.on_many(index, rows)
         hits = Hits(index, lambda: ranking(rows, view.offset, size) if size else (), view, excerpt)

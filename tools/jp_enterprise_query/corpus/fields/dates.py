@@ -13,7 +13,14 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.fields.categories import NO, YES
 from jp_enterprise_query.corpus.fields.field import ORDERED, Reader, union
-from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Numbers, Part, Verdict
+from jp_enterprise_query.corpus.fields.lookup import (
+    Cells,
+    Comparison,
+    Lookup,
+    Numbers,
+    Part,
+    Verdict,
+)
 from jp_enterprise_query.corpus.fields.numbers import Ordered
 from jp_enterprise_query.corpus.fields.texts import Text
 
@@ -171,14 +178,14 @@ class Closure(Text):
 
         def test(rows: BitMap) -> Verdict:
             judged = {verdict: BitMap() for verdict in (True, None, False)}
-            for row, date in index.cells(self.key, rows & closed):
-                judged[judge(date)].add(row)
+            for portion, dates in index.cells(self.key, rows & closed):
+                for row, date in zip(portion, dates, strict=True):
+                    judged[judge(date)].add(row)
             return judged[True], judged[None]
 
         return Comparison(test, [shown for _, shown in wanted], self.name, reads_rows=True)
 
-    def folder(self) -> Any:
-        return lambda year: year
-
-    def items(self, stored: str) -> Sequence[str]:
-        return (stored[:4],)  # so that it is grouped by year
+    def cells(self, index: Lookup, rows: BitMap) -> Iterator[Cells]:
+        """By year, since only groups are made of these."""
+        for portion, dates in super().cells(index, rows):
+            yield portion, [date[:4] for date in dates]

@@ -7,6 +7,7 @@ from pyroaring import BitMap
 
 Verdict = tuple[BitMap, BitMap]  # the rows that pass, and those that cannot be judged
 Split = tuple[BitMap, bool]  # some rows, and whether they sort before the rest
+Cells = tuple[Iterable[int], Sequence[Any]]  # some rows, and what each stores of one field
 Bounds = Mapping[str, int | None]  # min, and max or below; None is an open end
 
 
@@ -55,7 +56,7 @@ class Lookup(Protocol):
 
     def sliced(self, field: str) -> Numbers: ...
 
-    def cells(self, field: str, rows: BitMap) -> Iterable[tuple[int, Any]]: ...
+    def cells(self, field: str, rows: BitMap) -> Iterator[Cells]: ...
 
     def rows_of(self, numbers: Iterable[str]) -> dict[str, int]: ...
 

@@ -121,6 +121,7 @@ def _on_street(index: Lookup, place: "Place", city: str, in_city: BitMap) -> Bit
     in_town = in_city & index.in_town(city, town_key(place.street))
     return BitMap(
         row
-        for row, address in index.cells(ADDRESS, in_town)
+        for portion, addresses in index.cells(ADDRESS, in_town)
+        for row, address in zip(portion, addresses, strict=True)
         if place.covers_street(parse_address(address or "", place.prefecture).rest)
     )

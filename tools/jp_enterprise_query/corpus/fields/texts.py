@@ -3,8 +3,8 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, compress
 from typing import Any
 
 from pyroaring import BitMap
@@ -19,9 +19,11 @@ from jp_enterprise_query.corpus.fields.field import (
     as_written,
     union,
 )
-from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Split, Verdict
+from jp_enterprise_query.corpus.fields.lookup import Cells, Comparison, Lookup, Part, Split, Verdict
+from jp_enterprise_query.errors import BadRequest
 
 MOST_GROUPS = 5000
+MOST_BODIES = 100_000  # which take seconds to fold
 _LONGEST_NAME = 200
 
 
@@ -32,50 +34,51 @@ class Text(Field):
     def front_matter_reader(self) -> Reader:
         return as_written  # in a raw file NA is a blank, but here it is someone's English name
 
-    def folder(self) -> Callable[[str], str]:
-        """What makes two spellings of one value equal."""
+    def folded(self, texts: Collection[str]) -> Iterable[str]:
+        """Each text in the form in which two spellings of one value are equal."""
         from jp_enterprise_query.japanese.folding import fold_text
 
-        return fold_text
+        # Folding them as one text takes a third of the time.
+        return fold_text("\n".join([text.replace("\n", " ") for text in texts])).split("\n")
 
-    def items(self, stored: str) -> Sequence[str]:
-        return (stored,)
+    def cells(self, index: Lookup, rows: BitMap) -> Iterator[Cells]:
+        """Each row with each of its texts, a portion at a time."""
+        return index.cells(self.key, rows)
 
     def operand(self, text: str) -> str:
         return str(self.parse(text))
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         values = [self.operand(text) if operator == "=" else text for text in texts]
-        fold = self.folder()
-        if not all(wanted := set(map(fold, values))):
+        if not all(wanted := set(self.folded(values))):
             raise ValueError("nothing in it can be compared")
         pattern = re.compile("|".join(map(re.escape, wanted)))
         accepts = pattern.fullmatch if operator == "=" else pattern.search
 
-        @lru_cache(maxsize=MOST_GROUPS)
-        def passes(stored: str) -> bool:
-            return any(map(accepts, map(fold, self.items(stored))))
-
         def test(rows: BitMap) -> Verdict:
-            known = rows & index.known(self.key)
-            found = [row for row, stored in index.cells(self.key, known) if passes(stored)]
-            return BitMap(found), rows - known
+            known, passing = rows & index.known(self.key), BitMap()
+            for portion, cells in self.cells(index, known):
+                distinct = set(cells)
+                accepted = set(compress(distinct, map(accepts, self.folded(distinct))))
+                passing.update(compress(portion, map(accepted.__contains__, cells)))
+            return passing, rows - known
 
         return Comparison(test, values, self.name, reads_rows=True)
 
     def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
-        known, fold = rows & index.known(self.key), self.folder()
-        members: dict[str, BitMap] = defaultdict(BitMap)
-        for row, stored in index.cells(self.key, known):
-            for text in self.items(stored):
-                members[text].add(row)
+        known = rows & index.known(self.key)
+        members: dict[str, list[int]] = defaultdict(list)
+        for portion, cells in self.cells(index, known):
+            for row, text in zip(portion, cells, strict=True):
+                members[text].append(row)
             if len(members) > MOST_GROUPS:
                 raise ValueError(f"these companies have over {MOST_GROUPS:,} different values")
+        commonest = sorted(members, key=lambda text: (-len(members[text]), text))
         spellings = defaultdict(list)
-        for text in sorted(members, key=lambda text: (-len(members[text]), text)):
-            spellings[fold(text)].append(text)
+        for text, folded in zip(commonest, self.folded(commonest), strict=False):
+            spellings[folded].append(text)
         for alike in spellings.values():
-            yield Part({self.name: alike[0]}, union(members[text] for text in alike))
+            yield Part({self.name: alike[0]}, union(BitMap(members[text]) for text in alike))
         yield Part({self.name: None}, rows - known)
 
 
@@ -88,7 +91,7 @@ class Several(Field):
         return self.read_items(list(map(str.strip, re.split("[;；|\n]", text))))
 
     def front_matter_reader(self) -> Reader:
-        return self.reader()
+        return self.reader()  # one line may stand for a list
 
     def read_items(self, items: Sequence[str]) -> Value | None:
         return tuple(filter(None, items)) or None
@@ -106,8 +109,10 @@ class Several(Field):
 class List(Several, Text):
     """Several texts, of which a filter needs only one."""
 
-    def items(self, stored: str) -> Sequence[str]:
-        return json.loads(stored)  # type: ignore[no-any-return]
+    def cells(self, index: Lookup, rows: BitMap) -> Iterator[Cells]:
+        for portion, cells in super().cells(index, rows):
+            lists = dict(zip(portion, map(json.loads, cells), strict=True))
+            yield [row for row in lists for _ in lists[row]], list(chain(*lists.values()))
 
     def operand(self, text: str) -> str:
         return text
@@ -118,6 +123,14 @@ class Body(Text):
 
     def reader(self, yen_unit: int = 1) -> Reader:
         return as_written
+
+    def cells(self, index: Lookup, rows: BitMap) -> Iterator[Cells]:
+        if len(rows) > MOST_BODIES:
+            raise BadRequest(
+                f"This would read {len(rows):,} descriptions, and the limit is {MOST_BODIES:,}. "
+                "Add a filter, or search them with `company-grep -F TEXT`."
+            )
+        return super().cells(index, rows)
 
 
 class Name(Text):
@@ -158,9 +171,8 @@ class Code(Text):
     def front_matter_reader(self) -> Reader:
         return self.reader()
 
-    def folder(self) -> Callable[[str], str]:
-        fold = super().folder()
-        return lambda text: re.sub("[^0-9a-z]", "", fold(text))
+    def folded(self, texts: Collection[str]) -> Iterable[str]:
+        return (re.sub("[^0-9a-z]", "", text) for text in super().folded(texts))
 
 
 class Phone(Code):
@@ -169,10 +181,10 @@ class Phone(Code):
 
         return read_phone(text)
 
-    def folder(self) -> Callable[[str], str]:
+    def folded(self, texts: Collection[str]) -> Iterable[str]:
         from jp_enterprise_query.japanese.identifiers import phone_digits
 
-        return phone_digits
+        return map(phone_digits, texts)
 
 
 class PostalCode(Code):
@@ -190,9 +202,8 @@ class SecuritiesCode(Code):
 
         return read_securities_code(text)
 
-    def folder(self) -> Callable[[str], str]:
-        fold = super().folder()
-        return lambda text: code[:4] if (code := fold(text))[4:] == "0" else code
+    def folded(self, texts: Collection[str]) -> Iterable[str]:
+        return (code[:4] if code[4:] == "0" else code for code in super().folded(texts))
 
 
 class CorporateNumber(Code):
