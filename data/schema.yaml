@@ -2,7 +2,7 @@
 # the index, and --where, --sort, --group-by and --fields. After a change, run `company build`.
 #
 # type           text, list, category, tags, flag, count, yen, score, month, date, phone,
-#                postal_code, or another class of tools/jp_enterprise_query/corpus/fields/
+#                postal_code, number (a corporate number), or another of corpus/fields/__init__.py
 # label          the Japanese heading; it and the field's name are read as headers, like the aliases
 # loose          headers that name the field only where a file has no better one for it
 # noun           what a note calls it, if not by its name
@@ -12,6 +12,7 @@
 # means_yes      a flag's words beside yes, はい, あり and their like; means_no likewise
 # usually_above  of an amount: a column of smaller bare figures is not taken for yen (100000)
 # stated_by      a source that gives the field if the company has any of its usual values
+# hides_company  a company that has it is left out of a search that does not ask for it
 # keeps_column   also keep the cell under `extra`, where it was before the field existed
 
 corporate_number:
@@ -120,6 +121,7 @@ closed:
   type: closure
   noun: exact closing date
   means_yes: [閉鎖]
+  hides_company: true
   label: 閉鎖日
   aliases: [登記記録の閉鎖等年月日, 閉鎖年月日]
 successor:
@@ -127,6 +129,7 @@ successor:
   label: 承継先法人番号
 hidden:
   type: mark
+  hides_company: true
   label: 検索対象除外
 updated:
   type: date

@@ -9,11 +9,11 @@ from typer.main import get_command
 
 from jp_enterprise_query.cli import company, grep, options, search
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.service.context import TypedFilters
+from jp_enterprise_query.service.context import FilterFlags
 from jp_enterprise_query.service.output.settings import Output, Paging
 
 SHARED: dict[str, Any] = {
-    "Filters": options.SHARED[TypedFilters],
+    "Filters": options.SHARED[FilterFlags],
     "Paging and grouping": options.SHARED[Paging],
     "Output": options.SHARED[Output],
     "Data": options.SHARED[Data],

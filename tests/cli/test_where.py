@@ -150,6 +150,33 @@ def test_a_repeated_flag_drops_nothing():
         assert "one" in run("company-search", flag, values[0], flag, values[1], code=2).stderr
 
 
+def test_a_header_that_was_read_as_a_field_means_the_field():
+    assert found("--where", "TEL=03-1234-5678")[0] == [1]
+    notes = run_json("company-search", "--where", "売上高(百万円)>=1億")["notes"]
+    assert any("use revenue_yen" in note for note in notes)
+
+
+def test_a_workbook_s_percentages_and_padded_codes_are_read_as_shown(home):
+    sheet = (book := openpyxl.Workbook()).active
+    for row in (["法人番号", "利益率", "店番"], [number(1), 0.125, 1], [number(2), 1.2, 20]):
+        sheet.append(row)
+    for _, share, code in sheet.iter_rows(min_row=2):
+        share.number_format, code.number_format = "0%", "0000"
+    book.save("rates.xlsx")
+    run("company", "import", "rates.xlsx")
+    assert found("--where", "利益率>=20%")[0] == [2]
+    assert found("--where", "利益率=12.5", "--where", "店番=0001")[0] == [1]
+
+
+def test_a_default_gives_way_to_a_clause_on_its_field_however_it_is_spelt(home):
+    write(
+        home / "personal/preferences.yaml", "default_filters: {location: 東京, where: 従業員数>5}"
+    )
+    flags = ["--where", "都道府県=大阪", "--max-employees", 3, "--include-unknown"]
+    assert found(*flags)[0] == [2]
+    assert "--no-personal" in run("company-search", "--status", "x", code=2).stderr
+
+
 def test_a_default_clause_gives_way_only_to_one_on_its_field(home):
     write(home / "personal/preferences.yaml", "default_filters:\n  where: [listed=yes, ランク=A]\n")
     assert sorted(found("--where", "fiscal_month=*")[0]) == [1, 2]

@@ -109,8 +109,8 @@ def test_regions_consist_of_real_places():
     [
         ("府中市", "東京都府中市, 広島県府中市"),
         ("中野", "東京都中野区, 長野県中野市"),
-        ("東亰県", "Nearest: 東京都"),
-        ("Yokohoma", "Nearest: 神奈川県横浜市"),
+        ("東亰県", "nearest are 東京都"),
+        ("Yokohoma", "nearest are 神奈川県横浜市"),
     ],
 )
 def test_an_unclear_location_is_refused_with_candidates(location, offered):

@@ -103,7 +103,8 @@ def judge(record, clause):
     if field == "hidden":
         return bool(value) in wanted
     if value is None:
-        return False if field == "closed" else None
+        is_other_text = field in record and clause.operator == "="
+        return False if field == "closed" or is_other_text else None
     if field not in ("founded", "closed", VISITED):
         return any(COMPARE[clause.operator](value, each) for each in wanted)
     return any_of(_judge_date(value, clause.operator, each) for each in wanted)
@@ -239,7 +240,7 @@ def groups(records, fields):
     def value(record, field):
         if field in (PROFIT, VISITED):
             meant = meaning(record, field)
-            return meant[:4] if isinstance(meant, str) else meant
+            return record.get(field) if meant is None else meant[:4] if field == VISITED else meant
         if field not in record or field not in BANDS:
             return record.get(field)
         amount = int(record[field][:4]) if field == "founded" else record[field]

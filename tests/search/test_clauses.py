@@ -31,7 +31,17 @@ def searcher(tmp_path_factory):
         },
         {"prefecture": "大阪府", "city": "堺市堺区", "employees": 101, "founded": "2014"}
         | {"name": "若葉", "securities_code": "130A", "address": "大阪府堺市堺区戎島町1"}
-        | {"extra": {"売上 (百万円)": "90", "count": "20", "顧客No": "5", "支店": "001"}},
+        | {
+            "extra": {
+                "売上 (百万円)": "90",
+                "count": "20",
+                "顧客No": "5",
+                "支店": "001",
+                "ID": "7",
+                "訪問": "2026/4/1 15:00",
+                "status": "商談中",
+            }
+        },
         {"name": "若葉商会", "closed": "2024-03-31"},
     ]
     return indexed(tmp_path_factory.mktemp("clauses"), records)
@@ -84,6 +94,8 @@ def test_any_clause_survives_being_saved(field, operator, values):
         ("売上>=10億", [0]),
         ("売上（百万円）<100", [1]),
         ("count>5", [1]),
+        ("ID=7", [1]),
+        ("extra.status=商談中", [1]),
         ("支店=001", [1]),
         ("支店=1", []),
         (f"{ODD}=x", [0]),
@@ -99,7 +111,7 @@ def test_fields_and_own_columns_are_found_by_any_of_their_names(searcher, where,
     [
         ({"where": "employees"}, "in quotes"),
         ({"where": "employees=>5"}, "not an operator"),
-        ({"where": "employees>"}, "value is missing"),
+        ({"where": "employees>"}, "lacks a value"),
         ({"where": "name=青*"}, "no wildcard"),
         ({"where": "employees>5 and listed=yes"}, "Repeat --where"),
         ({"where": "10<employees<50"}, "Repeat --where"),
@@ -109,6 +121,11 @@ def test_fields_and_own_columns_are_found_by_any_of_their_names(searcher, where,
         ({"where": "employees=10〜50"}, "a range"),
         ({"where": "メモ>5"}, "only by"),
         ({"where": "売上>たくさん"}, "not a number"),
+        ({"where": "売上>5人"}, "counts yen"),
+        ({"where": "訪問>2026/4/1 12:00"}, "leave the time out"),
+        ({"where": "city~''"}, "empty"),
+        ({"where": "status=商談中"}, "extra.status"),
+        ({"where": "顧客=5"}, "Did you mean 顧客No"),
         ({"where": "listed=maybe"}, "neither yes nor no"),
         ({"where": "fiscal_month=13"}, "month"),
         ({"where": "city=大阪"}, "in full"),
@@ -148,6 +165,24 @@ def test_python_values_are_read_like_typed_ones(searcher, arguments):
 
 def test_a_bare_figure_in_a_header_s_unit_is_owned_up_to(searcher):
     assert "as 1億円" in searcher.search(Filters(where="売上>=100")).notes[0]
+
+
+def test_a_value_that_no_cell_has_is_named_even_under_negation(searcher):
+    assert "such as 001. Write a|b" in searcher.search(Filters(where="支店!=001、002")).notes[1]
+
+
+def test_text_among_numbers_keeps_its_group_and_differs_from_each(tmp_path):
+    searcher = indexed(tmp_path, [{"extra": {"ランク": rank}} for rank in "123SS"])
+    assert searcher.search(Filters(where="ランク!=1")).total == 4
+    assert searcher.search(Filters(where="ランク>1")).unknown == {"ランク": 2}
+    groups = searcher.search(view=View(group_by="ランク")).groups
+    assert [tuple(group.values()) for group in groups] == [(1, 1), (2, 1), (3, 1), ("S", 2)]
+
+
+def test_an_empty_field_is_not_answered_from_a_column_with_a_like_header(tmp_path):
+    searcher = indexed(tmp_path, [{"extra": {"Employees (male)": "9", "上場区分": "上場"}}])
+    assert searcher.search(Filters(min_employees=5)).unknown == {"employees": 1}
+    assert searcher.search(Filters(where="上場区分=上場")).total == 1
 
 
 def test_a_clause_does_not_read_more_descriptions_than_the_limit(tmp_path, monkeypatch):

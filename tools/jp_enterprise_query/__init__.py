@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from jp_enterprise_query.index.build import build
     from jp_enterprise_query.ingest.importer import ImportOptions, import_files
     from jp_enterprise_query.search.filters.clause import Clause
-    from jp_enterprise_query.search.filters.request import Filters
+    from jp_enterprise_query.search.filters.declaration import Filters
     from jp_enterprise_query.search.matching.entries import Entry
     from jp_enterprise_query.search.matching.matcher import Match
     from jp_enterprise_query.search.page import Hit, Page, View
@@ -46,7 +46,7 @@ _HOMES = {
     "index.build": ("build",),
     "ingest.importer": ("ImportOptions", "import_files"),
     "search.filters.clause": ("Clause",),
-    "search.filters.request": ("Filters",),
+    "search.filters.declaration": ("Filters",),
     "search.matching.entries": ("Entry",),
     "search.matching.matcher": ("Match",),
     "search.page": ("Hit", "Page", "View"),

@@ -18,7 +18,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import write_text
 from jp_enterprise_query.files.edited import read_utf8
 from jp_enterprise_query.files.locations import file_edition
-from jp_enterprise_query.search.filters.request import Filters
+from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.search.page import View
 from jp_enterprise_query.search.searcher import Mode, Searcher
 

@@ -7,7 +7,7 @@ from typer import Option
 from jp_enterprise_query.cli.options import with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.service.context import TypedFilters
+from jp_enterprise_query.service.context import FilterFlags
 from jp_enterprise_query.service.output.settings import Output, Paging
 from jp_enterprise_query.service.searches import Changes
 
@@ -20,7 +20,7 @@ def changes(
         list[str] | None,
         Option(metavar="TEXT", help="new, renamed, moved, closed, merged, absorbed, revived, …"),
     ] = None,
-    filters: TypedFilters,
+    filters: FilterFlags,
     paging: Paging,
     output: Output,
     data: Data,

@@ -10,7 +10,7 @@ from jp_enterprise_query.cli.app import tell, write
 from jp_enterprise_query.cli.options import ReportFormat, with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_json
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.service.context import corporate_numbers
+from jp_enterprise_query.service.context import read_numbers
 from jp_enterprise_query.wording import safe
 
 app = typer.Typer(
@@ -57,7 +57,7 @@ def remove(numbers: Numbers, project: AnyProject = None) -> None:
     from jp_enterprise_query.agent.favorites import remove_favorites
 
     require("remember")
-    remove_favorites(project, removed := corporate_numbers(numbers))
+    remove_favorites(project, removed := read_numbers(numbers))
     write(f"Removed {', '.join(removed)}\n")
 
 

@@ -11,7 +11,7 @@ from jp_enterprise_query.cli.options import SHARED, with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.service.context import TypedFilters
+from jp_enterprise_query.service.context import FilterFlags
 from jp_enterprise_query.service.output.settings import Output, Paging
 from jp_enterprise_query.service.searches import Grep, Reading
 
@@ -29,7 +29,7 @@ def grep(
     files_only: Annotated[
         bool, Option("-l", "--files-only", help="Print the Markdown files' paths.")
     ] = False,
-    filters: TypedFilters,
+    filters: FilterFlags,
     paging: Paging,
     output: Output,
     data: Data,
@@ -60,7 +60,7 @@ def grep(
 
 def _with_query_apart(arguments: list[str]) -> list[str]:
     """A query such as "-受託 SaaS" starts as a flag does, but no flag has a space or kanji."""
-    valued = [name for name, flag in SHARED[TypedFilters].items() if flag.metavar]
+    valued = [name for name, flag in SHARED[FilterFlags].items() if flag.metavar]
     for position, (before, word) in enumerate(pairwise(["", *arguments])):
         has_one_dash = word.startswith("-") and not word.startswith("--")
         is_text = has_one_dash and (" " in word or not word.isascii())

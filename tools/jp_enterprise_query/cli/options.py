@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from typer import Option
 
-from jp_enterprise_query.search.filters.request import FILTERS, FLAGS
+from jp_enterprise_query.search.filters.declaration import FILTERS, FLAGS
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.service.context import TypedFilters
+from jp_enterprise_query.service.context import CALLER_FLAGS, FilterFlags
 from jp_enterprise_query.service.output.settings import Output, Paging
 from jp_enterprise_query.service.searches import Reading
 
@@ -20,56 +20,50 @@ Encoding = Annotated[
 ]
 
 
-class Flag(NamedTuple):
+class FlagHelp(NamedTuple):
     help: str
     metavar: str | None = None
     names: tuple[str, ...] = ()  # if not just its own
     min: int | None = None
 
 
-_LIST = "a list, - (stdin) or favorites[:PROJECT]"
+_FILTERS = {flag: FILTERS[name] for flag, name in FLAGS.items()} | CALLER_FLAGS
 
-SHARED: dict[Any, dict[str, Flag]] = {
+SHARED: dict[Any, dict[str, FlagHelp]] = {
     Reading: {
-        "regexp": Flag("The query is an RE2 regular expression.", names=("-E", "--regexp")),
-        "fixed": Flag("Find the text literally, anywhere.", names=("-F", "--fixed-strings")),
-        "any_word": Flag("Rank by the content words of a sentence.", names=("--any",)),
-        "no_synonyms": Flag("Search only for the words given."),
+        "regexp": FlagHelp("The query is an RE2 regular expression.", names=("-E", "--regexp")),
+        "fixed": FlagHelp("Find the text literally, anywhere.", names=("-F", "--fixed-strings")),
+        "any_word": FlagHelp("Rank by the content words of a sentence.", names=("--any",)),
+        "no_synonyms": FlagHelp("Search only for the words given."),
     },
-    TypedFilters: {
-        **{flag: Flag(FILTERS[name].help, FILTERS[name].metavar) for flag, name in FLAGS.items()},
-        "id": Flag("A corporate number. Repeat for more.", "NUMBER"),
-        "ids": Flag(f"Only the companies of {_LIST}.", "FILE"),
-        "exclude": Flag("Leave out a list's companies.", "FILE"),
-        "no_personal": Flag("Ignore your default filters and blacklist."),
-    },
+    FilterFlags: {flag: FlagHelp(spec.help, spec.metavar) for flag, spec in _FILTERS.items()},
     Paging: {
-        "sort": Flag("Numbers sort downwards and text upwards.", "FIELD[:asc|:desc]"),
-        "limit": Flag("Rows to show (50).", "N", ("--limit", "--top"), min=0),
-        "offset": Flag("Rows to skip.", "N", min=0),
-        "all": Flag("Show every row."),
-        "count_only": Flag("Show only how many match.", names=("--count", "-c")),
-        "group_by": Flag("Count by one or two fields or own columns.", "FIELD[,FIELD]"),
+        "sort": FlagHelp("Numbers sort downwards and text upwards.", "FIELD[:asc|:desc]"),
+        "limit": FlagHelp("Rows to show (50).", "N", ("--limit", "--top"), min=0),
+        "offset": FlagHelp("Rows to skip.", "N", min=0),
+        "all": FlagHelp("Show every row."),
+        "count_only": FlagHelp("Show only how many match.", names=("--count", "-c")),
+        "group_by": FlagHelp("Count by one or two fields or own columns.", "FIELD[,FIELD]"),
     },
     Output: {
-        "fields": Flag("The fields and own columns to show, or `all`.", "FIELD,…"),
-        "output": Flag("The format."),
-        "out": Flag("Write every row to a .xlsx, .csv, .json or .jsonl file.", "FILE"),
-        "force": Flag("Let --out replace a file."),
-        "lang": Flag("The headings' language."),
-        "approved": Flag("For agents: the user agreed to a large export."),
+        "fields": FlagHelp("The fields and own columns to show, or `all`.", "FIELD,…"),
+        "output": FlagHelp("The format."),
+        "out": FlagHelp("Write every row to a .xlsx, .csv, .json or .jsonl file.", "FILE"),
+        "force": FlagHelp("Let --out replace a file."),
+        "lang": FlagHelp("The headings' language."),
+        "approved": FlagHelp("For agents: the user agreed to a large export."),
     },
     Data: {
-        "data": Flag("The data folder.", "DIR"),
-        "db": Flag("The index, if it is kept elsewhere.", "FILE"),
-        "demo": Flag("Use the bundled fictional companies."),
+        "data": FlagHelp("The data folder.", "DIR"),
+        "db": FlagHelp("The index, if it is kept elsewhere.", "FILE"),
+        "demo": FlagHelp("Use the bundled fictional companies."),
     },
 }
 
 
-def _parameter(group: Any, name: str, flag: Flag) -> inspect.Parameter:
+def _parameter(group: Any, name: str, flag: FlagHelp) -> inspect.Parameter:
     kind: Any
-    if group is TypedFilters:  # each may be repeated, and `Filters` says what that means
+    if group is FilterFlags:  # each may be repeated, and `Filters` says what that means
         kind, default = (list[str] | None, None) if flag.metavar else (bool, False)
     else:
         kind, default = group.__annotations__[name], group._field_defaults[name]
@@ -99,7 +93,7 @@ def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
     def gathered(**given: Any) -> None:
         for name, group in groups.items():
             values = {flag: given.pop(flag) for flag in SHARED[group]}
-            is_typed = group is TypedFilters
+            is_typed = group is FilterFlags
             given[name] = {k: v for k, v in values.items() if v} if is_typed else group(**values)
         command(**given)
 

@@ -4,7 +4,7 @@ from jp_enterprise_query.cli.app import new_app, run
 from jp_enterprise_query.cli.options import with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.service.context import TypedFilters
+from jp_enterprise_query.service.context import FilterFlags
 from jp_enterprise_query.service.output.settings import Output, Paging
 from jp_enterprise_query.service.searches import Search
 
@@ -13,7 +13,7 @@ app = new_app()
 
 @app.command()
 @with_shared_flags
-def search(filters: TypedFilters, paging: Paging, output: Output, data: Data) -> None:
+def search(filters: FilterFlags, paging: Paging, output: Output, data: Data) -> None:
     """Find companies by any of their fields. The most complete records come first.
 
     \b

@@ -7,7 +7,7 @@ from typer import Argument, Option
 from jp_enterprise_query.cli.options import with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.service.context import TypedFilters
+from jp_enterprise_query.service.context import FilterFlags
 from jp_enterprise_query.service.output.settings import Output, Paging
 from jp_enterprise_query.service.searches import Similar
 
@@ -22,7 +22,7 @@ def similar(
         list[str] | None,
         Option(metavar="FILE", help="Start from a list, - (stdin) or favorites[:PROJECT]."),
     ] = None,
-    filters: TypedFilters,
+    filters: FilterFlags,
     paging: Paging,
     output: Output,
     data: Data,

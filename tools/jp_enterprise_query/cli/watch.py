@@ -11,7 +11,7 @@ from jp_enterprise_query.cli.options import ReportFormat, with_shared_flags
 from jp_enterprise_query.cli.output import ask, caller, print_json
 from jp_enterprise_query.errors import CompanyError
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.service.context import TypedFilters
+from jp_enterprise_query.service.context import FilterFlags
 from jp_enterprise_query.service.output.formats import describe
 from jp_enterprise_query.service.searches import Reading
 from jp_enterprise_query.wording import safe
@@ -29,7 +29,7 @@ def add(
     query: Annotated[str | None, typer.Argument(help="As for company-grep.")] = None,
     *,
     reading: Reading,
-    filters: TypedFilters,
+    filters: FilterFlags,
     data: Data,
 ) -> None:
     """Save a search and its present result.

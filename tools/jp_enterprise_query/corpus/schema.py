@@ -18,7 +18,8 @@ _SINCE_FORMAT_1: Declared = {
     "sub_industry": {"type": "industry"},
     "employees": {"noun": "headcount"},
     "founded": {"noun": "exact founding date"},
-    "hidden": {"type": "mark"},
+    "closed": {"hides_company": True},
+    "hidden": {"type": "mark", "hides_company": True},
     "description": {"type": "body"},
 }
 
@@ -30,6 +31,7 @@ class Schema(Mapping[str, Field]):
         self.declared = declared
         self._fields = {name: _field(name, **entry) for name, entry in declared.items()}
         self.front_matter = [field.name for field in self.values() if not field.is_body]
+        self.hiding = [field.name for field in self.values() if field.hides_company]
         self.encoded = [field for field in self.values() if field.is_encoded]
         self.defaults: dict[str, Any] = {f.name: f.choices[0] for f in self.values() if f.choices}
         self.points = [(field.name, field.score) for field in self.values() if field.score]

@@ -82,7 +82,7 @@ def _write_table(
     heading = book.add_format({"num_format": "@", "bold": True, "bg_color": "#DDE6F0", "bottom": 1})
     text = book.add_format({"num_format": "@"})
     whole = book.add_format({"num_format": "#,##0", "align": "right", "indent": 1})
-    fraction = book.add_format({"num_format": "#,##0.0#", "align": "right", "indent": 1})
+    fraction = book.add_format({"num_format": "#,##0.0###", "align": "right", "indent": 1})
 
     first_rows = list(islice(rows, _MEASURED_ROWS))
     for column, title in enumerate(headings):
@@ -142,7 +142,7 @@ def _width(cell: Cell) -> int:
     if cell is None:
         return 0
     if not isinstance(cell, str):
-        return len(f"{round(cell, 2):,}") + 2  # too narrow a column shows ### for a number
+        return len(f"{round(cell, 4):,}") + 2  # too narrow a column shows ### for a number
     return sum(2 if unicodedata.east_asian_width(char) in "WFA" else 1 for char in cell[:_WIDEST])
 
 

@@ -1,7 +1,7 @@
 """A walk through a workbook's XML before it is loaded, for what calamine does not tell.
 
 Calamine aborts the process when it cannot allocate a sheet, and it drops number formats, which
-may hold the only mention of a unit.
+may hold the only mention of a unit, or the leading zeros of a code.
 """
 
 import re
@@ -17,7 +17,7 @@ from jp_enterprise_query.files.archives import Workbook, reading
 Formats = dict[int, list[tuple[int, str]]]
 
 OTHER_CURRENCY = re.compile(r"(?<!\[)\$|[€£₩]|ドル|ユーロ|USD|EUR")  # [$-411] is only a locale
-_UNIT = re.compile(f"[千万億兆]|{OTHER_CURRENCY.pattern}")
+_UNIT = re.compile(f"[千万億兆%]|{OTHER_CURRENCY.pattern}|^0{{3,}}$")
 
 
 def damaged(name: str) -> BadRequest:
@@ -55,7 +55,7 @@ class _Book:
 
     def __init__(self) -> None:
         self.string_lengths: list[int] = []
-        self.formats_with_units: dict[str, str] = {}  # by id
+        self.formats_with_units = {"9": "0%", "10": "0.00%"}  # by id; these two are built in
         self.styles_with_units: dict[str, str] = {}  # their formats, by position
         self.sheets: dict[str, str] = {}  # each one's link, by name
         self.targets: dict[str, str] = {}  # the part that each link leads to

@@ -72,6 +72,10 @@ def _text(value: object) -> str:
 
 def _with_unit(value: Decimal, number_format: str) -> str:
     """What a cell in a format such as `#,##0"万円"` means, with none of its digits rounded off."""
+    if "%" in re.sub(r'"[^"]*"|\\.', "", number_format):
+        return f"{value.scaleb(2):f}%"
+    if not number_format.strip("0"):
+        return f"{value:f}".zfill(len(number_format))
     plain = re.sub(r'[\\!"]', "", re.sub(r'[\\!"]\.', "·", number_format.partition(";")[0]))
     if not (found := _WITH_UNIT.search(plain.replace("General", "0"))):
         currency = OTHER_CURRENCY.search(plain)

@@ -61,9 +61,9 @@ def read_phone(text: str) -> str:
 
 
 def phone_digits(text: str) -> str:
-    """As it is dialled within Japan."""
+    """As it is dialled within Japan, without any extension."""
     text = re.sub(r"^\D*\+ ?81\D*0?", "0", unicodedata.normalize("NFKC", text))
-    return re.sub("[^0-9]", "", text)
+    return re.sub("(?is)(?:内線|ext).*|[^0-9]", "", text)
 
 
 def read_securities_code(text: str) -> str:

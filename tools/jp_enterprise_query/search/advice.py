@@ -9,9 +9,9 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.fields.lookup import Part
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.filters.conditions import CLOSED, EXCLUSION, READS_ROWS, Condition
-from jp_enterprise_query.search.filters.request import FILTERS, Filters, flag_of
+from jp_enterprise_query.search.filters.declaration import FILTERS, Filters, flag_of
 from jp_enterprise_query.search.filters.selection import select
-from jp_enterprise_query.search.groups import counted
+from jp_enterprise_query.search.groups import count_parts
 
 MANY = 1000
 _SPLITS = ("prefecture", "industry", "employees")
@@ -85,13 +85,13 @@ def on_many(index: Index, rows: BitMap) -> Iterator[str]:
 
 def _known_parts(index: Index, rows: BitMap, name: str) -> list[tuple[Part, int]]:
     found = index.schema[name].parts(index, rows)
-    return counted(rows, [part for part in found if part.values[name] is not None])
+    return count_parts(rows, [part for part in found if part.values[name] is not None])
 
 
 def _cities(index: Index, rows: BitMap, prefecture: str) -> list[tuple[Part, int]]:
     keys = index.keys("city", starting=prefecture)
     found = [Part({"city": key.replace("\t", "")}, index.having("city", key)) for key in keys]
-    return counted(rows, found)
+    return count_parts(rows, found)
 
 
 def _flags(part: Part) -> str:

@@ -13,8 +13,9 @@ from jp_enterprise_query.corpus.fields.dates import first_day as first_day_of
 from jp_enterprise_query.corpus.freshness import FORMAT_1_REGISTER, Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.filters.conditions import among, conditions
-from jp_enterprise_query.search.filters.request import Filters
+from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.search.filters.selection import select
 from jp_enterprise_query.search.groups import count_groups
 from jp_enterprise_query.search.page import Hit, Page, View
@@ -59,6 +60,8 @@ def changes(
             company.corporate_number: company
             for company in index.companies_at(wanted, described=view.descriptions)
         }
+        if view.advice and ids and not rows:
+            notes += advice.on_nothing(index, filters, tests)
         grouping = count_groups(index, rows, view.group_by)
     if kinds:
         applied["kind"] = list(kinds)

@@ -9,6 +9,7 @@ from jp_enterprise_query.errors import BadRequest, CompanyError, NoIndex
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.wording import some_of
 
+# These are not in schema.yaml, since as headers of a raw file they would mislead.
 _NICKNAMES = {
     "size": "employees",
     "capital": "capital_yen",
@@ -17,7 +18,7 @@ _NICKNAMES = {
     "location": "prefecture",
     "id": "corporate_number",
 }
-# Keys that an answer adds to a company or a group. An own column so headed is called extra.HEADER.
+# Keys that an answer adds to a company or a group.
 _RESERVED = (
     *("extra", "score", "excerpt", "highlights", "shared", "count", "bounds", "sources", "input"),
     *("change", "date", "effective", "before", "after", "source", "match", "reason", "candidates"),
@@ -30,52 +31,63 @@ def plain_name(typed: str) -> str:
 
 
 def find_field(index: Index, typed: str) -> Field:
-    """A field's name or label comes first, then an own column's header, then looser spellings.
-
-    A field that no company has gives way to a column of that name. `extra.HEADER` is the column.
-    """
-    typed, empty = typed.strip(), None
-    field = index.schema.get(plain_name(typed))
-    if field and (index.known(field.key) or not index.own_columns):
-        return field
-    for found in _candidates(index, typed):
-        if index.known(found.key):
-            return found
-        empty = empty or found
-    if empty := field or empty:
-        return empty
-    raise _unknown(index, typed)
-
-
-def own_field(index: Index, header: str) -> Field:
-    from jp_enterprise_query.corpus.fields.own import own_column
-
-    is_taken = header in index.schema or header in _RESERVED or header == "location"
-    return own_column(index, EXTRA + header if is_taken else header, header)
+    """The best candidate. A field that no company has yet gives way to its kept column."""
+    best = None
+    for field in _candidates(index, typed.strip()):
+        if index.known(field.key) or not field.keeps_column:
+            return field
+        best = best or field
+    if best:
+        return best
+    raise _unknown(index, typed.strip())
 
 
 def _candidates(index: Index, typed: str) -> Iterator[Field]:
-    fields, headers = index.schema.values(), index.own_columns
-    yield from (field for field in fields if field.label == typed)
-    for header in (typed, typed.removeprefix(EXTRA)):
-        if header in headers:
-            yield own_field(index, header)
-
-    def own(spelling: Callable[[str], str]) -> Iterator[Field]:
-        alike = [h for h in headers if spelling(h) == _loosely(typed.removeprefix(EXTRA))]
-        if len(alike) > 1:
-            raise BadRequest(f"{typed} may mean {' or '.join(alike)}. Write one of them in full.")
-        yield from (own_field(index, header) for header in alike)
-
-    yield from own(_loosely)
-    yield from (field for field in fields if is_called(field, typed))
-    yield from own(lambda header: _loosely(re.split("[(（【［\\[]", header)[0]))
+    """From the surest reading down. `extra.HEADER` can only be an own column."""
+    header = typed if typed in index.own_columns else typed.removeprefix(EXTRA)
+    yield from _claiming(index, typed)
+    if header in index.own_columns:
+        yield own_field(index, header)
+    if plain_name(typed) in index.schema:
+        yield index.schema[plain_name(typed)]
+    yield from _own_spelt(index, header, _loosely)
+    yield from (field for field in index.schema.values() if _is_called(field, typed))
+    yield from _own_spelt(index, header, _without_note)
 
 
-def is_called(field: Field, typed: str) -> bool:
-    return _loosely(typed) in map(
-        _loosely, (field.name, field.label, field.heading(), *field.aliases)
-    )
+def _claiming(index: Index, typed: str) -> Iterator[Field]:
+    """The fields that a name means even where an own column has it too."""
+    fields = index.schema.values()
+    yield from (f for f in fields if _NICKNAMES.get(typed, typed) in (f.name, f.label))
+    # Such a column is only a copy of what one file gave for the field.
+    yield from (f for f in fields if f.keeps_column and _is_called(f, typed))
+
+
+def own_field(index: Index, header: str) -> Field:
+    """It is called extra.HEADER if the header alone would mean something else."""
+    from jp_enterprise_query.corpus.fields.own import own_column
+
+    is_taken = header in _RESERVED or any(_claiming(index, header))
+    return own_column(index, EXTRA + header if is_taken else header, header)
+
+
+def copied_field(index: Index, header: str) -> Field | None:
+    """The field that an own column was also imported as, to judge by its header."""
+    kept = (field for field in index.schema.values() if field.keeps_column)
+    return next((field for field in kept if _is_called(field, _without_note(header))), None)
+
+
+def _own_spelt(index: Index, typed: str, spelling: Callable[[str], str]) -> Iterator[Field]:
+    alike = [header for header in index.own_columns if spelling(header) == _loosely(typed)]
+    if len(alike) > 1:
+        raise BadRequest(f"{typed} may mean {' or '.join(alike)}. Write one of them in full.")
+    yield from (own_field(index, header) for header in alike)
+
+
+def _is_called(field: Field, typed: str) -> bool:
+    loose = field.loose if field.keeps_column else ()
+    names = (field.name, field.label, field.heading(), *field.aliases, *loose)
+    return _loosely(typed) in map(_loosely, names)
 
 
 def _loosely(name: str) -> str:
@@ -84,16 +96,24 @@ def _loosely(name: str) -> str:
     return re.sub(r"[\s_-]", "", fold_text(name[:200]))
 
 
+def _without_note(header: str) -> str:
+    return re.split(r"[(【\[※]|単位", _loosely(header))[0]
+
+
 def _unknown(index: Index, typed: str) -> CompanyError:
     from jp_enterprise_query.corpus.schema import load_schema
 
     for field in load_schema().values():
-        if is_called(field, typed):
+        if _is_called(field, typed):
             return NoIndex(
                 f"The index was built before {field.name} was a field. Run `company build`, "
                 "and import the files that give it again."
             )
-    message = f"There is no field {typed[:40]!r}. The fields are {', '.join(index.schema)}."
+    names = [*(field.label for field in index.schema.values()), *index.own_columns]
+    near = [name for name in names if len(typed) > 1 and _loosely(typed) in _loosely(name)]
+    message = f"There is no field {typed[:40]!r}. "
+    message += f"Did you mean {' or '.join(dict.fromkeys(near[:3]))}? " if near else ""
+    message += f"The fields are {', '.join(index.schema)}."
     if index.format == 1:
         message += "\nTo use your own columns, bring the index up to date with `company build`."
     elif index.own_columns:

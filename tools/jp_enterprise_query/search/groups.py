@@ -12,7 +12,7 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.field_names import find_field
 from jp_enterprise_query.search.page import Group
 
-MOST_GROUPS = 200_000  # pairs of values that are tried
+MOST_PAIRS = 200_000  # pairs of values that are tried
 
 
 class Grouping(NamedTuple):
@@ -25,9 +25,8 @@ def fields_grouped_by(index: Index, names: Sequence[str]) -> list[Field]:
     fields = {field.name: field for field in (find_field(index, name) for name in names)}
     if len(fields) > 2:
         raise BadRequest("--group-by takes one or two fields.")
-    if "city" in fields:
-        fields.pop("prefecture", None)  # a city's groups name it anyway
-    return list(fields.values())
+    implied = {name for field in fields.values() for name in field.group_names()[:-1]}
+    return [field for field in fields.values() if field.name not in implied]
 
 
 def count_groups(index: Index, rows: BitMap, names: Sequence[str]) -> Grouping:
@@ -36,17 +35,17 @@ def count_groups(index: Index, rows: BitMap, names: Sequence[str]) -> Grouping:
         return Grouping()
     fields = fields_grouped_by(index, names)
     (outer, *inner), parts = fields, [_parts(index, rows, field) for field in fields]
-    if inner and len(parts[0]) * len(parts[1]) > MOST_GROUPS:
+    if inner and len(parts[0]) * len(parts[1]) > MOST_PAIRS:
         raise BadRequest(
-            f"These two fields have over {MOST_GROUPS:,} pairs of values. Add a filter."
+            f"These two fields have over {MOST_PAIRS:,} pairs of values. Add a filter."
         )
     groups: list[Group] = []
-    counts = counted(rows, parts[0], in_order=outer.is_ordered)
+    counts = count_parts(rows, parts[0], in_order=outer.is_ordered)
     for part, count in counts:
         if not inner:
             groups.append({**part.values, "count": count})
             continue
-        for second, count in counted(rows & part.rows, parts[1], in_order=inner[0].is_ordered):
+        for second, count in count_parts(rows & part.rows, parts[1], in_order=inner[0].is_ordered):
             groups.append({**part.values, **second.values, "count": count})
     bands = {
         field.name: {str(part.values[field.name]): part.bounds for part in its if part.bounds}
@@ -64,7 +63,7 @@ def _parts(index: Index, rows: BitMap, field: Field) -> list[Part]:
         raise BadRequest(f"--group-by {field.name} is too fine: {error}. Add a filter.") from None
 
 
-def counted(
+def count_parts(
     rows: BitMap, parts: Iterable[Part], *, in_order: bool = False
 ) -> list[tuple[Part, int]]:
     counts = [(part, rows.intersection_cardinality(part.rows)) for part in parts]

@@ -18,7 +18,7 @@ from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.filters.arguments import corporate_numbers
 from jp_enterprise_query.search.filters.clause import as_tuple, check_text
 from jp_enterprise_query.search.filters.conditions import Condition, conditions
-from jp_enterprise_query.search.filters.request import Filters
+from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.search.filters.selection import select
 from jp_enterprise_query.search.groups import count_groups
 from jp_enterprise_query.search.hits import PORTION, Hits

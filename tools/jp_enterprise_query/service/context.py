@@ -1,7 +1,7 @@
 """One admitted request: its data, its caller's defaults and lists, and the notes so far."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,21 +11,30 @@ from typing import Any
 from jp_enterprise_query.agent import folders
 from jp_enterprise_query.agent.governance import Limits
 from jp_enterprise_query.agent.personal import Personal, load_personal
+from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.filters.arguments import read_number, texts
-from jp_enterprise_query.search.filters.request import Filters, from_flags
+from jp_enterprise_query.search.filters.arguments import clauses, read_number, switch, texts
+from jp_enterprise_query.search.filters.declaration import Filters, FilterSpec, from_flags
 from jp_enterprise_query.search.page import Page
 from jp_enterprise_query.search.searcher import Searcher
 from jp_enterprise_query.service.caller import Caller
-from jp_enterprise_query.service.defaults import with_defaults
+from jp_enterprise_query.service.defaults import defaults_for
 
 FICTIONAL = "These companies are fictional: they come from the bundled sample."
 
-# Filters by their flags' names, with their values as typed: {"location": ["東京"]}. Beside those
-# of `Filters` there are `id`, the lists `ids` and `exclude`, and `no_personal`.
-TypedFilters = Mapping[str, Any]
-NO_FILTERS: TypedFilters = MappingProxyType({})
+# Filters by their flags' names, with their values as typed: {"location": ["東京"]}.
+FilterFlags = Mapping[str, Any]
+NO_FILTERS: FilterFlags = MappingProxyType({})
+# The flags beside those of `Filters`. They need the caller's files, so they are read here.
+CALLER_FLAGS = {
+    "id": FilterSpec(texts, "NUMBER", "A corporate number. Repeat for more."),
+    "ids": FilterSpec(
+        texts, "FILE", "Only the companies of a list, - (stdin) or favorites[:PROJECT]."
+    ),
+    "exclude": FilterSpec(texts, "FILE", "Leave out a list's companies."),
+    "no_personal": FilterSpec(switch, help="Ignore your default filters and blacklist."),
+}
 
 
 class RequestContext(ExitStack):
@@ -42,8 +51,7 @@ class RequestContext(ExitStack):
         self.notes = [FICTIONAL] if caller.data.demo else []
         self.outcome = "done"  # for the log
         self._open_index = open_index
-        self._is_personal = True
-        self._defaults: Mapping[str, object] = {}
+        self._defaults: Mapping[str, Any] = {}
         self._unresolved: dict[str, int] = {}
 
     @cached_property
@@ -69,23 +77,40 @@ class RequestContext(ExitStack):
 
     @cached_property
     def personal(self) -> Personal | None:
-        return load_personal() if self._is_personal else None
+        return load_personal()
 
-    def filters(self, typed: TypedFilters) -> Filters:
+    def filters(self, typed: FilterFlags) -> Filters:
         """With the caller's default filters and blacklist, and each list read."""
         flags = dict(typed)
-        self._is_personal = not flags.pop("no_personal", False)
+        if flags.pop("no_personal", False):
+            self.personal = None
         if self.personal:
-            flags, self._defaults = with_defaults(flags, self.personal)
+            self._defaults = defaults_for(self.searcher.index, flags, self.personal)
+            where = [*clauses(flags.get("where", ())), *self._defaults.get("where", ())]
+            flags |= {**self._defaults, "where": where}
+            self.enter_context(self._naming_defaults(self.personal.preferences_path))
         numbers, ids, exclude = (texts(flags.pop(name, ())) for name in ("id", "ids", "exclude"))
         arguments = from_flags(flags)
         if numbers or ids:
-            arguments["ids"] = (*corporate_numbers(numbers), *self.listed("ids", ids))
+            arguments["ids"] = (*read_numbers(numbers), *self.listed("ids", ids))
         if exclude:
             arguments["exclude"] = self.listed("exclude", exclude)
         if self.personal and self.personal.blacklist:
             arguments["blacklist"] = self.personal.blacklist
         return Filters(**arguments)
+
+    @contextmanager
+    def _naming_defaults(self, preferences: Path) -> Iterator[None]:
+        """An error may be about a filter that was never typed."""
+        try:
+            yield
+        except BadRequest as error:
+            if not self._defaults:
+                raise
+            names = ", ".join(self._defaults)
+            raise BadRequest(
+                f"{error}\n{preferences} adds {names}; --no-personal ignores it."
+            ) from None
 
     def listed(self, flag: str, sources: Sequence[str]) -> list[str]:
         """The corporate numbers in the lists given to --ids, --exclude or --like."""
@@ -116,5 +141,5 @@ class RequestContext(ExitStack):
         return replace(page, applied=applied, notes=(*self.notes, *page.notes))
 
 
-def corporate_numbers(typed: Sequence[str]) -> list[str]:
+def read_numbers(typed: Sequence[str]) -> list[str]:
     return [read_number(text) for each in typed for text in each.split(",")]

@@ -1,39 +1,55 @@
 """The default filters of preferences.yaml, which apply where a request gives no such filter."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from jp_enterprise_query.agent.personal import Personal
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.search.field_names import plain_name
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.search.field_names import find_field
 from jp_enterprise_query.search.filters.arguments import clauses, texts
-from jp_enterprise_query.search.filters.request import FLAGS, Filters, from_flags
+from jp_enterprise_query.search.filters.clause import Clause
+from jp_enterprise_query.search.filters.declaration import FILTERS, FLAGS, Filters, from_flags
 
 
-def with_defaults(
-    typed: Mapping[str, Any], personal: Personal
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The flags with the defaults added, and those defaults as `applied` shows them."""
-    flags, used = dict(typed), {}
+def defaults_for(index: Index, flags: Mapping[str, Any], personal: Personal) -> dict[str, Any]:
+    """A default gives way to its own flag, and to a --where on its field.
+
+    A default `where` gives way clause by clause, to any filter on the same field.
+    """
+    if not personal.default_filters:
+        return {}
+    by_where = {_key(index, clause) for clause in clauses(flags.get("where", ()))}
+    by_flag = {find_field(index, field).key for field in _fields_of(flags)}
+    used: dict[str, Any] = {}
     for flag, value in personal.default_filters.items():
         try:
             value = _checked(flag, value)
+            if flag == "where":
+                value = [str(c) for c in clauses(value) if _key(index, c) not in by_where | by_flag]
+            elif flag in flags or any(
+                find_field(index, f).key in by_where for f in _fields_of([flag])
+            ):
+                continue
         except (BadRequest, ValueError) as error:
-            reason = str(error).rstrip(".")
             raise BadRequest(
-                f"The default {flag} in {personal.preferences_path} is unusable. {reason}."
+                f"The default {flag} in {personal.preferences_path} is unusable; --no-personal "
+                f"ignores it. {str(error).rstrip('.')}."
             ) from None
-        if flag == "where":  # a clause gives way only to one on the same field
-            given = clauses(flags.get(flag, ()))
-            fields = {plain_name(clause.field) for clause in given}
-            if kept := [str(c) for c in clauses(value) if plain_name(c.field) not in fields]:
-                flags[flag], used[flag] = (*given, *kept), kept
-        elif flag not in flags:
-            flags[flag] = used[flag] = value
-    return flags, used
+        used |= {flag: value} if value != [] else {}
+    return used
+
+
+def _key(index: Index, clause: Clause) -> str:
+    return find_field(index, clause.field).key
+
+
+def _fields_of(flags: Iterable[str]) -> Iterator[str]:
+    return filter(None, (FILTERS[FLAGS[flag]].field for flag in flags if flag in FLAGS))
 
 
 def _checked(flag: str, value: Any) -> Any:
+    """The value as `applied` shows it."""
     if flag == "exclude":
         return list(texts(value))
     read = Filters(**from_flags({flag: value})).to_json()

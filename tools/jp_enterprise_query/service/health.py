@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from jp_enterprise_query.corpus.company import EXTRA
+from jp_enterprise_query.corpus.fields.field import union
 from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.progress import Progress, silent
@@ -68,7 +69,7 @@ class Status:
             folder,
             index.format,
             total,
-            total - len(index.known("closed") | index.known("hidden")),
+            total - len(union(map(index.known, index.schema.hiding))),
             folder.db.stat().st_size,
             freshness,
             {name: source_named(name).credit for name in freshness.sources},

@@ -10,9 +10,9 @@ from typing import Literal
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.filters.request import Filters
+from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.search.page import Hit, Page
-from jp_enterprise_query.service.context import RequestContext, corporate_numbers
+from jp_enterprise_query.service.context import RequestContext, read_numbers
 from jp_enterprise_query.service.output.answer import Answer
 from jp_enterprise_query.service.output.columns import Column
 from jp_enterprise_query.service.output.presenter import Presenter
@@ -33,7 +33,7 @@ class Show:
     operation = "read"
 
     def answer(self, context: RequestContext) -> Answer:
-        numbers, most = corporate_numbers(self.numbers), context.limits.page_rows
+        numbers, most = read_numbers(self.numbers), context.limits.page_rows
         if most and len(numbers) > most and not self.output.out:
             raise BadRequest(f"Show at most {most} companies at a time.")
         details = ["sources"] if self.sources else []

@@ -10,8 +10,9 @@ from jp_enterprise_query.agent.favorites import add_favorites
 from jp_enterprise_query.agent.watches import News, Watch
 from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.search.filters.comparing import field_of
 from jp_enterprise_query.service.caller import Caller, Data
-from jp_enterprise_query.service.context import RequestContext, TypedFilters, corporate_numbers
+from jp_enterprise_query.service.context import FilterFlags, RequestContext, read_numbers
 from jp_enterprise_query.service.searches import Reading
 from jp_enterprise_query.service.service import Service
 from jp_enterprise_query.wording import safe
@@ -30,7 +31,7 @@ class AddFavorites:
         context.limits.check_operation("remember")
         if not self.project.strip():
             raise BadRequest("--project is empty. Give it a name.")
-        names: dict[str, str | None] = dict.fromkeys(corporate_numbers(self.numbers))
+        names: dict[str, str | None] = dict.fromkeys(read_numbers(self.numbers))
         try:
             page = context.annotated(context.searcher.show(list(names)))
             names |= {company.corporate_number: company.name for company in page.companies}
@@ -46,7 +47,7 @@ class AddWatch:
     name: str
     query: str | None = None
     reading: Reading = Reading()
-    filters: TypedFilters = field(default_factory=dict)
+    filters: FilterFlags = field(default_factory=dict)
 
     @property
     def operation(self) -> str:
@@ -61,9 +62,12 @@ class AddWatch:
             context.searcher,
             not (self.reading.no_synonyms or self.query is None),
         )
+        filters = context.filters(self.filters)
+        # With a header in full, a clause means the same after another list is imported.
+        where = tuple(replace(c, field=field_of(searcher.index, c).name) for c in filters.clauses)
         watch = Watch(
             self.name,
-            replace(context.filters(self.filters), blacklist=None),
+            replace(filters, where=where, blacklist=None),
             data=str(context.folder.root),
             db=str(context.folder.db.absolute()),
             demo=context.caller.data.demo,

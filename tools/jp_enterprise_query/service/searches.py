@@ -15,9 +15,9 @@ from jp_enterprise_query.search.page import Page
 from jp_enterprise_query.search.searcher import Mode
 from jp_enterprise_query.service.context import (
     NO_FILTERS,
+    FilterFlags,
     RequestContext,
-    TypedFilters,
-    corporate_numbers,
+    read_numbers,
 )
 from jp_enterprise_query.service.output.answer import Answer
 from jp_enterprise_query.service.output.presenter import Presenter
@@ -42,7 +42,7 @@ class Reading(NamedTuple):
 
 
 class Search(NamedTuple):
-    filters: TypedFilters = NO_FILTERS
+    filters: FilterFlags = NO_FILTERS
     paging: Paging = Paging()
     output: Output = Output()
 
@@ -60,7 +60,7 @@ class Grep(NamedTuple):
     query: str
     reading: Reading = Reading()
     files_only: bool = False
-    filters: TypedFilters = NO_FILTERS
+    filters: FilterFlags = NO_FILTERS
     paging: Paging = Paging()
     output: Output = Output()
 
@@ -96,7 +96,7 @@ def _paths(index: Index, page: Page) -> Iterator[str]:
 class Similar(NamedTuple):
     numbers: Sequence[str] = ()
     like: Sequence[str] = ()  # lists of more companies to start from
-    filters: TypedFilters = NO_FILTERS
+    filters: FilterFlags = NO_FILTERS
     paging: Paging = Paging()
     output: Output = Output()
 
@@ -107,7 +107,7 @@ class Similar(NamedTuple):
     def answer(self, context: RequestContext) -> Answer:
         if not (self.numbers or self.like):
             raise BadRequest("Give the corporate numbers to start from, or --like FILE.")
-        seeds = [*corporate_numbers(self.numbers), *context.listed("like", self.like)]
+        seeds = [*read_numbers(self.numbers), *context.listed("like", self.like)]
         filters = context.filters(self.filters)
         presenter = Presenter(context, self.paging, self.output, ["score", "shared"])
         return presenter.answer(context.searcher.similar(seeds, filters, presenter.view()))
@@ -116,7 +116,7 @@ class Similar(NamedTuple):
 class Changes(NamedTuple):
     since: str
     kinds: Sequence[str] = ()
-    filters: TypedFilters = NO_FILTERS
+    filters: FilterFlags = NO_FILTERS
     paging: Paging = Paging()
     output: Output = Output()
 

@@ -8,10 +8,9 @@ from typing import Any
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Value
-from jp_enterprise_query.corpus.fields.field import Field, Reader, Records, among, union
+from jp_enterprise_query.corpus.fields.field import Field, Reader, Records, from_rows, union
 from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Split, Verdict
 from jp_enterprise_query.corpus.fields.texts import Several
-from jp_enterprise_query.errors import BadRequest
 
 COMPANY_FORMS = (
     "株式会社",
@@ -31,8 +30,21 @@ YES = ("yes", "true", "1", "y", "はい", "有", "有り", "あり", "○", "〇
 NO = ("no", "false", "0", "n", "いいえ", "無", "無し", "なし", "×", "非該当")
 
 
-class NoSuchValue(BadRequest):
+class NoSuchValue(ValueError):
     """No company has this value of a category, which cannot be told from a typing mistake."""
+
+
+class NegatedValue(Exception):
+    """-東京 and 東京以外 must not be read as 東京."""
+
+    def __init__(self, value: str) -> None:
+        super().__init__(value)
+        self.value = value
+
+
+def refuse_negation(text: str) -> None:
+    if found := re.fullmatch(_NEGATED, text[:200]):
+        raise NegatedValue(found[1] or found[2])
 
 
 class Category(Field):
@@ -65,10 +77,12 @@ class Category(Field):
 
             members, wanted = self.members(index).items(), list(map(fold_text, texts))
             found = (rows for key, rows in members if any(map(fold_text(key).count, wanted)))
-            return among(index, self, union(found), texts)
+            return from_rows(index, self, union(found), texts)
         present = list(self.choices or index.keys(self.key))
         values = list(dict.fromkeys(v for text in texts for v in self._meant(text, present)))
-        return among(index, self, union(index.having(self.key, value) for value in values), values)
+        return from_rows(
+            index, self, union(index.having(self.key, value) for value in values), values
+        )
 
     def matching(self, text: str, present: Sequence[str]) -> list[str]:
         """The values that a typed text stands for."""
@@ -80,17 +94,17 @@ class Category(Field):
 
     def _meant(self, text: str, present: Sequence[str]) -> list[str]:
         if text not in present:
-            refuse_negation(text, self.name)
+            refuse_negation(text)
         if values := self.matching(text, present):
             return values
         if not present:
-            raise NoSuchValue(f"No company here has a known {self.name}, so nothing can match.")
+            raise NoSuchValue(f"no company here has a known {self.noun}, so nothing can match")
         from jp_enterprise_query.japanese.industries import nearest
 
         raise NoSuchValue(
-            f"No {self.name} here matches {text[:80]!r}. "
+            f"no {self.noun} here matches {text[:80]!r}. "
             f"The nearest are {', '.join(nearest(text, present))}.\n"
-            f"List them all with --group-by {self.name}, or search descriptions with company-grep."
+            f"List them all with --group-by {self.name}, or search descriptions with company-grep"
         )
 
     def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
@@ -101,15 +115,6 @@ class Category(Field):
         members = self.members(index)
         values = sorted(members, key=self.sort_key, reverse=descending)
         return ((rows, True) for rows in (index.known(self.key), *map(members.__getitem__, values)))
-
-
-def refuse_negation(text: str, name: str) -> None:
-    """-東京 and 東京以外 must not be read as 東京."""
-    if found := re.fullmatch(_NEGATED, text[:200]):
-        value = found[1] or found[2]
-        flag = name in ("location", "industry", "legal_form") and f"--not-{name} {value}"
-        instead = flag.replace("_", "-", 1) if flag else f"--where '{name}!={value}'"
-        raise ValueError(f"to leave {value} out, write {instead}")
 
 
 class Industry(Category):

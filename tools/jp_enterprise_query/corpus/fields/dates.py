@@ -189,3 +189,8 @@ class Closure(Text):
         """By year, since only groups are made of these."""
         for portion, dates in super().cells(index, rows):
             yield portion, [date[:4] for date in dates]
+
+    def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
+        closed = index.known(self.key)
+        yield from super().parts(index, rows & closed)
+        yield Part({self.name: "no"}, rows - closed)

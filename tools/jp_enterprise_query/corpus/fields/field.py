@@ -36,6 +36,7 @@ class Field(ABC):
     means_no: Sequence[str] = ()
     usually_above: int = 100_000
     stated_by: str = ""
+    hides_company: bool = False
     keeps_column: bool = False
 
     operators: ClassVar[tuple[str, ...]] = ("=", "~")
@@ -43,6 +44,7 @@ class Field(ABC):
     is_encoded: ClassVar[bool] = False  # whether `to_sql` and `from_sql` change a value
     is_amount: ClassVar[bool] = False  # whether its bare figures count a unit of yen
     is_body: ClassVar[bool] = False  # the text under the front matter
+    is_own: ClassVar[bool] = False  # a column of the user's, which no schema declares
     is_ordered: ClassVar[bool] = False  # whether its groups come in order, rather than by size
     is_figure: ClassVar[bool] = False  # shown flush right
     sorts_down: ClassVar[bool] = False  # unless told otherwise
@@ -102,6 +104,10 @@ class Field(ABC):
     def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
         """The groups that hold these rows, with one for those of unknown value."""
 
+    def group_names(self) -> tuple[str, ...]:
+        """The keys of each group's values."""
+        return (self.name,)
+
     def splits(self, index: Lookup, descending: bool) -> Iterator[Split] | None:
         """What sorts rows by bitmaps, the weightiest first. None leaves it to SQL."""
         return None
@@ -135,7 +141,7 @@ def as_written(text: str) -> str | None:
     return text.strip() or None
 
 
-def among(index: Lookup, field: Field, passing: BitMap, values: Sequence[Any]) -> Comparison:
+def from_rows(index: Lookup, field: Field, passing: BitMap, values: Sequence[Any]) -> Comparison:
     """A comparison whose passing rows are known beforehand."""
     known = index.known(field.key)
     return Comparison(lambda rows: (rows & passing, rows - known), values, field.name)

@@ -6,32 +6,42 @@ A column is of numbers, or of dates, if most of its cells are.
 
 import re
 import struct
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import compress
 from typing import Any
+
+from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import EXTRA, Value
 from jp_enterprise_query.corpus.fields.dates import Date
-from jp_enterprise_query.corpus.fields.field import Field, Ordinals, Records
-from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Numbers
+from jp_enterprise_query.corpus.fields.field import Field, Ordinals, Records, from_rows
+from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Numbers, Part, Verdict
 from jp_enterprise_query.corpus.fields.numbers import Number, Ordered, whole_if_possible
 from jp_enterprise_query.corpus.fields.texts import Text
 
 _MIDDLE = 2**62  # the ordinal of 0
 _LONGEST = 40  # characters of a number or a date
 _A_YEAR = re.compile(r"(?i)\d{4} ?[-/.年／．－]|(?:令和|平成|昭和|\b[rhs])\d|元年")
+_A_TIME = r"\d[:：]\d|\d時"
 _AN_IDENTIFIER = r"(?i)(?:番号|コード|№|(?<![a-z])(?:id|no|code))\W*$"
 
 
 class _Own(Field):
+    is_own = True
+
     def __post_init__(self) -> None:
         super().__post_init__()
         self.key, self.noun = EXTRA + self.label, self.label
 
+    def heading(self) -> str:
+        return self.name
+
 
 class _Typed(_Own, Ordered):
-    """The cells that read as one type. To a filter, the others are unknown."""
+    """The cells that read as one type. The others equal no such value, and have no order."""
 
     kind: str
 
@@ -53,6 +63,21 @@ class _Typed(_Own, Ordered):
 
     def sort_key(self, stored: Any) -> Any:
         return self.cell(stored)
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        comparison = super().compare(index, operator, texts)  # type: ignore[safe-super]
+        others = index.known(self.key) - self.numbers(index).known
+
+        def test(rows: BitMap) -> Verdict:
+            passing, unknown = comparison.test(rows)
+            return passing, unknown - others
+
+        return comparison._replace(test=test) if operator == "=" else comparison
+
+    def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
+        typed = self.numbers(index).known
+        yield from super().parts(index, rows & typed)  # type: ignore[safe-super]
+        yield from OwnTexts(self.name, self.label).parts(index, rows - typed)
 
 
 class OwnNumbers(_Typed, Number):
@@ -89,13 +114,18 @@ class OwnNumbers(_Typed, Number):
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         comparison = super().compare(index, operator, texts)
         has_unit = any(re.search("[万億兆円]", text) for text in texts)
+        if self._yen_unit and not has_unit and not all(t.strip()[-1:].isdecimal() for t in texts):
+            raise ValueError(f"{self.label} counts yen")
         if (unit := self._yen_unit) and unit > 1 and not has_unit:
             from jp_enterprise_query.japanese.yen import in_man
 
             amount = in_man(round(abs(comparison.values[0]) * unit))
             note = f"{texts[0]} is read in the unit of {self.label}, as {amount}."
         elif has_unit and not unit:
-            note = f"The header {self.label} names no unit, so any bare figure under it counts yen."
+            note = (
+                f"The header {self.label} names no unit of yen, so its bare figures count as yen. "
+                "If they are not, put the unit in the header and import it again."
+            )
         else:
             return comparison
         return comparison._replace(notes=[note])
@@ -111,6 +141,14 @@ class OwnDates(_Typed, Date):
     def cell(self, text: str) -> Any:
         return super().cell(text) if _A_YEAR.search(text[:_LONGEST]) else None
 
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        if any(re.search(_A_TIME, text) for text in texts):
+            raise ValueError("dates are compared by the day, so leave the time out")
+        return super().compare(index, operator, texts)
+
+    def exported(self, value: Value) -> Value:
+        return value if re.search(_A_TIME, str(value)) else self.cell(str(value)) or value
+
 
 class OwnTexts(_Own, Text):
     """Indexes any own column, since its type is known only once all its cells are."""
@@ -122,6 +160,30 @@ class OwnTexts(_Own, Text):
         numbers, dates = OwnNumbers(self.name, self.label), OwnDates(self.name, self.label)
         return numbers.index_numbers(with_digits) | dates.index_numbers(with_digits)
 
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        """For `=` the whole column is read, so that a value that no cell has can be named."""
+        if operator != "=":
+            return super().compare(index, operator, texts)
+        wanted = dict(zip(self.folded(texts), texts, strict=False))
+        passing, first = BitMap(), Counter[str]()
+        found: set[str] = set()
+        for portion, cells in self.cells(index, index.known(self.key)):
+            distinct = set(cells)
+            equal = {
+                t: f for t, f in zip(distinct, self.folded(distinct), strict=True) if f in wanted
+            }
+            passing.update(compress(portion, map(equal.__contains__, cells)))
+            found.update(equal.values())
+            first = first or Counter(cells)
+        usual = ", ".join(text[:20] for text, _ in first.most_common(5))
+        notes = [
+            f"No company's {self.label} is {text[:40]!r}; it has values such as {usual}. "
+            "Write a|b for either, and ~ for a part of a value."
+            for folded, text in wanted.items()
+            if folded not in found
+        ]
+        return from_rows(index, self, passing, texts)._replace(notes=notes)
+
 
 def own_column(index: Lookup, name: str, header: str) -> Field:
     """The column as the type that most of its cells have."""
@@ -131,9 +193,7 @@ def own_column(index: Lookup, name: str, header: str) -> Field:
 
 
 def compared_as(index: Lookup, field: Field, operator: str, texts: Sequence[str]) -> Field:
-    """An own column as the type that this comparison needs; any other field as it is."""
-    if not isinstance(field, _Own):
-        return field
+    """An own column as the type that this comparison needs."""
     typed = field if isinstance(field, _Typed) else _most_used(index, field.name, field.label)
     if operator in ("=", "~"):
         with suppress(ValueError):

@@ -10,6 +10,7 @@ from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.fields.categories import Category, refuse_negation
 from jp_enterprise_query.corpus.fields.field import Reader, as_written
 from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Verdict
+from jp_enterprise_query.corpus.fields.texts import Text
 
 if TYPE_CHECKING:
     from jp_enterprise_query.japanese.places import Place
@@ -21,7 +22,7 @@ class Area(Category):
     def places(self, text: str) -> Sequence["Place"]:
         from jp_enterprise_query.japanese.places import resolve_location
 
-        refuse_negation(text, "location")
+        refuse_negation(text)
         return resolve_location(text)
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
@@ -55,6 +56,22 @@ class Prefecture(Area):
         return folder_name(stored)  # north to south, as every Japanese table has them
 
 
+class Location(Area):
+    """What --location filters by. No record has it: it is the prefecture, city and address."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.key = PREFECTURE
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        if operator == "~":
+            return Text(ADDRESS, "").compare(index, operator, texts)
+        return super().compare(index, operator, texts)
+
+
+LOCATION = Location("location", "")
+
+
 class City(Area):
     """府中市 is in two prefectures, so a city's key holds its own."""
 
@@ -74,6 +91,9 @@ class City(Area):
         if all(place.city for place in super().places(text)):
             return super().places(text)
         raise ValueError("it names more than a city; write a city in full, as in 京都市")
+
+    def group_names(self) -> tuple[str, ...]:
+        return PREFECTURE, self.name
 
     def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
         for key in index.keys(self.key):

@@ -15,8 +15,8 @@ from jp_enterprise_query.corpus.fields.field import (
     Ordinals,
     Reader,
     Records,
-    among,
     as_written,
+    from_rows,
     union,
 )
 from jp_enterprise_query.corpus.fields.lookup import Cells, Comparison, Lookup, Part, Split, Verdict
@@ -147,7 +147,7 @@ class Name(Text):
             for text in texts
             if text[0] in "-−－!！"
         ]
-        return among(index, self, rows, texts)._replace(notes=notes)
+        return from_rows(index, self, rows, texts)._replace(notes=notes)
 
     @staticmethod
     def rows_named(index: Lookup, name: str, *, whole: bool) -> BitMap:
@@ -223,7 +223,7 @@ class Key(CorporateNumber):
         if operator != "=":
             return super().compare(index, operator, texts)
         numbers = list(map(self.operand, texts))
-        return among(index, self, BitMap(index.rows_of(numbers).values()), numbers)
+        return from_rows(index, self, BitMap(index.rows_of(numbers).values()), numbers)
 
     def splits(self, index: Lookup, descending: bool) -> Iterator[Split]:
         return index.sliced(self.key).splits(descending)

@@ -81,9 +81,10 @@ def _values(written: str, clause: str) -> tuple[str, ...]:
     for found in re.finditer(_VALUE, written):
         bare = (found[2] or "").strip()
         if not (found[1] or bare) or "*" in (bare[:1], bare[-1:]):
+            problem = "has a *, which is no wildcard" if bare else "lacks a value"
             raise BadRequest(
-                f"A value is missing in --where {clause[:80]!r}. Write =* for known, !=* for "
-                "unknown and ~ for contains; * is no wildcard."
+                f"--where {clause[:80]!r} {problem}. Write ~ for contains, =* for known and "
+                "!=* for unknown."
             )
         if re.search(_SECOND_CLAUSE, bare[:500]):
             raise BadRequest(
@@ -107,7 +108,7 @@ def _unquoted(text: str) -> str:
 def as_tuple(values: object) -> tuple[str, ...]:
     """One value or several, each as text."""
     several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    return tuple(map(str, several))
+    return tuple(str(each) for each in several if each is not None)
 
 
 def check_text(text: str, what: str) -> None:

@@ -8,7 +8,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.filters.conditions import CLOSED, Condition
-from jp_enterprise_query.search.filters.request import Filters
+from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.wording import agreeing, counted
 
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.field_names import find_field, is_called, own_field, plain_name
+from jp_enterprise_query.search.field_names import copied_field, find_field, own_field, plain_name
 from jp_enterprise_query.search.groups import fields_grouped_by
 from jp_enterprise_query.search.page import Group, Hit, Page
 from jp_enterprise_query.wording import safe
@@ -103,38 +104,42 @@ class Columns:
             yield from (
                 self._of(f) for f in load_schema().values() if f.name not in self._index.schema
             )
-        fields = self._index.schema.values()
         for header in self._index.own_columns if self._format in ("csv", "xlsx") else ():
-            if not any(is_called(field, header) for field in fields):
-                yield self._of(own_field(self._index, header))
+            own = own_field(self._index, header)
+            if own.name == header or not copied_field(self._index, header):
+                yield self._of(own)
 
-    def usual(self, page: Page, table: Sequence[str], *, for_a_file: bool) -> list[Column]:
-        """With the fields that the request filters or sorts by, which its reader will want."""
-        index, details, usual = self._index, self._details, list(_USUAL)
-        asked = {*page.asked, *(["closed"] if self._may_be_closed(page) else [])}
-        if self._format == "table":
-            usual = list(table or _TABLE)
-            details = [] if table else [name for name in details if name != "score"]
-        elif for_a_file and self._format in ("csv", "xlsx"):
-            known = (name for name in index.schema.front_matter if index.known(name))
-            wanted = {*_USUAL, *known} - set(_NOT_IN_A_FILE)
-            usual, asked = [name for name in self._first if name in wanted], asked | wanted
-        first, later = (
-            [n for n in part if n in asked and n != "description"]
-            for part in (self._first, self._later)
-        )
-        own = [self._column(key) for key in page.asked if key not in index.schema]
-        added, of_search = [*map(self._plain, later), *own], list(map(self._plain, details))
-        last = added + of_search if self._format == "table" else of_search + added
-        return _distinct([*map(self._plain, [*usual, *first]), *last])
+    def of_a_table(self, page: Page, usual: Sequence[str] = ()) -> list[Column]:
+        """Given its `usual` columns, a table has all the details that it wants among them."""
+        details = [] if usual else [name for name in self._details if name != "score"]
+        return self._of_keys([*(usual or _TABLE), *self._asked(page), *details])
 
-    def _may_be_closed(self, page: Page) -> bool:
-        return bool({"include_closed", "ids"} & page.applied.keys() and self._index.known("closed"))
+    def of_records(self, page: Page, *, for_a_file: bool) -> list[Column]:
+        """A sheet in a file has every field that some company has."""
+        usual = list(_USUAL)
+        if for_a_file and self._format in ("csv", "xlsx"):
+            filled = (name for name in self._index.schema.front_matter if self._index.known(name))
+            wanted = {*_USUAL, *filled} - set(_NOT_IN_A_FILE)
+            usual = [name for name in self._index.schema if name in wanted]
+        keys = [*usual, *self._asked(page)]
+        first = [key for key in keys if key in self._first]
+        return self._of_keys([*first, *self._details, *keys])
+
+    def _asked(self, page: Page) -> list[str]:
+        """What the request filters or sorts by, which its reader will want to see."""
+        asked = set(page.asked)
+        if {"include_closed", "ids"} & page.applied.keys() and self._index.known("closed"):
+            asked.add("closed")
+        own = [key for key in page.asked if key not in self._index.schema]
+        return [name for name in self._index.schema.front_matter if name in asked] + own
+
+    def _of_keys(self, keys: Iterable[str]) -> list[Column]:
+        return _distinct(self._column(k) if k.startswith(EXTRA) else self._plain(k) for k in keys)
 
     def of_groups(self, typed: Sequence[str]) -> list[Column]:
         columns = []
         for field in fields_grouped_by(self._index, typed):
-            columns += [self._plain("prefecture")] * (field.name == "city") + [self._of(field)]
+            columns += [*map(self._plain, field.group_names()[:-1]), self._of(field)]
         return [*columns, self._plain("count")]
 
     def _column(self, typed: str) -> Column:
@@ -151,8 +156,7 @@ class Columns:
     def _of(self, field: Field) -> Column:
         if self._language == "ja":
             return Column(field.name, field.heading(), field)
-        is_own = field.name not in self._index.schema
-        return Column(field.name, field.name if is_own else self._english(field.name), field)
+        return Column(field.name, field.name if field.is_own else self._english(field.name), field)
 
     def _english(self, name: str) -> str:
         return _TABLE_HEADINGS.get(name, name.upper()) if self._format == "table" else name

@@ -35,7 +35,7 @@ class Presenter:
 
     def view(self) -> View:
         paging, names = self._paging, [column.name for column in self.named or ()]
-        if len(set(paging.sort or ())) > 1:
+        if len(set(self._columns.split(paging.sort or ()))) > 1:
             raise BadRequest("--sort takes one field. Ties go by corporate number.")
         if self._group_by and (paging.sort or paging.offset or paging.limit is not None):
             self._note("All groups are shown: --sort, --limit and --offset are for rows.")
@@ -71,8 +71,10 @@ class Presenter:
         """`table` replaces the usual columns of a table."""
         if page.groups is not None:
             columns = self._columns.of_groups(self._group_by)
+        elif self.format == "table":
+            columns = self.named or self._columns.of_a_table(page, table)
         else:
-            columns = self.named or self._columns.usual(page, table, for_a_file=bool(self._file))
+            columns = self.named or self._columns.of_records(page, for_a_file=bool(self._file))
         return self.answer_under(page, columns, noun)
 
     def answer_under(self, page: Page, columns: Sequence[Column], noun: str) -> Answer:

@@ -14,7 +14,7 @@ from jp_enterprise_query.search.filters import arguments
 from jp_enterprise_query.search.filters.clause import Clause
 
 
-class Filter(NamedTuple):
+class FilterSpec(NamedTuple):
     read: Callable[[Any], Any]  # one of `arguments`
     metavar: str = ""  # none for a switch
     help: str = ""  # none if it has no flag
@@ -29,35 +29,35 @@ class Filter(NamedTuple):
         return self.operator in (">=", "<=")
 
 
-def _any_of(field: str, help: str, metavar: str = "TEXT") -> Filter:
-    return Filter(arguments.texts, metavar, help, field)
+def _any_of(field: str, help: str, metavar: str = "TEXT") -> FilterSpec:
+    return FilterSpec(arguments.texts, metavar, help, field)
 
 
-def _none_of(field: str, help: str, metavar: str = "TEXT") -> Filter:
-    return Filter(arguments.texts, metavar, help, field, "!=")
+def _none_of(field: str, help: str, metavar: str = "TEXT") -> FilterSpec:
+    return FilterSpec(arguments.texts, metavar, help, field, "!=")
 
 
-def _employees(operator: str, help: str) -> Filter:
-    return Filter(arguments.count, "N", help, "employees", operator)
+def _employees(operator: str, help: str) -> FilterSpec:
+    return FilterSpec(arguments.count, "N", help, "employees", operator)
 
 
-def _capital(operator: str, flag: str) -> Filter:
+def _capital(operator: str, flag: str) -> FilterSpec:
     help = "In 万円, or with a unit: 1億."
-    return Filter(
+    return FilterSpec(
         arguments.yen, "AMOUNT", help, "capital_yen", operator, (), flag, arguments.man_yen
     )
 
 
-def _founded(operator: str, help: str) -> Filter:
-    return Filter(arguments.one_text, "DATE", help, "founded", operator)
+def _founded(operator: str, help: str) -> FilterSpec:
+    return FilterSpec(arguments.one_text, "DATE", help, "founded", operator)
 
 
-def _switch(help: str) -> Filter:
-    return Filter(arguments.switch, help=help)
+def _switch(help: str) -> FilterSpec:
+    return FilterSpec(arguments.switch, help=help)
 
 
 Texts = tuple[str, ...]
-Numbers = Annotated[Texts | None, Filter(arguments.corporate_numbers)]
+CorporateNumbers = Annotated[Texts | None, FilterSpec(arguments.corporate_numbers)]
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Filters:
     founded_before: Annotated[str | None, _founded("<=", "In or before this date.")] = None
     name: Annotated[
         str | Texts | None,
-        Filter(
+        FilterSpec(
             arguments.names,
             "TEXT",
             "Part of a name, reading, English or former name. Repeat for OR.",
@@ -91,14 +91,14 @@ class Filters:
             "~",
         ),
     ] = None
-    ids: Numbers = None  # only these corporate numbers, closed or not
-    exclude: Numbers = None
-    blacklist: Numbers = None  # a second exclusion, reported on its own
+    ids: CorporateNumbers = None  # only these corporate numbers, closed or not
+    exclude: CorporateNumbers = None
+    blacklist: CorporateNumbers = None  # a second exclusion, reported on its own
     include_unknown: Annotated[bool, _switch("Keep companies that a filter cannot judge.")] = False
     include_closed: Annotated[bool, _switch("Keep closed and hidden corporations.")] = False
     where: Annotated[
         tuple[Clause | str, ...],
-        Filter(
+        FilterSpec(
             arguments.clauses,
             "'FIELD OP VALUE'",
             "Any field or own column, with = != < <= > >= ~ (contains) or !~. "
@@ -110,7 +110,7 @@ class Filters:
     not_legal_form: Annotated[Texts, _none_of("legal_form", "Of another legal form.")] = ()
     companies_only: Annotated[
         bool,
-        Filter(
+        FilterSpec(
             arguments.switch,
             help="Only 会社: no public bodies, temples, unions or associations.",
             field="legal_form",
@@ -118,7 +118,7 @@ class Filters:
         ),
     ] = False
     # A category's value that no company has then matches nothing, instead of being an error.
-    lenient: Annotated[bool, Filter(arguments.switch)] = False
+    lenient: Annotated[bool, FilterSpec(arguments.switch)] = False
 
     def __post_init__(self) -> None:
         for name, declared in FILTERS.items():
@@ -154,7 +154,7 @@ class Filters:
         return cls(**saved)
 
 
-FILTERS: dict[str, Filter] = {
+FILTERS: dict[str, FilterSpec] = {
     name: hint.__metadata__[0] for name, hint in Filters.__annotations__.items()
 }
 # The argument that each flag fills, by the flag's name with _ for -.
