@@ -201,6 +201,8 @@ class Flag(Category):
 class Mark(Flag):
     """A flag that is stored only where it is yes, so that it is never unknown."""
 
+    sorts_down = False
+
     def reader(self, yen_unit: int = 1) -> Reader:
         read = super().reader()
         return lambda text: read(text) or None
