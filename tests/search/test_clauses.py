@@ -185,6 +185,12 @@ def test_an_empty_field_is_not_answered_from_a_column_with_a_like_header(tmp_pat
     assert searcher.search(Filters(where="上場区分=上場")).total == 1
 
 
+def test_a_cell_of_several_lines_is_one_value(tmp_path):
+    searcher = indexed(tmp_path, [{"extra": {"メモ": text}} for text in ("再訪\n見積", "見積")])
+    assert positions(searcher.search(Filters(where="メモ=見積"))) == [1]
+    assert positions(searcher.search(Filters(where="メモ~再訪 見積"))) == [0]
+
+
 def test_a_clause_does_not_read_more_descriptions_than_the_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(texts, "MOST_BODIES", 1)
     searcher = indexed(tmp_path, [{"description": "物流", "employees": n} for n in (1, 2)])

@@ -24,6 +24,7 @@ from jp_enterprise_query.corpus.fields.texts import Text
 
 _MIDDLE = 2**62  # the ordinal of 0
 _LONGEST = 40  # characters of a number or a date
+_SAMPLED = 1000  # cells, for examples of a column's values
 _A_YEAR = re.compile(r"(?i)\d{4} ?[-/.年／．－]|(?:令和|平成|昭和|\b[rhs])\d|元年")
 _A_TIME = r"\d[:：]\d|\d時"
 _AN_IDENTIFIER = r"(?i)(?:番号|コード|№|(?<![a-z])(?:id|no|code))\W*$"
@@ -168,19 +169,16 @@ class OwnTexts(_Own, Text):
         passing, first = BitMap(), Counter[str]()
         found: set[str] = set()
         for portion, cells in self.cells(index, index.known(self.key)):
-            distinct = set(cells)
-            equal = {
-                t: f for t, f in zip(distinct, self.folded(distinct), strict=True) if f in wanted
-            }
-            passing.update(compress(portion, map(equal.__contains__, cells)))
-            found.update(equal.values())
-            first = first or Counter(cells)
+            folded = list(self.folded(cells))
+            passing.update(compress(portion, map(wanted.__contains__, folded)))
+            found.update(filter(wanted.__contains__, folded))
+            first = first or Counter(cells[:_SAMPLED])
         usual = ", ".join(text[:20] for text, _ in first.most_common(5))
         notes = [
             f"No company's {self.label} is {text[:40]!r}; it has values such as {usual}. "
             "Write a|b for either, and ~ for a part of a value."
-            for folded, text in wanted.items()
-            if folded not in found
+            for key, text in wanted.items()
+            if key not in found
         ]
         return from_rows(index, self, passing, texts)._replace(notes=notes)
 

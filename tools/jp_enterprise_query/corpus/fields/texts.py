@@ -39,7 +39,10 @@ class Text(Field):
         from jp_enterprise_query.japanese.folding import fold_text
 
         # Folding them as one text takes a third of the time.
-        return fold_text("\n".join([text.replace("\n", " ") for text in texts])).split("\n")
+        folded = fold_text("\n".join(texts)).split("\n")
+        if len(folded) > len(texts) > 0:  # some have several lines
+            return [fold_text(text.replace("\n", " ")) for text in texts]
+        return folded
 
     def cells(self, index: Lookup, rows: BitMap) -> Iterator[Cells]:
         """Each row with each of its texts, a portion at a time."""
@@ -58,9 +61,7 @@ class Text(Field):
         def test(rows: BitMap) -> Verdict:
             known, passing = rows & index.known(self.key), BitMap()
             for portion, cells in self.cells(index, known):
-                distinct = set(cells)
-                accepted = set(compress(distinct, map(accepts, self.folded(distinct))))
-                passing.update(compress(portion, map(accepted.__contains__, cells)))
+                passing.update(compress(portion, map(accepts, self.folded(cells))))
             return passing, rows - known
 
         return Comparison(test, values, self.name, reads_rows=True)
