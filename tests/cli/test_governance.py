@@ -42,6 +42,8 @@ def test_another_operation_or_folder_is_refused_by_name(config, home, sample):
     assert "grep is not" in refusal("company-grep", "AI")
     assert "export is not" in refusal("company-search", "--out", "list.csv")
     assert "remember is not" in refusal("company", "memory", "add", "a fact")
+    assert "remember is not" in refusal("company", "watch", "add", "a", "--demo")
+    assert "remember is not" in refusal("company", "favorites", "add", "9994942859575", "--demo")
 
 
 def test_an_analyst_gets_the_data_folder_and_no_limits(config, monkeypatch):

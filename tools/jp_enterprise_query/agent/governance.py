@@ -31,12 +31,9 @@ class Limits(NamedTuple):
     def page_characters(self) -> int | None:
         return PAGE_CHARACTERS if self.guards else None
 
-    def check_operation(self, operation: str) -> None:
-        if self.scope:
-            self.scope.check_operation(operation)
-
     def check_export(self, rows: int, approved: bool) -> None:
-        self.check_operation("export")
+        if self.scope:
+            self.scope.check_operation("export")
         if self.guards:
             self.guards.check_export(rows, approved)
 
@@ -60,7 +57,11 @@ def admit(skill: Path, operation: str, folder: DataFolder | None) -> Limits:
 def require(operation: str) -> None:
     """Hold an agent to its scope in work that reads no companies, and so is not counted."""
     if folders.session_id() and (skill := folders.skill_in_force()):
-        _scope_of(skill).check_operation(operation)
+        require_of(skill, operation)
+
+
+def require_of(skill: Path, operation: str) -> None:
+    _scope_of(skill).check_operation(operation)
 
 
 def data_folder(skill: Path | None, data: Path | None = None, db: Path | None = None) -> DataFolder:

@@ -25,10 +25,10 @@ class AddFavorites:
     notes: str | None = None
 
     operation = "read"
+    remembers = True
 
     def answer(self, context: RequestContext) -> tuple[dict[str, str | None], Sequence[str]]:
         """The name of each company by its number, and notes."""
-        context.limits.check_operation("remember")
         if not self.project.strip():
             raise BadRequest("--project is empty. Give it a name.")
         names: dict[str, str | None] = dict.fromkeys(read_numbers(self.numbers))
@@ -49,13 +49,14 @@ class AddWatch:
     reading: Reading = Reading()
     filters: FilterFlags = field(default_factory=dict)
 
+    remembers = True
+
     @property
     def operation(self) -> str:
         return "search" if self.query is None else "grep"
 
     def answer(self, context: RequestContext) -> tuple[Watch, int]:
         """The watch as it was saved, and the size of its present result."""
-        context.limits.check_operation("remember")
         if self.query is None and self.reading.mode() != "query":
             raise BadRequest("-E, -F and --any say how to read a query. Give one after the name.")
         searcher, has_synonyms = (

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from jp_enterprise_query.agent.governance import Limits, admit
+from jp_enterprise_query.agent.governance import Limits, admit, require_of
 from jp_enterprise_query.agent.personal import add_to_history
 from jp_enterprise_query.errors import CompanyError, Refused
 from jp_enterprise_query.files.locations import file_edition
@@ -21,7 +21,7 @@ Result_co = TypeVar("Result_co", covariant=True)
 class Request(Protocol[Result_co]):
     @property
     def operation(self) -> str:
-        """What scope.yaml must allow."""
+        """What scope.yaml must allow. A request that keeps something also sets `remembers`."""
 
     def answer(self, context: RequestContext) -> Result_co: ...
 
@@ -40,6 +40,9 @@ class Service:
         try:
             folder, limits = caller.folder(), Limits()
             if caller.session and caller.skill:
+                # What is kept is the user's own, so the scope holds for it even with the demo.
+                if getattr(request, "remembers", False):
+                    require_of(caller.skill, "remember")
                 scoped = None if caller.data.demo else folder
                 limits = admit(caller.skill, request.operation, scoped)
             with RequestContext(caller, command, folder, limits, self._newest) as context:

@@ -90,7 +90,7 @@ class Number(Ordered):
         return ordinal
 
     def operand(self, text: str) -> Any:
-        if re.fullmatch("[0-9]{1,18}", text):
+        if re.fullmatch("[0-9]{1,99}", text):  # a bound may be larger than any value
             return int(text)
         if re.fullmatch("-[0-9]+", text):
             raise ValueError("it cannot be negative")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from jp_enterprise_query.errors import BadRequest
 
@@ -105,10 +106,13 @@ def _unquoted(text: str) -> str:
     return text[1:-1].replace(text[0] * 2, text[0]) if re.fullmatch(_QUOTED, text) else text
 
 
-def as_tuple(values: object) -> tuple[str, ...]:
+def as_tuple(values: Any) -> tuple[str, ...]:
     """One value or several, each as text."""
-    several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    return tuple(str(each) for each in several if each is not None)
+    is_several = isinstance(values, Iterable) and not isinstance(values, str)
+    several = list(values) if is_several else [values]
+    if None in several:
+        raise BadRequest("None is not a value. To ask for unknown values, write !=*.")
+    return tuple(map(str, several))
 
 
 def check_text(text: str, what: str) -> None:
