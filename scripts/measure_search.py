@@ -42,8 +42,8 @@ def recall(searcher: Searcher, terms: Iterable[str]) -> Iterator[Recall]:
     texts = {c.corporate_number: plain(f"{c.name}\n{c.text('description')}") for c in companies}
     view = View(sort="corporate_number", limit=None, excerpts=False, advice=False)
     for term in terms:
-        highlight = plain(term)
-        if containing := {number for number, text in texts.items() if highlight in text}:
+        sought = plain(term)
+        if containing := {number for number, text in texts.items() if sought in text}:
             page = searcher.grep(f'"{term}"', EVERY_COMPANY, view, synonyms=None)
             yield Recall(term, containing, {c.corporate_number for c in page.companies})
 

@@ -31,6 +31,14 @@ def find_header(candidate: Candidate) -> int | None:
     return next((position for position, row in rows if is_header(row, candidate.headers)), None)
 
 
+def find_header_with(candidate: Candidate, *headers: str) -> int | None:
+    """The same, if that row also has each of these folded headers."""
+    if (position := find_header(candidate)) is None:
+        return None
+    written = {fold_text(cell).strip() for cell in candidate.sample[position].cells}
+    return position if written.issuperset(headers) else None
+
+
 def above_header(titles: Sequence[Row]) -> Iterator[Row]:
     """Those that are companies rather than titles, to be rejected."""
     for row in titles:

@@ -213,9 +213,7 @@ class _Import:
 
     def _account_for(self, outcome: Outcome) -> None:
         edition, is_last = self._running.popleft()
-        days = sorted({*edition.days, *outcome.days} - {""})
-        edition.days = days if edition.is_difference else days[-1:]
-        edition.prefectures = sorted({*edition.prefectures, *outcome.prefectures})
+        edition.cover(outcome.days, outcome.prefectures)
         edition.rejected += len(outcome.rejects)
         if is_last:
             edition.is_finished = True

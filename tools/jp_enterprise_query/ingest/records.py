@@ -1,6 +1,6 @@
 """What every source makes of its files: editions, rows, and a record of each row."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -90,6 +90,12 @@ class Edition:
     @property
     def as_of(self) -> str:
         return self.date or max(self.days, default="")
+
+    def cover(self, days: Iterable[str], prefectures: Iterable[str]) -> None:
+        """Take in the dates and places of more of its rows."""
+        every_day = sorted({*self.days, *days} - {""})
+        self.days = every_day if self.is_difference else every_day[-1:]
+        self.prefectures = sorted({*self.prefectures, *prefectures})
 
 
 @dataclass(frozen=True)

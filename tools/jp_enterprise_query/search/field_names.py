@@ -44,8 +44,8 @@ def find_field(index: Index, typed: str) -> Field:
 
 def _candidates(index: Index, typed: str) -> Iterator[Field]:
     """From the surest reading down. `extra.HEADER` can only be an own column."""
-    header = typed if typed in index.own_columns else typed.removeprefix(EXTRA)
     yield from _claiming(index, typed)
+    header = typed if typed in index.own_columns else typed.removeprefix(EXTRA)
     if header in index.own_columns:
         yield own_field(index, header)
     if plain_name(typed) in index.schema:

@@ -9,7 +9,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.fields.field import Field, Reader, Records, from_rows, union
-from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Split, Verdict
+from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Split
 from jp_enterprise_query.corpus.fields.texts import Several
 
 COMPANY_FORMS = (
@@ -112,9 +112,13 @@ class Category(Field):
         yield Part({self.name: None}, rows - index.known(self.key))
 
     def splits(self, index: Lookup, descending: bool) -> Iterator[Split] | None:
+        return self._in_order(index, descending)
+
+    def _in_order(self, index: Lookup, descending: bool) -> Iterator[Split]:
+        yield index.known(self.key), True
         members = self.members(index)
-        values = sorted(members, key=self.sort_key, reverse=descending)
-        return ((rows, True) for rows in (index.known(self.key), *map(members.__getitem__, values)))
+        for value in sorted(members, key=self.sort_key, reverse=descending):
+            yield members[value], True
 
 
 class Industry(Category):
@@ -138,13 +142,8 @@ class LegalForm(Category):
         comparison = super().compare(index, operator, texts)
         if operator != "=" or not _ALWAYS_STATED.issuperset(comparison.values):
             return comparison
-
-        def test(rows: BitMap) -> Verdict:
-            """A temple whose name states no form may be a 宗教法人, but is surely no 株式会社."""
-            passing, unknown = comparison.test(rows)
-            return passing, unknown - index.lacking(self.key)
-
-        return comparison._replace(test=test)
+        # A temple whose name states no form may be a 宗教法人, but is surely no 株式会社.
+        return comparison.ruling_out(index.lacking(self.key))
 
 
 class Tags(Several, Category):

@@ -36,21 +36,20 @@ class Period(NamedTuple):
 
     @classmethod
     def of(cls, ordinal: int) -> "Period":
+        from calendar import monthrange  # which few searches need
+
         year, month, day = ordinal // _YEAR, ordinal // _MONTH % 100, ordinal % _MONTH
         last_month = month or 12
         first = year * _YEAR + (month or 1) * _MONTH + (day or 1)
-        return cls(first, year * _YEAR + last_month * _MONTH + (day or _days(year, last_month)))
+        return cls(
+            first, year * _YEAR + last_month * _MONTH + (day or monthrange(year, last_month)[1])
+        )
 
     def holds(self, other: "Period") -> bool | None:
         """None where the other lies partly in it."""
         if other.last < self.first or other.first > self.last:
             return False
         return (self.first <= other.first and other.last <= self.last) or None
-
-
-def _days(year: int, month: int) -> int:
-    is_leap = year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)
-    return 28 + is_leap if month == 2 else 30 if month in (4, 6, 9, 11) else 31
 
 
 def _ordinal(date: str) -> int:
@@ -106,7 +105,7 @@ class Date(Ordered):
 
         def test(rows: BitMap) -> Verdict:
             verdicts = [_within(dates, period, rows) for period, _ in wanted]
-            passing, vague = (union(iter(side)) for side in zip(*verdicts, strict=True))
+            passing, vague = (union(side) for side in zip(*verdicts, strict=True))
             return passing, (vague - passing) | (rows - dates.known)
 
         return Comparison(test, [shown for _, shown in wanted], self.name)

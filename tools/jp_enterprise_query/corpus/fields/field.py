@@ -4,7 +4,7 @@ Readers are imported when they are first used, since most searches read no value
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -147,5 +147,5 @@ def from_rows(index: Lookup, field: Field, passing: BitMap, values: Sequence[Any
     return Comparison(lambda rows: (rows & passing, rows - known), values, field.name)
 
 
-def union(bitmaps: Iterator[BitMap]) -> BitMap:
+def union(bitmaps: Iterable[BitMap]) -> BitMap:
     return BitMap.union(BitMap(), *bitmaps)

@@ -18,6 +18,15 @@ class Comparison(NamedTuple):
     reads_rows: bool = False  # rather than bitmaps, so it is best done last
     notes: Sequence[str] = ()
 
+    def ruling_out(self, failing: BitMap) -> "Comparison":
+        """The same, with these rows known to fail rather than unjudged."""
+
+        def test(rows: BitMap) -> Verdict:
+            passing, unknown = self.test(rows)
+            return passing, unknown - failing
+
+        return self._replace(test=test)
+
 
 class Part(NamedTuple):
     """One group of --group-by."""

@@ -92,7 +92,7 @@ class Number(Ordered):
     def operand(self, text: str) -> Any:
         if re.fullmatch("[0-9]{1,99}", text):  # a bound may be larger than any value
             return int(text)
-        if re.fullmatch("-[0-9]+", text):
+        if text.startswith("-"):
             raise ValueError("it cannot be negative")
         return self.parse(text)
 

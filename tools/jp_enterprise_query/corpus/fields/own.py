@@ -18,9 +18,10 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.company import EXTRA, Value
 from jp_enterprise_query.corpus.fields.dates import Date
 from jp_enterprise_query.corpus.fields.field import Field, Ordinals, Records, from_rows
-from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Numbers, Part, Verdict
+from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Numbers, Part
 from jp_enterprise_query.corpus.fields.numbers import Number, Ordered, whole_if_possible
 from jp_enterprise_query.corpus.fields.texts import Text
+from jp_enterprise_query.japanese.yen import in_man
 
 _MIDDLE = 2**62  # the ordinal of 0
 _LONGEST = 40  # characters of a number or a date
@@ -67,13 +68,9 @@ class _Typed(_Own, Ordered):
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         comparison = super().compare(index, operator, texts)  # type: ignore[safe-super]
-        others = index.known(self.key) - self.numbers(index).known
-
-        def test(rows: BitMap) -> Verdict:
-            passing, unknown = comparison.test(rows)
-            return passing, unknown - others
-
-        return comparison._replace(test=test) if operator == "=" else comparison
+        if operator != "=":
+            return comparison
+        return comparison.ruling_out(index.known(self.key) - self.numbers(index).known)
 
     def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
         typed = self.numbers(index).known
@@ -118,8 +115,6 @@ class OwnNumbers(_Typed, Number):
         if self._yen_unit and not has_unit and not all(t.strip()[-1:].isdecimal() for t in texts):
             raise ValueError(f"{self.label} counts yen")
         if (unit := self._yen_unit) and unit > 1 and not has_unit:
-            from jp_enterprise_query.japanese.yen import in_man
-
             amount = in_man(round(abs(comparison.values[0]) * unit))
             note = f"{texts[0]} is read in the unit of {self.label}, as {amount}."
         elif has_unit and not unit:

@@ -9,7 +9,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.fields.categories import Category, refuse_negation
 from jp_enterprise_query.corpus.fields.field import Reader, as_written
-from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Verdict
+from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part
 from jp_enterprise_query.corpus.fields.texts import Text
 
 if TYPE_CHECKING:
@@ -28,13 +28,7 @@ class Area(Category):
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         if operator == "=":
             return _within(index, list(dict.fromkeys(p for t in texts for p in self.places(t))))
-        comparison = super().compare(index, operator, texts)
-
-        def test(rows: BitMap) -> Verdict:
-            passing, unknown = comparison.test(rows)
-            return passing, unknown - index.lacking(PREFECTURE)
-
-        return comparison._replace(test=test)
+        return super().compare(index, operator, texts).ruling_out(index.lacking(PREFECTURE))
 
 
 class Prefecture(Area):
@@ -88,8 +82,9 @@ class City(Area):
         return members
 
     def places(self, text: str) -> Sequence["Place"]:
-        if all(place.city for place in super().places(text)):
-            return super().places(text)
+        places = super().places(text)
+        if all(place.city for place in places):
+            return places
         raise ValueError("it names more than a city; write a city in full, as in 京都市")
 
     def group_names(self) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from jp_enterprise_query.files.rows import Row
-from jp_enterprise_query.ingest.blocks import find_header, read_blocks
+from jp_enterprise_query.ingest.blocks import find_header_with, read_blocks
 from jp_enterprise_query.ingest.columns import Columns, columns_of
 from jp_enterprise_query.ingest.records import Candidate, Edition, Input, Record, Skipped
 from jp_enterprise_query.ingest.sources.source import (
@@ -16,7 +16,6 @@ from jp_enterprise_query.ingest.sources.source import (
     trusted,
 )
 from jp_enterprise_query.ingest.titles import date_in
-from jp_enterprise_query.japanese.folding import fold_text
 
 _OF_A_FILER = ("listed", "securities_code", "edinet_code", "fiscal_month")
 
@@ -31,10 +30,7 @@ class Edinet(Source):
     trust = trusted(OFFICIAL, *NAME_FIELDS, *PLACE_FIELDS, *_OF_A_FILER, "industry")
 
     def recognise(self, candidate: Candidate) -> Input | None:
-        if (position := find_header(candidate)) is None:
-            return None
-        written = {fold_text(cell).strip() for cell in candidate.sample[position].cells}
-        if not {"edinetコード", "提出者種別"} <= written:
+        if (position := find_header_with(candidate, "edinetコード", "提出者種別")) is None:
             return None
         titles, headers = candidate.sample[:position], candidate.headers
         edition = Edition(self.name, candidate.table.name, date_in(titles))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.headers import Column
 from jp_enterprise_query.files.rows import Row
-from jp_enterprise_query.ingest.blocks import find_header, read_blocks
+from jp_enterprise_query.ingest.blocks import find_header_with, read_blocks
 from jp_enterprise_query.ingest.columns import Columns, columns_of
 from jp_enterprise_query.ingest.records import Candidate, Edition, Input, Record
 from jp_enterprise_query.ingest.sources.register import LEGAL_FORMS
@@ -35,10 +35,7 @@ class Gbizinfo(Source):
     trust = trusted(OFFICIAL, *NAME_FIELDS, *PLACE_FIELDS)
 
     def recognise(self, candidate: Candidate) -> Input | None:
-        if (position := find_header(candidate)) is None:
-            return None
-        written = {fold_text(cell).strip() for cell in candidate.sample[position].cells}
-        if not {self.signature, "事業概要"} <= written:
+        if (position := find_header_with(candidate, self.signature, "事業概要")) is None:
             return None
 
         def reader_for(header: list[str], *_: Sequence[Row]) -> Columns:

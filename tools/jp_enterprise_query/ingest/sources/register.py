@@ -115,9 +115,8 @@ def _edition(file: str, sample: list[Row]) -> Edition:
         with suppress(Rejected):
             records.append(_Filings().read(row))
     edition = Edition(Register.name, file, is_difference=_is_difference(sample, name))
-    days = sorted({record.date for record in records})
-    edition.days = days if edition.is_difference else days[-1:]
-    edition.prefectures = sorted({str(r.values.get("prefecture", "")) for r in records})
+    places = (str(record.values.get("prefecture", "")) for record in records)
+    edition.cover((record.date for record in records), places)
     if not edition.is_difference:
         if part := _PART.search(name):
             edition.part = int(part[1] or part[2])

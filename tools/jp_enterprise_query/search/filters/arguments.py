@@ -6,6 +6,7 @@ Each function gives the one form that `Filters` holds, or raises ValueError with
 from collections.abc import Iterable
 from typing import Any
 
+from jp_enterprise_query.corpus.fields.numbers import Count, Yen
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.search.filters.clause import Clause, as_tuple
 
@@ -35,11 +36,11 @@ def one_text(value: Any) -> str:
 
 
 def count(value: Any) -> int:
-    return _whole(value, "read_count")
+    return int(Count("", "").operand(one_text(value).strip()))
 
 
 def yen(value: Any) -> int:
-    return _whole(value, "read_yen")
+    return int(Yen("", "").operand(one_text(value).strip()))
 
 
 def man_yen(value: Any) -> int:
@@ -50,17 +51,6 @@ def man_yen(value: Any) -> int:
         return read_yen(one_text(value), unit=10_000)
     except ValueError as error:
         raise ValueError(f"{error}; write 1000 for 1,000万円, or 1億") from None
-
-
-def _whole(value: Any, reader: str) -> int:
-    text = one_text(value).strip()
-    if text.startswith("-"):
-        raise ValueError("it cannot be negative")
-    if text.isdecimal() and len(text) < 100:
-        return int(text)
-    from jp_enterprise_query.japanese import amounts
-
-    return int(getattr(amounts, reader)(text))
 
 
 def switch(value: Any) -> bool:

@@ -40,7 +40,7 @@ def compare(index: Index, field: Field, clause: Clause, typed: str, lenient: boo
     except ValueError as error:
         hint = "".join(f" {note}" for note in _on_namesake(index, field, clause))
         raise BadRequest(f"{typed} cannot be read: {error}.{hint}") from None
-    test = _remembering(comparison.test) if comparison.reads_rows else comparison.test
+    test = remembering(comparison.test) if comparison.reads_rows else comparison.test
     return comparison._replace(test=_negation(test) if clause.negated else test)
 
 
@@ -54,9 +54,13 @@ def _unnegated(index: Index, field: Field, clause: Clause, lenient: bool) -> Com
         raise ValueError(f"{operator} takes one value")
     if operator == "~" and not all(map(str.strip, values)):
         raise ValueError("the text is empty")
-    if lenient:
-        values = tuple(text for text in values if _occurs(index, field, operator, text))
-    return field.compare(index, operator, values)
+    try:
+        return field.compare(index, operator, values)
+    except NoSuchValue:
+        if not lenient:
+            raise
+    present = [text for text in values if _occurs(index, field, operator, text)]
+    return field.compare(index, operator, present)
 
 
 def _occurs(index: Index, field: Field, operator: str, text: str) -> bool:
@@ -82,7 +86,7 @@ def _negation(test: Test) -> Test:
     return negated
 
 
-def _remembering(test: Test) -> Test:
+def remembering(test: Test) -> Test:
     """Advice tests a condition several times, and should read each row only once."""
     tested, passing, unknown = BitMap(), BitMap(), BitMap()
 

@@ -14,6 +14,7 @@ from jp_enterprise_query.index.layout import ROW_END
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.texts import some_rows
 from jp_enterprise_query.japanese.folding import fold
+from jp_enterprise_query.search.filters.comparing import remembering
 from jp_enterprise_query.search.filters.conditions import READS_ROWS, Condition
 from jp_enterprise_query.search.page import Excerpt
 from jp_enterprise_query.search.text import patterns
@@ -30,7 +31,9 @@ def match_pattern(index: Index, pattern: str, *, literal: bool) -> TextMatch:
         raise BadRequest(f"A pattern has 1 to {MAX_CHARACTERS:,} characters.")
     scan = _Scan(index, pattern, literal)
     applied = {"literal" if literal else "regex": pattern}
-    return TextMatch([Condition("the pattern", applied, scan.test, READS_ROWS)], scan.excerpt)
+    return TextMatch(
+        [Condition("the pattern", applied, remembering(scan.test), READS_ROWS)], scan.excerpt
+    )
 
 
 class _Scan:
@@ -38,7 +41,6 @@ class _Scan:
 
     def __init__(self, index: Index, pattern: str, literal: bool) -> None:
         self._index = index
-        self._scanned, self._matching = BitMap(), BitMap()
         if literal:
             pattern = patterns.escape(pattern)
         else:
@@ -51,13 +53,13 @@ class _Scan:
         self._is_anchored = any(mark in pattern for mark in ("^", "$", "\\A", "\\z", "\\C"))
 
     def test(self, rows: BitMap) -> Verdict:
-        """Only rows that the filters have left are read, and each at most once."""
-        if unread := rows - self._scanned:
-            self._scanned |= unread
-            for words in self._required_words(len(unread)):
-                unread &= self._index.postings.counts((word,) for word in words).known
-            self._matching |= on_every_core(self._scan, unread)
-        return rows & self._matching, BitMap()
+        """Only rows that the filters have left are read."""
+        if not rows:
+            return rows, BitMap()
+        possible = rows
+        for words in self._required_words(len(rows)):
+            possible = possible & self._index.postings.counts((word,) for word in words).known
+        return rows & on_every_core(self._scan, possible), BitMap()
 
     def _required_words(self, rows: int) -> Iterator[list[str]]:
         """Lists of words, of each of which a matching row has one. They spare unpacking it."""

@@ -26,7 +26,7 @@ _WEIGHTS = {"name": 1.3, "content": 1.0, "affix": 0.5, "minor": 0.5}
 _PAIR_WEIGHT = 0.4  # of two words that are neighbours in the text as in the sentence
 _PARTIAL_WEIGHT = 0.4  # of a word that is only part of the text's
 
-_MOST_EXPANDED = 12  # words also highlight inside other words, which is the costly part
+_MOST_EXPANDED = 12  # words also looked for inside other words, which is the costly part
 _LONGEST_COMPOUND = 4  # words that together may have a synonym: 電子+商+取引
 
 

@@ -13,6 +13,7 @@ from statistics import median
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.fields.field import union
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
@@ -74,7 +75,7 @@ class SimilarityQuery:
         self._boosts = [*kinds, *_same_size(index, seeds)]
         alike = [term.counts.known for term in self._terms.values()] or [rows for rows, _ in kinds]
         applied = {"similar": {"seeds": len(rows), "words": _to_show(self._terms, 2 * _SHOWN)}}
-        self.condition = among("the similarity", applied, BitMap.union(BitMap(), *alike) - own)
+        self.condition = among("the similarity", applied, union(alike) - own)
 
     def ranking(self, rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
         scores = score_all(self._index, rows, list(self._terms.values()), _K1, _B) + _NO_WORDS
