@@ -13,6 +13,7 @@
 # usually_above  of an amount: a column of smaller bare figures is not taken for yen (100000)
 # stated_by      a source that gives the field if the company has any of its usual values
 # hides_company  a company that has it is left out of a search that does not ask for it
+# estimated_from the field from which the index estimates it, where no source states it
 # keeps_column   also keep the cell under `extra`, where it was before the field existed
 
 corporate_number:
@@ -66,7 +67,8 @@ postal_code:
   label: 郵便番号
   aliases: [〒, zip, zip_code, postcode, zip_postal_code]
 industry:
-  type: industry
+  type: main_industry
+  estimated_from: name
   label: 業種
   aliases: [業界, 提出者業種, 業種名, 行业]
   score: 10
@@ -77,6 +79,7 @@ sub_industry:
   score: 5
 employees:
   type: count
+  estimated_from: insured
   noun: headcount
   label: 従業員数
   aliases: [従業員, 社員数, 従業者数, 従業員総数, 総従業員数, employee_count, number_of_employees, headcount, 员工数]
@@ -89,7 +92,8 @@ capital_yen:
   score: 10
   bands: [0, 3000000, 10000000, 50000000, 100000000, 1000000000]
 founded:
-  type: date
+  type: founding
+  estimated_from: registered
   noun: exact founding date
   label: 設立日
   aliases: [設立, 設立年月日, 設立年月, 設立年, founded_date, established]
@@ -188,4 +192,75 @@ revenue_yen:
   aliases: [年商, 年間売上高, revenue, annual_revenue]
   bands: [0, 100000000, 1000000000, 10000000000, 100000000000, 1000000000000]
   usually_above: 10000000
+  keeps_column: true
+jsic:
+  type: jsic
+  estimated_from: industry
+  noun: industry class
+  label: 産業分類コード
+sector:
+  type: sector
+  estimated_from: industry
+  label: 産業大分類
+  aliases: [大分類]
+market:
+  type: category
+  noun: stock market
+  label: 市場区分
+  aliases: [上場市場]
+  keeps_column: true
+hiring:
+  type: flag
+  noun: hiring status
+  label: 求人
+  aliases: [求人掲載, 求人有無]
+  keeps_column: true
+insured:
+  type: count
+  noun: number of insured
+  label: 被保険者数
+  bands: [0, 10, 50, 100, 300, 1000]
+  keeps_column: true
+invoice:
+  type: flag
+  noun: invoice registration
+  label: インボイス登録
+  aliases: [適格請求書発行事業者]
+  means_yes: [登録済, 登録済み]
+  means_no: [未登録]
+  keeps_column: true
+services:
+  type: tags
+  noun: list of care and welfare services
+  label: 福祉・介護サービス
+  keeps_column: true
+certifications:
+  type: tags
+  noun: list of certifications
+  label: 認定・表彰
+  keeps_column: true
+subsidies:
+  type: count
+  noun: number of subsidies
+  label: 補助金件数
+  keeps_column: true
+contracts:
+  type: count
+  noun: number of public contracts
+  label: 調達件数
+  keeps_column: true
+patents:
+  type: count
+  noun: number of patents
+  label: 特許件数
+  keeps_column: true
+designs:
+  type: count
+  noun: number of registered designs
+  label: 意匠件数
+  keeps_column: true
+trademarks:
+  type: count
+  noun: number of trademarks
+  label: 商標件数
   keeps_column: true

@@ -103,6 +103,7 @@ def test_a_table_in_a_pipe_is_plain_and_has_one_line_a_company(odd):
 
 def test_json_keeps_text_as_written_and_unknown_as_null(odd):
     companies = run_json("company-search", "--data", odd)["companies"]
+    assert companies[2].pop("estimates")["industry"]["basis"] == "name: 物流"
     assert companies[0]["name"] == RECORDS[0]["name"]
     assert companies[2] == {"corporate_number": number(2), "name": RECORDS[2]["name"]} | (
         dict.fromkeys(["prefecture", "city", "industry", "employees", "capital_yen", "founded"])

@@ -28,6 +28,7 @@ def test_the_first_fifty_come_by_dr_score_with_the_true_total(search, everyone):
         "applied",
         "unknown",
         "notes",
+        "estimated",
         "companies",
     ]
     assert (page["total"], page["offset"], page["next_offset"]) == (len(everyone), 0, 50)

@@ -11,8 +11,6 @@ MANUFACTURING = [
     "非鉄金属",
     "化学工業",
     "家具製造業",
-    "E",
-    "E|I",
 ]
 OTHERS = [
     "非製造業",
@@ -22,7 +20,6 @@ OTHERS = [
     "情報・通信業",
     "電気・ガス業",
     "EC",
-    "I",
 ]
 
 
@@ -42,7 +39,7 @@ def test_manufacturing_covers_its_sectors_and_nothing_else(wanted):
         ("IT", ["IT", "ＩＴサービス", "情報・通信業", "SaaS"], ["Security", "Hospitality"]),
         ("HRTech", ["HR Tech", "hr-tech"], ["HR", "HR Technology"]),
         ("HR Tech", ["HRTech"], ["FinTech"]),
-        ("金融", ["銀行業", "保険業", "証券、商品先物取引業", "J"], ["不動産業"]),
+        ("金融", ["銀行業", "保険業", "証券、商品先物取引業"], ["不動産業"]),
         ("物流", ["陸運業", "倉庫・運輸関連"], ["輸送用機器"]),
         ("Real Estate", ["不動産業"], ["建設業"]),
         ("Iron & Steel", ["鉄鋼"], ["非鉄金属"]),

@@ -83,6 +83,8 @@ def random_record(chance, serial):
         "founded": chance.choice(DATES),
         "legal_form": chance.choice(LEGAL_FORMS),
         "listed": chance.random() < 0.3,
+        "insured": chance.choice([0, 3, 50, 300]),
+        "registered": chance.choice(["2015-10-05", "2015-12-31", "2016-02-29", "2020-01-01"]),
         "fiscal_month": chance.choice([3, 3, 9, 12]),
         "revenue_yen": chance.choice(CAPITALS),
         "phone": chance.choice(list(PHONES)),

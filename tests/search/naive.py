@@ -48,6 +48,7 @@ BANDS = {
     },
 }
 
+OLDER = (0,), (2015, 10, 31)  # the days on which one of the first to be numbered was founded
 ORDERED = ["=", "<", "<=", ">", ">="]
 # For each field: its operators, and each text that is typed with what it means.
 CLAUSES = {
@@ -68,6 +69,49 @@ CLAUSES = {
     PROFIT: (ORDERED, {"0": 0, "500": 500, "1200万": 1200, "-35": -35, "0.5": 0.5, "-1": -1}),
     VISITED: (ORDERED, {date: date for date in DATES}),
 }
+
+
+# What the last word of a name suggests: the sector, and the values that it is or may be within.
+TRADES = {
+    "販売": ("卸売業、小売業", {"小売業": None}),
+    "製造": ("製造業", {"化学": None, "機械": None}),
+    "物流": ("運輸業、郵便業", {}),
+    "介護": ("医療、福祉", {}),
+    "広告": ("学術研究、専門・技術サービス業", {}),
+    "旅館": ("宿泊業、飲食サービス業", {}),
+    "漁業": ("漁業", {}),
+}
+STATED = {"SaaS": "情報通信業", "化学": "製造業", "機械": "製造業", "小売業": "卸売業、小売業"}
+
+
+def _trade(record):
+    if record.get("legal_form") == "宗教法人":
+        return "サービス業（他に分類されないもの）", {}
+    if record.get("legal_form") == "合同会社" and record["name"].endswith("食品"):
+        return "製造業", {}
+    return TRADES.get(record["name"][-2:])
+
+
+def as_searched(record, stated_only):
+    """The record with its sector, and with estimates where it states nothing."""
+    estimates = {}
+    if "industry" not in record and (trade := _trade(record)):
+        estimates |= {"industry": trade[0], "sector": trade[0]}
+    if "employees" not in record and record.get("insured"):
+        estimates["employees"] = record["insured"]
+    numbered = "" if "founded" in record else record.get("registered", "")
+    if numbered > "2015-11" and record.get("legal_form") in ("株式会社", "合同会社"):
+        estimates["founded"] = numbered
+    sector = {"sector": STATED[record["industry"]]} if "industry" in record else {}
+    if stated_only:
+        return record | sector | {"≈": set()}
+    return record | sector | estimates | {"≈": set(estimates), "older": numbered[:7] == "2015-10"}
+
+
+def is_in_industry(record, wanted):
+    if "industry" in record["≈"]:
+        return any_of(_trade(record)[1].get(each, False) for each in wanted)
+    return record["industry"] in wanted if "industry" in record else None
 
 
 def random_clause(chance):
@@ -100,6 +144,10 @@ def judge(record, clause):
     if clause.operator == "=*":
         return field in record
     value, wanted = meaning(record, field), [CLAUSES[field][1][text] for text in clause.values]
+    if field == "industry" and clause.operator == "=":
+        return is_in_industry(record, wanted)
+    if field == "founded" and record.get("older"):
+        return any_of(_judge_days(OLDER, clause.operator, each) for each in wanted)
     if field == "hidden":
         return bool(value) in wanted
     if value is None:
@@ -111,10 +159,12 @@ def judge(record, clause):
 
 
 def _judge_date(value, op, wanted):
-    """True if every day that the value may mean passes, and False if none does."""
-    if value == "yes":
-        return None
-    (first, last), (start, end) = days(value), days(wanted)
+    return None if value == "yes" else _judge_days(days(value), op, wanted)
+
+
+def _judge_days(period, op, wanted):
+    """True if every day that a value may mean passes, and False if none does."""
+    (first, last), (start, end) = period, days(wanted)
     if op == "=":
         return False if last < start or first > end else (start <= first and last <= end) or None
     ends = {COMPARE[op](day, start if op in (">=", "<") else end) for day in (first, last)}
@@ -152,7 +202,12 @@ def random_filters(chance, share=0.2):
     }
     chosen = {name: value for name, value in choices.items() if chance.random() < share}
     where = [random_clause(chance) for _ in range(chance.choice([0, 1, 1, 2]))]
-    return Filters(**chosen, where=where, include_unknown=chance.random() < 0.3)
+    return Filters(
+        **chosen,
+        where=where,
+        include_unknown=chance.random() < 0.3,
+        stated_only=chance.random() < 0.3,
+    )
 
 
 def days(date):
@@ -170,7 +225,11 @@ def verdicts(record, filters):
         if places := [LOCATIONS[text] for text in typed]:
             field = "city" if any(city for _, city in places) else "prefecture"
             yield field, turn(any_of(_is_in(record, *place) for place in places))
-    for field in (*CATEGORIES, "status", "legal_form"):
+    if filters.industry:
+        yield "industry", is_in_industry(record, filters.industry)
+    if filters.not_industry:
+        yield "industry", negation(is_in_industry(record, filters.not_industry))
+    for field in ("sub_industry", "funding_stage", "status", "legal_form"):
         if wanted := getattr(filters, field):
             yield field, record[field] in wanted if field in record else None
         if unwanted := getattr(filters, f"not_{field}", None):
@@ -187,6 +246,7 @@ def verdicts(record, filters):
         if (high := getattr(filters, f"max_{field}")) is not None:
             yield field, None if value is None else value <= high
     first, last = days(record["founded"]) if "founded" in record else ((0,), (9999,))
+    first, last = OLDER if record.get("older") else (first, last)
     if filters.founded_after:
         bound = days(filters.founded_after)[0]
         yield "founded", True if first >= bound else False if last < bound else None
@@ -212,7 +272,7 @@ def _is_in(record, prefecture, city):
 def select(records, filters):
     """The matching records, and how many could not be judged by each field."""
     matching, unknown = [], Counter()
-    for record in records:
+    for record in (as_searched(record, filters.stated_only) for record in records):
         found = list(verdicts(record, filters))
         if all(verdict is not False for _, verdict in found):
             unjudged = {field for field, verdict in found if verdict is None}

@@ -10,9 +10,9 @@ from tests.search import naive
 from tests.search.corpora import EVERY_ROW, PROFIT, RANK, VISITED, WORDS, numbers
 
 SORTS = [*naive.NUMERIC, "name", "prefecture", "city", "industry", "representative"]
-SORTS += ["corporate_number", "status", "phone", "closed", RANK]
+SORTS += ["corporate_number", "status", "phone", "closed", "sector", RANK]
 GROUPS = ["prefecture", "city", "industry", "funding_stage", "status", *naive.BANDS]
-GROUPS += ["listed", "fiscal_month", "dr_score", "representative", PROFIT, VISITED]
+GROUPS += ["listed", "fiscal_month", "dr_score", "representative", "sector", PROFIT, VISITED]
 
 
 def random_view(chance):
@@ -123,8 +123,26 @@ def test_advice_on_an_empty_result_gives_the_true_count_without_each_filter(corp
     assert f"{count:,} without --location; 0 without --min-employees" in notes
 
 
+def test_estimates_are_counted_and_marked_as_in_a_scan(corpus):
+    searcher, records = corpus
+    filters = Filters(industry="製造業", min_employees=50, founded_after="2016")
+    page = searcher.search(filters, EVERY_ROW)
+    searched = {r["corporate_number"]: naive.as_searched(r, False) for r in records}
+    matching = [searched[number] for number in numbers(page)]
+    fields = ("industry", "employees", "founded")
+    assert page.estimated == {f: sum(f in record["≈"] for record in matching) for f in fields}
+    for company, record in zip(page.companies, matching, strict=True):
+        assert {f: e.value for f, e in company.estimates.items() if f != "jsic"} == {
+            field: record[field] for field in record["≈"]
+        }
+        assert not company.values.keys() & company.estimates.keys()
+
+
 def test_a_company_comes_back_as_it_was_written(corpus):
     searcher, records = corpus
     page = searcher.search(Filters(include_closed=True), replace(EVERY_ROW, descriptions=True))
     found = {company.corporate_number: dict(company.values) for company in page.companies}
+    for values in found.values():
+        assert values.pop("sector", None) == naive.STATED.get(values.get("industry"))
+        assert bool(values.pop("jsic", None)) == ("industry" in values)
     assert found == {record["corporate_number"]: record for record in records}

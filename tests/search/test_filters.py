@@ -91,9 +91,11 @@ def test_filters_survive_being_saved():
 def test_a_large_result_suggests_splits_with_their_true_counts(corpus):
     searcher, _ = corpus
     notes = [note for note in searcher.search().notes if note.startswith("To narrow it")]
-    tokyo = searcher.search(Filters(location=("東京都",)))
-    assert len(notes) == 2 and f"--location 東京都 ({tokyo.total:,})" in "".join(notes)
-    assert tokyo.total < 1000 and "To narrow" not in "".join(tokyo.notes)
+    makers = searcher.search(Filters(where="sector=製造業"))
+    assert len(notes) == 2 and f"--where sector=製造業 ({makers.total:,})" in "".join(notes)
+    assert makers.total < 1000 and "To narrow" not in "".join(makers.notes)
+    stated = "".join(searcher.search(Filters(stated_only=True)).notes)
+    assert f"--location 東京都 ({searcher.search(Filters(location='東京都')).total:,})" in stated
 
 
 def test_random_filter_values_are_answered_or_refused(named):

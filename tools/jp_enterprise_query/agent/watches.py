@@ -42,6 +42,7 @@ class Watch:
     def to_json(self) -> dict[str, Any]:
         """All but its name, which is its file's."""
         saved = vars(self) | {"filters": self.filters.to_json()}
+        saved["estimates"] = not self.filters.stated_only
         return {key: value for key, value in saved.items() if key != "name"}
 
     def blacklist(self) -> frozenset[str]:
@@ -77,6 +78,9 @@ def read_watch(name: str) -> Watch:
         saved = json.loads(read_utf8(path))
         filters = saved.pop("filters", {})
         _check_types(saved)
+        # One that does not say was saved before estimates, which would all come as news.
+        if not saved.pop("estimates", False):
+            filters = {**filters, "stated_only": True}
         return Watch(name, Filters.from_json(filters), **saved)
     except (ValueError, TypeError, AttributeError, BadRequest) as error:
         raise BadRequest(
@@ -155,6 +159,6 @@ def _companies(searcher: Searcher, numbers: set[str]) -> list[Company]:
 
 def _check_types(saved: Mapping[str, Any]) -> None:
     for key, value in saved.items():
-        kind = bool if key in ("demo", "use_blacklist") else str
+        kind = bool if key in ("demo", "use_blacklist", "estimates") else str
         if type(value) is not kind and not (value is None and key in ("query", "synonyms")):
             raise ValueError(f"{key} cannot be {value!r}")

@@ -32,12 +32,30 @@ def status(*, output: ReportFormat = "table", data: Data) -> None:
         "Sources:",
         *(f"  {name}: {dates}  {held.credits[name]}" for name, dates in sources),
         "Fill rate:",
-        *(f"  {name:<18}{share:>7.1%}" for name, share in held.fill_rate.items()),
+        *(
+            _fill_rate(name, share, held.estimated.get(name))
+            for name, share in held.fill_rate.items()
+        ),
+        *_agreement(*held.agreement),
         *(["Own columns:"] if held.own_columns else []),
         *(f"  {header}: {counted(n, 'company')}" for header, n in held.own_columns.items()),
         *(f"Note: {note}" for note in held.notes),
     ]
     write("".join(safe(line) + "\n" for line in lines))
+
+
+def _fill_rate(field: str, stated: float, estimated: float | None) -> str:
+    return f"  {field:<18}{stated:>7.1%}" + (
+        f"  and {estimated:.1%} estimated" if estimated else ""
+    )
+
+
+def _agreement(agreeing: int, compared: int) -> list[str]:
+    line = (
+        f"Estimates:  the estimated sector agrees with the stated one for {agreeing:,} of the "
+        f"{counted(compared, 'company')} with both ({agreeing / (compared or 1):.1%})"
+    )
+    return [line] if compared else []
 
 
 @with_shared_flags

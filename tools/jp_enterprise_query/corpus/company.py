@@ -1,11 +1,18 @@
 """What is known about one company."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 Value = str | int | float | bool | tuple[str, ...]
 
 EXTRA = "extra."  # starts the key of a column that maps to no field
+
+
+class Estimate(NamedTuple):
+    value: Value
+    basis: str  # what it rests on, such as "name: 工務店"
+    is_bound: bool = False  # it only says that the value is at most this
 
 
 @dataclass(frozen=True)
@@ -13,6 +20,8 @@ class Company:
     """Values by field name. An unknown field is absent, and reads as None."""
 
     values: Mapping[str, Value]
+    # Of the fields that no source states. Only a search gives them.
+    estimates: Mapping[str, Estimate] = field(default_factory=dict, compare=False)
 
     def __getitem__(self, field: str) -> Value | None:
         return self.values.get(field)

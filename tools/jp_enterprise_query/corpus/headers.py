@@ -63,7 +63,7 @@ class Headers(NamedTuple):  # a tuple, since it is hashed for every cell of a la
             if not header or _key(name) not in _aliases():
                 raise BadRequest(
                     f"--map takes HEADER=FIELD, not {mapping!r}. "
-                    f"The fields are {', '.join(load_schema())}."
+                    f"The fields are {', '.join(load_schema().front_matter)}, description."
                 )
             mapped.append((header, _aliases()[_key(name)][0]))
         if (unit := read_unit(capital_unit) if capital_unit else UNSTATED) is None:
@@ -158,7 +158,7 @@ def _key(header: str) -> str:
 def _aliases() -> dict[str, tuple[str, int]]:
     """Each header's field and rank."""
     aliases = {name: (part, 0) for part, names in _PARTS.items() for name in names}
-    for field in load_schema().values():
+    for field in (field for field in load_schema().values() if not field.is_derived):
         names = (field.name, field.label, *field.aliases)
         aliases |= {_key(name): (field.name, 0) for name in names}
         aliases |= {_key(name): (field.name, rank) for rank, name in enumerate(field.loose, 1)}

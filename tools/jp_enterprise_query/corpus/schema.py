@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
+from jp_enterprise_query.corpus.company import Estimate, Value
 from jp_enterprise_query.corpus.fields import TYPES
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.errors import BadRequest
@@ -14,7 +15,8 @@ Declared = dict[str, dict[str, Any]]  # each field's entry
 # The schema in an index of format 1 had coarser types, and none of these attributes.
 _SINCE_FORMAT_1: Declared = {
     "corporate_number": {"type": "key"},
-    **{name: {"type": name} for name in ("name", "legal_form", "prefecture", "city", "industry")},
+    **{name: {"type": name} for name in ("name", "legal_form", "prefecture", "city")},
+    "industry": {"type": "main_industry"},
     "sub_industry": {"type": "industry"},
     "employees": {"noun": "headcount"},
     "founded": {"noun": "exact founding date"},
@@ -30,7 +32,10 @@ class Schema(Mapping[str, Field]):
     def __init__(self, declared: Declared) -> None:
         self.declared = declared
         self._fields = {name: _field(name, **entry) for name, entry in declared.items()}
-        self.front_matter = [field.name for field in self.values() if not field.is_body]
+        self.columns = [field.name for field in self.values() if not field.is_body]  # in SQL
+        self.derived = [field for field in self.values() if field.is_derived]
+        self.front_matter = [name for name in self.columns if not self[name].is_derived]
+        self.estimated = [field for field in self.values() if field.estimated_from]
         self.hiding = [field.name for field in self.values() if field.hides_company]
         self.encoded = [field for field in self.values() if field.is_encoded]
         self.defaults: dict[str, Any] = {f.name: f.choices[0] for f in self.values() if f.choices}
@@ -48,6 +53,14 @@ class Schema(Mapping[str, Field]):
 
     def __len__(self) -> int:
         return len(self._fields)
+
+    def estimates(self, values: Mapping[str, Value], guess: Estimate | None) -> dict[str, Estimate]:
+        """None stands against a stated value."""
+        found = {}
+        for field in self.estimated:
+            if field.key not in values and (estimate := field.estimate(values, guess)):
+                found[field.name] = estimate
+        return found
 
     def is_indexed_like(self, other: "Schema") -> bool:
         """Whether the two differ at most in the headers that they read."""

@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.company import EXTRA, Company, Value
+from jp_enterprise_query.corpus.company import EXTRA, Company, Estimate, Value
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.fields.field import Records
 from jp_enterprise_query.corpus.fields.own import OwnTexts
 from jp_enterprise_query.corpus.schema import Schema, load_schema
 from jp_enterprise_query.corpus.store import usual_file
-from jp_enterprise_query.index import layout
+from jp_enterprise_query.index import estimates, layout
 from jp_enterprise_query.index.layout import BitmapKey
 from jp_enterprise_query.index.sliced import BitSlicedColumn
 from jp_enterprise_query.index.texts import Packer, row_text
@@ -61,10 +61,17 @@ class Preparer:
         schema, batch = load_schema(), Batch()
         companies = [completed(item.document, schema) for item in stored]
         lengths = self._add_words(batch, companies)
-        batch.companies = [_row(c, item, schema) for c, item in zip(companies, stored, strict=True)]
+        guesses = list(map(estimates.guess, companies))
+        batch.companies = [
+            _row(*each, schema) for each in zip(companies, stored, guesses, strict=True)
+        ]
         batch.names = [_name_tokens(company) for company in companies]
         batch.dictionary, batch.texts = self._packer.pack(list(map(row_text, companies)))
         batch.bitmaps = dict(_bitmaps(companies, stored, schema))
+        estimated, bounded = estimates.estimated_values(companies, guesses, schema)
+        batch.bitmaps.update(_of_fields(estimated, schema, layout.ESTIMATED))
+        batch.bitmaps.update(estimates.class_bitmaps(companies, guesses))
+        batch.bitmaps.update(bounded)
         batch.bitmaps.update(_slices(layout.LENGTH, range(len(lengths)), lengths))
         dated = {pair for each in stored for pair in each.document.provenance.sources.items()}
         batch.sources = dict(sorted(dated))
@@ -107,24 +114,30 @@ class _Words(dict[str, bool]):
 
 
 def completed(document: Document, schema: Schema) -> Company:
-    """The company with the defaults that the index supplies."""
+    """The company with the defaults and derived values that the index supplies."""
     values = {**schema.defaults, **document.company().values}
     if "dr_score" not in values:
         values["dr_score"] = sum([points for name, points in schema.points if name in values])
+    for derived in schema.derived:
+        if value := derived.derive(values):
+            values[derived.name] = value
     return Company(values)
 
 
-def _row(company: Company, stored: StoredDocument, schema: Schema) -> tuple[Value | None, ...]:
+def _row(
+    company: Company, stored: StoredDocument, guess: Estimate | None, schema: Schema
+) -> tuple[Value | None, ...]:
     values = company.values
     if encoded := {f.name: f.to_sql(values[f.name]) for f in schema.encoded if f.name in values}:
         values = {**values, **encoded}
     extra = company.extra
     is_usual = stored.file == usual_file(company.corporate_number, company.text("prefecture"))
     return (
-        *map(values.get, schema.front_matter),
+        *map(values.get, schema.columns),
         json.dumps(extra, ensure_ascii=False) if extra else None,
         None if is_usual else stored.file,
         stored.stamp,
+        guess and f"{guess.value} {guess.basis}",
     )
 
 
@@ -147,14 +160,7 @@ def _bitmaps(
 ) -> Iterator[tuple[BitmapKey, BitMap]]:
     records = [company.values for company in companies]
     yield (layout.LIVE, layout.KNOWN), BitMap(range(len(records)))
-    for key, having in _by_field(records).items():
-        header = key.removeprefix(EXTRA)
-        declared = schema.get(key) or OwnTexts(header, header)
-        yield (key, layout.KNOWN), BitMap(having)
-        for value, rows in declared.index_keys(having).items():
-            yield (key, value), BitMap(rows)
-        for name, (rows, ordinals) in declared.index_numbers(having).items():
-            yield from _slices(name, rows, ordinals)
+    yield from _of_fields(records, schema)
     for declared in (each for each in schema.values() if each.stated_by):
         lacking = (
             row
@@ -163,6 +169,19 @@ def _bitmaps(
             and declared.is_ruled_out(values, stored[row].document.provenance.sources)
         )
         yield (declared.key, layout.LACKING), BitMap(lacking)
+
+
+def _of_fields(
+    records: Sequence[Mapping[str, Value]], schema: Schema, prefix: str = ""
+) -> Iterator[tuple[BitmapKey, BitMap]]:
+    for key, having in _by_field(records).items():
+        header = key.removeprefix(EXTRA)
+        declared = schema.get(key) or OwnTexts(header, header)
+        yield (prefix + key, layout.KNOWN), BitMap(having)
+        for value, rows in declared.index_keys(having).items():
+            yield (prefix + key, value), BitMap(rows)
+        for name, (rows, ordinals) in declared.index_numbers(having).items():
+            yield from _slices(prefix + name, rows, ordinals)
 
 
 def _by_field(records: Sequence[Mapping[str, Value]]) -> dict[str, Records]:

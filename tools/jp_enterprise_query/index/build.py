@@ -13,7 +13,7 @@ from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem, Store
 from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index import ownership, workers
+from jp_enterprise_query.index import estimates, ownership, workers
 from jp_enterprise_query.index.batch import Batch, Preparer, StoredDocument
 from jp_enterprise_query.index.draft import writing
 from jp_enterprise_query.index.layout import FORMAT_VERSION
@@ -90,10 +90,11 @@ def can_update(folder: DataFolder) -> bool:
         with Index(folder.db) as index:
             retired = index.row_count - len(index.live)
             needs_rebuild = retired > max(_MOST_RETIRED * index.row_count, _FEW_FILES)
-            is_current = index.format == FORMAT_VERSION and index.schema.is_indexed_like(
-                load_schema()
+            return (
+                (index.format, index.tables) == (FORMAT_VERSION, estimates.tables_checksum())
+                and index.schema.is_indexed_like(load_schema())
+                and not needs_rebuild
             )
-            return is_current and not needs_rebuild
     except NoIndex:
         return False
 

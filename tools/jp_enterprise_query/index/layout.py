@@ -23,6 +23,9 @@ WHOLE_NAME, TOWN, SITE = "==", "@@", "//"
 LIVE, LENGTH, NAME_BAND = "(live)", "(length)", "(name band)"
 KNOWN = -1  # the key of the rows where a field has a value
 LACKING = -2  # of those that are known to have none of its usual values
+ESTIMATED = "≈"  # before a field's name: the same bitmaps, of its estimates
+BOUNDED = -3  # the key of the rows whose estimate is only a bound
+GUESSES, AGREES, DISAGREES = "(guesses)", "agrees", "disagrees"  # with a stated sector
 BitmapKey = tuple[str, str | int]
 
 # In `texts`, before a row's description and after it. No UTF-8 text holds the byte FF.
@@ -38,7 +41,7 @@ class Damaged(Exception):
 
 
 def tables(schema: Schema) -> str:
-    columns = ", ".join(f'"{name}" {schema[name].sql_type}' for name in schema.front_matter)
+    columns = ", ".join(f'"{name}" {schema[name].sql_type}' for name in schema.columns)
     return f"""
         PRAGMA application_id = {APPLICATION_ID};
         PRAGMA user_version = {FORMAT_VERSION};
@@ -48,6 +51,7 @@ def tables(schema: Schema) -> str:
             extra TEXT,  -- JSON
             file TEXT,  -- only if it is not where its prefecture and number put it
             stamp INTEGER,
+            guess TEXT,  -- the class that the name suggests, a space, and the basis
             UNIQUE (corporate_number));
         CREATE TABLE bitmaps (field TEXT, key, rows BLOB, UNIQUE (field, key));
         CREATE TABLE dictionaries (id INTEGER PRIMARY KEY, zstd BLOB);  -- named by blocks of texts

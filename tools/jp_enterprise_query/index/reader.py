@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 import apsw
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.company import EXTRA, Company
+from jp_enterprise_query.corpus.company import EXTRA, Company, Estimate
 from jp_enterprise_query.corpus.fields.lookup import Cells
 from jp_enterprise_query.corpus.schema import Schema
 from jp_enterprise_query.errors import NoIndex
@@ -43,6 +44,7 @@ class Index:
             )
         self._bitmaps: dict[layout.BitmapKey, BitMap] = {}
         self._keys: dict[tuple[str, str], list[Any]] = {}
+        self._stated: Index | None = None  # only in the view with estimates
         with self.reading():
             self.db = apsw.Connection(
                 f"{path.absolute().as_uri()}?immutable=1",
@@ -60,6 +62,7 @@ class Index:
                 meta = {k: json.loads(value) for k, value in self.db.execute("SELECT * FROM meta")}
                 self.schema = (Schema.of_format_1 if self.format == 1 else Schema)(meta["schema"])
                 self.tokenizer: str = meta["tokenizer"]
+                self.tables: int = meta.get("tables", 0)
                 self.row_count: int = meta["ids"]  # retired rows too
                 self.unread_files: int = meta.get("unread_files", 0)  # at the last build
                 self.words: int = meta["words"]
@@ -98,13 +101,38 @@ class Index:
         files = counted(self.unread_files, "broken Markdown file")
         return [f"The index leaves out {files}. Run `company verify` to see why."]
 
+    @cached_property
+    def with_estimates(self) -> "Index":
+        """The same index, in which an estimate stands in for a value that is not stated."""
+        if self._stated or not self.schema.estimated:
+            return self
+        view = copy(self)
+        view._stated, view._bitmaps, view._keys = self, {}, {}
+        return view
+
+    @property
+    def stated(self) -> "Index":
+        return self._stated or self
+
     def having(self, field: str, key: str | int) -> BitMap:
         if (field, key) not in self._bitmaps:
-            data = self.db.execute(
-                "SELECT rows FROM bitmaps WHERE field = ? AND key = ?", (field, key)
-            ).get
-            self._bitmaps[field, key] = decode_bitmap(data) if data else BitMap()
+            found = self.db.execute(
+                "SELECT rows FROM bitmaps WHERE field IN (?, ?) AND key = ?",
+                (*self._sides(field), key),
+            )
+            first, *others = [decode_bitmap(data) for (data,) in found] or [BitMap()]
+            self._bitmaps[field, key] = first.union(*others) if others else first
         return self._bitmaps[field, key]
+
+    def _sides(self, field: str) -> tuple[str, str]:
+        return field, layout.ESTIMATED + field if self._stated else field
+
+    def estimated(self, field: str) -> BitMap:
+        """The rows whose value is an estimate."""
+        return self.known(layout.ESTIMATED + field) if self._stated else BitMap()
+
+    def bounded(self, field: str) -> BitMap:
+        return self.having(field, layout.BOUNDED)
 
     def known(self, field: str) -> BitMap:
         return self.having(field, layout.KNOWN)
@@ -125,8 +153,9 @@ class Index:
         """A category's values in order, or the digits that a number uses."""
         if (field, starting) not in self._keys:
             found = self.db.execute(
-                "SELECT key FROM bitmaps WHERE field = ? AND key BETWEEN ? AND ? ORDER BY key",
-                (field, starting or 0, starting + "\U0010ffff"),  # numbers sort before text
+                """SELECT DISTINCT key FROM bitmaps
+                   WHERE field IN (?, ?) AND key BETWEEN ? AND ? ORDER BY key""",
+                (*self._sides(field), starting or 0, starting + "\U0010ffff"),  # numbers come first
             )
             self._keys[field, starting] = [key for (key,) in found]
         return self._keys[field, starting]
@@ -192,8 +221,11 @@ class Index:
         )
         return (row for (row,) in found)
 
-    def companies_at(self, rows: Sequence[int], *, described: bool = False) -> list[Company]:
-        names = self.schema.front_matter
+    def companies_at(
+        self, rows: Sequence[int], *, described: bool = False, bounded: Container[str] = ()
+    ) -> list[Company]:
+        """An estimate that is only a bound is given for the fields in `bounded`."""
+        names = self.schema.columns
         descriptions = self.texts.descriptions(rows) if described else {}
         companies = []
         for row, extra, *fields in self.columns(rows, "extra", *names):
@@ -208,7 +240,17 @@ class Index:
             companies.append(Company(values))
         if len(companies) != len(rows):
             raise Damaged("rows are missing")
-        return companies
+        if not self._stated:
+            return companies
+        guesses = (guess for _, guess in self.columns(rows, "guess"))
+        return [self._estimating(*each, bounded) for each in zip(companies, guesses, strict=True)]
+
+    def _estimating(self, company: Company, guess: str | None, bounded: Container[str]) -> Company:
+        code, _, basis = (guess or "").partition(" ")
+        found = self.schema.estimates(company.values, Estimate(code, basis) if guess else None)
+        return Company(
+            company.values, {n: e for n, e in found.items() if n in bounded or not e.is_bound}
+        )
 
     def named(self, tokens: Sequence[str], *, prefix: bool = False) -> BitMap:
         """The rows that have this phrase in `names`."""

@@ -13,7 +13,7 @@ from pyroaring import BitMap, BitMap64
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem, usual_file
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index import frequent, layout
+from jp_enterprise_query.index import estimates, frequent, layout
 from jp_enterprise_query.index.batch import Batch
 from jp_enterprise_query.index.bitmaps import Bitmaps
 from jp_enterprise_query.index.progress import Progress
@@ -131,7 +131,7 @@ class Writer:
 
     def _settle_clash(self, row: tuple[Any, ...], replace: bool) -> bool:
         """Retire either `row` or the one that holds its number. True if `row` is to go in."""
-        new = dict(zip(["id", *self._schema.front_matter, "extra", "file"], row, strict=False))
+        new = dict(zip(["id", *self._schema.columns, "extra", "file"], row, strict=False))
         number, new_id = new["corporate_number"], new["id"]
         old_id, old_file, prefecture = self._db.execute(
             "SELECT id, file, prefecture FROM companies WHERE corporate_number = ?", (number,)
@@ -214,6 +214,7 @@ class Writer:
         meta = {
             "tokenizer": layout.TOKENIZER,
             "schema": self._schema.declared,
+            "tables": estimates.tables_checksum(),
             "ids": self._next,
             "words": self._bitmaps.total_words(),
             "sources": self._sources,

@@ -1,20 +1,109 @@
-"""What `--industry` means: which of a corpus's industry values a request takes in."""
+"""What an industry means, as `--industry` asks for it and as a source states it."""
 
+import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from jp_enterprise_query.files.locations import bundled_table
+from jp_enterprise_query.japanese import classification
+from jp_enterprise_query.japanese.classification import Span
 from jp_enterprise_query.japanese.folding import fold, to_katakana
 
 _MOST_SUGGESTIONS = 5
+# gBizINFO's E:製造業-09:食料品製造業-091:, of which しょくばらぼ gives the first step.
+_PATH = r"(?s)[A-T](?:\d{2,4}|[:：].*|-\d\d(?:[:：-].*)?)?"
+# A value that ends so is in that group, whatever it makes or sells.
+_ENDINGS = {
+    "製造": "製造業",
+    "メーカー": "製造業",
+    "卸売": "卸売業",
+    "小売": "小売業",
+    "工事": "建設業",
+}
+
+
+class Request(NamedTuple):
+    """The classes that a typed industry stands for."""
+
+    label: str  # as `applied` shows it
+    span: Span = Span()
+    is_word: bool = True  # to be looked for in the values too, unlike a code
 
 
 class _Group(NamedTuple):
     names: list[str]
+    span: Span
     members: list[str]
     exceptions: list[str]
+
+
+def read_request(text: str) -> Request:
+    """A group, else a class by its code or name, else the classes whose names hold the word."""
+    if groups := _groups_by_key().get(_key(text)):
+        return Request(groups[0].names[0], groups[0].span)
+    if code := classification.read_code(text):
+        return Request(classification.label_of(code), Span((code,)), is_word=False)
+    if code := classification.read_name(text):
+        return Request(classification.label_of(code), Span((code,)))
+    return Request(text.strip(), classification.mentioning(text))
+
+
+def is_coded(value: str) -> bool:
+    """Whether it gives classes by code. Its words then name their ancestors too, and mislead."""
+    return all(re.fullmatch(_PATH, part.strip()) for part in value.strip("| ").split("|"))
+
+
+@lru_cache(maxsize=20_000)
+def stated_spans(value: str) -> tuple[Span, ...]:
+    """The classes of each business that a value names, the first first. None of one's own terms."""
+    if not value:
+        return ()
+    if is_coded(value):
+        return tuple(Span((_last_step(part),)) for part in value.strip("| ").split("|"))
+    if span := _named(value):
+        return (span,)
+    spans = [_named(part) or _by_ending(part) for part in re.split("[、,，/／|;；・]", value)]
+    return tuple(filter(None, spans if all(spans) else [_by_ending(value)]))
+
+
+def spans_of_a_code(value: str) -> tuple[Span, ...]:
+    """The same for a cell that is known to hold a class, and so may have its digits alone."""
+    code = classification.read_code(value)
+    # A spreadsheet makes 611 of 0611, which is another class.
+    is_in_doubt = value.isdecimal() and classification.read_code(f"0{value}")
+    return () if is_in_doubt else (Span((code,)),) if code else stated_spans(value)
+
+
+def _last_step(path: str) -> str:
+    """A code that a later revision has dropped gives way to its parent."""
+    path = path.strip()
+    steps = re.findall(r"(?:^[A-T]|-)(\d{2,4})(?=[:：-]|$)", path)
+    codes = (path[0] + step[:length] for step in reversed(steps) for length in (4, 3, 2))
+    return next(filter(classification.is_class, codes), path[0])
+
+
+def _named(value: str) -> Span | None:
+    key = _key(value)
+    if groups := _groups_by_key().get(key):
+        return groups[0].span
+    # Digits alone may be the user's own codes.
+    code = None if key.isdigit() else classification.read_code(value)
+    if code := code or classification.read_name(value):
+        return Span((code,))
+    # Narrower groups stand lower in the table.
+    holding = [group for group in _groups().values() if key in map(_key, _whole_members(group))]
+    return holding[-1].span if holding else None
+
+
+def _whole_members(group: _Group) -> list[str]:
+    return [member for member in group.members if "*" not in member and member[0] != "@"]
+
+
+def _by_ending(value: str) -> Span | None:
+    found = re.search(f"(?<![非不])({'|'.join(_ENDINGS)})業?$", value.strip())
+    return _groups()[_ENDINGS[found[1]]].span if found else None
 
 
 def match_industries(wanted: str, values: Iterable[str]) -> list[str]:
@@ -83,7 +172,7 @@ def _fits(key: str, pattern: list[str]) -> bool:
 
 
 def _entries(value: str) -> list[str]:
-    """The keys of a value that may list several, as gBizINFO's do: "E|I", "E:製造業"."""
+    """The keys of a value that may list several: "機械|化学"."""
     return [_key(entry) for entry in value.replace("：", "|").replace(":", "|").split("|")]
 
 
@@ -113,8 +202,10 @@ def _words(text: str) -> list[str]:
 def _groups() -> dict[str, _Group]:
     """Each row of the table, by its first name."""
     groups = (
-        _Group(names.split(","), members.split(","), exceptions[0].split(",") if exceptions else [])
-        for names, members, *exceptions in bundled_table("industry_groups.tsv")
+        _Group(
+            names.split(","), Span.of(span), members.split(","), but[0].split(",") if but else []
+        )
+        for names, span, members, *but in bundled_table("industry_groups.tsv")
     )
     return {group.names[0]: group for group in groups}
 

@@ -70,7 +70,9 @@ def on_many(index: Index, rows: BitMap) -> Iterator[str]:
     for name in (*_SPLITS, *_LAST_RESORTS):
         if name in _LAST_RESORTS and len(splits) >= _SUGGESTED_SPLITS:
             break
-        found = _known_parts(index, rows, name)
+        # Estimates are divisions, which would be counted apart from the sources' finer terms.
+        is_estimated = name == "industry" and index.estimated(name).intersect(rows)
+        found = _known_parts(index, rows, "sector" if is_estimated else name)
         if name == "prefecture" and len(found) == 1:
             found = _cities(index, rows, str(found[0][0].values[name]))
         if len(found) > 1:
@@ -95,7 +97,7 @@ def _cities(index: Index, rows: BitMap, prefecture: str) -> list[tuple[Part, int
 
 
 def _flags(part: Part) -> str:
-    """The shorthand that selects a group."""
+    """The flags that select a group."""
     [(field, value)] = part.values.items()
     field = "location" if field in ("prefecture", "city") else field
     flags = {
@@ -103,6 +105,8 @@ def _flags(part: Part) -> str:
         for name, each in FILTERS.items()
         if each.field == field and each.metavar
     }
+    if not flags:
+        return f"--where {field}={value}"
     if part.bounds is None:
         return f"{flags['=']} {value}" if " " not in str(value) else f'{flags["="]} "{value}"'
     bounds = (">=", part.bounds["min"]), ("<=", part.bounds["max"])

@@ -16,7 +16,7 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.filters.conditions import among, conditions
 from jp_enterprise_query.search.filters.declaration import Filters
-from jp_enterprise_query.search.filters.selection import select
+from jp_enterprise_query.search.filters.selection import count_estimates, select
 from jp_enterprise_query.search.groups import count_groups
 from jp_enterprise_query.search.page import Hit, Page, View
 
@@ -45,7 +45,8 @@ def changes(
         ids = index.rows_of({change.corporate_number for change in found})
         changed = among("--since", {"since": first_day}, BitMap(ids.values()))
         tests = [changed, *conditions(index, replace(filters, include_closed=True))]
-        rows, applied, unknown, notes = select(index, replace(filters, include_closed=False), tests)
+        selection = select(index, replace(filters, include_closed=False), tests)
+        rows, applied, unknown, notes, _ = selection
         # A withdrawn number has no record to filter, but one's own list should still hear of it.
         gone = set(filters.ids or ()) - ids.keys()
         found = [
@@ -54,15 +55,19 @@ def changes(
             if (change.kind == "withdrawn" and change.corporate_number in gone)
             or (change.corporate_number in ids and ids[change.corporate_number] in rows)
         ]
+        grouping = count_groups(index, rows, view.group_by)
+        estimated, on_estimates = count_estimates(index, selection, grouping.fields)
         shown = found[view.offset :][: view.limit]
         wanted = [ids[c.corporate_number] for c in shown if c.corporate_number in ids]
         companies = {
             company.corporate_number: company
-            for company in index.companies_at(wanted, described=view.descriptions)
+            for company in index.companies_at(
+                wanted, described=view.descriptions, bounded=estimated
+            )
         }
         if view.advice and ids and not rows:
             notes += advice.on_nothing(index, filters, tests)
-        grouping = count_groups(index, rows, view.group_by)
+    notes += on_estimates
     if kinds:
         applied["kind"] = list(kinds)
     if counts := Counter(change.kind for change in found):
@@ -74,7 +79,9 @@ def changes(
     total = len(rows) if view.group_by else len(found)
     page = Page(total, view.offset, len(hits), hits, applied, unknown, (*notes, *grouping.notes))
     asked = tuple(condition.column for condition in tests if condition.column)
-    return replace(page, groups=grouping.groups, bands=grouping.bands, asked=asked)
+    return replace(
+        page, groups=grouping.groups, bands=grouping.bands, asked=asked, estimated=estimated
+    )
 
 
 def _coverage(freshness: Freshness, first_day: str) -> tuple[dict[str, str], list[str]]:

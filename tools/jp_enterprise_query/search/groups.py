@@ -19,6 +19,7 @@ class Grouping(NamedTuple):
     groups: tuple[Group, ...] | None = None
     bands: dict[str, dict[str, Bounds]] = {}  # noqa: RUF012 (never changed)
     notes: tuple[str, ...] = ()
+    fields: Sequence[Field] = ()
 
 
 def fields_grouped_by(index: Index, names: Sequence[str]) -> list[Field]:
@@ -53,7 +54,7 @@ def count_groups(index: Index, rows: BitMap, names: Sequence[str]) -> Grouping:
     }
     notes = ["A company with several values is counted in each of their groups."]
     overlap = sum(int(group["count"] or 0) for group in groups) > len(rows)
-    return Grouping(tuple(groups), bands, tuple(notes) if overlap else ())
+    return Grouping(tuple(groups), bands, tuple(notes) if overlap else (), fields)
 
 
 def _parts(index: Index, rows: BitMap, field: Field) -> list[Part]:

@@ -1,6 +1,6 @@
 """The companies of a page, read from the index only as they are wanted."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import islice
 
 from jp_enterprise_query.index.reader import Index
@@ -18,8 +18,9 @@ class Hits:
         ranked: Callable[[], Iterable[Ranked]],
         view: View,
         excerpt: Callable[[str], Excerpt | None] | None,
+        estimated: Container[str],
     ) -> None:
-        self._index, self._ranked = index, ranked
+        self._index, self._ranked, self._estimated = index, ranked, estimated
         self._excerpt = excerpt if view.excerpts else None
         self._described = view.descriptions or self._excerpt is not None
 
@@ -28,7 +29,9 @@ class Hits:
             ranked = iter(self._ranked())
             while portion := list(islice(ranked, PORTION)):
                 rows = [row for row, _ in portion]
-                companies = self._index.companies_at(rows, described=self._described)
+                companies = self._index.companies_at(
+                    rows, described=self._described, bounded=self._estimated
+                )
                 for company, (_, details) in zip(companies, portion, strict=True):
                     yield Hit(company, details, self._excerpt_of(company.text("description")))
 

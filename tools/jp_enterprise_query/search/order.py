@@ -5,7 +5,7 @@ Bitmaps pick the rows of a page without reading any others, and only that page i
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pyroaring import BitMap
 
@@ -85,13 +85,21 @@ def _by_bitmaps(index: Index, rows: BitMap, sort: Sort, offset: int, count: int)
         rows = rows - first(rows, offset, splits())
     while count > 0 and rows:
         portion = first(rows, min(count, _PORTION), splits())
-        found = sorted(index.columns(portion, "corporate_number", field.key), key=lambda r: r[1])
+        found = sorted(_cells(index, portion, field), key=lambda cells: cells[1])
         keys = {row: None if cell is None else field.sort_key(cell) for row, _, cell in found}
         known = [row for row, key in keys.items() if key is not None]
         yield from sorted(known, key=keys.__getitem__, reverse=sort.descending)  # type: ignore[arg-type]
         yield from (row for row, key in keys.items() if key is None)
         if count := count - len(portion):
             rows = rows - portion
+
+
+def _cells(index: Index, rows: BitMap, field: Field) -> Iterator[tuple[int, str, Any]]:
+    """Each row with its number and its value, stated or estimated."""
+    estimated = list(rows & index.estimated(field.key))
+    for row, company in zip(estimated, index.companies_at(estimated), strict=True):
+        yield row, company.corporate_number, company.estimates[field.name].value
+    yield from index.columns(rows - index.estimated(field.key), "corporate_number", field.key)
 
 
 def _by_text(index: Index, rows: BitMap, sort: Sort, offset: int, count: int) -> Iterator[int]:

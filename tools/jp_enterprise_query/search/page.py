@@ -59,6 +59,7 @@ class Page:
     groups: tuple[Group, ...] | None = None
     bands: Mapping[str, Mapping[str, Bounds]] = field(default_factory=dict)  # by field and label
     asked: tuple[str, ...] = ()  # the keys of the fields that were filtered or sorted by
+    estimated: Mapping[str, int] = field(default_factory=dict)  # matches that rest on one, by field
 
     @property
     def next_offset(self) -> int | None:

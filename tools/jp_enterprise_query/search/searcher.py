@@ -19,7 +19,7 @@ from jp_enterprise_query.search.filters.arguments import corporate_numbers
 from jp_enterprise_query.search.filters.clause import as_tuple, check_text
 from jp_enterprise_query.search.filters.conditions import Condition, conditions
 from jp_enterprise_query.search.filters.declaration import Filters
-from jp_enterprise_query.search.filters.selection import select
+from jp_enterprise_query.search.filters.selection import count_estimates, select
 from jp_enterprise_query.search.groups import count_groups
 from jp_enterprise_query.search.hits import PORTION, Hits
 from jp_enterprise_query.search.order import Sort, ordered, shares
@@ -88,7 +88,7 @@ class Searcher:
 
         With `sources`, each hit's details say where each value came from.
         """
-        index, numbers = self.index, list(dict.fromkeys(corporate_numbers(numbers)))
+        index, numbers = self.index.with_estimates, list(dict.fromkeys(corporate_numbers(numbers)))
         with index.reading():
             rows = index.rows_of(numbers)
             companies = index.companies_at(list(rows.values()), described=True)
@@ -134,8 +134,12 @@ class Searcher:
         from jp_enterprise_query.search.changes import changes
 
         filters, view, state = filters or Filters(), view or View(), self.folder.state
-        page = changes(self.index, state, self.freshness, since, filters, view, as_tuple(kinds))
+        index = self._index_for(filters)
+        page = changes(index, state, self.freshness, since, filters, view, as_tuple(kinds))
         return replace(page, notes=(*page.notes, *self._notes_on_gaps(filters)))
+
+    def _index_for(self, filters: Filters) -> Index:
+        return self.index if filters.stated_only else self.index.with_estimates
 
     def _notes_on_gaps(self, filters: Filters) -> list[str]:
         if not (self.freshness.gaps and filters.location):
@@ -155,25 +159,28 @@ class Searcher:
         excerpt: Callable[[str], Excerpt | None] | None = None,
     ) -> Page:
         """The page of the rows that pass the filters and `more`. A text search has an `excerpt`."""
-        index = self.index
+        index = self._index_for(filters)
         of_filters = conditions(index, filters)
         tests = [*of_filters, *more]
         asked = [condition.column for condition in tests if condition.column]
-        rows, applied, unknown, notes = select(index, filters, tests)
+        rows, applied, unknown, notes, _ = selection = select(index, filters, tests)
         notes += self._notes_on_gaps(filters)
         if view.advice and excerpt:
             notes[:0] = advice.on_missing_descriptions(index, filters, of_filters)
+        sorted_by = []
         if view.sort is not None and view.sort not in _BY_SCORE:
             sort = Sort.read(index, view.sort)
-            applied["sort"], ranking = str(sort), self._sorted(sort)
-            asked.append(sort.field.key)
+            applied["sort"], ranking = str(sort), _sorted(index, sort)
+            sorted_by.append(sort.field)
         elif view.sort is not None and by_score is None:
             raise BadRequest("Only a search for words has a score. Try --sort dr_score.")
         else:
-            ranking = by_score or self._sorted(
-                Sort.read(index, "dr_score"), self._exactly_named(filters)
+            ranking = by_score or _sorted(
+                index, Sort.read(index, "dr_score"), self._exactly_named(filters)
             )
         grouping = count_groups(index, rows, view.group_by)
+        estimated, on_estimates = count_estimates(index, selection, [*sorted_by, *grouping.fields])
+        notes += on_estimates
         size = max(0, len(rows) - view.offset)
         size = size if view.limit is None else min(size, view.limit)
         if view.advice and not rows:
@@ -181,7 +188,13 @@ class Searcher:
                 notes += advice.on_nothing(index, filters, tests)
         elif view.advice and size and not view.offset and len(rows) > max(size, advice.MANY):
             notes += advice.on_many(index, rows)
-        hits = Hits(index, lambda: ranking(rows, view.offset, size) if size else (), view, excerpt)
+        hits = Hits(
+            index,
+            lambda: ranking(rows, view.offset, size) if size else (),
+            view,
+            excerpt,
+            estimated,
+        )
         return Page(
             len(rows),
             view.offset,
@@ -192,7 +205,8 @@ class Searcher:
             (*notes, *grouping.notes),
             grouping.groups,
             grouping.bands,
-            tuple(dict.fromkeys(asked)),
+            tuple(dict.fromkeys([*asked, *(field.key for field in sorted_by)])),
+            estimated,
         )
 
     def _exactly_named(self, filters: Filters) -> BitMap | None:
@@ -221,13 +235,6 @@ class Searcher:
 
         return match_query(self.index, query, self._synonyms[synonyms])
 
-    def _sorted(self, sort: Sort, ahead: BitMap | None = None) -> Ranking:
-        def ranking(rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
-            for tier, start, taken in shares(_tiers(rows, ahead), offset, count):
-                yield from ((row, {}) for row in ordered(self.index, tier, sort, start, taken))
-
-        return ranking
-
     def _by_relevance(self, match: "TextMatch") -> Ranking:
         from jp_enterprise_query.search.text.ranking import best, highest_possible
 
@@ -241,6 +248,14 @@ class Searcher:
                 yield from ((row, {"score": score + bonus}) for row, score in scored)
 
         return ranking
+
+
+def _sorted(index: Index, sort: Sort, ahead: BitMap | None = None) -> Ranking:
+    def ranking(rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
+        for tier, start, taken in shares(_tiers(rows, ahead), offset, count):
+            yield from ((row, {}) for row in ordered(index, tier, sort, start, taken))
+
+    return ranking
 
 
 def _tiers(rows: BitMap, ahead: BitMap | None) -> list[BitMap]:

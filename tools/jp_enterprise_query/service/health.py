@@ -7,6 +7,7 @@ from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.fields.field import union
 from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.index.layout import AGREES, DISAGREES, GUESSES
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.service.context import RequestContext
 
@@ -25,6 +26,8 @@ class Holdings(NamedTuple):
     fill_rate: dict[str, float]  # by field
     own_columns: dict[str, int]  # how many companies have each
     notes: list[str]
+    estimated: dict[str, float]  # the share of companies, by field
+    agreement: tuple[int, int]  # estimated sectors that equal the stated one, and all such pairs
 
     def to_json(self) -> dict[str, object]:
         freshness, sources = self.freshness, self.freshness.sources.items()
@@ -48,6 +51,8 @@ class Holdings(NamedTuple):
                 for gap in freshness.gaps
             ],
             "fill_rate": self.fill_rate,
+            "estimated": self.estimated,
+            "estimate_agreement": dict(zip(("agreeing", "compared"), self.agreement, strict=True)),
             "own_columns": self.own_columns,
             "notes": self.notes,
         }
@@ -65,6 +70,12 @@ class Status:
         notes = [*context.notes, *index.warnings, *freshness.notes()]
         if folder.unindexed.exists():
             notes.append("An import is running, or is not indexed yet. Run `company build`.")
+        if not index.schema.estimated:
+            notes.append("This index has no estimates or sectors. Run `company build` to add them.")
+        estimated = {
+            f.name: len(index.with_estimates.estimated(f.key)) for f in index.schema.estimated
+        }
+        agreeing, disagreeing = (len(index.having(GUESSES, key)) for key in (AGREES, DISAGREES))
         return Holdings(
             folder,
             index.format,
@@ -76,6 +87,8 @@ class Status:
             {name: len(index.known(name)) / (total or 1) for name in index.schema},
             {header: len(index.known(EXTRA + header)) for header in index.own_columns},
             notes,
+            {name: count / (total or 1) for name, count in estimated.items()},
+            (agreeing, agreeing + disagreeing),
         )
 
 

@@ -48,11 +48,13 @@ class Show:
 def _in_full(index: Index, page: Page) -> Iterator[str]:
     for hit in page.hits:
         company = hit.company
-        for name in index.schema.front_matter:
+        for name in index.schema.columns:
+            label, show = f"{name + ':':<18}", index.schema[name].show
             if (value := company[name]) is not None:
+                yield safe(f"{label}{show(value)}") + _source(hit, name) + "\n"
+            elif estimate := company.estimates.get(name):
                 yield (
-                    safe(f"{name + ':':<18}{index.schema[name].show(value)}")
-                    + _source(hit, name)
+                    safe(f"{label}≈{show(estimate.value)}  [estimated from {estimate.basis}]")
                     + "\n"
                 )
         for header, text in company.extra.items():

@@ -1,6 +1,6 @@
 """The types that a field may have. Each is a class, and `TYPES` names them for schema.yaml."""
 
-from jp_enterprise_query.corpus.fields import categories, dates, numbers, places, texts
+from jp_enterprise_query.corpus.fields import categories, dates, industries, numbers, places, texts
 from jp_enterprise_query.corpus.fields.field import Field
 
 TYPES: dict[str, type[Field]] = {
@@ -11,7 +11,7 @@ TYPES: dict[str, type[Field]] = {
     "number": texts.CorporateNumber,
     "securities_code": texts.SecuritiesCode,
     "category": categories.Category,
-    "industry": categories.Industry,
+    "industry": industries.Industry,
     "legal_form": categories.LegalForm,
     "tags": categories.Tags,
     "flag": categories.Flag,
@@ -24,6 +24,10 @@ TYPES: dict[str, type[Field]] = {
     "closure": dates.Closure,
     # A record has one field of each of these.
     "key": texts.Key,
+    "main_industry": industries.MainIndustry,
+    "jsic": industries.Jsic,
+    "sector": industries.Sector,
+    "founding": dates.Founding,
     "name": texts.Name,
     "body": texts.Body,
     "prefecture": places.Prefecture,

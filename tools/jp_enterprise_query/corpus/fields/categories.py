@@ -97,11 +97,14 @@ class Category(Field):
             refuse_negation(text)
         if values := self.matching(text, present):
             return values
+        raise self.no_such_value(text, present)
+
+    def no_such_value(self, text: str, present: Sequence[str]) -> NoSuchValue:
         if not present:
-            raise NoSuchValue(f"no company here has a known {self.noun}, so nothing can match")
+            return NoSuchValue(f"no company here has a known {self.noun}, so nothing can match")
         from jp_enterprise_query.japanese.industries import nearest
 
-        raise NoSuchValue(
+        return NoSuchValue(
             f"no {self.noun} here matches {text[:80]!r}. "
             f"The nearest are {', '.join(nearest(text, present))}.\n"
             f"List them all with --group-by {self.name}, or search descriptions with company-grep"
@@ -119,15 +122,6 @@ class Category(Field):
         members = self.members(index)
         for value in sorted(members, key=self.sort_key, reverse=descending):
             yield members[value], True
-
-
-class Industry(Category):
-    """A request takes in the values that contain it, and the members of a group that it names."""
-
-    def matching(self, text: str, present: Sequence[str]) -> list[str]:
-        from jp_enterprise_query.japanese.industries import match_industries
-
-        return match_industries(text, present)
 
 
 class LegalForm(Category):

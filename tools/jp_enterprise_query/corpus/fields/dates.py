@@ -4,13 +4,13 @@ A company founded "in 2015" cannot be judged against a bound in the middle of 20
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.corpus.company import Estimate, Value
 from jp_enterprise_query.corpus.fields.categories import NO, YES
 from jp_enterprise_query.corpus.fields.field import ORDERED, Reader, union
 from jp_enterprise_query.corpus.fields.lookup import (
@@ -26,6 +26,13 @@ from jp_enterprise_query.corpus.fields.texts import Text
 
 _YEAR, _MONTH = 10_000, 100  # in an ordinal, which is YYYYMMDD with 00 for what is not known
 _END_OF_TIME = 9999_12_31
+
+FIRST_NUMBERED = "2015-10"  # the month in which every existing corporation got its number
+# None of these is founded by being registered, or can be founded at all any more.
+_NOT_FOUNDED_BY_REGISTRATION = (
+    *("有限会社", "社団法人", "財団法人", "宗教法人", "管理組合法人"),
+    *("外国会社等", "国の機関", "地方公共団体"),
+)
 
 
 class Period(NamedTuple):
@@ -127,6 +134,35 @@ class Date(Ordered):
             yield Part({self.name: str(year)}, remaining - later, self.band_bounds(year, year + 1))
             remaining = later
         yield Part({self.name: None}, rows - dates.known)
+
+
+class Founding(Date):
+    """Estimated from the day of numbering, which follows a registration within days."""
+
+    def estimate(self, values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
+        numbered, number = str(values.get(self.estimated_from, "")), str(values["corporate_number"])
+        if numbered.startswith(FIRST_NUMBERED):
+            return Estimate(f"≤{FIRST_NUMBERED}", self.estimated_from, is_bound=True)
+        # A number that starts so is not a registry office's: the tax office gave it on request.
+        is_registered = not number[1:].startswith(("7", "0000"))
+        is_new = numbered[:7] > FIRST_NUMBERED and is_registered
+        if is_new and values.get("legal_form", "") not in ("", *_NOT_FOUNDED_BY_REGISTRATION):
+            return Estimate(numbered, self.estimated_from)
+        return None
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        comparison, older = super().compare(index, operator, texts), index.bounded(self.key)
+        until_then = Period(0, Period.of(_ordinal(FIRST_NUMBERED)).last)
+        verdicts = {_wanted(operator, text)[0].holds(until_then) for text in texts}
+        if True not in verdicts:
+            judged = comparison if None in verdicts else comparison.ruling_out(older)
+            return judged._replace(estimated=older)
+
+        def test(rows: BitMap) -> Verdict:
+            passing, unknown = comparison.test(rows)
+            return passing | (rows & older), unknown - older
+
+        return comparison._replace(test=test, estimated=older)
 
 
 def _within(dates: Numbers, wanted: Period, rows: BitMap) -> Verdict:

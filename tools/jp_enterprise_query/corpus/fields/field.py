@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.corpus.company import Estimate, Value
 from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Split
 
 Reader = Callable[[str], Value | None]
@@ -38,12 +38,14 @@ class Field(ABC):
     stated_by: str = ""
     hides_company: bool = False
     keeps_column: bool = False
+    estimated_from: str = ""
 
     operators: ClassVar[tuple[str, ...]] = ("=", "~")
     sql_type: ClassVar[str] = "TEXT"
     is_encoded: ClassVar[bool] = False  # whether `to_sql` and `from_sql` change a value
     is_amount: ClassVar[bool] = False  # whether its bare figures count a unit of yen
     is_body: ClassVar[bool] = False  # the text under the front matter
+    is_derived: ClassVar[bool] = False  # from other fields, so that no file holds it
     is_own: ClassVar[bool] = False  # a column of the user's, which no schema declares
     is_ordered: ClassVar[bool] = False  # whether its groups come in order, rather than by size
     is_figure: ClassVar[bool] = False  # shown flush right
@@ -75,6 +77,14 @@ class Field(ABC):
         return False
 
     # Indexing. Every field also gets a bitmap of the rows that have it.
+
+    def derive(self, values: Mapping[str, Value]) -> Value | None:
+        return None
+
+    def estimate(self, values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
+        """For a company that lacks the field. `guess` is the class that its name suggests."""
+        value = values.get(self.estimated_from)
+        return Estimate(value, self.estimated_from) if value else None
 
     def to_sql(self, value: Value) -> Any:
         return value

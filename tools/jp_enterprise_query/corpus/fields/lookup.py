@@ -17,6 +17,8 @@ class Comparison(NamedTuple):
     needs: str  # the field that an unjudged row lacks
     reads_rows: bool = False  # rather than bitmaps, so it is best done last
     notes: Sequence[str] = ()
+    noun: str = ""  # for what an unjudged row lacks, if it may have a vaguer value
+    estimated: BitMap | None = None  # the rows that it judges by an estimate
 
     def ruling_out(self, failing: BitMap) -> "Comparison":
         """The same, with these rows known to fail rather than unjudged."""
@@ -55,7 +57,15 @@ class Lookup(Protocol):
     @property
     def live(self) -> BitMap: ...
 
+    @property
+    def stated(self) -> "Lookup": ...
+
+    @property
+    def with_estimates(self) -> "Lookup": ...
+
     def known(self, field: str) -> BitMap: ...
+
+    def bounded(self, field: str) -> BitMap: ...
 
     def lacking(self, field: str) -> BitMap: ...
 

@@ -41,7 +41,10 @@ def compare(index: Index, field: Field, clause: Clause, typed: str, lenient: boo
         hint = "".join(f" {note}" for note in _on_namesake(index, field, clause))
         raise BadRequest(f"{typed} cannot be read: {error}.{hint}") from None
     test = remembering(comparison.test) if comparison.reads_rows else comparison.test
-    return comparison._replace(test=_negation(test) if clause.negated else test)
+    estimated = index.estimated(field.key) | (comparison.estimated or BitMap())
+    return comparison._replace(
+        test=_negation(test) if clause.negated else test, estimated=estimated
+    )
 
 
 def _unnegated(index: Index, field: Field, clause: Clause, lenient: bool) -> Comparison:

@@ -1,6 +1,7 @@
 """Filters as tests on bitmaps. A test says which rows pass, and which it cannot judge."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from pyroaring import BitMap
@@ -29,6 +30,7 @@ class Condition(NamedTuple):
     column: str = ""  # the key of a field that its reader will want to see
     notes: Sequence[str] = ()
     hint: str = ""  # for when it leaves no company
+    estimated: BitMap | None = None  # the rows that it judges by an estimate
 
 
 def among(flag: str, applied: Mapping[str, object], rows: BitMap) -> Condition:
@@ -69,14 +71,16 @@ def _where(index: Index, filters: Filters, clause: Clause) -> Condition:
 def _condition(
     index: Index, field: Field, comparison: Comparison, flag: str, applied: Mapping[str, object]
 ) -> Condition:
+    needs = index.schema.get(comparison.needs, field)
     return Condition(
         flag,
         applied,
         comparison.test,
         READS_ROWS if comparison.reads_rows else BITMAPS,
-        needs=index.schema.get(comparison.needs, field),
+        needs=replace(needs, noun=comparison.noun) if comparison.noun else needs,
         column="" if field is LOCATION else field.key,  # which is shown anyway
         notes=comparison.notes,
+        estimated=comparison.estimated,
     )
 
 

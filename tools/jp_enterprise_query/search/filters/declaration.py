@@ -69,7 +69,10 @@ class Filters:
         _any_of("location", "Region, prefecture, city or address prefix. Repeat for OR.", "PLACE"),
     ] = ()
     industry: Annotated[
-        Texts, _any_of("industry", "An industry, or a group such as 製造業. Repeat for OR.")
+        Texts,
+        _any_of(
+            "industry", "An industry, a group such as IT, or a class such as D06. Repeat for OR."
+        ),
     ] = ()
     sub_industry: Annotated[Texts, _any_of("sub_industry", "Such as HR Tech.")] = ()
     funding_stage: Annotated[Texts, _any_of("funding_stage", "Such as Seed or Series A.")] = ()
@@ -119,6 +122,7 @@ class Filters:
     ] = False
     # A category's value that no company has then matches nothing, instead of being an error.
     lenient: Annotated[bool, FilterSpec(arguments.switch)] = False
+    stated_only: Annotated[bool, _switch("Use no estimates (≈).")] = False
 
     def __post_init__(self) -> None:
         for name, declared in FILTERS.items():

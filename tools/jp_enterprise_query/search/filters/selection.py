@@ -1,6 +1,6 @@
 """The one set of matching rows, from which count, page and groups all come."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from pyroaring import BitMap
@@ -17,6 +17,7 @@ class Selection(NamedTuple):
     applied: dict[str, Any]
     unknown: dict[str, int]
     notes: list[str]
+    estimated: dict[str, BitMap]  # by field, the rows that pass by an estimate, and perhaps others
 
 
 def select(index: Index, filters: Filters, conditions: Sequence[Condition]) -> Selection:
@@ -24,8 +25,12 @@ def select(index: Index, filters: Filters, conditions: Sequence[Condition]) -> S
     applied = _applied(filters, conditions)
     notes = [*(note for condition in conditions for note in condition.notes), *index.warnings]
     unjudged: dict[str, tuple[Field, BitMap]] = {}
+    estimated: dict[str, BitMap] = {}
     for condition in sorted(conditions, key=lambda condition: condition.stage):
         passing, unknown = condition.test(rows)
+        if condition.estimated:
+            resting = passing & condition.estimated
+            estimated[condition.column] = resting | estimated.get(condition.column, BitMap())
         if unknown and (field := condition.needs):
             unjudged[field.name] = field, unjudged.get(field.name, (field, BitMap()))[1] | unknown
             doubtful |= unknown
@@ -42,7 +47,25 @@ def select(index: Index, filters: Filters, conditions: Sequence[Condition]) -> S
         missing = " or ".join(unjudged[name][0].noun for name in counts)
         count = rows.intersection_cardinality(doubtful)
         notes.insert(0, _on_unknown(count, missing, filters.include_unknown))
-    return Selection(rows if filters.include_unknown else rows - doubtful, applied, counts, notes)
+    rows = rows if filters.include_unknown else rows - doubtful
+    return Selection(rows, applied, counts, notes, estimated)
+
+
+def count_estimates(
+    index: Index, selection: Selection, arranged_by: Iterable[Field]
+) -> tuple[dict[str, int], list[str]]:
+    """How many rows an estimate lets pass, or places in an order or a group, and notes on that."""
+    resting = dict(selection.estimated)
+    for field in arranged_by:
+        resting[field.name] = index.estimated(field.key) | resting.get(field.name, BitMap())
+    counts = {name: selection.rows.intersection_cardinality(rows) for name, rows in resting.items()}
+    if not (counts := {name: count for name, count in counts.items() if count}):
+        return {}, []
+    parts = (
+        f"the {index.schema[name].noun.removeprefix('exact ')} of {counted(count, 'company')}"
+        for name, count in counts.items()
+    )
+    return counts, [f"Estimates (≈) stand in for {' and '.join(parts)}. --stated-only uses none."]
 
 
 def _applied(filters: Filters, conditions: Sequence[Condition]) -> dict[str, Any]:
@@ -51,7 +74,7 @@ def _applied(filters: Filters, conditions: Sequence[Condition]) -> dict[str, Any
         for key, value in condition.applied.items():
             is_another_clause = key in applied and isinstance(value, list)
             applied[key] = applied[key] + value if is_another_clause else value
-    switches = ("include_closed", "include_unknown")
+    switches = ("include_closed", "include_unknown", "stated_only")
     return applied | {name: True for name in switches if getattr(filters, name)}
 
 

@@ -1,7 +1,7 @@
 """Which columns a page is shown with, their headings, and a hit's value in each."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import EXTRA
@@ -46,9 +46,13 @@ class Column(NamedTuple):
     name: str  # its key in JSON
     heading: str
     field: Field | None = None
+    read: Callable[[Hit], object] | None = None  # where its value is no field's and no detail
+    is_optional: bool = False  # as the last, it is left out of a record that has no value in it
 
     def value(self, hit: Hit) -> object:
         """For JSON."""
+        if self.read:
+            return self.read(hit)
         if field := self.field:
             value = hit.company[field.key]
             return None if value is None else field.exported(value)
@@ -67,6 +71,8 @@ class Column(NamedTuple):
             return safe(place or company.text("address")[:20] or UNKNOWN)
         if self.field and (value := company[self.field.key]) is not None:
             return safe(self.field.show(value))
+        if self.field and (estimate := company.estimates.get(self.field.key)):
+            return f"≈{self.field.show(estimate.value)}"
         cell = as_cell(self.value(hit))
         return UNKNOWN if cell is None else safe(str(cell))
 
@@ -131,7 +137,7 @@ class Columns:
         if {"include_closed", "ids"} & page.applied.keys() and self._index.known("closed"):
             asked.add("closed")
         own = [key for key in page.asked if key not in self._index.schema]
-        return [name for name in self._index.schema.front_matter if name in asked] + own
+        return [name for name in self._index.schema.columns if name in asked] + own
 
     def _of_keys(self, keys: Iterable[str]) -> list[Column]:
         return _distinct(self._column(k) if k.startswith(EXTRA) else self._plain(k) for k in keys)

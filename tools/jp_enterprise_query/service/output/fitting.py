@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.search.page import Hit, Page
 
 _REMARKS = 500  # characters kept for the lines beside the text
@@ -42,4 +41,5 @@ def _shortened(hit: Hit, length: int) -> Hit:
             return {key: short(each) for key, each in value.items()}
         return f"{value[:length]}…" if isinstance(value, str) and len(value) > length else value
 
-    return hit._replace(company=Company(short(hit.company.values)), details=short(hit.details))
+    company = replace(hit.company, values=short(hit.company.values))
+    return hit._replace(company=company, details=short(hit.details))

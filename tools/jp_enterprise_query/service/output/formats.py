@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from jp_enterprise_query.japanese.yen import in_man
-from jp_enterprise_query.search.page import Excerpt, Group, Page
+from jp_enterprise_query.search.page import Excerpt, Group, Hit, Page
 from jp_enterprise_query.service.output.columns import UNKNOWN, Column, as_cell
 from jp_enterprise_query.wording import safe
 
@@ -25,7 +25,14 @@ def dumps(value: object, is_utf8: bool) -> str:
 def _records(page: Page, columns: Sequence[Column]) -> Iterator[Mapping[str, object]]:
     if page.groups is not None:
         return (_with_bounds(group, page) for group in page.groups)
-    return ({column.name: column.value(hit) for column in columns} for hit in page.hits)
+    return (_record(hit, columns) for hit in page.hits)
+
+
+def _record(hit: Hit, columns: Sequence[Column]) -> dict[str, object]:
+    record = {column.name: column.value(hit) for column in columns}
+    if columns[-1].is_optional and record[columns[-1].name] is None:
+        record.popitem()
+    return record
 
 
 def _with_bounds(group: Group, page: Page) -> Mapping[str, object]:
@@ -53,12 +60,13 @@ def json_text(
         "applied": page.applied,
         "unknown": page.unknown,
         "notes": page.notes,
+        "estimated": page.estimated,
     }
     if page.groups is not None:
         envelope["groups"] = list(_records(page, columns))
     yield dumps(envelope, is_utf8)[:-1] + ', "companies": ['
     for position, hit in enumerate(page.hits if with_rows else ()):
-        record = {column.name: column.value(hit) for column in columns}
+        record = _record(hit, columns)
         if hit.excerpt and "excerpt" in record:
             record["highlights"] = hit.excerpt.highlights
         yield ("," if position else "") + "\n" + dumps(record, is_utf8)

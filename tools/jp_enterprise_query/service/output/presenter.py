@@ -1,12 +1,13 @@
 """From a caller's paging and output to a `View`, and from the page that it gave to an `Answer`."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page, View
 from jp_enterprise_query.service.context import RequestContext
-from jp_enterprise_query.service.output import formats
+from jp_enterprise_query.service.output import estimates, formats
 from jp_enterprise_query.service.output.answer import Answer, Table
 from jp_enterprise_query.service.output.columns import Column, Columns
 from jp_enterprise_query.service.output.settings import Output, Paging
@@ -73,9 +74,24 @@ class Presenter:
             columns = self._columns.of_groups(self._group_by)
         elif self.format == "table":
             columns = self.named or self._columns.of_a_table(page, table)
+            if estimates.are_shown(page, columns):
+                page = replace(page, notes=(*page.notes, estimates.LEGEND))
         else:
             columns = self.named or self._columns.of_records(page, for_a_file=bool(self._file))
+            columns = self._with_estimates(page, columns)
         return self.answer_under(page, columns, noun)
+
+    def _with_estimates(self, page: Page, columns: list[Column]) -> list[Column]:
+        index = self._index.with_estimates
+        if self.format in ("json", "jsonl"):
+            return estimates.in_json(index, page, columns, bool(self.named))
+        # A program that reads CSV gets the columns that it named, and no others.
+        names = set() if self.named and self.format == "csv" else set(page.estimated)
+        is_for_people = self.format == "xlsx" or (self._file and not self.named)
+        if is_for_people and not page.applied.get("stated_only"):
+            names |= {column.name for column in columns if index.estimated(column.name)}
+        fields = [field for field in index.schema.estimated if field.name in names]
+        return estimates.in_a_sheet(columns, fields, self.language == "ja")
 
     def answer_under(self, page: Page, columns: Sequence[Column], noun: str) -> Answer:
         is_count = self._paging.count_only and page.groups is None

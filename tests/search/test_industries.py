@@ -1,0 +1,149 @@
+"""One classification across sources: what is stated, and what a request takes in."""
+
+import pytest
+
+from jp_enterprise_query import BadRequest, Filters, View
+from jp_enterprise_query.files.locations import bundled_table
+from jp_enterprise_query.japanese.classification import Span, is_class
+from tests.search.corpora import EVERY_ROW, indexed, positions
+
+# A stated industry, and the code that follows from it.
+STATED = [
+    ("I:卸売業，小売業-52:飲食料品卸売業-522:", "I522"),
+    ("I:卸売業，小売業-58:飲食料品小売業-586:菓子・パン小売業", "I586"),
+    ("I:卸売業，小売業", "I"),
+    ("J:金融業，保険業-62:銀行業-622:", "J622"),
+    ("J:-67:-674:", "J674"),
+    ("E:製造業-09:食料品製造業-091:|M:宿泊業，飲食サービス業-76:飲食店", "E091"),
+    ("医薬品", "E165"),
+    ("化学", "E"),
+    ("医療・福祉", "P"),
+    ("P:医療，福祉-85:-854:", "P854"),
+    ("サービス業", None),
+    ("HR Tech", None),
+    ("大工工事業", "D071"),
+    ("06 総合工事業", "D06"),
+    ("Ｄ０８", "D08"),
+    ("E-commerce", None),
+    ("精密ばね製造", "E"),
+    ("非製造業", None),
+    ("建設業、不動産業", "D"),
+    ("G:情報通信業-41:-413:新聞業", "G413"),
+    ("情報・通信業", "G"),
+    ("I:卸売業，小売業-56:-568:", "I56"),  # no such class in this revision
+]
+
+
+@pytest.fixture(scope="module")
+def searcher(tmp_path_factory):
+    with indexed(tmp_path_factory.mktemp("stated"), [{"industry": s} for s, _ in STATED]) as found:
+        yield found
+
+
+def found(searcher, **filters):
+    """The positions of those that pass, and of those that cannot be judged."""
+    passing = set(positions(searcher.search(Filters(**filters), EVERY_ROW)))
+    kept = positions(searcher.search(Filters(**filters, include_unknown=True), EVERY_ROW))
+    return passing, set(kept) - passing
+
+
+def test_each_value_gives_its_code_and_sector_and_is_kept_as_it_was_stated(searcher):
+    page = searcher.search(view=EVERY_ROW)
+    companies = [
+        company for _, company in sorted(zip(positions(page), page.companies, strict=True))
+    ]
+    assert [(company["industry"], company["jsic"]) for company in companies] == STATED
+    assert [companies[n]["sector"] for n in (0, 6, 8, 10)] == [
+        *("卸売業、小売業", "製造業", "医療、福祉", None)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "passing", "unknown"),
+    [
+        ("小売業", {1, 21}, {2}),
+        ("卸売業", {0}, {2}),
+        ("保険業", {4}, set()),
+        ("医療・福祉", {8, 9}, set()),
+        ("介護", {9}, {8}),
+        ("ヘルスケア", {6, 8, 9}, {16}),
+        ("化学", {7}, {16}),
+        ("医薬品", {6}, {16}),
+        ("化学工業", {6}, {7, 16}),
+        ("飲食", {5}, {10}),
+        ("IT", {20}, set()),
+        ("情報通信業", {19, 20}, set()),
+        ("建設業", {12, 13, 14, 18}, set()),
+        ("不動産", {18}, set()),
+        ("construction", {12, 13, 14, 18}, set()),
+        ("Manufacture of food", {5}, {16}),
+        ("総合工事業", {13}, {18}),
+        ("d06", {13}, {11, 15, 17, 18}),
+        ("06", {13}, {11, 15, 17, 18}),
+        ("E", {5, 6, 7, 16}, {11, 15, 17}),
+        ("菓子", {1}, {0, 2, 16}),
+        ("漁業（水産養殖業を除く）", set(), set()),
+    ],
+)
+def test_a_request_takes_what_lies_within_it_and_owns_up_to_what_is_wider(
+    searcher, typed, passing, unknown
+):
+    assert found(searcher, industry=typed) == (passing, unknown)
+    assert found(searcher, not_industry=typed) == (
+        set(range(len(STATED))) - passing - unknown,
+        unknown,
+    )
+
+
+def test_what_was_applied_reads_back_as_the_same_request(searcher):
+    for typed in ("小売業", "D06", "菓子", "Manufacture of food"):
+        page = searcher.search(Filters(industry=typed), EVERY_ROW)
+        again = searcher.search(Filters(industry=page.applied["industry"]), EVERY_ROW)
+        assert positions(again) == positions(page) != []
+
+
+def test_sector_and_jsic_are_the_main_industry_alone(searcher):
+    assert found(searcher, where="sector=manufacturing")[0] == {5, 6, 7, 16}
+    assert found(searcher, where="sector=M")[0] == set()
+    assert found(searcher, where="jsic=I58") == ({1}, {2, 10, 11, 15, 17})
+    groups = searcher.search(view=View(group_by="sector")).groups
+    assert sum(group["count"] for group in groups) == len(STATED)
+    assert groups[0] == {"sector": "卸売業、小売業", "count": 4}
+
+
+@pytest.mark.parametrize(
+    ("filters", "message"),
+    [
+        ({"industry": "宇宙"}, "no industry here matches"),
+        ({"industry": "Z99"}, "no industry here matches"),
+        ({"where": "sector=小売業"}, "write --industry 小売業"),
+        ({"where": "jsic=D99"}, "no class such as"),
+    ],
+)
+def test_what_is_no_class_is_refused(searcher, filters, message):
+    with pytest.raises(BadRequest, match=message):
+        searcher.search(Filters(**filters))
+
+
+def test_a_second_source_or_column_makes_the_code_finer_but_never_another(tmp_path):
+    records = [
+        {"industry": "サービス業", "extra": {"業種 (gbizinfo)": "R:-92:-923:"}},
+        {"industry": "情報・通信業", "extra": {"業種 (gbizinfo)": "L:-73:"}},
+        {"industry": "建設業", "sub_industry": "塗装工事業"},
+        {"industry": "SaaS", "sub_industry": "物流"},
+        {"extra": {"産業分類コード": "3911"}},
+        {"extra": {"産業分類コード": "611"}},  # or 0611
+    ]
+    with indexed(tmp_path, records) as searcher:
+        page = searcher.search(view=EVERY_ROW)
+        codes = dict(zip(positions(page), (each["jsic"] for each in page.companies), strict=True))
+        assert codes == {0: "R923", 1: "G", 2: "D077", 3: "G39", 4: "G3911", 5: None}
+        assert found(searcher, industry="広告業")[0] == {1}
+        assert found(searcher, industry="IT")[0] == {1, 3, 4}
+
+
+def test_the_tables_name_only_classes_that_exist():
+    spans = [Span.of(row[1]) for row in bundled_table("industry_groups.tsv")]
+    codes = {code for span in spans for code in (*span.codes, *span.but)}
+    codes |= {row[1] for row in bundled_table("industry_words.tsv")} - {"-"}
+    assert len(codes) > 100 and [code for code in codes if not is_class(code)] == []

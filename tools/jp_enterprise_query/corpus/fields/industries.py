@@ -1,0 +1,203 @@
+"""The industry as it is stated, and the class and sector that follow from it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.corpus.company import EXTRA, Estimate, Value
+from jp_enterprise_query.corpus.fields.categories import Category, refuse_negation
+from jp_enterprise_query.corpus.fields.field import union
+from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Verdict
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.japanese.classification import Span
+    from jp_enterprise_query.japanese.industries import Request
+
+INDUSTRY, SUB_INDUSTRY, JSIC = "industry", "sub_industry", "jsic"
+CLASSES = "(classes)"  # the bitmaps of all that is stated of a company's industry, by span
+
+_KEPT_INDUSTRY = r"業種 \(\S+\)"  # a less trusted source's
+_CLASS_COLUMN = r"(?i)(?:(?:日本標準)?産業[大中小細]?分類|jsic)[ _]?(?:コード|番号|名|code)?"
+
+
+class Industry(Category):
+    """A request takes in the values that contain it, and the members of a group that it names."""
+
+    def matching(self, text: str, present: Sequence[str]) -> list[str]:
+        from jp_enterprise_query.japanese.industries import match_industries
+
+        return match_industries(text, present)
+
+
+class MainIndustry(Industry):
+    """A request also takes in the companies whose class lies within its own."""
+
+    def estimate(self, values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
+        return _estimated_sector(values, guess)
+
+    def show(self, value: Value) -> str:
+        from jp_enterprise_query.japanese.classification import name_of
+        from jp_enterprise_query.japanese.industries import is_coded, stated_spans
+
+        if not is_coded(str(value)):
+            return str(value)
+        return "; ".join(dict.fromkeys(name_of(span.code) for span in stated_spans(str(value))))
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        if operator != "=":
+            return super().compare(index, operator, texts)
+        classes, passing, vague, read = self._classes(index), BitMap(), BitMap(), []
+        for text in texts:
+            request, values = self._read(index.stated, text)
+            in_words = union(index.stated.having(self.key, value) for value in values)
+            in_class, wider = _judge(classes, request.span)
+            if not (in_words or in_class or self._is_meant(index, text, request.span)):
+                raise self.no_such_value(text, index.keys(self.key))
+            if not request.is_word:  # a term of the user's own is in no class that is known
+                wider |= index.known(self.key) - union(classes.values())
+            passing, vague = passing | in_words | in_class, vague | wider
+            read += values if in_class <= in_words and values else [*values, request.label]
+        vague, known = vague - passing, index.known(self.key) | index.known(CLASSES)
+
+        def test(rows: BitMap) -> Verdict:
+            return rows & passing, (rows - known) | (rows & vague)
+
+        noun = f"exact {self.noun}" if vague else ""
+        return Comparison(test, list(dict.fromkeys(read)), self.name, noun=noun)
+
+    def _read(self, index: Lookup, text: str) -> tuple["Request", list[str]]:
+        """The classes that a text asks for, and the values that it matches as words."""
+        from jp_enterprise_query.japanese.industries import Request, is_coded, read_request
+
+        if text not in (present := index.keys(self.key)):
+            refuse_negation(text)
+        if text in present and text.isdecimal():  # one of the user's own codes
+            return Request(text), [text]
+        request = read_request(text)
+        in_words = [value for value in present if request.is_word and not is_coded(value)]
+        return request, self.matching(text, in_words)
+
+    def _classes(self, index: Lookup) -> dict["Span", BitMap]:
+        from jp_enterprise_query.japanese.classification import Span
+        from jp_enterprise_query.japanese.industries import stated_spans
+
+        classes = {Span.of(key): index.having(CLASSES, key) for key in index.keys(CLASSES)}
+        for value in () if classes else index.keys(self.key):  # an index of format 1 has none
+            for span in stated_spans(value):
+                classes[span] = classes.get(span, BitMap()) | index.having(self.key, value)
+        return classes
+
+    def _is_meant(self, index: Lookup, text: str, span: "Span") -> bool:
+        """A class is no typing mistake, nor is a word that finds nothing only by --stated-only."""
+        return bool(_class_in(text) or _judge(self._classes(index.with_estimates), span)[0])
+
+
+class Jsic(Category):
+    """The code of the main industry, as far as it is known."""
+
+    is_derived = True
+
+    def derive(self, values: Mapping[str, Value]) -> Value | None:
+        if not (spans := stated_classes(values)):
+            return None
+        # The exchange's サービス業 crosses divisions, and another source may tell which.
+        return next(filter(None, (span.code for span in spans)), None)
+
+    def estimate(self, values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
+        return guess if _estimated_sector(values, guess) else None
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        if operator != "=":
+            return super().compare(index, operator, texts)
+        from jp_enterprise_query.japanese.classification import Span
+
+        if not all(codes := list(map(_class_in, texts))):
+            raise ValueError("it is no class such as D, D06 or 総合工事業")
+        classes = {Span((code,)): rows for code, rows in self.members(index).items()}
+        passing, vague = _judge(classes, Span(tuple(codes)))
+        judged = index.known(self.key) - vague
+        return Comparison(lambda rows: (rows & passing, rows - judged), codes, self.name)
+
+
+class Sector(Category):
+    """The name of that code's division."""
+
+    is_derived = True
+
+    def derive(self, values: Mapping[str, Value]) -> Value | None:
+        return _division(values[JSIC]) if JSIC in values else None
+
+    def estimate(self, values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
+        return _estimated_sector(values, guess)
+
+    def matching(self, text: str, present: Sequence[str]) -> list[str]:
+        from jp_enterprise_query.japanese.industries import read_request
+
+        span = read_request(text).span
+        if span.but or any(len(code) > 1 for code in span.codes):
+            raise ValueError(f"{text} is only a part of a sector; write --industry {text}")
+        return list(map(_division, span.codes))
+
+
+def stated_classes(values: Mapping[str, Value]) -> list["Span"]:
+    """What the sources state, the main industry first, each as exactly as any of them has it."""
+    if not (keys := _stating(tuple(values))):
+        return []
+    from jp_enterprise_query.japanese.industries import spans_of_a_code, stated_spans
+
+    spans = [
+        span
+        for key, is_code in keys
+        for span in (spans_of_a_code if is_code else stated_spans)(str(values[key]))
+    ]
+    # Alone, a sub-industry may name the customers' trade: 物流 under SaaS.
+    finer = [*spans, *stated_spans(str(values.get(SUB_INDUSTRY, "")))]
+    return list(dict.fromkeys(_finest(span, finer) for span in spans))
+
+
+def _finest(span: "Span", others: Sequence["Span"]) -> "Span":
+    for other in others:
+        if span.holds(other) and not other.holds(span):
+            span = other
+    return span
+
+
+@lru_cache(maxsize=1024)
+def _stating(keys: tuple[str, ...]) -> list[tuple[str, bool]]:
+    """Those that state an industry, each with whether it is a column of the classification's."""
+    found = [(INDUSTRY, False)] if INDUSTRY in keys else []
+    for pattern in (_KEPT_INDUSTRY, _CLASS_COLUMN):
+        own = (key for key in keys if key.startswith(EXTRA))
+        found += (
+            (k, pattern == _CLASS_COLUMN) for k in own if re.fullmatch(pattern, k[len(EXTRA) :])
+        )
+    return found
+
+
+def _estimated_sector(values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
+    if guess is None or INDUSTRY in values or JSIC in values:
+        return None
+    return Estimate(_division(guess.value), guess.basis)
+
+
+def _division(code: Value) -> str:
+    from jp_enterprise_query.japanese.classification import name_of
+
+    return name_of(str(code)[0])
+
+
+def _class_in(text: str) -> str:
+    from jp_enterprise_query.japanese.classification import read_code, read_name
+
+    return read_code(text) or read_name(text) or ""
+
+
+def _judge(classes: Mapping["Span", BitMap], wanted: "Span") -> Verdict:
+    verdicts = [(wanted.holds(span), rows) for span, rows in classes.items() if wanted.codes]
+    return (
+        union(rows for verdict, rows in verdicts if verdict),
+        union(rows for verdict, rows in verdicts if verdict is None),
+    )

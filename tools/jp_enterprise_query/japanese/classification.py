@@ -1,0 +1,153 @@
+"""The Japan Standard Industrial Classification. A code starts with its parent's: D, D06, D061."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from jp_enterprise_query.files.locations import bundled_table
+from jp_enterprise_query.japanese.folding import fold_kana, fold_text, to_katakana
+
+_ASIDE = r"（[^（）\n]*）|[,(] ?(?:except|including|n\.e\.c).*"
+_CODE = r"([a-t](?![a-z])(?:[ :.-]?\d{2,4})?|\d{2,4})(?:[\s:._-]*(\D.*))?"
+_LIST_DEPTH = 3  # down to this length of code, a name with 、 or ・ lists its parts
+
+
+class Span(NamedTuple):
+    """Some classes, less some of their parts. It is written "E16 E18 -E165"."""
+
+    codes: tuple[str, ...] = ()
+    but: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, text: str) -> "Span":
+        words = text.split()
+        return cls(
+            tuple(word for word in words if word[0] != "-"),
+            tuple(word[1:] for word in words if word[0] == "-"),
+        )
+
+    def __str__(self) -> str:
+        return " ".join([*self.codes, *(f"-{code}" for code in self.but)])
+
+    def holds(self, other: "Span") -> bool | None:
+        """None where the other is wider, so that a company in it may or may not be in this."""
+        if all(
+            code.startswith(self.codes) and not code.startswith(self.but) for code in other.codes
+        ):
+            return True
+        shared = [code for code in other.codes if code.startswith(self.codes)]
+        shared += (code for code in self.codes if code.startswith(other.codes))
+        return None if any(not code.startswith(self.but + other.but) for code in shared) else False
+
+    @property
+    def code(self) -> str:
+        """The finest class that holds all of it. Blank if it crosses divisions."""
+        starts = ({code[:length] for code in self.codes} for length in (5, 4, 3, 1))
+        return next((each.pop() for each in starts if len(each) == 1), "")
+
+
+def name_of(code: str) -> str:
+    return _names()[code][0]
+
+
+def label_of(code: str) -> str:
+    return f"{code} {name_of(code)}"
+
+
+def is_class(code: str) -> bool:
+    return code in _names()
+
+
+def read_code(text: str) -> str | None:
+    """The class of D06, 06 or "06 総合工事業", but not of E-commerce."""
+    if not (found := re.fullmatch(_CODE, fold_text(text[:200]).strip())):
+        return None
+    code = re.sub(r"\W", "", found[1]).upper()
+    if code.isdigit():
+        code = next((each for each in _names() if each[1:] == code), "")
+    if not is_class(code):
+        return None
+    return code if not found[2] or _key(found[2]) in _keys_of(code) else None
+
+
+def read_name(text: str) -> str | None:
+    """The class with this name, in either language, with or without its asides."""
+    if not (key := _key(text[:200])):
+        return None
+    codes = _by_key(key.isascii())
+    found = codes.get(key) or codes.get(f"{key}業") or [""]
+    # 電気業 is three classes, one inside the other. Head offices are dozens, and unrelated.
+    return found[0] if found[0] and all(code.startswith(found[0]) for code in found) else None
+
+
+def mentioning(word: str) -> Span:
+    """The classes whose names hold the word. 小売 is only a part of 卸売業、小売業."""
+    if len(key := _key(word[:200])) < 2:
+        return Span()
+    if key.isascii():
+        pattern = re.compile(rf"\b{re.escape(fold_text(word).strip())}\b")
+        names = re.sub(_ASIDE, "", _column(True)).lower().split("\n")
+        found = [code for code, name in zip(_names(), names, strict=True) if pattern.search(name)]
+    else:
+        found = [code for code, name in _plain_keys(False) if key in name]
+    # Classes ending in 0 are head offices, and their English names repeat their parent's.
+    found = [code for code in found if code[3:4] != "0"]
+    lists = {
+        code
+        for code, following in pairwise(found)
+        if following.startswith(code) and len(code) <= _LIST_DEPTH and _is_list(code)
+    }
+    widest: list[str] = []
+    for code in found:
+        if code not in lists and not (widest and code.startswith(widest[-1])):
+            widest.append(code)
+    return Span(tuple(widest))
+
+
+def _is_list(code: str) -> bool:
+    return bool(re.search("[、・]", name_of(code)))
+
+
+def _keys_of(code: str) -> set[str]:
+    return {_key(each) for name in _names()[code] for each in (name, re.sub(_ASIDE, "", name))}
+
+
+def _key(text: str) -> str:
+    return _bare(fold_text(text).replace("\n", ""))
+
+
+def _bare(text: str) -> str:
+    """The table needs no more folding than this, which is done to a whole column at once."""
+    text = fold_kana(to_katakana(text)).lower().replace(" & ", " and ")
+    return re.sub(r"[^\w\n]|[_ー]", "", text)
+
+
+def _column(in_english: bool) -> str:
+    return "\n".join(names[in_english] for names in _names().values())
+
+
+def _plain_keys(in_english: bool) -> Iterator[tuple[str, str]]:
+    return zip(_names(), _plain_column(in_english), strict=True)
+
+
+@cache
+def _plain_column(in_english: bool) -> list[str]:
+    return _bare(re.sub(_ASIDE, "", _column(in_english))).split("\n")
+
+
+@cache
+def _by_key(in_english: bool) -> dict[str, list[str]]:
+    codes: dict[str, list[str]] = {}
+    whole = _bare(_column(in_english)).split("\n")
+    for (code, plain), key in zip(_plain_keys(in_english), whole, strict=True):
+        for each in {plain, key}:
+            codes.setdefault(each, []).append(code)
+    return codes
+
+
+@cache
+def _names() -> dict[str, list[str]]:
+    """In Japanese and in English, by code, with each class before its parts."""
+    return {code: names for code, *names in bundled_table("jsic.tsv")}

@@ -1,0 +1,119 @@
+"""The industry that a name suggests, by the words of data/industry_words.tsv.
+
+A name ends in what the company is: 建設機械販売 sells, and 建設業協会 is an association.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from jp_enterprise_query.files.locations import bundled_table
+from jp_enterprise_query.japanese.folding import fold_kana, fold_text
+from jp_enterprise_query.japanese.municipalities import PREFECTURES
+from jp_enterprise_query.japanese.names import parse_name
+
+_NOTHING = "-"  # the code of a word that misleads
+_SMALL_FORMS = ("有限会社", "合同会社")
+_ONE_PURPOSE_FORMS = ("特定非営利活動法人", "一般社団法人", "合同会社")
+_SHORT = 3  # kana or letters; such a word is found by chance in others, as ビル is in アズビル
+
+
+class Guess(NamedTuple):
+    code: str
+    basis: str  # "name: 工務店"
+
+
+class _Word(NamedTuple):
+    code: str
+    written: str
+
+    def as_guess(self, found_in: str) -> Guess | None:
+        return None if self.code == _NOTHING else Guess(self.code, f"{found_in}: {self.written}")
+
+
+_Endings = dict[str, list[tuple[str, _Word]]]
+_TAIL = _Word("", "")
+
+
+def guess_industry(
+    name: str, legal_form: str, licences: Iterable[str] = (), is_young: bool = False
+) -> Guess | None:
+    # What kind of 組合 it is stands before that word: 農業協同組合 does not farm.
+    core = parse_name(name).core + (legal_form if legal_form == "協同組合" else "")
+    word, form = (
+        _in_name(fold_kana(core), _endings(*_places(legal_form, is_young))),
+        _words("form").get(legal_form),
+    )
+    if form and not (word and word.code.startswith(form.code) and word.code != form.code):
+        return form.as_guess("legal form")
+    if word:
+        return word.as_guess("name")
+    for licence in licences if legal_form in _ONE_PURPOSE_FORMS else ():
+        if found := _pattern("licence").search(_key(licence)):
+            return Guess(_words("licence")[found[0]].code, f"licence: {licence}")
+    return None
+
+
+def _places(legal_form: str, is_young: bool) -> tuple[str, ...]:
+    """The endings that hold for this kind of company only."""
+    if not legal_form:
+        return "formless", "body"
+    if legal_form in _SMALL_FORMS:
+        return "small", "young"
+    if "会社" in legal_form or "財団" in legal_form:
+        return ("young",) if is_young else ()
+    return ("body",)
+
+
+def _in_name(core: str, endings: _Endings) -> _Word | None:
+    rest = core
+    while ending := _longest_ending(rest, endings):
+        if (word := ending[1]) is not _TAIL:
+            return word
+        rest = rest.removesuffix(ending[0])
+    found = _pattern("anywhere").findall(core)
+    return _words("anywhere")[found[-1]] if found else None
+
+
+def _longest_ending(text: str, endings: _Endings) -> tuple[str, _Word] | None:
+    for key, word in endings.get(text[-1:], ()):
+        if text.endswith(key) and not _is_inside_a_word(key, text.removesuffix(key)[-1:]):
+            return key, word
+    return None
+
+
+def _is_inside_a_word(key: str, before: str) -> bool:
+    if len(key) > _SHORT:
+        return False
+    return (
+        "a" <= before <= "z" if key.isascii() else all("ァ" <= c <= "ー" for c in (key[0], before))
+    )
+
+
+def _key(word: str) -> str:
+    return fold_kana(fold_text(word))
+
+
+@cache
+def _words(place: str) -> dict[str, _Word]:
+    rows = (row for row in bundled_table("industry_words.tsv") if row[0] == place)
+    return {_key(word): _Word(code, word) for _, code, words in rows for word in words.split()}
+
+
+@cache
+def _endings(*more_places: str) -> _Endings:
+    """By their last letter, the longest first."""
+    prefectures = (each for name in PREFECTURES for each in (name, re.sub("[都府県]$", "", name)))
+    words = dict.fromkeys([*_words("tail"), *prefectures], _TAIL)
+    for place in ("end", *more_places):
+        words |= _words(place)
+    endings: _Endings = {}
+    for key in sorted(words, key=len, reverse=True):
+        endings.setdefault(key[-1], []).append((key, words[key]))
+    return endings
+
+
+@cache
+def _pattern(place: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted(_words(place), key=len, reverse=True))))
