@@ -29,6 +29,7 @@ def status(*, output: ReportFormat = "table", data: Data) -> None:
         f"Companies:  {held.companies:,} ({held.companies - held.open:,} of them closed or hidden)",
         f"Data date:  {held.freshness.data_date or 'unknown'}",
         f"Index:      {held.folder.db} ({held.index_bytes / 1e6:,.1f} MB)",
+        *([f"Limited to: {'、'.join(limit)}"] if (limit := held.freshness.limited_to) else []),
         "Sources:",
         *(f"  {name}: {dates}  {held.credits[name]}" for name, dates in sources),
         "Fill rate:",

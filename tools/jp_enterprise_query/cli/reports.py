@@ -21,6 +21,8 @@ _SKIPPED = {
     "a number that the register has withdrawn": "The register has withdrawn the number.",
     "the withdrawal of a number that is not here": "The withdrawn number was never loaded.",
     "a company that is not here": "This source only adds to companies that are already loaded.",
+    "a company outside this folder's prefectures": "The folder is limited to other prefectures.",
+    "an older edition than the one that is loaded": "A newer edition is already loaded.",
 }
 
 
@@ -69,6 +71,8 @@ def _import_lines(summary: "ImportSummary", folder: DataFolder) -> Iterator[str]
         for each in summary.first_conflicts:
             values = f"kept {str(each.kept)[:40]!r}, not {str(each.imported)[:40]!r}"
             yield f"  {each.corporate_number} {each.field}: {values} ({each.reason})"
+    if summary.unlisted:
+        yield f"Updated {counted(summary.unlisted, 'company')} that the source does not list."
     sources = ", ".join(summary.pruned_sources)
     if summary.pruned:
         yield f"Pruned {counted(summary.pruned, 'company')} of {sources}."

@@ -69,6 +69,7 @@ class Gap(NamedTuple):
 class Freshness(NamedTuple):
     sources: Mapping[str, SourceDates]
     gaps: Sequence[Gap]
+    limited_to: Sequence[str] = ()  # the prefectures that the folder keeps to
 
     @classmethod
     def load(cls, state: Path, indexed: Mapping[str, str]) -> "Freshness":
@@ -82,13 +83,14 @@ class Freshness(NamedTuple):
         with suppress(OSError, ValueError, TypeError, KeyError):  # the next import writes it anew
             saved = json.loads((state / _FILE).read_bytes())
             sources |= {n: SourceDates(**d) for n, d in saved["sources"].items() if n in indexed}
-            return cls(sources, [Gap(**gap) for gap in saved["gaps"]])
+            return cls(sources, [Gap(**gap) for gap in saved["gaps"]], saved.get("limited_to", ()))
         return cls(sources, [])
 
     def save(self, state: Path) -> None:
         sources = {name: dates._asdict() for name, dates in self.sources.items()}
         saved = {"sources": sources, "gaps": [gap._asdict() for gap in self.gaps]}
-        write_text(state / _FILE, json.dumps(saved, default=dict) + "\n")
+        text = json.dumps(saved | {"limited_to": self.limited_to}, default=dict)
+        write_text(state / _FILE, text + "\n")
 
     @property
     def leading(self) -> list[SourceDates]:
@@ -104,11 +106,17 @@ class Freshness(NamedTuple):
     def notes(self, prefectures: Iterable[str] = ()) -> list[str]:
         """The gaps that matter to these prefectures, or to any."""
         asked = set(prefectures)
-        return [
+        notes = [
             str(gap)
             for gap in self.gaps
             if not (asked and gap.prefectures and asked.isdisjoint(gap.prefectures))
         ]
+        if self.limited_to and (outside := sorted(asked.difference(self.limited_to))):
+            notes.append(
+                f"This folder is limited to {_named(self.limited_to)}. Add another prefecture with "
+                f"`company fetch --prefecture {outside[0]}`."
+            )
+        return notes
 
 
 def _named(prefectures: Sequence[str]) -> str:

@@ -1,12 +1,15 @@
 """Rows into Markdown files. All rows of one number reach the same converter, in order."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.changes import Change, ChangeLog
-from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.corpus.company import Company, Value
 from jp_enterprise_query.corpus.document import Document, sole_source
 from jp_enterprise_query.corpus.front_matter import BrokenFile
 from jp_enterprise_query.corpus.provenance import Provenance
@@ -15,7 +18,7 @@ from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.batch import Batch, Preparer, StoredDocument
 from jp_enterprise_query.ingest import events
 from jp_enterprise_query.ingest.inventory import Inventory
-from jp_enterprise_query.ingest.jobs import Job, JobRow
+from jp_enterprise_query.ingest.jobs import Absent, Job
 from jp_enterprise_query.ingest.merge import create, is_outdated, merge, prefecture_in
 from jp_enterprise_query.ingest.records import Conflict, Record, Rejected, Skipped
 from jp_enterprise_query.ingest.sources import source_named
@@ -41,17 +44,19 @@ class Outcome:
     conflicts: list[Conflict] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     set_aside: int = 0
+    unlisted: int = 0  # companies that changed because their source lacks them
     untouched: dict[str, tuple[str, int]] = field(default_factory=dict)  # file and stamp by number
     days: set[str] = field(default_factory=set)  # that the rows are as of
     prefectures: set[str] = field(default_factory=set)
     batch: Batch = field(default_factory=Batch)
 
-    def turn_down(self, rows: list[JobRow], reason: Exception) -> None:
+    def turn_down(self, job: Job, rows: list[bytes], reason: Exception) -> None:
         if isinstance(reason, Skipped):
             self.skipped[str(reason)] += len(rows)
-        else:
-            self.rejects += (
-                Reject(table, row.line, str(reason), row.text) for table, _, row in rows
+            return
+        for table, _, row in map(job.row, rows):
+            self.rejects.append(
+                Reject(table, row.line, str(reason), row.text or ",".join(row.cells))
             )
 
 
@@ -64,7 +69,7 @@ class _OpenCompany:
     stamp: int = 0
     as_stored: tuple[dict[str, Value], Provenance] | None = None
     fates: list[str] = field(default_factory=list)  # of its rows
-    rows: list[JobRow] = field(default_factory=list)
+    rows: list[bytes] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     set_aside: bool = False
 
@@ -72,6 +77,9 @@ class _OpenCompany:
         if self.as_stored is None or self.document is None:
             return (self.as_stored is None) != (self.document is None)
         return (self.document.values, self.document.provenance) != self.as_stored
+
+
+_Companies = dict[str, _OpenCompany]  # by number
 
 
 class Converter:
@@ -93,19 +101,20 @@ class Converter:
 
     def __call__(self, job: Job) -> Outcome:
         outcome = Outcome()
-        companies: dict[str, _OpenCompany] = {}
+        companies: _Companies = {}
         missed: list[Change] = []
-        for rows in job.rows_by_company():
-            record, rows = self._read(rows, outcome)
+        if job.absent:
+            self._tell_absent(job.absent, companies)
+        for rows in job.companies:
+            record, rows = self._read(job, rows, companies, outcome)
             if record is None:
                 continue
             outcome.days.add(record.date)
             try:
-                if (company := companies.get(record.number)) is None:
-                    company = companies[record.number] = self._open(record)
-                fate = self._take(record, company, outcome, missed)
+                company = self._open(record, companies)
+                fate = self._take(job, record, company, outcome, missed)
             except (Rejected, Skipped) as reason:
-                outcome.turn_down(rows, reason)
+                outcome.turn_down(job, rows, reason)
                 continue
             company.fates.append(fate)
             if len(rows) > 1:
@@ -122,52 +131,93 @@ class Converter:
                 if saved := self._save(number, company, number in changed, outcome):
                     stored.append(saved)
             except TooLarge as error:
-                outcome.turn_down(company.rows, error)
+                outcome.turn_down(job, company.rows, error)
                 continue
             for fate in company.fates:
                 outcome.rows[fate if number in changed else "unchanged"] += 1
+        outcome.unlisted = len(changed) if job.absent else 0
         if self._preparer and stored:
             outcome.batch = self._preparer.prepare(stored)
         return outcome
 
-    def _read(self, rows: list[JobRow], outcome: Outcome) -> tuple[Record | None, list[JobRow]]:
+    def _read(
+        self, job: Job, rows: list[bytes], companies: _Companies, outcome: Outcome
+    ) -> tuple[Record | None, list[bytes]]:
         """One company's record, and those of its rows that went into it."""
-        records, used = [], []
-        for each in rows:
-            _, reader, row = each
-            try:
-                if row.problem:
-                    raise Rejected(row.problem)
-                record = reader.read(row)
-            except (Rejected, Skipped) as reason:
-                outcome.turn_down([each], reason)
-                continue
-            if record.date > self._today and not record.filing:
-                record.date = ""  # a slip of the pen must not outrank all that is to come
-            records.append(record)
-            used.append(each)
-        if len(records) < 2:
-            return records[0] if records else None, used
-        record, conflicts = source_named(records[0].source).combine(records)
-        lines = ", ".join(str(row.line) for _, _, row in used[:10])
-        for conflict in conflicts:
-            conflict.reason = f"rows of {used[0][0]} that disagree, on lines {lines}"
+        if len(rows) == 1:
+            return self._read_row(job, rows[0], companies, outcome), rows
+        used: list[bytes] = []
+
+        def records() -> Iterator[Record]:
+            for row in rows:
+                if record := self._read_row(job, row, companies, outcome):
+                    used.append(row)
+                    yield record
+
+        if not (first := next(every := records(), None)):
+            return None, used
+        record, conflicts = source_named(job.source).combine(chain([first], every))
+        if conflicts:
+            table, lines = job.row(used[0])[0], (str(job.row(row)[2].line) for row in used[:10])
+            reason = f"rows of {table} that disagree, on lines {', '.join(lines)}"
+            for conflict in conflicts:
+                conflict.reason = reason
         outcome.conflicts += conflicts
         return record, used
 
-    def _open(self, record: Record) -> _OpenCompany:
+    def _read_row(
+        self, job: Job, packed: bytes, companies: _Companies, outcome: Outcome
+    ) -> Record | None:
+        (_, reader, row), source = job.row(packed), source_named(job.source)
+        try:
+            if job.is_outdated:
+                raise Skipped("an older edition than the one that is loaded")
+            source.screen(row)
+            if row.problem:
+                raise Rejected(row.problem)
+            record = reader.read(row)
+            if not source.creates_companies and (held := self._open(record, companies).document):
+                source.check(record, Company(held.values))
+        except (Rejected, Skipped) as reason:
+            outcome.turn_down(job, [packed], reason)
+            return None
+        if record.date > self._today and not record.filing:
+            record.date = ""  # a slip of the pen must not outrank all that is to come
+        return record
+
+    def _tell_absent(self, absent: Absent, companies: _Companies) -> None:
+        source = source_named(absent.source)
+        for number in map(str, absent.numbers):
+            with suppress(Rejected):  # a build reports the broken file
+                document = self._open(Record(number, {}, source.name, ""), companies).document
+                if not document or not (
+                    source.covers_everyone or source.name in document.provenance.sources
+                ):
+                    continue
+                if record := source.absent(Company(document.values), absent.date, absent.topic):
+                    merge(document, record, self._today)
+
+    def _open(self, record: Record, companies: _Companies) -> _OpenCompany:
+        if company := companies.get(record.number):
+            return company
         file = self._inventory.find(record.number, str(record.values.get("prefecture", "")))
         if file is None:
-            return _OpenCompany(None, None)
+            return companies.setdefault(record.number, _OpenCompany(None, None))
         stamp = self._store.stamp(file)
         try:
             document = self._store.read(file, partial(_as_first_imported, record))
         except BrokenFile as error:
             raise Rejected(f"fix {file} first; line {error.line}: {error.reason}") from None
-        return _OpenCompany(file, document, stamp, _copy_of(document))
+        company = companies[record.number] = _OpenCompany(file, document, stamp, _copy_of(document))
+        return company
 
     def _take(
-        self, record: Record, company: _OpenCompany, outcome: Outcome, missed: list[Change]
+        self,
+        job: Job,
+        record: Record,
+        company: _OpenCompany,
+        outcome: Outcome,
+        missed: list[Change],
     ) -> str:
         """Apply a record, and say what became of it."""
         document, filing = company.document, record.filing
@@ -175,7 +225,7 @@ class Converter:
             self._withdraw(record, company, missed)
             return "merged"
         if document is None:
-            company.document = document = self._create(record, company)
+            company.document = document = self._create(record, company, job.limited_to)
             outcome.prefectures.add(document.prefecture or "")
             return "written"
         outcome.prefectures.add(prefecture_in(record, document))
@@ -186,18 +236,21 @@ class Converter:
             raise Skipped("history, or older than the register's last word")
         return self._merge(record, document, company, outcome)
 
-    def _create(self, record: Record, company: _OpenCompany) -> Document:
+    def _create(self, record: Record, company: _OpenCompany, limited_to: Sequence[str]) -> Document:
         if self._withdrawals.bars(record):
             raise Skipped("a number that the register has withdrawn")
         if not source_named(record.source).creates_companies:
             raise Skipped("a company that is not here")
         if "name" not in record.values:
             raise Rejected("no company name")
+        document = create(record, self._today)
+        if limited_to and document.prefecture not in limited_to:
+            raise Skipped("a company outside this folder's prefectures")
         if record.filing:
             company.changes += events.announced(record)
         elif record.source in self._known_sources:
             company.changes.append(events.first_seen(record, self._today))
-        return create(record, self._today)
+        return document
 
     def _merge(
         self, record: Record, document: Document, company: _OpenCompany, outcome: Outcome

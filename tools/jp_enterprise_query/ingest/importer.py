@@ -6,12 +6,15 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
 
+from pyroaring import BitMap64
+
 from jp_enterprise_query.corpus.headers import Headers, advice_on_units
-from jp_enterprise_query.corpus.store import Store
-from jp_enterprise_query.errors import BadRequest, NoIndex
+from jp_enterprise_query.corpus.store import Store, number_in_name
+from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import append_text
 from jp_enterprise_query.files.decoding import encoding_named
 from jp_enterprise_query.files.locations import DataFolder
@@ -19,21 +22,22 @@ from jp_enterprise_query.index import build, ownership, workers
 from jp_enterprise_query.index.draft import writing
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
-from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.writer import Writer
 from jp_enterprise_query.ingest.converter import Converter, Outcome
 from jp_enterprise_query.ingest.inventory import Inventory
-from jp_enterprise_query.ingest.jobs import Job, Listing, jobs_of
-from jp_enterprise_query.ingest.ledger import Ledger
+from jp_enterprise_query.ingest.jobs import Job, Listing, jobs_for_absent, jobs_of
+from jp_enterprise_query.ingest.ledger import open_ledger
 from jp_enterprise_query.ingest.prune import Pruning
 from jp_enterprise_query.ingest.recognise import inputs
 from jp_enterprise_query.ingest.records import Edition, Input
+from jp_enterprise_query.ingest.rosters import Rosters
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.sources.own_list import UNNAMED
 from jp_enterprise_query.ingest.summary import ImportSummary
 from jp_enterprise_query.wording import counted
 
 _SMALL_INPUT = 200_000  # bytes; done sooner than workers start
+_FEW_COMPANIES = 500  # likewise
 
 
 @dataclass(frozen=True)
@@ -57,10 +61,21 @@ def import_files(
     return _Import(DataFolder.of(folder), files, options or ImportOptions(), progress).run()
 
 
+def import_download(folder: DataFolder, paths: list[Path], progress: Progress) -> ImportSummary:
+    """`import_files`, for files that are known to be all the parts of their editions."""
+    return _Import(folder, paths, ImportOptions(), progress, are_all_parts=True).run()
+
+
 class _Import:
     def __init__(
-        self, folder: DataFolder, paths: list[Path], options: ImportOptions, progress: Progress
+        self,
+        folder: DataFolder,
+        paths: list[Path],
+        options: ImportOptions,
+        progress: Progress,
+        are_all_parts: bool = False,
     ) -> None:
+        self._are_all_parts = are_all_parts
         self._folder, self._paths, self._options, self._progress = folder, paths, options, progress
         self._headers = Headers.from_flags(options.mappings, options.capital_unit)
         self._encoding = encoding_named(options.encoding)
@@ -70,6 +85,7 @@ class _Import:
         self._summary = ImportSummary()
         self._sources: dict[str, str] = {}  # by the name of each table read
         self._listings: list[Listing] = []
+        self._rosters = Rosters(folder.state, self._summary.notes)
         # For each job whose outcome is to come: its edition, and whether it is that one's last.
         self._running: deque[tuple[Edition, bool]] = deque()
 
@@ -82,7 +98,7 @@ class _Import:
             folder.companies.mkdir(parents=True, exist_ok=True)
             if folder.unindexed.exists():
                 self._store.clear_temporary_files()
-            self._ledger = self._open_ledger()
+            self._ledger = open_ledger(folder)
             inventory = Inventory(self._store)
             fresh = inventory.is_empty()
             is_current = not fresh and ownership.is_current(folder) and build.can_update(folder)
@@ -111,10 +127,13 @@ class _Import:
 
     def _look_over_files(self) -> None:
         """Refuse a file that cannot be read before anything is written. A pipe has one reading."""
+        enriching = []
         for path in self._paths:
             if str(path) != "-" and (path.is_file() or path.is_dir() or not path.exists()):
                 with closing(inputs(path, self._headers, self._encoding, [])) as tables:
-                    self._check(next(tables).edition)
+                    self._check(edition := next(tables).edition)
+                enriching += [] if source_named(edition.source).creates_companies else [path]
+        self._paths.sort(key=enriching.__contains__)  # after those that bring the companies
 
     def _check(self, edition: Edition) -> None:
         if self._options.prune and edition.is_difference:
@@ -128,22 +147,32 @@ class _Import:
                 "list it is an edition of. Name each edition like customers_2026-01.csv."
             )
 
-    def _open_ledger(self) -> Ledger:
-        """In a folder that has none yet, what the index holds counts as complete to its date."""
-        ledger = Ledger(self._folder.state)
-        with suppress(NoIndex), Index(self._folder.db) as index, index.reading():
-            for source, date in index.sources.items() if not ledger.editions else ():
-                if source_named(source).has_history and date:
-                    places = list(index.keys("prefecture"))
-                    ledger.enter(Edition(source, "", date, prefectures=places, is_finished=True))
-        return ledger
-
     def _convert(self, inventory: Inventory, writer: Writer | None) -> None:
-        folder, summary = self._folder, self._summary
         is_small = all(path.is_file() for path in self._paths) and (
             sum(path.stat().st_size for path in self._paths) < _SMALL_INPUT
         )
         lanes = 0 if is_small else workers.worker_count()
+        self._work(self._jobs(lanes or 1), lanes, inventory, writer)
+        if absent := list(self._rosters.absent(self._everyone)):
+            is_small = sum(len(each.numbers) for each in absent) < _FEW_COMPANIES
+            lanes = 0 if is_small else workers.worker_count()
+            jobs = (jobs_for_absent(each, lanes or 1, self._progress) for each in absent)
+            self._work(chain.from_iterable(jobs), lanes, Inventory(self._store), writer)
+        self._rosters.settle()
+        if self._options.prune:
+            self._prune(writer)
+
+    def _everyone(self) -> BitMap64:
+        return BitMap64(map(int, filter(None, map(number_in_name, self._store.files()))))
+
+    def _work(
+        self,
+        jobs: Iterator[tuple[int, Job]],
+        lanes: int,
+        inventory: Inventory,
+        writer: Writer | None,
+    ) -> None:
+        folder, summary = self._folder, self._summary
         converter = Converter(
             folder,
             inventory,
@@ -153,7 +182,7 @@ class _Import:
         )
         edited: list[str] = []
         try:
-            with closing(workers.run(converter, self._jobs(lanes or 1), lanes)) as outcomes:
+            with closing(workers.run(converter, jobs, lanes)) as outcomes:
                 for outcome in outcomes:
                     summary.add(outcome, folder.state)
                     self._account_for(outcome)
@@ -169,8 +198,6 @@ class _Import:
             summary.problems += build.index_files(
                 writer, folder, edited, len(edited), self._progress, replace=True
             )
-        if self._options.prune:
-            self._prune(writer)
 
     def _known_sources(self) -> set[str]:
         """Those of the imports that ran to their end."""
@@ -197,13 +224,15 @@ class _Import:
         first = next(tables)
         listing = Listing(first.edition)
         listing.edition.imported = self._today
+        listing.edition.limited_to = self._ledger.limit_for(listing.edition)
         self._listings.append(listing)
 
         def report(stage: str, rows: int, share: float) -> None:
             share = (files_done + share) / len(self._paths)
             self._progress(stage, self._summary.read + rows, share or None)
 
-        jobs = jobs_of(chain([first], tables), listing, lanes, report)
+        admit = partial(self._rosters.admit, is_whole=self._are_all_parts)
+        jobs = jobs_of(chain([first], tables), listing, lanes, report, admit)
         for count, (lane, job) in enumerate(jobs):
             if not count:
                 self._ledger.enter(listing.edition)
@@ -212,6 +241,8 @@ class _Import:
         self._summary.read += listing.edition.rows
 
     def _account_for(self, outcome: Outcome) -> None:
+        if not self._running:  # the job had no rows, but absent companies
+            return
         edition, is_last = self._running.popleft()
         edition.cover(outcome.days, outcome.prefectures)
         edition.rejected += len(outcome.rejects)
@@ -237,6 +268,6 @@ class _Import:
 
 
 def _edition_key(table: Input) -> tuple[str, str]:
-    """The sheets of one list are one edition, while each file of filings is its own."""
-    edition = table.edition
-    return edition.source, edition.file if source_named(edition.source).has_history else ""
+    """The sheets of one list are one edition, while each file of filings or part is its own."""
+    edition, source = table.edition, source_named(table.edition.source)
+    return source.name, edition.file if source.has_history or source.parts > 1 else ""

@@ -2,10 +2,14 @@
 
 import marshal
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
+
+from pyroaring import BitMap64
 
 from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.grouping import by_company
@@ -22,15 +26,28 @@ Report = Callable[[str, int, float], None]  # a stage, the rows done, and their 
 _row = partial(tuple.__new__, Row)  # half the cost of Row(...)
 
 
+class Absent(NamedTuple):
+    """The companies that an edition does not list."""
+
+    source: str
+    date: str
+    topic: str
+    numbers: BitMap64
+
+
 class Job(NamedTuple):
     readers: list[tuple[str, RowReader]]
     companies: list[list[bytes]]  # each one's rows, marshalled with their reader's position
+    source: str
+    limited_to: Sequence[str] = ()  # the prefectures in which it may create companies
+    is_outdated: bool = False  # a newer edition is loaded
     is_last: bool = False  # of its edition
+    absent: Absent | None = None
 
-    def rows_by_company(self) -> Iterator[list[JobRow]]:
-        tables, readers = [t for t, _ in self.readers], [r for _, r in self.readers]
-        for packed in self.companies:
-            yield [(tables[n], readers[n], _row(row)) for n, row in map(marshal.loads, packed)]
+    def row(self, packed: bytes) -> JobRow:
+        position, row = marshal.loads(packed)
+        table, reader = self.readers[position]
+        return table, reader, _row(row)
 
 
 @dataclass
@@ -40,30 +57,54 @@ class Listing:
     edition: Edition
     numbers: "array[int]" = field(default_factory=partial(array, "q"))  # in the file's order
     unnumbered: int = 0  # rows whose company cannot be told
+    # In place of `numbers`, if its source keeps a roster.
+    topics: dict[str, BitMap64] = field(default_factory=partial(defaultdict, BitMap64))
 
 
 def jobs_of(
-    tables: Iterable[Input], listing: Listing, lanes: int, report: Report
+    tables: Iterable[Input],
+    listing: Listing,
+    lanes: int,
+    report: Report,
+    admit: Callable[[Listing], bool],
 ) -> Iterator[tuple[int, Job]]:
-    """The lane and the job for all the rows of one edition."""
-    readers: list[tuple[str, RowReader]] = []
-    companies: Iterable[tuple[int, list[bytes]]]
-    if is_streamed := source_named(listing.edition.source).has_history:
-        rows = _packed(tables, listing, readers, partial(report, "Importing"))
+    """The lane and the job for all the rows of one edition. `admit` sees it once it is read."""
+    source = source_named(listing.edition.source)
+    job = Job([], [], source.name, listing.edition.limited_to)
+    companies: Iterator[tuple[int, list[bytes]]]
+    if is_streamed := source.has_history:
+        rows = _packed(tables, listing, job.readers, partial(report, "Importing"))
         companies = ((number, [row]) for number, row in rows)
     else:
-        companies = by_company(_packed(tables, listing, readers, partial(report, "Reading")))
+        companies = by_company(_packed(tables, listing, job.readers, partial(report, "Reading")))
+        companies = chain(list(islice(companies, 1)), companies)  # which reads every row
+        job = job._replace(is_outdated=source.keeps_roster and not admit(listing))
     dealt: list[list[list[bytes]]] = [[] for _ in range(lanes)]
     done = count = size = 0
     for number, its_rows in companies:
         if not (is_streamed or count):
             report("Importing", done, done / listing.edition.rows)
-        dealt[number % 1009 % lanes].append(its_rows)
+        dealt[_lane(number, lanes)].append(its_rows)
         done, count, size = done + len(its_rows), count + 1, size + sum(map(len, its_rows))
         if count >= _COMPANIES_PER_JOB * lanes or size >= _BYTES_PER_JOB * lanes:
-            yield from ((lane, Job(readers, each)) for lane, each in enumerate(dealt))
+            yield from ((lane, job._replace(companies=each)) for lane, each in enumerate(dealt))
             dealt, count, size = [[] for _ in range(lanes)], 0, 0
-    yield from ((lane, Job(readers, each, lane == lanes - 1)) for lane, each in enumerate(dealt))
+    for lane, each in enumerate(dealt):
+        yield lane, job._replace(companies=each, is_last=lane == lanes - 1)
+
+
+def jobs_for_absent(absent: Absent, lanes: int, report: Report) -> Iterator[tuple[int, Job]]:
+    remaining, done = iter(absent.numbers), 0
+    while numbers := list(islice(remaining, _COMPANIES_PER_JOB * lanes)):
+        report(f"Updating those that {absent.source} lacks", done, done / len(absent.numbers))
+        done += len(numbers)
+        for lane in range(lanes):
+            its = absent._replace(numbers=BitMap64(n for n in numbers if _lane(n, lanes) == lane))
+            yield lane, Job([], [], absent.source, absent=its)
+
+
+def _lane(number: int, lanes: int) -> int:
+    return number % 1009 % lanes
 
 
 def _packed(
@@ -72,6 +113,8 @@ def _packed(
     readers: list[tuple[str, RowReader]],
     report: Callable[[int, float], None],
 ) -> Iterator[tuple[int, bytes]]:
+    source = source_named(listing.edition.source)
+    keeps_roster = source.keeps_roster
     for table, _, rows in tables:
         last = None
         for reader, row in rows:
@@ -81,10 +124,12 @@ def _packed(
                     readers.append((table.name, reader))
                 position = readers.index((table.name, reader))
             text = reader.number_text(row)
-            if number := int(number_in(text) or 0):
-                listing.numbers.append(number)
-            else:
+            if not (number := int(number_in(text) or 0)):
                 listing.unnumbered += bool(text) or reader.may_be_a_company(row)
+            elif keeps_roster:
+                listing.topics[source.topic_of(row)].add(number)
+            else:
+                listing.numbers.append(number)
             if listing.edition.rows % _COMPANIES_PER_JOB == 0:
                 report(listing.edition.rows, table.progress())
             listing.edition.rows += 1

@@ -3,19 +3,25 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
 from itertools import groupby
 from pathlib import Path
 
 from jp_enterprise_query.corpus.freshness import Freshness, Gap, SourceDates
-from jp_enterprise_query.files.atomic import append_text
+from jp_enterprise_query.errors import NoIndex
+from jp_enterprise_query.files.atomic import append_text, write_text
+from jp_enterprise_query.files.edited import read_utf8
+from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.ingest.records import Edition
 from jp_enterprise_query.ingest.sources import source_named
+from jp_enterprise_query.japanese.municipalities import PREFECTURES, read_prefecture
 from jp_enterprise_query.japanese.working_days import working_days
 
 _FIRST_DAY = "2015-10-04"  # no corporation had a number before it
+_LIMIT = "prefectures.txt"  # one on each line, or none for the whole country
 
 
 class Ledger:
@@ -33,13 +39,55 @@ class Ledger:
         self.editions.append(replace(edition))
         self.freshness().save(self._state)
 
+    @property
+    def is_limit_chosen(self) -> bool:
+        return (self._state / _LIMIT).exists()
+
+    @property
+    def limit(self) -> list[str]:
+        """The prefectures that the folder keeps to, if it does. A full file adds its own."""
+        if not (chosen := set(map(read_prefecture, read_utf8(self._state / _LIMIT).split()))):
+            return []
+        places = chosen.union(*(each.prefectures for each in self.full_files()))
+        return [] if places.issuperset(PREFECTURES) else [p for p in PREFECTURES if p in places]
+
+    def choose_limit(self, prefectures: Iterable[str]) -> None:
+        write_text(self._state / _LIMIT, "".join(f"{name}\n" for name in prefectures))
+        self.freshness().save(self._state)
+
+    def limit_for(self, edition: Edition) -> list[str]:
+        """It holds for the national files of official sources, and not for a user's own list."""
+        source = source_named(edition.source)
+        is_national = edition.is_difference if source.has_history else bool(source.download)
+        return self.limit if is_national and source.creates_companies else []
+
+    def full_files(self) -> list[Edition]:
+        with_history = (each for each in self.editions if source_named(each.source).has_history)
+        return [each for each in with_history if not each.is_difference]
+
+    def loaded(self, source: str, place: str) -> tuple[str, set[str]]:
+        """The date of a prefecture's whole full file, and the days of the differences applied."""
+        finished = [each for each in self.editions if each.source == source and each.is_finished]
+        return _full_dates(finished).get(place, ""), _applied_days(finished, place)
+
     def freshness(self) -> Freshness:
         by_source = defaultdict(list)
         for each in self.editions:
             by_source[each.source].append(each)
         dates = {source: found for source, its in by_source.items() if (found := _dates(its))}
-        gaps = [gap for its in by_source.values() for gap in _gaps(its)]
-        return Freshness(dates, gaps)
+        gaps = [gap for its in by_source.values() for gap in _gaps(its, self.limit)]
+        return Freshness(dates, gaps, self.limit)
+
+
+def open_ledger(folder: DataFolder) -> Ledger:
+    """In a folder that has none yet, what the index holds counts as complete to its date."""
+    ledger = Ledger(folder.state)
+    with suppress(NoIndex), Index(folder.db) as index, index.reading():
+        for source, date in index.sources.items() if not ledger.editions else ():
+            if source_named(source).has_history and date:
+                places = list(index.keys("prefecture"))
+                ledger.enter(Edition(source, "", date, prefectures=places, is_finished=True))
+    return ledger
 
 
 def is_whole(edition: Edition, at_hand: Sequence[Edition], known: Sequence[Edition] = ()) -> bool:
@@ -71,11 +119,10 @@ def _dates(editions: list[Edition]) -> SourceDates | None:
     latest, imported = max(each.as_of for each in finished), finished[-1].imported
     if not source_named(finished[0].source).has_history:
         return SourceDates(finished[-1].as_of and latest, imported, finished[0].imported)
-    differences = [day for each in finished if each.is_difference for day in each.days]
-    full = _full_dates(finished)
     places = defaultdict(list)
-    for place, date in full.items():
-        places[max([date, *differences])].append(place)
+    for place, date in _full_dates(finished).items():
+        days = (day for each in _differences(finished, place) for day in each.days)
+        places[max([date, *days])].append(place)
     # What the release loaded has no file here, nor a known first day.
     since = min(
         min(each.days, default="") if each.is_difference else each.as_of for each in finished
@@ -93,7 +140,17 @@ def _full_dates(finished: Sequence[Edition]) -> dict[str, str]:
     return dict(sorted(dates.items()))
 
 
-def _gaps(editions: list[Edition]) -> Iterator[Gap]:
+def _differences(editions: Sequence[Edition], place: str) -> Iterator[Edition]:
+    """Those that were applied to this prefecture."""
+    return (e for e in editions if e.is_difference and place in (e.limited_to or [place]))
+
+
+def _applied_days(editions: Sequence[Edition], place: str) -> set[str]:
+    finished = (e for e in _differences(editions, place) if e.is_finished and not e.rejected)
+    return {day for each in finished if is_whole(each, [each]) for day in each.days}
+
+
+def _gaps(editions: list[Edition], limit: Sequence[str]) -> Iterator[Gap]:
     source, finished = editions[0].source, [each for each in editions if each.is_finished]
     if not source_named(source).has_history:
         if not editions[-1].is_finished:
@@ -105,24 +162,27 @@ def _gaps(editions: list[Edition]) -> Iterator[Gap]:
         places = [place for place in each.prefectures if full.get(place, "") < each.as_of and place]
         if places and (lacks_parts or not each.is_finished):
             yield Gap(source, file=each.file, lacks_parts=each.is_finished)
-    yield from _missing_days(source, editions, full)
+    yield from _missing_days(source, editions, full, limit)
 
 
-def _missing_days(source: str, editions: list[Edition], full: dict[str, str]) -> Iterator[Gap]:
+def _missing_days(
+    source: str, editions: list[Edition], full: dict[str, str], limit: Sequence[str]
+) -> Iterator[Gap]:
     differences = [each for each in editions if each.is_difference]
     begun = {day for each in differences for day in each.days if len(day) == len(_FIRST_DAY)}
-    finished = (each for each in differences if each.is_finished and not each.rejected)
-    applied = {day for each in finished if is_whole(each, [each]) for day in each.days}
-    places = {place for each in editions for place in each.prefectures if place} or {""}
+    places = set(limit) or {p for each in editions for p in each.prefectures if p} or {""}
+    limits = {tuple(each.limited_to) for each in differences}
     places_by_start = defaultdict(list)
     for place in sorted(places) if begun else ():
         # With no whole file to start from, a part of one or the first difference starts it.
         parts = (
             each.as_of for each in editions if not each.is_difference and place in each.prefectures
         )
-        places_by_start[full.get(place) or min(parts, default="")].append(place)
+        start = full.get(place) or min(parts, default="")
+        places_by_start[start, frozenset(each for each in limits if place in each)].append(place)
     places_by_runs: dict[tuple[tuple[str, ...], ...], list[str]] = defaultdict(list)
-    for start, its_places in places_by_start.items():
+    for (start, _), its_places in places_by_start.items():
+        applied = _applied_days(editions, its_places[0])
         after = max(_FIRST_DAY, start if len(start) == len(_FIRST_DAY) else min(begun))
         due = sorted({*working_days(after, max(begun)), *(day for day in begun if day > start)})
         grouped = groupby(due, applied.__contains__)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from jp_enterprise_query.corpus.company import EXTRA, Company, Value
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.headers import Headers
-from jp_enterprise_query.corpus.provenance import Origin, Provenance
+from jp_enterprise_query.corpus.provenance import Origin, Provenance, checksum
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.ingest.cells import is_unreadable
 from jp_enterprise_query.ingest.records import Conflict, Record, is_older
@@ -162,6 +162,9 @@ class _Merge:
         ):
             self._result.too_small.append(key)
             return False
+        # Two files of one edition are equally right, and their order must not show.
+        if self._record.topics and self._record.date and self._document.origin(key) == self._origin:
+            outranks = outranks and str(value) < str(old)
         if outranks and (old is None or not self._is_less_exact(key, value, old)):
             return True
         if key != "updated" and key in self._record.values:
@@ -224,7 +227,11 @@ class _Merge:
     def _replace_tags(self, key: str, tags: tuple[str, ...]) -> None:
         document, before = self._document, self._held.get(key)
         share = document.provenance.tags.get((key, self._source.name))
-        if share and is_older(self._record.date, share[0].date):
+        if topics := self._record.topics:  # what its source's other files gave stays
+            held = before if isinstance(before, tuple) else ()
+            given = (tag for tag in held if share and checksum(tag) in share[1])
+            tags = (*tags, *(tag for tag in given if tag not in topics))
+        if share and not topics and is_older(self._record.date, share[0].date):
             self._result.outranked.append(key)
         elif not document.is_edited(key):
             document.set_tags(key, tags, self._origin)

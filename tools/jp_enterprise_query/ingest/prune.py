@@ -73,10 +73,10 @@ class Pruning:
                     document = self._store.read(file := folder + names[position])
                     number = int(str(document.values["corporate_number"]))
                     if self._is_covered(document) and (numbers[position] or number not in listed):
-                        yield file, number, next(iter(document.provenance.sources))
+                        yield file, number, _suppliers(document)[0]
 
     def _is_covered(self, document: Document) -> bool:
-        match list(document.provenance.sources):
+        match _suppliers(document):
             case [source] if source in self._editions:
                 return source_named(source).would_list(self._editions[source], document)
         return False
@@ -91,3 +91,8 @@ class Pruning:
             return True
         is_sorted = len(listed) > _MOST_PAST_THE_END and bool(np.all(np.diff(listed) >= 0))
         return is_sorted and sum(number > listed[-1] for _, number in missing) > _MOST_PAST_THE_END
+
+
+def _suppliers(document: Document) -> list[str]:
+    """A source that only adds to companies keeps none here."""
+    return [name for name in document.provenance.sources if source_named(name).creates_companies]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.headers import Headers
@@ -30,6 +30,8 @@ class Record:
     units: Mapping[str, int] = field(default_factory=dict)  # that its amounts were written in
     headers: Headers | None = None  # by which its file was read
     earlier: Mapping[str, str] | None = None  # the dates of values that only an older row gave
+    topics: frozenset[str] = frozenset()  # the only tags that it speaks for; none for all
+    detail: Any = None  # what its source needs in order to check or combine rows
 
     def date_of(self, key: str) -> str:
         return self.earlier.get(key, self.date) if self.earlier else self.date
@@ -86,6 +88,7 @@ class Edition:
     prefectures: list[str] = field(default_factory=list)
     imported: str = ""
     is_finished: bool = False
+    limited_to: list[str] = field(default_factory=list)  # the prefectures of its new companies
 
     @property
     def as_of(self) -> str:

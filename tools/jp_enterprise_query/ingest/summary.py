@@ -41,6 +41,7 @@ class ImportSummary:
     companies: int | None = None  # in the index; None after converting alone
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unlisted: int = 0  # companies that changed because a source does not list them
 
     def add(self, outcome: Outcome, state: Path) -> None:
         self.written += outcome.rows["written"]
@@ -50,6 +51,7 @@ class ImportSummary:
         self.rejected += len(outcome.rejects)
         self.conflicts += len(outcome.conflicts)
         self.set_aside += outcome.set_aside
+        self.unlisted += outcome.unlisted
         self.skipped_because += outcome.skipped
         self.unread += outcome.unread
         self.outranked += outcome.outranked

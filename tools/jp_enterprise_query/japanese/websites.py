@@ -13,7 +13,22 @@ _SHARED_HOST = re.compile(
     r"\.(?:com|jp|co\.jp)|(?:plala|asahi-net)\.or\.jp|ameblo\.jp|peraichi\.com"
     r"|(?:ocn|biglobe|so-net|dion|odn|ybb|docomo|ezweb|softbank|rakuten|eonet|dti)\.ne\.jp)$"
 )
+# Job boards and directories, whose page about a company is not its site.
+_DIRECTORY = re.compile(
+    r"(?:^|\.)(?:rikunabi|mynavi|indeed|doda|en-japan|en-gage|bossjob|job-medley|jobcan|townwork"
+    r"|baitoru|green-japan|bizreach|hellowork\.mhlw|kaigokensaku\.mhlw|wam\.go|wantedly|herp)\."
+)
 _LONGEST = 300
+
+
+def own_website(written: str) -> str | None:
+    """A website from a form that also gets mail addresses, job boards and slips: `http:www.`."""
+    text = unicodedata.normalize("NFKC", written[:_LONGEST]).strip()
+    text = re.sub(r"(?i)^(https?)[:;/.]+", lambda scheme: f"{scheme[1].lower()}://", text)
+    found = _ADDRESS.match(text.lower())
+    if not found or "@" in text[: found.end(1)] or _DIRECTORY.search(found[1]):
+        return None
+    return text if site_key(text) and len(written) <= _LONGEST else None
 
 
 def site_key(written: str) -> str | None:

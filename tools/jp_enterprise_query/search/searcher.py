@@ -142,7 +142,7 @@ class Searcher:
         return self.index if filters.stated_only else self.index.with_estimates
 
     def _notes_on_gaps(self, filters: Filters) -> list[str]:
-        if not (self.freshness.gaps and filters.location):
+        if not (filters.location and (self.freshness.gaps or self.freshness.limited_to)):
             return self.freshness.notes()
         from jp_enterprise_query.japanese.places import resolve_location
 

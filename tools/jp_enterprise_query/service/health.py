@@ -50,6 +50,7 @@ class Holdings(NamedTuple):
                 | {"file": gap.file or None}
                 for gap in freshness.gaps
             ],
+            "limited_to": freshness.limited_to,
             "fill_rate": self.fill_rate,
             "estimated": self.estimated,
             "estimate_agreement": dict(zip(("agreeing", "compared"), self.agreement, strict=True)),

@@ -3,23 +3,45 @@
 from functools import cache
 
 from jp_enterprise_query.ingest.records import Candidate, Input
+from jp_enterprise_query.ingest.sources import gbizinfo_activities as activities
 from jp_enterprise_query.ingest.sources.edinet import Edinet
 from jp_enterprise_query.ingest.sources.gbizinfo import Gbizinfo
+from jp_enterprise_query.ingest.sources.gbizinfo_finance import Finance
+from jp_enterprise_query.ingest.sources.gbizinfo_offices import Offices
+from jp_enterprise_query.ingest.sources.invoice import Invoice
+from jp_enterprise_query.ingest.sources.kaigo import Kaigo
 from jp_enterprise_query.ingest.sources.own_list import OwnList
 from jp_enterprise_query.ingest.sources.register import Register
+from jp_enterprise_query.ingest.sources.shokuba import Shokuba
 from jp_enterprise_query.ingest.sources.source import Source
+from jp_enterprise_query.ingest.sources.wam import Wam
 
 SOURCES: tuple[Source, ...] = (
     Register(),
     Edinet(),
     Gbizinfo(),
+    Offices(),
+    Finance(),
+    activities.Subsidies(),
+    activities.Contracts(),
+    activities.Patents(),
+    activities.Awards(),
+    activities.Certifications(),
+    Shokuba(),
+    Invoice(),
+    Wam(),
+    Kaigo(),
 )
 
 
 def recognise(candidate: Candidate) -> Input | None:
     """A table that no official source claims is one of the user's own lists."""
-    sources = (*SOURCES, OwnList.of_file(candidate.file_name))
-    return next(filter(None, (source.recognise(candidate) for source in sources)), None)
+    if found := next(filter(None, (source.recognise(candidate) for source in SOURCES)), None):
+        return found
+    # The file's name says best which of two alike layouts has changed.
+    for source in sorted(SOURCES, key=lambda source: not source.is_named_by(candidate)):
+        source.refuse_if_changed(candidate)
+    return OwnList.of_file(candidate.file_name).recognise(candidate)
 
 
 def known_encoding(head: bytes) -> str | None:

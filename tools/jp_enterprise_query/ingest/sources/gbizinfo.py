@@ -1,4 +1,4 @@
-"""gBizINFO's basic information (基本情報), in its older layout and in that of 2026."""
+"""gBizINFO's basic information (基本情報) in its two layouts, and what its other files share."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,17 +9,46 @@ from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.blocks import find_header_with, read_blocks
 from jp_enterprise_query.ingest.columns import Columns, columns_of
 from jp_enterprise_query.ingest.records import Candidate, Edition, Input, Record
+from jp_enterprise_query.ingest.sources.enriching import NUMBER, Enriching
+from jp_enterprise_query.ingest.sources.layout import Layout
 from jp_enterprise_query.ingest.sources.register import LEGAL_FORMS
 from jp_enterprise_query.ingest.sources.source import (
     NAME_FIELDS,
     OFFICIAL,
     PLACE_FIELDS,
+    SECOND_HAND,
     Source,
     trusted,
 )
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
 
+OF_A_COMPANY = ("商号または名称", "登記住所")  # in each of its files, after the number
+
+_LAYOUT = Layout(
+    "gBizINFO's 基本情報",
+    (
+        *OF_A_COMPANY,
+        "登記記録の閉鎖等の事由",
+        "組織種別",
+        "企業規模詳細(男性)",
+        "事業種目",
+        "全省庁統一資格-資格等級",
+    ),
+    (NUMBER, "登記記録の閉鎖等の事由", "事業概要"),
+    (
+        *OF_A_COMPANY,
+        "登記記録の閉鎖等年月日",
+        "状態",
+        "代表者名称",
+        "資本金",
+        "従業員数",
+        "WebサイトURL",
+        "事業種目",
+        "設立年月日",
+    ),
+    whole_from=29,
+)
 _EXTRAS = (
     *("状態", "ステータス", "組織種別", "登記記録の閉鎖等の事由", "創業年", "法人代表者役職"),
     *("企業規模詳細(男性)", "企業規模詳細(女性)", "営業品目リスト", "資格等級"),
@@ -28,13 +57,14 @@ _EXTRAS = (
 
 
 class Gbizinfo(Source):
-    name = "gbizinfo"
+    name, file = "gbizinfo", "Kihonjoho"
     credit = "gBizINFO（経済産業省）を加工して作成"
     download = "https://info.gbiz.go.jp/hojin/DownloadTop"
     encoding, signature = "utf-8", "登記記録の閉鎖等の事由"
-    trust = trusted(OFFICIAL, *NAME_FIELDS, *PLACE_FIELDS)
+    trust = trusted(OFFICIAL, *NAME_FIELDS, *PLACE_FIELDS) | trusted(SECOND_HAND, "industry")
 
     def recognise(self, candidate: Candidate) -> Input | None:
+        _LAYOUT.refuse_if_changed(candidate)
         if (position := find_header_with(candidate, self.signature, "事業概要")) is None:
             return None
 
@@ -44,6 +74,11 @@ class Gbizinfo(Source):
 
         edition = Edition(self.name, candidate.table.name)
         return Input(candidate.table, edition, read_blocks(candidate, position, reader_for))
+
+
+class GbizinfoFile(Enriching):
+    credit, download = Gbizinfo.credit, Gbizinfo.download
+    file: str  # as its download is called
 
 
 def _wanted(column: Column) -> Column | None:

@@ -1,11 +1,12 @@
 """What a source declares of itself. The rest of `ingest` asks this, and never for its name."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from types import MappingProxyType
 
+from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.document import Document
+from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.records import Candidate, Conflict, Edition, Input, Record, is_older
 from jp_enterprise_query.japanese.folding import fold_text
 
@@ -13,11 +14,11 @@ NAME_FIELDS = ("name", "kana", "name_en", "legal_form")
 PLACE_FIELDS = ("address", "prefecture", "city", "postal_code")
 
 # How far a source is trusted for a field. Most are trusted no more than anyone's list.
-OFFICIAL, AUTHORITY = 1, 2
+HEARSAY, SECOND_HAND, OFFICIAL, AUTHORITY = -2, -1, 1, 2
 
 
-def trusted(level: int, *fields: str) -> Mapping[str, int]:
-    return MappingProxyType(dict.fromkeys(fields, level))
+def trusted(level: int, *fields: str) -> dict[str, int]:
+    return dict.fromkeys(fields, level)
 
 
 class Source(ABC):
@@ -35,13 +36,46 @@ class Source(ABC):
     # no company out, and are followed by a difference for each working day.
     has_history = False
 
+    # Of a source that creates no companies, and whose values lapse when it no longer lists one.
+    parts = 1  # the files that make up an edition
+    covers_everyone = False  # so that it speaks of a company that it never listed, too
+    most_unnumbered = 0.01  # the share of an edition's rows; past it, nobody counts as left out
+
+    @property
+    def keeps_roster(self) -> bool:
+        return bool(self.replaces) and not self.creates_companies
+
     @abstractmethod
     def recognise(self, candidate: Candidate) -> Input | None:
         """The table's rows, if it is one of this source's."""
 
-    def combine(self, records: Sequence[Record]) -> tuple[Record, list[Conflict]]:
+    def is_named_by(self, candidate: Candidate) -> bool:
+        return False
+
+    def refuse_if_changed(self, candidate: Candidate) -> None:
+        """Raise BadRequest for a table that no source reads, if it was meant to be this one's."""
+        return
+
+    def topic_of(self, row: Row) -> str:
+        """The tag that a row's file is the whole list for, if each has a file of its own."""
+        return ""
+
+    def screen(self, row: Row) -> None:
+        """Raise Skipped for a row that may be a private person's, which no reject may hold."""
+        return
+
+    def check(self, record: Record, company: Company) -> None:
+        """Raise Rejected for a row that has the company's number, but is about another."""
+        return
+
+    def absent(self, company: Company, date: str, topic: str) -> Record | None:
+        """What an edition says of a company by leaving it out."""
+        topics = frozenset(filter(None, [topic]))
+        return Record(company.corporate_number, {}, self.name, "", topics=topics)
+
+    def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
         """One record out of a file's rows for one company. The latest, then the last, decides."""
-        *others, last = sorted(records, key=lambda record: record.date)
+        *others, last = records = sorted(records, key=lambda record: record.date)
         values, units, conflicts = dict(last.values), dict(last.units), []
         earlier = {}
         for record in reversed(others):

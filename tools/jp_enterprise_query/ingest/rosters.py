@@ -1,0 +1,111 @@
+"""Which companies each source's last edition listed, so that the next can say who has left it.
+
+A source with a file for each kind of service has a roster for each: its topics.
+"""
+
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pyroaring import BitMap64
+
+from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.ingest.jobs import Absent, Listing
+from jp_enterprise_query.ingest.records import is_older
+from jp_enterprise_query.ingest.sources import source_named
+from jp_enterprise_query.ingest.sources.source import Source
+from jp_enterprise_query.wording import counted
+
+_FEW = 100  # companies may leave a source at once; more only if they are less than half of it
+
+
+@dataclass
+class _Roster:
+    date: str = ""
+    # Those that have been read, each with whether enough of its rows have a readable number.
+    parts: dict[str, bool] = field(default_factory=dict)
+    listed: BitMap64 = field(default_factory=BitMap64)
+    earlier: BitMap64 = field(default_factory=BitMap64)  # until it is known which of them left
+
+
+class Rosters:
+    def __init__(self, state: Path, notes: list[str]) -> None:
+        self._folder, self._notes = state / "listed", notes
+        self._by_source: dict[str, dict[str, _Roster]] = {}
+        self._entered: dict[tuple[str, str], _Roster] = {}  # by this import
+        self._whole: set[str] = set()
+
+    def admit(self, listing: Listing, is_whole: bool = False) -> bool:
+        """Enter an edition that has been read. False if a newer one is loaded."""
+        edition, source = listing.edition, source_named(listing.edition.source)
+        rosters = self._of(source.name)
+        topics = [(t, rosters.setdefault(t, _Roster()), its) for t, its in listing.topics.items()]
+        if topics and all(is_older(edition.date, roster.date) for _, roster, _ in topics):
+            return False
+        for topic, roster, numbers in () if edition.is_difference else topics:
+            is_same = roster.date == edition.date and (
+                edition.date or (source.name, topic) in self._entered
+            )
+            if not (source.parts > 1 and is_same):
+                roster.earlier |= roster.listed
+                roster.date, roster.parts, roster.listed = edition.date, {}, BitMap64()
+            roster.listed |= numbers
+            part = str(edition.part or edition.file)
+            roster.parts[part] = listing.unnumbered <= source.most_unnumbered * edition.rows
+            self._entered[source.name, topic] = roster
+        self._whole |= {source.name} if is_whole else set()
+        self._save(source.name)
+        return True
+
+    def absent(self, everyone: Callable[[], BitMap64]) -> Iterator[Absent]:
+        """The companies that this import's editions no longer list."""
+        for (name, topic), roster in list(self._entered.items()):
+            source = source_named(name)
+            gone = roster.earlier - roster.listed
+            if objection := self._objection(source, roster, gone):
+                self._notes.append(f"{' '.join(filter(None, (name, topic)))}: {objection}")
+                del self._entered[name, topic]
+            elif gone := everyone() - roster.listed if source.covers_everyone else gone:
+                yield Absent(name, roster.date, topic, gone)
+
+    def settle(self) -> None:
+        """Call this once they have been told."""
+        for (source, _), roster in self._entered.items():
+            roster.earlier = BitMap64()
+            self._save(source)
+
+    def _objection(self, source: Source, roster: _Roster, gone: BitMap64) -> str:
+        kept = "so the companies that it lacks were left as they are"
+        if len(roster.parts) < source.parts and source.name not in self._whole:
+            return (
+                f"Only {len(roster.parts)} of this edition's {source.parts} parts are in, {kept}."
+            )
+        if not all(roster.parts.values()) and (gone or source.covers_everyone):
+            return f"This edition has rows with no readable number, {kept}."
+        if len(gone) > max(_FEW, len(roster.listed)):
+            lacks = counted(len(gone), "company")
+            return f"This edition lacks {lacks} of the last and may be only a part, {kept}."
+        return ""
+
+    def _of(self, source: str) -> dict[str, _Roster]:
+        if source not in self._by_source:
+            self._by_source[source] = rosters = {}
+            with suppress(OSError, ValueError, TypeError):  # then nothing lapses this once
+                for topic, date, parts, *sets in json.loads(self._path(source).read_bytes()):
+                    listed, earlier = (BitMap64.deserialize(b64decode(each)) for each in sets)
+                    rosters[topic] = _Roster(date, parts, listed, earlier)
+        return self._by_source[source]
+
+    def _save(self, source: str) -> None:
+        saved = [
+            [topic, roster.date, roster.parts]
+            + [b64encode(its.serialize()).decode() for its in (roster.listed, roster.earlier)]
+            for topic, roster in self._by_source[source].items()
+        ]
+        write_text(self._path(source), json.dumps(saved, ensure_ascii=False) + "\n")
+
+    def _path(self, source: str) -> Path:
+        return self._folder / f"{source}.json"

@@ -1,0 +1,121 @@
+"""A source that adds to the companies that are here, from a table with a row or many for each."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+
+from jp_enterprise_query.corpus.company import EXTRA
+from jp_enterprise_query.corpus.schema import load_schema
+from jp_enterprise_query.files.rows import Row
+from jp_enterprise_query.ingest.blocks import above_header
+from jp_enterprise_query.ingest.records import Candidate, Edition, Input, Record, Rejected
+from jp_enterprise_query.ingest.sources.layout import Header, Layout
+from jp_enterprise_query.ingest.sources.source import Source
+from jp_enterprise_query.japanese.dates import read_date
+from jp_enterprise_query.japanese.identifiers import read_corporate_number
+
+NUMBER = "法人番号"
+
+Cells = dict[str, str]  # by heading
+
+
+class Enriching(Source):
+    layout: Layout  # whose first needed column is the corporate number
+    creates_companies = False
+    # A record with a date is written again for each edition, though its values are the same.
+    dates_records = False
+    keeps_rows = False  # whole, for the rejects file; a large file's are cut to what is read
+
+    @abstractmethod
+    def fill(self, record: Record, cells: Cells) -> None:
+        """Put in what one row says. Raises Rejected or Skipped."""
+
+    def recognise(self, candidate: Candidate) -> Input | None:
+        if not (header := self.layout.find(candidate)):
+            return None
+        edition = Edition(self.name, candidate.table.name, date_in_name(candidate.table.name))
+        reader = _Reader(self, edition.date if self.dates_records else "")
+        rows = chain(
+            above_header(candidate.sample[: header.row]),
+            candidate.sample[header.row + 1 :],
+            candidate.table.rows,
+        )
+        cut = self._cut(rows, header, candidate.sample[header.row].cells)
+        return Input(candidate.table, edition, ((reader, row) for row in cut))
+
+    def is_named_by(self, candidate: Candidate) -> bool:
+        return self.layout.names(candidate)
+
+    def refuse_if_changed(self, candidate: Candidate) -> None:
+        self.layout.refuse_if_changed(candidate)
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return self.layout.needed + self.layout.optional
+
+    def _cut(self, rows: Iterable[Row], header: Header, headings: list[str]) -> Iterator[Row]:
+        """Each row with only the cells that are read, in the order of `headings`."""
+        positions = list(map(header.position, self.headings))
+        shortest = max(position or 0 for position in positions) + 1
+        for line, cells, text, problem in rows:
+            if cells == headings:  # files that were joined
+                continue
+            if len(cells) < shortest or any(cells[header.width :]):
+                problem = problem or f"{len(cells)} cells under {header.width} headers"
+                cells = cells + [""] * shortest
+            wanted = ["" if position is None else cells[position].strip() for position in positions]
+            is_kept = problem or self.keeps_rows or not wanted[0].isdecimal()
+            yield Row(line, wanted, text if is_kept else "", problem)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    source: Enriching
+    date: str
+
+    def number_text(self, row: Row) -> str:
+        return row.cells[0]
+
+    def may_be_a_company(self, row: Row) -> bool:
+        return bool(row.problem)
+
+    def read(self, row: Row) -> Record:
+        cells = dict(zip(self.source.headings, row.cells, strict=True))
+        record = Record(number_of(cells[NUMBER]), {}, self.source.name, self.date)
+        self.source.fill(record, cells)
+        return record
+
+
+def number_of(text: str) -> str:
+    try:
+        return read_corporate_number(text)
+    except ValueError as error:
+        reason = f"corporate number {text[:40]!r}: {error}" if text else "no corporate number"
+        raise Rejected(reason) from None
+
+
+def put(record: Record, field: str, text: str, heading: str) -> None:
+    """Read a cell as a field. Text that cannot be read is kept under its heading."""
+    try:
+        if (value := load_schema()[field].reader()(text)) is not None:
+            record.values[field] = value
+    except ValueError:
+        record.values[EXTRA + heading] = text
+        record.unread.append(field)
+
+
+def date_in_name(file: str) -> str:
+    """The 20260130 or 202603 of a download's name."""
+    if found := re.search(r"(?<!\d)(20\d\d)(\d\d)(\d\d)?(?!\d)", file):
+        with suppress(ValueError):
+            return read_date("-".join(filter(None, found.groups())))
+    return ""
+
+
+def first_and_all(records: Iterable[Record]) -> tuple[Record, Iterator[Record]]:
+    """A company may have half a million rows, so they are looked at once and not kept."""
+    rest = iter(records)
+    return (first := next(rest)), chain([first], rest)

@@ -1,0 +1,90 @@
+"""What the two lists of care and welfare providers share. Each has a row for a site's service."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from jp_enterprise_query.corpus.company import Company, Value
+from jp_enterprise_query.files.rows import Row
+from jp_enterprise_query.ingest.records import Conflict, Record, Rejected, Skipped
+from jp_enterprise_query.ingest.sources.enriching import Cells, Enriching
+from jp_enterprise_query.japanese.addresses import parse_address
+from jp_enterprise_query.japanese.identifiers import number_in, phone_digits
+from jp_enterprise_query.japanese.names import legal_form_of, name_key
+from jp_enterprise_query.japanese.streets import street_key
+from jp_enterprise_query.japanese.websites import site_key
+
+NAME = "法人の名称"
+
+_ALIKE = 0.6  # of two names' characters
+_SAME_VALUE = {"phone": phone_digits, "website": site_key}
+
+
+class Provider(NamedTuple):
+    """Who a row says that it is about."""
+
+    names: tuple[str, ...]  # as written, and perhaps its reading
+    address: str = ""
+
+
+class Providers(Enriching):
+    """Its needed columns start with the number, the provider's name and the service."""
+
+    dates_records = keeps_rows = True
+    replaces = frozenset(["services"])
+    most_unnumbered = 0.25
+
+    def topic_of(self, row: Row) -> str:
+        return row.cells[2]
+
+    def screen(self, row: Row) -> None:
+        number, name = row.cells[:2]
+        if not (number_in(number) or legal_form_of(name) or row.problem):
+            raise Skipped("a private person, or a provider with neither number nor legal form")
+
+    def fill(self, record: Record, cells: Cells) -> None:
+        if not (service := cells[self.headings[2]]):
+            raise Rejected(f"no {self.headings[2]}")
+        record.values["services"], record.topics = (service,), frozenset([service])
+        record.detail = Provider((cells[NAME],))
+
+    def check(self, record: Record, company: Company) -> None:
+        """Providers type their numbers themselves, and some give their city's or their parent's."""
+        provider: Provider = record.detail
+        known = [company.name, company.text("kana"), company.text("name_en"), *company.former_names]
+        pairs = ((name_key(a), name_key(b)) for a in provider.names for b in known)
+        if any(_are_alike(a, b) for a, b in pairs if a and b):
+            return
+        if not (provider.address and _site(provider.address) == _site(company.text("address"))):
+            raise Rejected(f"the number is that of {company.name}, not of {provider.names[0][:80]}")
+
+    def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
+        """Every service, and the phone and website that most rows give, in whatever order."""
+        first, *_ = every = list(records)
+        topics = frozenset(topic for record in every for topic in record.topics)
+        values: dict[str, Value] = {"services": tuple(sorted(topics))}
+        conflicts: list[Conflict] = []
+        for key in sorted({key for record in every for key in record.values} - {"services"}):
+            values[key], *others = _commonest_first(key, every)
+            conflicts += (Conflict(first.number, key, values[key], other) for other in others)
+        unread = sorted({field for record in every for field in record.unread})
+        return replace(first, values=values, topics=topics, unread=unread), conflicts
+
+
+def _commonest_first(key: str, records: list[Record]) -> Iterator[str]:
+    texts = sorted(str(record.values[key]) for record in records if key in record.values)
+    meaning = _SAME_VALUE.get(key, str)
+    for meant, _ in Counter(map(meaning, texts)).most_common():
+        yield Counter(text for text in texts if meaning(text) == meant).most_common(1)[0][0]
+
+
+def _are_alike(a: str, b: str) -> bool:
+    # 札幌市 is a part of 札幌市社会福祉協議会, so a part counts only if it is most of the whole.
+    return a == b or SequenceMatcher(None, a[:100], b[:100]).ratio() >= _ALIKE
+
+
+def _site(written: str) -> tuple[str | None, str]:
+    address = parse_address(written)
+    return address.city, street_key(address.rest)
