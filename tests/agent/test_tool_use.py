@@ -42,6 +42,8 @@ CASES = [
     ("find data/companies -name '*.md' -delete", "ask", "ask"),
     ("company import all.csv --prune --yes", "ask", "ask"),
     ("company import all.csv --prune", None, None),
+    ("company fetch --prefecture 鳥取", "ask", "ask"),
+    ("company fetch --help", None, None),
     (f"rm {FILE}", None, None),
     ("rm -rf build data/enterprises.db", None, None),
     ("tools/company-search --out all.csv --approved", "ask", "ask"),

@@ -198,6 +198,7 @@ class Census(Source):
         return Record(row.cells[1], {"employees": int(row.cells[2])}, self.name, "2021-06-01")
 
     def combine(self, records):
+        records = list(records)
         records[0].values["employees"] = sum(each.values["employees"] for each in records)
         return records[0], []
 

@@ -37,9 +37,9 @@ class Limits(NamedTuple):
         if self.guards:
             self.guards.check_export(rows, approved)
 
-    def check_deletion(self, approved: bool) -> None:
+    def check_approval(self, action: str, approved: bool) -> None:
         if self.guards:
-            self.guards.check_deletion(approved)
+            self.guards.check_approval(action, approved)
 
 
 def admit(skill: Path, operation: str, folder: DataFolder | None) -> Limits:

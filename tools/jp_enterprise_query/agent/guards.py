@@ -65,10 +65,10 @@ class Guards:
                 f"{self.path}. Narrow it, or ask the user and repeat it with --approved."
             )
 
-    def check_deletion(self, approved: bool) -> None:
-        if "batch_delete" in self.require_approval and not approved:
+    def check_approval(self, action: str, approved: bool) -> None:
+        if action in self.require_approval and not approved:
             raise Refused(
-                f"batch_delete is under require_approval in {self.path}. "
+                f"{action} is under require_approval in {self.path}. "
                 "Ask the user, then repeat the command with --approved."
             )
 

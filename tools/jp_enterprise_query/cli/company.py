@@ -7,12 +7,14 @@ import typer
 from jp_enterprise_query.cli import favorites, health, loading, memory, session, skill, watch
 from jp_enterprise_query.cli.app import new_app, run, write
 from jp_enterprise_query.cli.changes import changes
+from jp_enterprise_query.cli.fetch import fetch
 from jp_enterprise_query.cli.match import match
 from jp_enterprise_query.cli.show import show
 from jp_enterprise_query.cli.similar import similar
 
 app = new_app("Load and work with company data. To search it, see company-search and company-grep.")
 
+app.command()(fetch)
 app.command("import")(loading.import_)
 for command in (loading.convert, loading.build, health.status, health.verify):
     app.command()(command)

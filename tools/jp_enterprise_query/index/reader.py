@@ -39,8 +39,8 @@ class Index:
         self.path = path
         if not path.is_file():
             raise NoIndex(
-                f"There is no index at {path}. Load data with `company import FILE`, index "
-                "Markdown files with `company build`, or try --demo."
+                f"There is no index at {path}. Load data with `company fetch --prefecture 鳥取` or "
+                "`company import FILE`, index Markdown files with `company build`, or try --demo."
             )
         self._bitmaps: dict[layout.BitmapKey, BitMap] = {}
         self._keys: dict[tuple[str, str], list[Any]] = {}

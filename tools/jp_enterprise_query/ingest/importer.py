@@ -61,9 +61,11 @@ def import_files(
     return _Import(DataFolder.of(folder), files, options or ImportOptions(), progress).run()
 
 
-def import_download(folder: DataFolder, paths: list[Path], progress: Progress) -> ImportSummary:
-    """`import_files`, for files that are known to be all the parts of their editions."""
-    return _Import(folder, paths, ImportOptions(), progress, are_all_parts=True).run()
+def import_download(
+    folder: DataFolder, paths: list[Path], are_all_parts: bool, progress: Progress
+) -> ImportSummary:
+    """`import_files`, for a caller that knows whether an edition has more parts than these."""
+    return _Import(folder, list(paths), ImportOptions(), progress, are_all_parts).run()
 
 
 class _Import:

@@ -49,7 +49,7 @@ class Ledger:
         if not (chosen := set(map(read_prefecture, read_utf8(self._state / _LIMIT).split()))):
             return []
         places = chosen.union(*(each.prefectures for each in self.full_files()))
-        return [] if places.issuperset(PREFECTURES) else [p for p in PREFECTURES if p in places]
+        return [] if self.has_whole_country else [name for name in PREFECTURES if name in places]
 
     def choose_limit(self, prefectures: Iterable[str]) -> None:
         write_text(self._state / _LIMIT, "".join(f"{name}\n" for name in prefectures))
@@ -62,13 +62,21 @@ class Ledger:
         return self.limit if is_national and source.creates_companies else []
 
     def full_files(self) -> list[Edition]:
-        with_history = (each for each in self.editions if source_named(each.source).has_history)
-        return [each for each in with_history if not each.is_difference]
+        """Of what the release loaded, any prefecture among several may be a few strays."""
+        known = (each for each in self.editions if each.file or len(each.prefectures) == 1)
+        return [e for e in known if source_named(e.source).has_history and not e.is_difference]
+
+    @property
+    def has_whole_country(self) -> bool:
+        finished = [each for each in self.full_files() if each.is_finished]
+        is_national = any("zenkoku" in e.file and is_whole(e, finished) for e in finished)
+        return is_national or _full_dates(finished).keys() >= set(PREFECTURES)
 
     def loaded(self, source: str, place: str) -> tuple[str, set[str]]:
         """The date of a prefecture's whole full file, and the days of the differences applied."""
-        finished = [each for each in self.editions if each.source == source and each.is_finished]
-        return _full_dates(finished).get(place, ""), _applied_days(finished, place)
+        full = [each for each in self.full_files() if each.source == source and each.is_finished]
+        its = [each for each in self.editions if each.source == source]
+        return _full_dates(full).get(place, ""), _applied_days(its, place)
 
     def freshness(self) -> Freshness:
         by_source = defaultdict(list)

@@ -1,8 +1,9 @@
-"""The requests that change the data: importing raw files, and building the index."""
+"""The requests that change the data: fetching and importing raw files, and building the index."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import DataFolder
@@ -11,6 +12,33 @@ from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.ingest.importer import ImportOptions, import_files
 from jp_enterprise_query.ingest.summary import ImportSummary
 from jp_enterprise_query.service.context import RequestContext
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.ingest.fetching.fetch import Result
+
+
+@dataclass(frozen=True)
+class Fetch:
+    sources: Sequence[str] = ()  # without any, those that can be fetched
+    prefectures: Sequence[str] = ()
+    wait: float = 1
+    progress: Progress = silent
+    announce: Callable[[str], None] = lambda _: None
+    approved: bool = False
+
+    operation = "import"
+
+    def answer(self, context: RequestContext) -> tuple[list["Result"], DataFolder]:
+        from jp_enterprise_query.ingest.fetching.fetch import fetch
+
+        context.limits.check_approval("web_fetch", self.approved)
+        folder = context.folder
+        results = fetch(
+            folder, self.sources, self.prefectures, self.wait, self.progress, self.announce
+        )
+        failed = [result.source for result in results if result.error]
+        context.outcome = f"failed: {', '.join(failed)}" if failed else "fetched"
+        return results, folder
 
 
 @dataclass(frozen=True)
@@ -25,7 +53,7 @@ class Import:
 
     def answer(self, context: RequestContext) -> tuple[ImportSummary, DataFolder]:
         if self.options.confirmed:
-            context.limits.check_deletion(self.approved)
+            context.limits.check_approval("batch_delete", self.approved)
         folder = _with_companies(context.folder, self.companies)
         summary = import_files(
             folder, self.files or _raw_files(folder), self.options, self.progress

@@ -113,6 +113,8 @@ class _Rules:
 
     def web(self, command: Command) -> str | None:
         fetches = command.program in ("curl", "wget") and self._session.started
+        if command.program == "company" and command.operands[:1] == ["fetch"]:
+            fetches = not command.has("--help", "-h")
         if fetches and "web_fetch" in self._guards.require_approval:
             return "Company search works offline; this uses the web (web_fetch in guards.yaml)."
         return None

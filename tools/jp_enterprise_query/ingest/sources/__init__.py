@@ -38,8 +38,7 @@ def recognise(candidate: Candidate) -> Input | None:
     """A table that no official source claims is one of the user's own lists."""
     if found := next(filter(None, (source.recognise(candidate) for source in SOURCES)), None):
         return found
-    # The file's name says best which of two alike layouts has changed.
-    for source in sorted(SOURCES, key=lambda source: not source.is_named_by(candidate)):
+    for source in sorted(SOURCES, key=lambda source: -source.resemblance(candidate)):
         source.refuse_if_changed(candidate)
     return OwnList.of_file(candidate.file_name).recognise(candidate)
 

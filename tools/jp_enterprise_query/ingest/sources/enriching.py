@@ -46,8 +46,8 @@ class Enriching(Source):
         cut = self._cut(rows, header, candidate.sample[header.row].cells)
         return Input(candidate.table, edition, ((reader, row) for row in cut))
 
-    def is_named_by(self, candidate: Candidate) -> bool:
-        return self.layout.names(candidate)
+    def resemblance(self, candidate: Candidate) -> float:
+        return self.layout.resemblance(candidate)
 
     def refuse_if_changed(self, candidate: Candidate) -> None:
         self.layout.refuse_if_changed(candidate)

@@ -47,6 +47,12 @@ class Layout:
         if header and (missing := self._missing(header)):
             raise changed_layout(candidate, self.title, f"it has no column {some_of(missing, 5)}")
 
+    def resemblance(self, candidate: Candidate) -> float:
+        """The share of its headings that a table has, and one more for its file's name."""
+        header, headings = self._marked(candidate), tuple({*self.marks, *self.needed})
+        lacking = len(header.lacks(headings)) / len(headings) if header else 1
+        return 1 - lacking + self.names(candidate)
+
     def names(self, candidate: Candidate) -> bool:
         pattern = rf"(?i)(?:^|[:/])(?:{self.file_name})(?![a-z])"
         return bool(self.file_name and re.search(pattern, candidate.table.name))

@@ -49,8 +49,9 @@ class Source(ABC):
     def recognise(self, candidate: Candidate) -> Input | None:
         """The table's rows, if it is one of this source's."""
 
-    def is_named_by(self, candidate: Candidate) -> bool:
-        return False
+    def resemblance(self, candidate: Candidate) -> float:
+        """Which of several alike sources a table that none reads was meant to be from."""
+        return 0
 
     def refuse_if_changed(self, candidate: Candidate) -> None:
         """Raise BadRequest for a table that no source reads, if it was meant to be this one's."""

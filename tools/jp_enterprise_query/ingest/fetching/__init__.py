@@ -1,0 +1,1 @@
+"""company fetch: the one part of the product that uses the network."""

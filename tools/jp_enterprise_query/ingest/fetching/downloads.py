@@ -1,0 +1,99 @@
+"""Files into _raw/, each whole and of the source that it should be from, or not at all."""
+
+import re
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing
+from email.message import Message
+from pathlib import Path
+from typing import NamedTuple
+
+from requests import Response
+
+from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.archives import reading
+from jp_enterprise_query.files.limits import MB
+from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.index.progress import Progress
+from jp_enterprise_query.ingest.fetching.client import Client, FetchError
+from jp_enterprise_query.ingest.recognise import inputs
+
+_UNFINISHED = ".download-"  # an import passes over a name that starts with a dot
+_SPARE = 50 * MB
+# A table is sorted in a temporary file before it is imported.
+_ROOM_BY_SIZE = 12
+
+
+class Download(NamedTuple):
+    source: str
+    name: str
+    open: Callable[[], AbstractContextManager[Response]]
+    site_name: str = ""  # a pattern; the site's own name for the file is used if it fits
+    room: int = 0  # the bytes that it will take once it is imported, as far as its page tells
+    if_html: str = ""  # the likely reason for a web page in its place
+
+
+def check_room(folder: DataFolder, needed: int = 0) -> None:
+    """Raises FetchError. An import works on a copy of the index."""
+    needed += _SPARE + (folder.db.stat().st_size if folder.db.is_file() else 0)
+    if (free := shutil.disk_usage(folder.root).free) < needed:
+        raise FetchError(
+            f"it needs about {needed // MB:,} MB of disk space, and {folder.root} has "
+            f"{free // MB:,} MB free. Free some, or choose fewer prefectures with --prefecture"
+        )
+
+
+def clear_unfinished(folder: DataFolder) -> None:
+    """What a fetch that was killed has left."""
+    for path in folder.raw.glob(f"{_UNFINISHED}*"):
+        shutil.rmtree(path, ignore_errors=True)
+
+
+def save(client: Client, download: Download, folder: DataFolder, progress: Progress) -> Path:
+    folder.raw.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=folder.raw) as scratch:
+        path = client.retrying(lambda: _receive(download, Path(scratch), folder, progress))
+        _check(download, path)
+        return path.replace(folder.raw / path.name)
+
+
+def _receive(download: Download, scratch: Path, folder: DataFolder, progress: Progress) -> Path:
+    with download.open() as response:
+        length = response.headers.get("Content-Length", "")
+        size, path = int(length) if length.isdecimal() else 0, scratch / _name(download, response)
+        check_room(folder, size * _ROOM_BY_SIZE)
+        with path.open("wb") as file:
+            for chunk in response.iter_content(MB):
+                file.write(chunk)
+                share = min(1, file.tell() / size) if size else None
+                progress(f"Downloading {path.name} (MB)", file.tell() // MB, share)
+    return path
+
+
+def _name(download: Download, response: Response) -> str:
+    header = Message()
+    header["Content-Disposition"] = response.headers.get("Content-Disposition", "")
+    given = header.get_filename() or ""
+    fits = download.site_name and re.fullmatch(download.site_name, given[:100], re.ASCII)
+    return given if fits else download.name
+
+
+def _check(download: Download, path: Path) -> None:
+    with path.open("rb") as file:
+        if re.match(rb"(?:\xef\xbb\xbf)?\s*<", file.read(1000)):
+            raise FetchError(f"it sent a web page in place of {path.name}{download.if_html}")
+    try:
+        if zipfile.is_zipfile(path):
+            with reading(path.name), zipfile.ZipFile(path) as archive:
+                if archive.testzip():
+                    raise zipfile.BadZipFile
+        with closing(inputs(path, Headers(), None, [])) as tables:
+            source = next(tables).edition.source
+    except BadRequest as error:
+        cause = re.split(r"(?<=\.) | among: |\n", str(error))[0]  # without its advice, or its cells
+        raise FetchError(f"what it sent cannot be read: {cause.rstrip('.')}") from None
+    if source != download.source:
+        raise FetchError(f"what it sent as {path.name} is not in the layout of {download.source}")

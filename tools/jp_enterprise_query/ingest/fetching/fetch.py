@@ -1,0 +1,148 @@
+"""A fetch from start to end: choose the sources and prefectures, then download and import each."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from jp_enterprise_query.errors import BadRequest, CompanyError
+from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.index import ownership
+from jp_enterprise_query.index.lock import sole_writer
+from jp_enterprise_query.index.progress import Progress
+from jp_enterprise_query.ingest.fetching import downloads, sites
+from jp_enterprise_query.ingest.fetching.client import Client, FetchError
+from jp_enterprise_query.ingest.fetching.downloads import Download
+from jp_enterprise_query.ingest.fetching.visit import Visit
+from jp_enterprise_query.ingest.importer import import_download
+from jp_enterprise_query.ingest.ledger import Ledger, open_ledger
+from jp_enterprise_query.ingest.sources import SOURCES, source_named
+from jp_enterprise_query.ingest.summary import ImportSummary
+from jp_enterprise_query.japanese.municipalities import PREFECTURES
+from jp_enterprise_query.japanese.places import resolve_location
+
+_WHOLE_COUNTRY = ("全国", "all")
+
+
+@dataclass
+class Result:
+    """Of one source. With neither files nor an error, it was up to date."""
+
+    source: str
+    files: list[Path] = field(default_factory=list)
+    imports: list[ImportSummary] = field(default_factory=list)
+    error: str | None = None
+
+
+def fetch(
+    folder: DataFolder,
+    named: Sequence[str],
+    prefectures: Sequence[str],
+    wait: float,
+    progress: Progress,
+    announce: Callable[[str], None],
+) -> list[Result]:
+    """A source that fails does not keep the others from loading."""
+    results = [Result(name) for name in _sources(named)]
+    asked = _prefectures(prefectures)
+    ownership.check_replaceable(folder)
+    folder.state.mkdir(parents=True, exist_ok=True)
+    try:
+        with Client(wait) as client, FileLock(folder.state / "fetching", timeout=0):
+            with sole_writer(folder):
+                _limit(open_ledger(folder), asked)
+            downloads.clear_unfinished(folder)
+            for result in results:
+                _Fetch(Visit(client, folder, bool(named)), result, progress, announce).run()
+    except Timeout:
+        raise CompanyError(f"Another fetch is running on {folder.root}.") from None
+    return results
+
+
+def _sources(named: Sequence[str]) -> list[str]:
+    if not named:
+        return [name for name in sites.SITES if name not in sites.GBIZINFO or sites.token()]
+    names = list(dict.fromkeys([*sites.SITES, *(source.name for source in SOURCES)]))
+    typed = {name.strip().lower().replace("-", "_") for each in named for name in each.split(",")}
+    if strange := sorted(typed.difference(names)):
+        raise BadRequest(
+            f"There is no source {strange[0][:40]!r}. The sources are {', '.join(names)}. "
+            "For a prefecture, write --prefecture 鳥取."
+        )
+    # gbizinfo stands for all of its files.
+    return [name for name in names if name in typed or name.partition("_")[0] in typed]
+
+
+def _prefectures(typed: Sequence[str]) -> set[str]:
+    names: set[str] = set()
+    for text in (text for each in typed for text in each.replace("、", ",").split(",")):
+        if text.strip().lower() in _WHOLE_COUNTRY:
+            return set(PREFECTURES)
+        try:
+            places = resolve_location(text)
+        except (BadRequest, ValueError) as error:
+            raise BadRequest(f"--prefecture {text[:40]} cannot be read: {error}") from None
+        if any(place.city for place in places):
+            raise BadRequest(f"--prefecture takes a prefecture or a region, not {text[:40]!r}.")
+        names.update(place.prefecture for place in places)
+    return names
+
+
+def _limit(ledger: Ledger, asked: set[str]) -> None:
+    """A folder keeps the prefectures that it has, and gains those that are asked for."""
+    if ledger.has_whole_country or (ledger.is_limit_chosen and not ledger.limit):
+        return
+    held = {*ledger.limit, *(p for each in ledger.full_files() for p in each.prefectures if p)}
+    if places := held | asked:
+        ledger.choose_limit([] if places >= set(PREFECTURES) else sorted(places))
+    elif any(not edition.file for edition in ledger.editions):
+        raise BadRequest(
+            "This folder does not record which prefectures were loaded in full. Name them this "
+            "once with --prefecture, or write --prefecture 全国."
+        )
+
+
+@dataclass(frozen=True)
+class _Fetch:
+    visit: Visit
+    result: Result
+    progress: Progress
+    announce: Callable[[str], None]
+
+    def run(self) -> None:
+        source = source_named(self.result.source)
+        try:
+            if source.name not in sites.SITES:
+                raise FetchError("its site is not open to programs")
+            downloads.check_room(self.visit.folder)
+            for files in sites.SITES[source.name](self.visit):
+                self._load(files)
+        except (FetchError, BadRequest) as error:
+            self.result.error = (
+                f"{source.name} was not fetched: {str(error).rstrip('.')}. Download it by hand "
+                f"from {source.download} and run `company import FILE`."
+            )
+
+    def _load(self, files: list[Download]) -> None:
+        """What has arrived is imported even if the rest fails."""
+        paths: list[Path] = []
+        downloads.check_room(self.visit.folder, sum(download.room for download in files))
+        try:
+            paths += self._saved(files)
+        except FetchError:
+            self._import(paths, are_all_parts=False)
+            raise
+        self._import(paths, are_all_parts=True)
+
+    def _saved(self, files: list[Download]) -> Iterator[Path]:
+        for download in files:
+            path = downloads.save(self.visit.client, download, self.visit.folder, self.progress)
+            self.announce(f"Downloaded {path.name} ({path.stat().st_size / 1e6:,.1f} MB).")
+            yield path
+
+    def _import(self, paths: list[Path], are_all_parts: bool) -> None:
+        self.result.files += paths
+        if paths:
+            summary = import_download(self.visit.folder, paths, are_all_parts, self.progress)
+            self.result.imports.append(summary)
