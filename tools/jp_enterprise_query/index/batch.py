@@ -14,6 +14,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.company import EXTRA, Company, Estimate, Value
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.fields.field import Records
+from jp_enterprise_query.corpus.fields.industries import INDUSTRY
 from jp_enterprise_query.corpus.fields.own import OwnTexts
 from jp_enterprise_query.corpus.schema import Schema, load_schema
 from jp_enterprise_query.corpus.store import usual_file
@@ -137,7 +138,7 @@ def _row(
         json.dumps(extra, ensure_ascii=False) if extra else None,
         None if is_usual else stored.file,
         stored.stamp,
-        guess and f"{guess.value} {guess.basis}",
+        f"{guess.value} {guess.basis}" if guess and INDUSTRY not in values else None,
     )
 
 

@@ -106,7 +106,7 @@ class Converter:
         if job.absent:
             self._tell_absent(job.absent, companies)
         for rows in job.companies:
-            record, rows = self._read(job, rows, companies, outcome)
+            record, rows, conflicts = self._read(job, rows, companies, outcome)
             if record is None:
                 continue
             outcome.days.add(record.date)
@@ -116,6 +116,7 @@ class Converter:
             except (Rejected, Skipped) as reason:
                 outcome.turn_down(job, rows, reason)
                 continue
+            outcome.conflicts += conflicts
             company.fates.append(fate)
             if len(rows) > 1:
                 company.fates += ["merged" if fate == "written" else fate] * (len(rows) - 1)
@@ -142,10 +143,10 @@ class Converter:
 
     def _read(
         self, job: Job, rows: list[bytes], companies: _Companies, outcome: Outcome
-    ) -> tuple[Record | None, list[bytes]]:
-        """One company's record, and those of its rows that went into it."""
+    ) -> tuple[Record | None, list[bytes], Sequence[Conflict]]:
+        """One company's record, those of its rows that went into it, and where they disagree."""
         if len(rows) == 1:
-            return self._read_row(job, rows[0], companies, outcome), rows
+            return self._read_row(job, rows[0], companies, outcome), rows, ()
         used: list[bytes] = []
 
         def records() -> Iterator[Record]:
@@ -155,15 +156,14 @@ class Converter:
                     yield record
 
         if not (first := next(every := records(), None)):
-            return None, used
+            return None, used, ()
         record, conflicts = source_named(job.source).combine(chain([first], every))
         if conflicts:
             table, lines = job.row(used[0])[0], (str(job.row(row)[2].line) for row in used[:10])
             reason = f"rows of {table} that disagree, on lines {', '.join(lines)}"
             for conflict in conflicts:
                 conflict.reason = reason
-        outcome.conflicts += conflicts
-        return record, used
+        return record, used, conflicts
 
     def _read_row(
         self, job: Job, packed: bytes, companies: _Companies, outcome: Outcome

@@ -29,11 +29,11 @@ class Finance(GbizinfoFile):
     dates_records = keeps_rows = True
 
     def fill(self, record: Record, cells: Cells) -> None:
-        if not re.fullmatch("[0-9]{1,2}", cells["回次"]):
+        if not (years := re.fullmatch(r"([0-9]{1,2})(?:\.0)?", cells["回次"])):
             raise Rejected(
                 f"回次 {cells['回次'][:40]!r} is no number, so the row's year is unknown"
             )
-        record.detail = int(cells["回次"])  # years before the newest, which every row names
+        record.detail = int(years[1])  # years before the newest, which every row names
         with suppress(ValueError, IndexError):
             day = read_date(re.findall(_DAY, fold_text(cells["事業年度"]))[-1])
             record.date = f"{int(day[:4]) - record.detail}{day[4:7]}" if record.detail else day

@@ -84,5 +84,5 @@ def _header(candidate: Candidate, row: int) -> Header:
 
 @lru_cache(maxsize=8192)
 def heading_key(heading: str) -> str:
-    """Brackets come in either width, even the two of one pair."""
-    return "".join(fold_text(heading).split())
+    """Its letters alone. Brackets come in either width, even the two of one pair."""
+    return re.sub(r"[\W_ー]", "", fold_text(heading))
