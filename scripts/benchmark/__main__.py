@@ -128,8 +128,10 @@ def _filters(searcher: Searcher, scratch: Path) -> None:
         question = sql_peers.question(searcher, case, page)
         return {name: partial(question, ask) for name, ask in peers.items()}
 
-    _race(searcher, "FILTERS", [c for c in cases.FILTERS if not c.view.group_by], questions)
-    _race(searcher, "GROUPS", [c for c in cases.FILTERS if c.view.group_by], questions)
+    # The peers hold no estimates.
+    stated = [replace(c, filters=replace(c.filters, stated_only=True)) for c in cases.FILTERS]
+    _race(searcher, "FILTERS", [c for c in stated if not c.view.group_by], questions)
+    _race(searcher, "GROUPS", [c for c in stated if c.view.group_by], questions)
 
 
 def _text(searcher: Searcher, scratch: Path) -> None:

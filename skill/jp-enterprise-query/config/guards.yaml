@@ -11,5 +11,5 @@ daily_operations: 100
 automatic_steps: 5
 
 # batch_delete is `company import --prune` and, with the hooks, rm over the corpus.
-# web_fetch needs the hooks.
+# web_fetch is `company fetch` and, with the hooks, any other use of the web.
 require_approval: [batch_delete, web_fetch]

@@ -9,7 +9,7 @@
 
 # search, grep, similar and match are those commands. read is show, status, verify and changes.
 # export is --out. remember is any change to notes, favorites and watches.
-# import (import, convert and build) changes the corpus, so it is off until you add it.
+# import (fetch, import, convert and build) changes the corpus, so it is off until you add it.
 allowed_operations: [search, grep, read, similar, match, export, remember]
 
 # A shared folder to use as team memory, instead of this skill's memory/.
