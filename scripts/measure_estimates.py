@@ -16,7 +16,7 @@ from jp_enterprise_query.japanese.trade_words import guess_industry
 
 def report(label: str, rows: list[dict[str, str]]) -> None:
     verdicts = [
-        guess.code[0] == row["jsic_division"][0]
+        guess.span.code[0] == row["jsic_division"][0]
         for row in rows
         if (guess := guess_industry(row["name"], legal_form_of(row["name"]) or ""))
     ]

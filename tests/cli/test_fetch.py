@@ -152,6 +152,24 @@ def test_what_has_arrived_is_loaded_and_the_next_run_fetches_the_rest(mirror, co
     assert mirror.downloads.count("鳥取県") == 1 and not any(n[0] == "." for n in raw(corpus))
 
 
+def test_a_fetch_of_the_country_that_was_cut_short_goes_on_with_the_country(mirror, corpus):
+    mirror.full.insert(2, full_file(DAYS[1], TOKYO, 6, part="_03", start=3))
+    mirror.faults[site.FULL] = [None] * 6 + [403]  # the page, and the page and file of two parts
+    fetch("register", code=1)
+    assert mirror.downloads == ["東京都"] * 2 and raw(corpus) == []
+    mirror.faults[site.FULL] = [None] * 8 + [403]
+    fetch("register", code=1)
+    assert corpus.serials() == [3, 4, 6]
+    fetch("register")
+    assert corpus.serials() == [1, 2, 3, 4, 5, 6, 10, 11] and gaps() == []
+
+
+def test_a_difference_that_cannot_be_read_is_a_gap_and_holds_up_no_other(mirror, corpus):
+    mirror.differences |= {DAYS[2]: zipped("diff.csv", b"")} | difference(DAYS[3], 12)
+    assert "it has no rows" in fetch("register", "--prefecture", "鳥取", code=1).stderr
+    assert corpus.serials() == [1, 2, 12] and [gap["days"] for gap in gaps()] == [[DAYS[2]]]
+
+
 def test_a_passing_fault_is_retried_after_a_pause(mirror, corpus):
     mirror.faults[site.EDINET] = [503, "cut"]
     started = time.monotonic()

@@ -32,7 +32,7 @@ def test_every_command_shown_runs_as_an_agent(page, home, monkeypatch, sample):
 
 
 def test_every_flag_that_the_skill_names_exists():
-    commands = ["similar", "changes", "import", "memory add", "favorites add"]
+    commands = ["similar", "changes", "fetch", "import", "memory add", "favorites add"]
     commands += ["session plan", "session save"]
     helps = call("company-grep", "--help").stdout
     helps += "".join(call("company", *words.split(), "--help").stdout for words in commands)

@@ -49,7 +49,15 @@ def table(layout, *rows, header=None):
     return [header, *([row.get(heading, "") for heading in header] for row in every)]
 
 
-def invoice(serial, registered="2023-10-01", cancelled="", lapsed="", kind="2", latest="1"):
+def invoice(
+    serial,
+    registered="2023-10-01",
+    cancelled="",
+    lapsed="",
+    kind="2",
+    latest="1",
+    updated="2026-01-05",
+):
     name = "株式会社見本" if kind == "2" else "匿名の個人"
-    cells = ["1", f"T{number(serial)}", "01", "0", kind, "1", latest, registered, "2026-01-05"]
+    cells = ["1", f"T{number(serial)}", "01", "0", kind, "1", latest, registered, updated]
     return [*cells, cancelled, lapsed, *[""] * 7, name, *[""] * 5]

@@ -134,8 +134,10 @@ def test_a_provider_that_gives_another_companys_number_is_rejected(corpus):
     row = {"サービス種別": WORK, "法人の名称": "合同会社ひまわり", "法人電話番号": "03-1111-2222"}
     renamed = {"法人住所（市区町村）": "東京都渋谷区", "法人住所（番地以降）": "道玄坂1-2-3"}
     person = {"法人番号": "", "法人の名称": "匿名の個人"}
-    summary = load(corpus, "wam", (1, row), (2, row | renamed), (3, row | person))
-    assert (summary.rejected, summary.merged, summary.skipped) == (1, 1, 1)
+    rows = table("wam", (1, row), (2, row | renamed), (3, row | person), (3, row | person))
+    borrowed = table("wam", (3, row | {"法人の名称": "匿名の個人"}))[1]
+    summary = corpus.table([*rows[:-1], [*rows[-1], "one cell too many"], borrowed])
+    assert (summary.rejected, summary.merged, summary.skipped) == (1, 1, 3)
     assert [corpus[n]["phone"] for n in (1, 2)] == [None, "03-1111-2222"]
     rejects = summary.rejects_file.read_text("utf-8")
     assert "the number is that of 株式会社見本1" in rejects and "匿名" not in rejects
@@ -176,6 +178,35 @@ def test_absent_from_the_invoice_register_means_no_only_once_all_its_parts_are_i
         assert (f"Only {part} of this edition's 5 parts" in "".join(summary.notes)) == (part < 5)
     assert [corpus[serial]["invoice"] for serial in (1, 2, 3, 4)] == [True, False, False, None]
     assert corpus.serials(where="invoice=no") == [2, 3] and corpus.problems() == []
+
+
+def test_an_older_file_of_the_invoice_register_undoes_no_later_change(corpus):
+    later = {"updated": "2026-02-10"}
+    corpus.table(
+        [invoice(1, lapsed="2026-02-10", **later), invoice(2, **later)], "diff_20260210.csv"
+    )
+    for part in range(1, 6):
+        corpus.table([invoice(1)], f"h_all_20260130_00{part}.csv")
+    assert [corpus[serial]["invoice"] for serial in (1, 2, 3)] == [False, True, False]
+
+
+def test_a_date_with_a_time_in_a_files_name_dates_its_edition(corpus):
+    row = {"サービスの種類": "訪問介護"}
+    load(corpus, "kaigo", (1, row), name="jigyosho_110_all_20260701150000.csv")
+    load(corpus, "kaigo", (2, row), name="jigyosho_110_all_20250701150000.csv")
+    assert corpus.serials(where="services=*") == [1]
+
+
+def test_two_files_of_one_day_are_not_taken_for_editions_in_silence(corpus):
+    for part in (1, 2):
+        text = as_csv(table("Hojokinjoho", (part, {})))
+        (corpus.inputs / f"Hojokinjoho_20260105_{part}.csv").write_text(text, "utf-8")
+    assert "parts of one, join them" in corpus.load(*sorted(corpus.inputs.glob("Hojo*"))).notes[0]
+
+
+def test_gbizinfo_drops_the_blanks_that_it_took_from_shokuba(corpus):
+    load(corpus, "Kihonjoho", (1, {"従業員数": "0", "WebサイトURL": "https://job.rikunabi.com/a"}))
+    assert values(corpus, 1, "employees", "website") == (None, None)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,8 @@ import pytest
 from jp_enterprise_query import BadRequest, Filters, View
 from jp_enterprise_query.files.locations import bundled_table
 from jp_enterprise_query.japanese.classification import Span, is_class
+from jp_enterprise_query.japanese.industry_groups import group_named
+from jp_enterprise_query.japanese.names import legal_form_of
 from tests.search.corpora import EVERY_ROW, indexed, positions
 
 # A stated industry, and the code that follows from it.
@@ -125,6 +127,35 @@ def test_what_is_no_class_is_refused(searcher, filters, message):
         searcher.search(Filters(**filters))
 
 
+@pytest.mark.parametrize(
+    ("word", "name", "stated"),
+    [
+        ("不動産", "株式会社青葉不動産", "不動産仲介・管理業、不動産業"),
+        ("印刷", "青葉印刷株式会社", "シール印刷"),
+        ("美容", "有限会社青葉美容室", "美容院"),
+        ("hotels", "株式会社ホテル青葉", "ビジネスホテル"),
+        ("学習塾", "株式会社青葉塾", "進学塾"),
+        ("工務店", "株式会社青葉工務店", "工務店"),
+        ("医療", "医療法人青葉会", "歯科医院"),
+        ("卸売業", "青葉貿易株式会社", "食品卸"),
+        ("弁護士", "弁護士法人青葉", "法律事務所"),
+    ],
+)
+def test_an_everyday_word_finds_what_is_estimated_or_stated_in_other_words(
+    tmp_path, word, name, stated
+):
+    records = [{"name": name, "legal_form": legal_form_of(name)}, {"industry": stated}]
+    with indexed(tmp_path, [*records, {"industry": "銀行業"}, {"industry": "その他"}]) as searcher:
+        assert found(searcher, industry=word) == ({0, 1}, {3})
+
+
+def test_a_word_that_is_only_part_of_a_class_is_not_widened_in_silence(searcher):
+    with pytest.raises(BadRequest, match="a part of E09 食料品製造業: write --industry E09"):
+        searcher.search(Filters(industry="醤油"))
+    notes = searcher.search(Filters(industry="化学工業")).notes
+    assert any("--industry 化学 takes the nearest in" in note for note in notes)
+
+
 def test_a_second_source_or_column_makes_the_code_finer_but_never_another(tmp_path):
     records = [
         {"industry": "サービス業", "extra": {"業種 (gbizinfo)": "R:-92:-923:"}},
@@ -145,5 +176,6 @@ def test_a_second_source_or_column_makes_the_code_finer_but_never_another(tmp_pa
 def test_the_tables_name_only_classes_that_exist():
     spans = [Span.of(row[1]) for row in bundled_table("industry_groups.tsv")]
     codes = {code for span in spans for code in (*span.codes, *span.but)}
-    codes |= {row[1] for row in bundled_table("industry_words.tsv")} - {"-"}
+    codes |= {row[1] for row in bundled_table("industry_words.tsv") if not group_named(row[1])}
+    codes.remove("-")
     assert len(codes) > 100 and [code for code in codes if not is_class(code)] == []

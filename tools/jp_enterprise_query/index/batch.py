@@ -138,7 +138,7 @@ def _row(
         json.dumps(extra, ensure_ascii=False) if extra else None,
         None if is_usual else stored.file,
         stored.stamp,
-        f"{guess.value} {guess.basis}" if guess and INDUSTRY not in values else None,
+        f"{guess.value}\t{guess.basis}" if guess and INDUSTRY not in values else None,
     )
 
 

@@ -26,7 +26,7 @@ def tables_checksum() -> int:
 
 
 def guess(company: Company) -> Estimate | None:
-    """The class that its name or licences suggest, whatever its sources state."""
+    """The span of classes that its name or licences suggest, whatever its sources state."""
     licences = company["services"]
     found = guess_industry(
         company.name,
@@ -34,7 +34,7 @@ def guess(company: Company) -> Estimate | None:
         licences if isinstance(licences, tuple) else (),
         is_young=company.text("registered")[:7] > FIRST_NUMBERED,
     )
-    return found and Estimate(*found)
+    return found and Estimate(str(found.span), found.basis)
 
 
 def estimated_values(

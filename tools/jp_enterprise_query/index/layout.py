@@ -51,7 +51,7 @@ def tables(schema: Schema) -> str:
             extra TEXT,  -- JSON
             file TEXT,  -- only if it is not where its prefecture and number put it
             stamp INTEGER,
-            guess TEXT,  -- with no industry: the class that is estimated, a space, and the basis
+            guess TEXT,  -- with no industry: the classes that are estimated, a tab, and the basis
             UNIQUE (corporate_number));
         CREATE TABLE bitmaps (field TEXT, key, rows BLOB, UNIQUE (field, key));
         CREATE TABLE dictionaries (id INTEGER PRIMARY KEY, zstd BLOB);  -- named by blocks of texts

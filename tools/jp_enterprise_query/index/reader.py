@@ -246,7 +246,7 @@ class Index:
         return [self._estimating(*each, bounded) for each in zip(companies, guesses, strict=True)]
 
     def _estimating(self, company: Company, guess: str | None, bounded: Container[str]) -> Company:
-        code, _, basis = (guess or "").partition(" ")
+        code, _, basis = (guess or "").partition("\t")
         found = self.schema.estimates(company.values, Estimate(code, basis) if guess else None)
         return Company(
             company.values, {n: e for n, e in found.items() if n in bounded or not e.is_bound}

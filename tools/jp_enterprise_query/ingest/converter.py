@@ -194,7 +194,7 @@ class Converter:
                     source.covers_everyone or source.name in document.provenance.sources
                 ):
                     continue
-                if record := source.absent(Company(document.values), absent.date, absent.topic):
+                if record := source.absent(document, absent.date, absent.topic):
                     merge(document, record, self._today)
 
     def _open(self, record: Record, companies: _Companies) -> _OpenCompany:

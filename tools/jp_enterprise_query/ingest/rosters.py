@@ -49,6 +49,11 @@ class Rosters:
             is_same = roster.date == edition.date and (
                 edition.date or (source.name, topic) in self._entered
             )
+            if is_same and source.parts == 1 and (source.name, topic) in self._entered:
+                self._notes.append(
+                    f"{edition.file} was read as a later edition than the file before it. If the "
+                    "two are parts of one, join them or put them in one zip, and import that."
+                )
             if not (source.parts > 1 and is_same):
                 roster.earlier |= roster.listed
                 roster.date, roster.parts, roster.listed = edition.date, {}, BitMap64()

@@ -77,7 +77,7 @@ def read_name(text: str) -> str | None:
     if not (key := _key(text[:200])):
         return None
     codes = _by_key(key.isascii())
-    found = codes.get(key) or codes.get(f"{key}業") or [""]
+    found = codes.get(key) or [""]
     # 電気業 is three classes, one inside the other. Head offices are dozens, and unrelated.
     return found[0] if found[0] and all(code.startswith(found[0]) for code in found) else None
 

@@ -9,7 +9,9 @@ from functools import cache
 from typing import NamedTuple
 
 from jp_enterprise_query.files.locations import bundled_table
+from jp_enterprise_query.japanese.classification import Span
 from jp_enterprise_query.japanese.folding import fold_kana, fold_text
+from jp_enterprise_query.japanese.industry_groups import group_named
 from jp_enterprise_query.japanese.municipalities import PREFECTURES
 from jp_enterprise_query.japanese.names import parse_name
 
@@ -20,20 +22,20 @@ _SHORT = 3  # kana or letters; such a word is found by chance in others, as ビ�
 
 
 class Guess(NamedTuple):
-    code: str
+    span: Span
     basis: str  # "name: 工務店"
 
 
 class _Word(NamedTuple):
-    code: str
+    span: Span  # empty if it misleads
     written: str
 
     def as_guess(self, found_in: str) -> Guess | None:
-        return None if self.code == _NOTHING else Guess(self.code, f"{found_in}: {self.written}")
+        return Guess(self.span, f"{found_in}: {self.written}") if self.span.codes else None
 
 
 _Endings = dict[str, list[tuple[str, _Word]]]
-_TAIL = _Word("", "")
+_TAIL = _Word(Span(), "")
 
 
 def guess_industry(
@@ -41,18 +43,26 @@ def guess_industry(
 ) -> Guess | None:
     # What kind of 組合 it is stands before that word: 農業協同組合 does not farm.
     core = parse_name(name).core + (legal_form if legal_form == "協同組合" else "")
-    word, form = (
-        _in_name(fold_kana(core), _endings(*_places(legal_form, is_young))),
-        _words("form").get(legal_form),
-    )
-    if form and not (word and word.code.startswith(form.code) and word.code != form.code):
+    word = _in_name(fold_kana(core), _endings(*_places(legal_form, is_young)))
+    form = _words("form").get(legal_form)
+    if form and not (word and _is_finer(word.span, form.span)):
         return form.as_guess("legal form")
     if word:
         return word.as_guess("name")
     for licence in licences if legal_form in _ONE_PURPOSE_FORMS else ():
         if found := _pattern("licence").search(_key(licence)):
-            return Guess(_words("licence")[found[0]].code, f"licence: {licence}")
+            return Guess(_words("licence")[found[0]].span, f"licence: {licence}")
     return None
+
+
+def span_of_a_trade(text: str) -> Span | None:
+    """For a trade that is written as a name would end: 歯科医院, 食品卸."""
+    word = _in_name(_key(text).strip(), _endings())
+    return word.span if word and word.span.codes else None
+
+
+def _is_finer(span: Span, other: Span) -> bool:
+    return bool(span.codes and other.holds(span)) and span != other
 
 
 def _places(legal_form: str, is_young: bool) -> tuple[str, ...]:
@@ -98,7 +108,16 @@ def _key(word: str) -> str:
 @cache
 def _words(place: str) -> dict[str, _Word]:
     rows = (row for row in bundled_table("industry_words.tsv") if row[0] == place)
-    return {_key(word): _Word(code, word) for _, code, words in rows for word in words.split()}
+    return {
+        _key(word): _Word(_span(code), word) for _, code, words in rows for word in words.split()
+    }
+
+
+@cache
+def _span(code: str) -> Span:
+    if code == _NOTHING:
+        return Span()
+    return group.span if not code.isascii() and (group := group_named(code)) else Span((code,))
 
 
 @cache

@@ -102,7 +102,7 @@ class Category(Field):
     def no_such_value(self, text: str, present: Sequence[str]) -> NoSuchValue:
         if not present:
             return NoSuchValue(f"no company here has a known {self.noun}, so nothing can match")
-        from jp_enterprise_query.japanese.industries import nearest
+        from jp_enterprise_query.japanese.industry_groups import nearest
 
         return NoSuchValue(
             f"no {self.noun} here matches {text[:80]!r}. "

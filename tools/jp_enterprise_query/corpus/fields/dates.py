@@ -139,10 +139,12 @@ class Date(Ordered):
 class Founding(Date):
     """Estimated from the day of numbering, which follows a registration within days."""
 
+    bound = f"≤{FIRST_NUMBERED}"
+
     def estimate(self, values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
         numbered, number = str(values.get(self.estimated_from, "")), str(values["corporate_number"])
         if numbered.startswith(FIRST_NUMBERED):
-            return Estimate(f"≤{FIRST_NUMBERED}", self.estimated_from, is_bound=True)
+            return Estimate(self.bound, self.estimated_from, is_bound=True)
         # A number that starts so is not a registry office's: the tax office gave it on request.
         is_registered = not number[1:].startswith(("7", "0000"))
         is_new = numbered[:7] > FIRST_NUMBERED and is_registered

@@ -46,6 +46,7 @@ class Field(ABC):
     is_amount: ClassVar[bool] = False  # whether its bare figures count a unit of yen
     is_body: ClassVar[bool] = False  # the text under the front matter
     is_derived: ClassVar[bool] = False  # from other fields, so that no file holds it
+    bound: ClassVar[str] = ""  # the estimate that is only a bound, if it has one
     is_own: ClassVar[bool] = False  # a column of the user's, which no schema declares
     is_ordered: ClassVar[bool] = False  # whether its groups come in order, rather than by size
     is_figure: ClassVar[bool] = False  # shown flush right

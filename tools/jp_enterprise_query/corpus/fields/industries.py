@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import EXTRA, Estimate, Value
-from jp_enterprise_query.corpus.fields.categories import Category, refuse_negation
+from jp_enterprise_query.corpus.fields.categories import Category, NoSuchValue, refuse_negation
 from jp_enterprise_query.corpus.fields.field import union
 from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Verdict
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 INDUSTRY, SUB_INDUSTRY, JSIC = "industry", "sub_industry", "jsic"
 CLASSES = "(classes)"  # the bitmaps of all that is stated of a company's industry, by span
 
+_SAYS_NOTHING = ("不明", "その他", "未分類", "未設定")
 _KEPT_INDUSTRY = r"業種 \(\S+\)"  # a less trusted source's
 _CLASS_COLUMN = r"(?i)(?:(?:日本標準)?産業[大中小細]?分類|jsic)[ _]?(?:コード|番号|名|code)?"
 
@@ -27,7 +28,7 @@ class Industry(Category):
     """A request takes in the values that contain it, and the members of a group that it names."""
 
     def matching(self, text: str, present: Sequence[str]) -> list[str]:
-        from jp_enterprise_query.japanese.industries import match_industries
+        from jp_enterprise_query.japanese.industry_groups import match_industries
 
         return match_industries(text, present)
 
@@ -49,24 +50,40 @@ class MainIndustry(Industry):
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         if operator != "=":
             return super().compare(index, operator, texts)
-        classes, passing, vague, read = self._classes(index), BitMap(), BitMap(), []
+        every, passing, vague, read = self._classes(index), BitMap(), BitMap(), []
+        notes: list[str] = []
         for text in texts:
             request, values = self._read(index.stated, text)
             in_words = union(index.stated.having(self.key, value) for value in values)
-            in_class, wider = _judge(classes, request.span)
+            # Some class of nearly every sector has 金属 in its name, which says nothing of 化学.
+            classes = {s: its for s, its in every.items() if request.is_class or len(s.codes) == 1}
+            in_class, wider = _judge(every, request.span)[0], _judge(classes, request.span)[1]
             if not (in_words or in_class or self._is_meant(index, text, request.span)):
                 raise self.no_such_value(text, index.keys(self.key))
+            notes += _on_wider(classes, request.span)
             if not request.is_word:  # a term of the user's own is in no class that is known
-                wider |= index.known(self.key) - union(classes.values())
+                wider |= index.known(self.key) - union(every.values())
             passing, vague = passing | in_words | in_class, vague | wider
             read += values if in_class <= in_words and values else [*values, request.label]
+        vague |= union(index.having(self.key, value) for value in _SAYS_NOTHING)
         vague, known = vague - passing, index.known(self.key) | index.known(CLASSES)
 
         def test(rows: BitMap) -> Verdict:
             return rows & passing, (rows - known) | (rows & vague)
 
         noun = f"exact {self.noun}" if vague else ""
-        return Comparison(test, list(dict.fromkeys(read)), self.name, noun=noun)
+        return Comparison(test, list(dict.fromkeys(read)), self.name, notes=notes, noun=noun)
+
+    def no_such_value(self, text: str, present: Sequence[str]) -> NoSuchValue:
+        from jp_enterprise_query.japanese.classification import label_of
+        from jp_enterprise_query.japanese.industries import suggested_by
+
+        if not (span := suggested_by(text)):
+            return super().no_such_value(text, present)
+        return NoSuchValue(
+            f"no industry here matches {text[:80]!r}. It is a part of {label_of(span.code)}: write "
+            f"--industry {span.code} for all of that, or --name {text[:80]}"
+        )
 
     def _read(self, index: Lookup, text: str) -> tuple["Request", list[str]]:
         """The classes that a text asks for, and the values that it matches as words."""
@@ -107,7 +124,11 @@ class Jsic(Category):
         return next(filter(None, (span.code for span in spans)), None)
 
     def estimate(self, values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
-        return guess if _estimated_sector(values, guess) else None
+        from jp_enterprise_query.japanese.classification import Span
+
+        if not (guess and _estimated_sector(values, guess)):
+            return None
+        return Estimate(Span.of(str(guess.value)).code, guess.basis)
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         if operator != "=":
@@ -193,6 +214,21 @@ def _class_in(text: str) -> str:
     from jp_enterprise_query.japanese.classification import read_code, read_name
 
     return read_code(text) or read_name(text) or ""
+
+
+def _on_wider(classes: Mapping["Span", BitMap], wanted: "Span") -> list[str]:
+    """A note on the nearest wider class, whose companies cannot be judged."""
+    from jp_enterprise_query.japanese.industries import label_of
+
+    wider = [span for span in classes if wanted.codes and wanted.holds(span) is None]
+    nearest = max(
+        wider, key=lambda span: (max(map(len, span.codes)), len(classes[span])), default=None
+    )
+    if not (nearest and (label := label_of(nearest))):
+        return []
+    return [
+        f"Some companies are known only by a wider class. --industry {label} takes the nearest in."
+    ]
 
 
 def _judge(classes: Mapping["Span", BitMap], wanted: "Span") -> Verdict:

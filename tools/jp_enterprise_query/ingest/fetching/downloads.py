@@ -4,9 +4,10 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, closing
 from email.message import Message
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,6 +35,11 @@ class Download(NamedTuple):
     site_name: str = ""  # a pattern; the site's own name for the file is used if it fits
     room: int = 0  # the bytes that it will take once it is imported, as far as its page tells
     if_html: str = ""  # the likely reason for a web page in its place
+    part_of: str = ""  # the parts of one file are kept only together
+
+
+class Unreadable(FetchError):
+    """The site answered, but not with the file."""
 
 
 def check_room(folder: DataFolder, needed: int = 0) -> None:
@@ -52,12 +58,16 @@ def clear_unfinished(folder: DataFolder) -> None:
         shutil.rmtree(path, ignore_errors=True)
 
 
-def save(client: Client, download: Download, folder: DataFolder, progress: Progress) -> Path:
+def save(
+    client: Client, parts: Iterable[Download], folder: DataFolder, progress: Progress
+) -> list[Path]:
     folder.raw.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=_UNFINISHED, dir=folder.raw) as scratch:
-        path = client.retrying(lambda: _receive(download, Path(scratch), folder, progress))
-        _check(download, path)
-        return path.replace(folder.raw / path.name)
+        paths = []
+        for part in parts:
+            paths.append(client.retrying(partial(_receive, part, Path(scratch), folder, progress)))
+            _check(part, paths[-1])
+        return [path.replace(folder.raw / path.name) for path in paths]
 
 
 def _receive(download: Download, scratch: Path, folder: DataFolder, progress: Progress) -> Path:
@@ -84,7 +94,7 @@ def _name(download: Download, response: Response) -> str:
 def _check(download: Download, path: Path) -> None:
     with path.open("rb") as file:
         if re.match(rb"(?:\xef\xbb\xbf)?\s*<", file.read(1000)):
-            raise FetchError(f"it sent a web page in place of {path.name}{download.if_html}")
+            raise Unreadable(f"it sent a web page in place of {path.name}{download.if_html}")
     try:
         if zipfile.is_zipfile(path):
             with reading(path.name), zipfile.ZipFile(path) as archive:
@@ -94,6 +104,6 @@ def _check(download: Download, path: Path) -> None:
             source = next(tables).edition.source
     except BadRequest as error:
         cause = re.split(r"(?<=\.) | among: |\n", str(error))[0]  # without its advice, or its cells
-        raise FetchError(f"what it sent cannot be read: {cause.rstrip('.')}") from None
+        raise Unreadable(f"what it sent cannot be read: {cause.rstrip('.')}") from None
     if source != download.source:
-        raise FetchError(f"what it sent as {path.name} is not in the layout of {download.source}")
+        raise Unreadable(f"what it sent as {path.name} is not in the layout of {download.source}")

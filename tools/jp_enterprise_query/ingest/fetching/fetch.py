@@ -1,7 +1,8 @@
 """A fetch from start to end: choose the sources and prefectures, then download and import each."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -91,12 +92,14 @@ def _prefectures(typed: Sequence[str]) -> set[str]:
 
 def _limit(ledger: Ledger, asked: set[str]) -> None:
     """A folder keeps the prefectures that it has, and gains those that are asked for."""
-    if ledger.has_whole_country or (ledger.is_limit_chosen and not ledger.limit):
+    if ledger.has_whole_country or (ledger.is_limit_chosen and not asked):
         return
     held = {*ledger.limit, *(p for each in ledger.full_files() for p in each.prefectures if p)}
     if places := held | asked:
         ledger.choose_limit([] if places >= set(PREFECTURES) else sorted(places))
-    elif any(not edition.file for edition in ledger.editions):
+    elif all(edition.file for edition in ledger.editions):
+        ledger.choose_limit([])  # or an import that is cut short would pass for a choice
+    else:
         raise BadRequest(
             "This folder does not record which prefectures were loaded in full. Name them this "
             "once with --prefecture, or write --prefecture 全国."
@@ -127,22 +130,26 @@ class _Fetch:
     def _load(self, files: list[Download]) -> None:
         """What has arrived is imported even if the rest fails."""
         paths: list[Path] = []
+        failure: FetchError | None = None
         downloads.check_room(self.visit.folder, sum(download.room for download in files))
-        try:
-            paths += self._saved(files)
-        except FetchError:
-            self._import(paths, are_all_parts=False)
-            raise
-        self._import(paths, are_all_parts=True)
-
-    def _saved(self, files: list[Download]) -> Iterator[Path]:
-        for download in files:
-            path = downloads.save(self.visit.client, download, self.visit.folder, self.progress)
+        for _, parts in groupby(files, lambda download: download.part_of or download.name):
+            try:
+                paths += downloads.save(self.visit.client, parts, self.visit.folder, self.progress)
+            except FetchError as error:
+                failure = failure or error
+                if not isinstance(error, downloads.Unreadable):  # the next would fail alike
+                    break
+        for path in paths:
             self.announce(f"Downloaded {path.name} ({path.stat().st_size / 1e6:,.1f} MB).")
-            yield path
+        if paths:
+            self._import(paths, are_all_parts=not failure)
+        if failure:
+            raise failure
 
     def _import(self, paths: list[Path], are_all_parts: bool) -> None:
+        gaps = self.visit.ledger().freshness().notes()
+        for earlier in self.result.imports:  # this import will name those that it leaves
+            earlier.notes = [note for note in earlier.notes if note not in gaps]
         self.result.files += paths
-        if paths:
-            summary = import_download(self.visit.folder, paths, are_all_parts, self.progress)
-            self.result.imports.append(summary)
+        summary = import_download(self.visit.folder, paths, are_all_parts, self.progress)
+        self.result.imports.append(summary)

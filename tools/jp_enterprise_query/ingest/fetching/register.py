@@ -107,6 +107,7 @@ def _full_files(visit: Visit, places: Sequence[str]) -> Iterator[Download]:
             name = f"{stem}_all_{part:02}.zip" if len(parts) > 1 else f"{stem}_all.zip"
             yield _download(visit, FULL_FILES, link, name)._replace(
                 site_name=rf"{stem}\w*_all_\d{{8}}{f'_{part:02}' * (len(parts) > 1)}\.zip",
+                part_of=place,
                 room=link.size * (_ROOM_BY_SIZE if is_new else 1),
             )
 

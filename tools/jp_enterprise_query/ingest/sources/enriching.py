@@ -108,8 +108,8 @@ def put(record: Record, field: str, text: str, heading: str) -> None:
 
 
 def date_in_name(file: str) -> str:
-    """The 20260130 or 202603 of a download's name."""
-    if found := re.search(r"(?<!\d)(20\d\d)(\d\d)(\d\d)?(?!\d)", file):
+    """The 20260130 or 202603 of a download's name, which a time may follow."""
+    if found := re.search(r"(?<!\d)(20\d\d)(\d\d)(?:(\d\d)(?:\d{4}|\d{6})?)?(?!\d)", file):
         with suppress(ValueError):
             return read_date("-".join(filter(None, found.groups())))
     return ""

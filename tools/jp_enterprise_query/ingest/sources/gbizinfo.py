@@ -22,6 +22,7 @@ from jp_enterprise_query.ingest.sources.source import (
 )
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.japanese.websites import own_website
 
 OF_A_COMPANY = ("商号または名称", "登記住所")  # in each of its files, after the number
 
@@ -46,6 +47,9 @@ _LAYOUT = Layout(
         "WebサイトURL",
         "事業種目",
         "設立年月日",
+        "創業年",
+        "組織種別",
+        "更新年月日",
     ),
     whole_from=29,
 )
@@ -100,6 +104,11 @@ class _BasicInformation(Columns):
             values.setdefault("closed", "yes")
         if form := LEGAL_FORMS.get(str(values.pop(f"{EXTRA}組織種別", ""))):
             values["legal_form"] = form
+        # It takes these two from しょくばらぼ, with that site's ways of leaving them blank.
+        if values.get("employees") == 0:
+            del values["employees"]
+        if website := own_website(str(values.pop("website", ""))):
+            values["website"] = website
         if "founded" not in values and (year := values.get(f"{EXTRA}創業年")):
             try:
                 values["founded"] = read_date(str(year))

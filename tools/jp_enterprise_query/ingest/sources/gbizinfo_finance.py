@@ -38,7 +38,7 @@ class Finance(GbizinfoFile):
             day = read_date(re.findall(_DAY, fold_text(cells["事業年度"]))[-1])
             record.date = f"{int(day[:4]) - record.detail}{day[4:7]}" if record.detail else day
         revenue = next(
-            (heading for heading in _REVENUE if cells[heading].strip("-－")), _REVENUE[0]
+            (heading for heading in _REVENUE if cells[heading].strip("-－0")), _REVENUE[0]
         )
         fields = {"revenue_yen": revenue, "capital_yen": "資本金", "employees": "従業員数"}
         for field, heading in fields.items():

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.records import (
     Candidate,
@@ -15,6 +16,7 @@ from jp_enterprise_query.ingest.records import (
     Record,
     Rejected,
     Skipped,
+    is_older,
 )
 from jp_enterprise_query.ingest.sources.enriching import date_in_name, number_of
 from jp_enterprise_query.ingest.sources.layout import changed_layout
@@ -70,11 +72,13 @@ class Invoice(Source):
 
     def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
         """The latest row decides. A corporation may register again on the day that it lapses."""
-        return max(records, key=lambda record: (record.detail, record.values["invoice"])), []
+        return max(records, key=lambda record: (record.date, record.values["invoice"])), []
 
-    def absent(self, company: Company, date: str, topic: str) -> Record | None:
+    def absent(self, document: Document, date: str, topic: str) -> Record | None:
+        company, origin = Company(document.values), document.origin("invoice")
+        known_since = max(company.text("registered"), origin.date if origin else "")
         # Unincorporated bodies are in a file of their own.
-        if company.corporate_number[1] == "7" or company.text("registered") > (date or "9"):
+        if company.corporate_number[1] == "7" or is_older(date, known_since):
             return None
         return Record(company.corporate_number, {"invoice": False}, self.name, "")
 
@@ -124,4 +128,4 @@ class _Entries:
         # Any of these days may still lie ahead.
         is_valid = "" < start <= self._today and not any("" < day <= self._today for day in ends)
         values = {"invoice": is_valid and cells[PROCESS] != _DELETED}
-        return Record(number_of(cells[NUMBER]), {**values}, Invoice.name, "", detail=updated)
+        return Record(number_of(cells[NUMBER]), {**values}, Invoice.name, updated)

@@ -1,5 +1,6 @@
 """What the two lists of care and welfare providers share. Each has a row for a site's service."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -18,7 +19,9 @@ from jp_enterprise_query.japanese.websites import site_key
 
 NAME = "法人の名称"
 
-_ALIKE = 0.6  # of two names' characters
+_PERHAPS_A_PERSON = "a private person, or a provider with no legal form and no number of its own"
+# The share of two names' characters that must agree: if one holds the other, and otherwise.
+_MOST_OF_IT, _MISTYPED = 0.6, 0.85
 _SAME_VALUE = {"phone": phone_digits, "website": site_key}
 
 
@@ -40,9 +43,10 @@ class Providers(Enriching):
         return row.cells[2]
 
     def screen(self, row: Row) -> None:
-        number, name = row.cells[:2]
-        if not (number_in(number) or legal_form_of(name) or row.problem):
-            raise Skipped("a private person, or a provider with neither number nor legal form")
+        # In a damaged row, the number and the name may be in any cell.
+        cells = re.split('[",;\t]+', row.text) if row.problem else row.cells[:2]
+        if not any(number_in(cell) or legal_form_of(cell) for cell in cells):
+            raise Skipped(_PERHAPS_A_PERSON)
 
     def fill(self, record: Record, cells: Cells) -> None:
         if not (service := cells[self.headings[2]]):
@@ -57,8 +61,11 @@ class Providers(Enriching):
         pairs = ((name_key(a), name_key(b)) for a in provider.names for b in known)
         if any(_are_alike(a, b) for a, b in pairs if a and b):
             return
-        if not (provider.address and _site(provider.address) == _site(company.text("address"))):
-            raise Rejected(f"the number is that of {company.name}, not of {provider.names[0][:80]}")
+        if provider.address and _site(provider.address) == _site(company.text("address")):
+            return
+        if not legal_form_of(name := provider.names[0]):
+            raise Skipped(_PERHAPS_A_PERSON)
+        raise Rejected(f"the number is that of {company.name}, not of {name[:80]}")
 
     def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
         """Every service, and the phone and website that most rows give, in whatever order."""
@@ -81,8 +88,9 @@ def _commonest_first(key: str, records: list[Record]) -> Iterator[str]:
 
 
 def _are_alike(a: str, b: str) -> bool:
-    # 札幌市 is a part of 札幌市社会福祉協議会, so a part counts only if it is most of the whole.
-    return a == b or SequenceMatcher(None, a[:100], b[:100]).ratio() >= _ALIKE
+    """札幌市社会福祉協議会 is neither 札幌市 nor 北海道社会福祉協議会."""
+    enough = _MOST_OF_IT if a in b or b in a else _MISTYPED
+    return a == b or SequenceMatcher(None, a[:100], b[:100]).ratio() >= enough
 
 
 def _site(written: str) -> tuple[str | None, str]:

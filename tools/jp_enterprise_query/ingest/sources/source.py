@@ -69,10 +69,10 @@ class Source(ABC):
         """Raise Rejected for a row that has the company's number, but is about another."""
         return
 
-    def absent(self, company: Company, date: str, topic: str) -> Record | None:
+    def absent(self, document: Document, date: str, topic: str) -> Record | None:
         """What an edition says of a company by leaving it out."""
         topics = frozenset(filter(None, [topic]))
-        return Record(company.corporate_number, {}, self.name, "", topics=topics)
+        return Record(str(document.values["corporate_number"]), {}, self.name, "", topics=topics)
 
     def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
         """One record out of a file's rows for one company. The latest, then the last, decides."""

@@ -55,17 +55,23 @@ def count_estimates(
     index: Index, selection: Selection, arranged_by: Iterable[Field]
 ) -> tuple[dict[str, int], list[str]]:
     """How many rows an estimate lets pass, or places in an order or a group, and notes on that."""
-    resting = dict(selection.estimated)
+    resting, notes = dict(selection.estimated), []
     for field in arranged_by:
+        if count := selection.rows.intersection_cardinality(index.bounded(field.key)):
+            notes.append(
+                f"For {counted(count, 'company')}, {field.name} is only known to be "
+                f"{field.bound}. A sort or a group takes that as unknown."
+            )
         resting[field.name] = index.estimated(field.key) | resting.get(field.name, BitMap())
     counts = {name: selection.rows.intersection_cardinality(rows) for name, rows in resting.items()}
     if not (counts := {name: count for name, count in counts.items() if count}):
-        return {}, []
+        return {}, notes
     parts = (
         f"the {index.schema[name].noun.removeprefix('exact ')} of {counted(count, 'company')}"
         for name, count in counts.items()
     )
-    return counts, [f"Estimates (≈) stand in for {' and '.join(parts)}. --stated-only uses none."]
+    note = f"Estimates (≈) stand in for {' and '.join(parts)}. --stated-only uses none."
+    return counts, [note, *notes]
 
 
 def _applied(filters: Filters, conditions: Sequence[Condition]) -> dict[str, Any]:

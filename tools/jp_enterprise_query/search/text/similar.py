@@ -70,7 +70,7 @@ class SimilarityQuery:
         if not (described or kinds):
             raise BadRequest(
                 f"There is nothing to compare by. {' '.join(self.notes) or 'The list is empty.'}\n"
-                "Give a company that has a description or an industry."
+                "Give a company that has a description or a stated (not estimated) industry."
             )
         self._boosts = [*kinds, *_same_size(index, seeds)]
         alike = [term.counts.known for term in self._terms.values()] or [rows for rows, _ in kinds]
