@@ -40,6 +40,8 @@ class MainIndustry(Industry):
         return _estimated_sector(values, guess)
 
     def show(self, value: Value) -> str:
+        if not "A" <= str(value)[:1] <= "T":  # which spares most searches two tables
+            return str(value)
         from jp_enterprise_query.japanese.classification import name_of
         from jp_enterprise_query.japanese.industries import is_coded, stated_spans
 
