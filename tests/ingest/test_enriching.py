@@ -130,6 +130,14 @@ def test_each_file_of_services_speaks_for_its_own_service_alone(corpus):
     assert older.skipped == 2 and corpus.serials(where=f"services={GROUP_HOME}") == [3]
 
 
+def test_two_files_of_one_edition_may_share_a_service(corpus):
+    for serial in (1, 2):
+        load(
+            corpus, "wam", (serial, {"サービス種別": WORK}), name=f"sfkopendata_202603_{serial}.csv"
+        )
+    assert corpus.serials(where=f"services={WORK}") == [1, 2]
+
+
 def test_a_provider_that_gives_another_companys_number_is_rejected(corpus):
     row = {"サービス種別": WORK, "法人の名称": "合同会社ひまわり", "法人電話番号": "03-1111-2222"}
     renamed = {"法人住所（市区町村）": "東京都渋谷区", "法人住所（番地以降）": "道玄坂1-2-3"}

@@ -1,12 +1,10 @@
 """Rows into Markdown files. All rows of one number reach the same converter, in order."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
 
 from jp_enterprise_query.corpus.changes import Change, ChangeLog
 from jp_enterprise_query.corpus.company import Company, Value
@@ -15,49 +13,15 @@ from jp_enterprise_query.corpus.front_matter import BrokenFile
 from jp_enterprise_query.corpus.provenance import Provenance
 from jp_enterprise_query.corpus.store import Store, TooLarge, usual_file
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index.batch import Batch, Preparer, StoredDocument
+from jp_enterprise_query.index.batch import Preparer, StoredDocument
 from jp_enterprise_query.ingest import events
 from jp_enterprise_query.ingest.inventory import Inventory
 from jp_enterprise_query.ingest.jobs import Absent, Job
 from jp_enterprise_query.ingest.merge import create, is_outdated, merge, prefecture_in
+from jp_enterprise_query.ingest.outcome import Outcome
 from jp_enterprise_query.ingest.records import Conflict, Record, Rejected, Skipped
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.withdrawals import Withdrawals
-
-
-class Reject(NamedTuple):
-    file: str
-    line: int
-    reason: str
-    text: str
-
-
-@dataclass
-class Outcome:
-    rows: Counter[str] = field(default_factory=Counter)  # written, merged or unchanged
-    skipped: Counter[str] = field(default_factory=Counter)  # by reason
-    # Values that were not applied, by field.
-    unread: Counter[str] = field(default_factory=Counter)
-    outranked: Counter[str] = field(default_factory=Counter)
-    too_small: Counter[str] = field(default_factory=Counter)
-    rejects: list[Reject] = field(default_factory=list)
-    conflicts: list[Conflict] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
-    set_aside: int = 0
-    unlisted: int = 0  # companies that changed because their source lacks them
-    untouched: dict[str, tuple[str, int]] = field(default_factory=dict)  # file and stamp by number
-    days: set[str] = field(default_factory=set)  # that the rows are as of
-    prefectures: set[str] = field(default_factory=set)
-    batch: Batch = field(default_factory=Batch)
-
-    def turn_down(self, job: Job, rows: list[bytes], reason: Exception) -> None:
-        if isinstance(reason, Skipped):
-            self.skipped[str(reason)] += len(rows)
-            return
-        for table, _, row in map(job.row, rows):
-            self.rejects.append(
-                Reject(table, row.line, str(reason), row.text or ",".join(row.cells))
-            )
 
 
 @dataclass(slots=True)

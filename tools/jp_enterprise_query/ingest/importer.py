@@ -23,10 +23,11 @@ from jp_enterprise_query.index.draft import writing
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.writer import Writer
-from jp_enterprise_query.ingest.converter import Converter, Outcome
+from jp_enterprise_query.ingest.converter import Converter
 from jp_enterprise_query.ingest.inventory import Inventory
 from jp_enterprise_query.ingest.jobs import Job, Listing, jobs_for_absent, jobs_of
 from jp_enterprise_query.ingest.ledger import open_ledger
+from jp_enterprise_query.ingest.outcome import Outcome
 from jp_enterprise_query.ingest.prune import Pruning
 from jp_enterprise_query.ingest.recognise import inputs
 from jp_enterprise_query.ingest.records import Edition, Input

@@ -20,6 +20,10 @@ from jp_enterprise_query.ingest.sources.source import Source
 from jp_enterprise_query.wording import counted
 
 _FEW = 100  # companies may leave a source at once; more only if they are less than half of it
+_ON_PARTS = (
+    "{} was read as a later edition than the file before it. If the two are parts of one, join "
+    "them or put them in one zip, and import that."
+)
 
 
 @dataclass
@@ -45,20 +49,16 @@ class Rosters:
         topics = [(t, rosters.setdefault(t, _Roster()), its) for t, its in listing.topics.items()]
         if topics and all(is_older(edition.date, roster.date) for _, roster, _ in topics):
             return False
+        part = str(edition.part or edition.file)
         for topic, roster, numbers in () if edition.is_difference else topics:
-            is_same = roster.date == edition.date and (
-                edition.date or (source.name, topic) in self._entered
-            )
-            if is_same and source.parts == 1 and (source.name, topic) in self._entered:
-                self._notes.append(
-                    f"{edition.file} was read as a later edition than the file before it. If the "
-                    "two are parts of one, join them or put them in one zip, and import that."
-                )
-            if not (source.parts > 1 and is_same):
+            follows = (source.name, topic) in self._entered
+            is_same = roster.date == edition.date and bool(edition.date or follows)
+            # Tags add up over the files of one edition, while counts would replace each other.
+            if not (is_same and (source.parts > 1 or (topic and part not in roster.parts))):
                 roster.earlier |= roster.listed
                 roster.date, roster.parts, roster.listed = edition.date, {}, BitMap64()
+                self._notes += [_ON_PARTS.format(edition.file)] * (is_same and follows)
             roster.listed |= numbers
-            part = str(edition.part or edition.file)
             roster.parts[part] = listing.unnumbered <= source.most_unnumbered * edition.rows
             self._entered[source.name, topic] = roster
         self._whole |= {source.name} if is_whole else set()

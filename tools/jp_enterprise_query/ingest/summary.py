@@ -9,7 +9,7 @@ from pathlib import Path
 
 from jp_enterprise_query.corpus.store import Problem
 from jp_enterprise_query.files.atomic import append_text
-from jp_enterprise_query.ingest.converter import Outcome, Reject
+from jp_enterprise_query.ingest.outcome import Outcome, Reject
 from jp_enterprise_query.ingest.records import Conflict
 
 _EXAMPLES = 5

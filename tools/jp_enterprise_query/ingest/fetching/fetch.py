@@ -19,6 +19,7 @@ from jp_enterprise_query.ingest.fetching.visit import Visit
 from jp_enterprise_query.ingest.importer import import_download
 from jp_enterprise_query.ingest.ledger import Ledger, open_ledger
 from jp_enterprise_query.ingest.sources import SOURCES, source_named
+from jp_enterprise_query.ingest.sources.register import Register
 from jp_enterprise_query.ingest.summary import ImportSummary
 from jp_enterprise_query.japanese.municipalities import PREFECTURES
 from jp_enterprise_query.japanese.places import resolve_location
@@ -52,7 +53,7 @@ def fetch(
     try:
         with Client(wait) as client, FileLock(folder.state / "fetching", timeout=0):
             with sole_writer(folder):
-                _limit(open_ledger(folder), asked)
+                _limit(open_ledger(folder), asked, results[0].source == Register.name)
             downloads.clear_unfinished(folder)
             for result in results:
                 _Fetch(Visit(client, folder, bool(named)), result, progress, announce).run()
@@ -90,16 +91,16 @@ def _prefectures(typed: Sequence[str]) -> set[str]:
     return names
 
 
-def _limit(ledger: Ledger, asked: set[str]) -> None:
+def _limit(ledger: Ledger, asked: set[str], has_register: bool) -> None:
     """A folder keeps the prefectures that it has, and gains those that are asked for."""
     if ledger.has_whole_country or (ledger.is_limit_chosen and not asked):
         return
     held = {*ledger.limit, *(p for each in ledger.full_files() for p in each.prefectures if p)}
     if places := held | asked:
         ledger.choose_limit([] if places >= set(PREFECTURES) else sorted(places))
-    elif all(edition.file for edition in ledger.editions):
+    elif has_register and all(edition.file for edition in ledger.editions):
         ledger.choose_limit([])  # or an import that is cut short would pass for a choice
-    else:
+    elif has_register:
         raise BadRequest(
             "This folder does not record which prefectures were loaded in full. Name them this "
             "once with --prefecture, or write --prefecture 全国."

@@ -26,9 +26,7 @@ DIFFERENCES = f"{Register.download}sabun/index.html"
 
 _WHOLE_COUNTRY, _ABROAD = "全国", "国外"
 _KEPT_DAYS = 40  # for which a difference can be downloaded
-_ROOM_BY_SIZE = (
-    110  # a zip holds 22 companies a KB, and each takes 5 KB with its share of the index
-)
+_ROOM_BY_SIZE = 110  # a KB of zip holds 22 companies, each of 5 KB with its share of the index
 _FORMAT = r"(csv|xml)形式\W*(shift\W?jis|unicode)\W*"
 _LABEL = re.compile(
     rf"(?:令和|平成)\w+?年\d+月\d+日|{'|'.join(PREFECTURES)}|{_WHOLE_COUNTRY}|{_ABROAD}"
@@ -89,11 +87,8 @@ def _stale(visit: Visit, places: Sequence[str], days: Sequence[str]) -> list[str
 
 
 def _full_files(visit: Visit, places: Sequence[str]) -> Iterator[Download]:
-    links, ledger = (
-        _links(visit.client.retrying(partial(visit.client.page, FULL_FILES))),
-        visit.ledger(),
-    )
-    labels = {link.label for link in links}
+    links = _links(visit.client.retrying(partial(visit.client.page, FULL_FILES)))
+    ledger, labels = visit.ledger(), {link.label for link in links}
     if not ledger.limit and _WHOLE_COUNTRY in labels:
         wanted, is_new = [_WHOLE_COUNTRY], not ledger.has_whole_country
     else:
