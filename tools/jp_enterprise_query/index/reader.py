@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Self
 import apsw
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.company import EXTRA, Company, Estimate
+from jp_enterprise_query.corpus.company import EXTRA, Company, Estimate, Value
 from jp_enterprise_query.corpus.fields.lookup import Cells
 from jp_enterprise_query.corpus.schema import Schema
 from jp_enterprise_query.errors import NoIndex
@@ -228,7 +228,9 @@ class Index:
         names = self.schema.columns
         descriptions = self.texts.descriptions(rows) if described else {}
         companies = []
-        for row, extra, *fields in self.columns(rows, "extra", *names):
+        guessed = ["guess"] if self._stated else []
+        for row, extra, *fields in self.columns(rows, "extra", *names, *guessed):
+            guess = fields.pop() if guessed else None
             values = {k: value for k, value in zip(names, fields, strict=True) if value is not None}
             for field in self.schema.encoded:
                 if field.name in values:
@@ -237,20 +239,19 @@ class Index:
                 values["description"] = description
             if extra:
                 values |= {EXTRA + header: text for header, text in json.loads(extra).items()}
-            companies.append(Company(values))
+            companies.append(
+                self._estimating(values, guess, bounded) if guessed else Company(values)
+            )
         if len(companies) != len(rows):
             raise Damaged("rows are missing")
-        if not self._stated:
-            return companies
-        guesses = (guess for _, guess in self.columns(rows, "guess"))
-        return [self._estimating(*each, bounded) for each in zip(companies, guesses, strict=True)]
+        return companies
 
-    def _estimating(self, company: Company, guess: str | None, bounded: Container[str]) -> Company:
+    def _estimating(
+        self, values: dict[str, Value], guess: str | None, bounded: Container[str]
+    ) -> Company:
         code, _, basis = (guess or "").partition("\t")
-        found = self.schema.estimates(company.values, Estimate(code, basis) if guess else None)
-        return Company(
-            company.values, {n: e for n, e in found.items() if n in bounded or not e.is_bound}
-        )
+        found = self.schema.estimates(values, Estimate(code, basis) if guess else None)
+        return Company(values, {n: e for n, e in found.items() if n in bounded or not e.is_bound})
 
     def named(self, tokens: Sequence[str], *, prefix: bool = False) -> BitMap:
         """The rows that have this phrase in `names`."""

@@ -11,10 +11,9 @@ from jp_enterprise_query.corpus.provenance import Provenance
 from jp_enterprise_query.ingest.records import Filing, Record
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.sources.source import OFFICIAL
-from jp_enterprise_query.japanese.addresses import parse_address
+from jp_enterprise_query.japanese.addresses import address_key
 from jp_enterprise_query.japanese.names import parse_name, same_spelling
 from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
-from jp_enterprise_query.japanese.streets import street_key
 
 _SHOWN = {"renamed": "name", "moved": "address", "merged": "successor"}
 
@@ -114,5 +113,4 @@ def _change(record: Record, kind: str, before: Company | None, after: Company) -
 
 
 def _site(company: Company) -> tuple[str | None, str]:
-    address = parse_address(company.text("address"), company.text("prefecture") or None)
-    return address.city, street_key(address.rest)
+    return address_key(company.text("address"), company.text("prefecture") or None)

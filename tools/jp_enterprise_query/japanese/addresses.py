@@ -12,7 +12,7 @@ from jp_enterprise_query.japanese.municipalities import (
     place_key,
     read_prefecture,
 )
-from jp_enterprise_query.japanese.streets import town_key
+from jp_enterprise_query.japanese.streets import street_key, town_key
 
 _PREFECTURE_BY_HEAD = {name[:3]: name for name in PREFECTURES}
 _POSTAL_CODE = re.compile(r"(\d{3})\s?(?:[^\w\s]|[ーｰ])?\s?(\d{4})(?!\d)")
@@ -41,6 +41,12 @@ def parse_address(written: str, prefecture_hint: str | None = None) -> Address:
         ):
             return Address(its_prefecture, city, text[len(city) :].strip(_GAP), None)
     return _parse_untidy(written, read_prefecture(prefecture_hint) if prefecture_hint else None)
+
+
+def address_key(written: str, prefecture_hint: str | None = None) -> tuple[str | None, str]:
+    """The same for two spellings of one site, whatever the building or floor."""
+    address = parse_address(written, prefecture_hint)
+    return address.city, street_key(address.rest)
 
 
 def _parse_untidy(written: str, hint: str | None) -> Address:

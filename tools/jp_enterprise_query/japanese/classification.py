@@ -1,7 +1,6 @@
 """The Japan Standard Industrial Classification. A code starts with its parent's: D, D06, D061."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -76,10 +75,9 @@ def read_name(text: str) -> str | None:
     """The class with this name, in either language, with or without its asides."""
     if not (key := _key(text[:200])):
         return None
-    codes = _by_key(key.isascii())
-    found = codes.get(key) or [""]
+    found = _by_key(key.isascii()).get(key)
     # 電気業 is three classes, one inside the other. Head offices are dozens, and unrelated.
-    return found[0] if found[0] and all(code.startswith(found[0]) for code in found) else None
+    return found[0] if found and all(code.startswith(found[0]) for code in found) else None
 
 
 def mentioning(word: str) -> Span:
@@ -128,13 +126,11 @@ def _column(in_english: bool) -> str:
     return "\n".join(names[in_english] for names in _names().values())
 
 
-def _plain_keys(in_english: bool) -> Iterator[tuple[str, str]]:
-    return zip(_names(), _plain_column(in_english), strict=True)
-
-
 @cache
-def _plain_column(in_english: bool) -> list[str]:
-    return _bare(re.sub(_ASIDE, "", _column(in_english))).split("\n")
+def _plain_keys(in_english: bool) -> list[tuple[str, str]]:
+    """Each code, with the key of its name less the asides."""
+    keys = _bare(re.sub(_ASIDE, "", _column(in_english))).split("\n")
+    return list(zip(_names(), keys, strict=True))
 
 
 @cache

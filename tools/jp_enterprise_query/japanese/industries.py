@@ -97,7 +97,7 @@ def suggested_by(text: str) -> Span | None:
     return span_of_a_trade(text[-200:])
 
 
-def label_of(span: Span) -> str:
+def as_request(span: Span) -> str:
     """What --industry takes for it."""
     group = group_of(span) if len(span.codes) > 1 or span.but else None
     return group.names[0] if group else span.code

@@ -153,18 +153,18 @@ class Founding(Date):
         return None
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
-        comparison, older = super().compare(index, operator, texts), index.bounded(self.key)
+        older = index.bounded(self.key)
+        comparison = super().compare(index, operator, texts)._replace(estimated=older)
         until_then = Period(0, Period.of(_ordinal(FIRST_NUMBERED)).last)
         verdicts = {_wanted(operator, text)[0].holds(until_then) for text in texts}
         if True not in verdicts:
-            judged = comparison if None in verdicts else comparison.ruling_out(older)
-            return judged._replace(estimated=older)
+            return comparison if None in verdicts else comparison.ruling_out(older)
 
         def test(rows: BitMap) -> Verdict:
             passing, unknown = comparison.test(rows)
             return passing | (rows & older), unknown - older
 
-        return comparison._replace(test=test, estimated=older)
+        return comparison._replace(test=test)
 
 
 def _within(dates: Numbers, wanted: Period, rows: BitMap) -> Verdict:

@@ -120,10 +120,8 @@ class Jsic(Category):
     is_derived = True
 
     def derive(self, values: Mapping[str, Value]) -> Value | None:
-        if not (spans := stated_classes(values)):
-            return None
         # The exchange's サービス業 crosses divisions, and another source may tell which.
-        return next(filter(None, (span.code for span in spans)), None)
+        return next(filter(None, (span.code for span in stated_classes(values))), None)
 
     def estimate(self, values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
         from jp_enterprise_query.japanese.classification import Span
@@ -191,12 +189,10 @@ def _finest(span: "Span", others: Sequence["Span"]) -> "Span":
 @lru_cache(maxsize=1024)
 def _stating(keys: tuple[str, ...]) -> list[tuple[str, bool]]:
     """Those that state an industry, each with whether it is a column of the classification's."""
+    own = {key: key.removeprefix(EXTRA) for key in keys if key.startswith(EXTRA)}
     found = [(INDUSTRY, False)] if INDUSTRY in keys else []
-    for pattern in (_KEPT_INDUSTRY, _CLASS_COLUMN):
-        own = (key for key in keys if key.startswith(EXTRA))
-        found += (
-            (k, pattern == _CLASS_COLUMN) for k in own if re.fullmatch(pattern, k[len(EXTRA) :])
-        )
+    found += ((key, False) for key, header in own.items() if re.fullmatch(_KEPT_INDUSTRY, header))
+    found += ((key, True) for key, header in own.items() if re.fullmatch(_CLASS_COLUMN, header))
     return found
 
 
@@ -220,13 +216,13 @@ def _class_in(text: str) -> str:
 
 def _on_wider(classes: Mapping["Span", BitMap], wanted: "Span") -> list[str]:
     """A note on the nearest wider class, whose companies cannot be judged."""
-    from jp_enterprise_query.japanese.industries import label_of
+    from jp_enterprise_query.japanese.industries import as_request
 
     wider = [span for span in classes if wanted.codes and wanted.holds(span) is None]
     nearest = max(
         wider, key=lambda span: (max(map(len, span.codes)), len(classes[span])), default=None
     )
-    if not (nearest and (label := label_of(nearest))):
+    if not (nearest and (label := as_request(nearest))):
         return []
     return [
         f"Some companies are known only by a wider class. --industry {label} takes the nearest in."

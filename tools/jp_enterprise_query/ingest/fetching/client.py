@@ -76,6 +76,10 @@ class Client(requests.Session):
             self._next_request = time.monotonic() + self._wait
 
     def page(self, url: str) -> BeautifulSoup:
+        return self.retrying(lambda: self.page_once(url))
+
+    def page_once(self, url: str) -> BeautifulSoup:
+        """For a step of a download, which is retried as a whole."""
         with self.opened(url) as response:
             html = bytearray()
             for chunk in response.iter_content(1 << 16):

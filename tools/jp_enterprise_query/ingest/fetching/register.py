@@ -61,7 +61,7 @@ def register_downloads(visit: Visit) -> Iterator[list[Download]]:
 
 
 def _differences(client: Client) -> list[_Link]:
-    links = _links(client.retrying(partial(client.page, DIFFERENCES)))
+    links = _links(client.page(DIFFERENCES))
     try:
         return sorted(link._replace(label=read_date(link.label)) for link in links)
     except ValueError:
@@ -87,7 +87,7 @@ def _stale(visit: Visit, places: Sequence[str], days: Sequence[str]) -> list[str
 
 
 def _full_files(visit: Visit, places: Sequence[str]) -> Iterator[Download]:
-    links = _links(visit.client.retrying(partial(visit.client.page, FULL_FILES)))
+    links = _links(visit.client.page(FULL_FILES))
     ledger, labels = visit.ledger(), {link.label for link in links}
     if not ledger.limit and _WHOLE_COUNTRY in labels:
         wanted, is_new = [_WHOLE_COUNTRY], not ledger.has_whole_country
@@ -113,7 +113,7 @@ def _download(visit: Visit, url: str, link: _Link, name: str) -> Download:
 
 def _post(client: Client, url: str, number: str) -> AbstractContextManager[Response]:
     """The page is read anew, since its token may hold for one download only."""
-    page = client.page(url)
+    page = client.page_once(url)
     token = page.find("input", attrs={"name": re.compile("(?i)token")})
     if not isinstance(token, Tag):
         raise FetchError("its page has changed: the form has no token")

@@ -37,7 +37,7 @@ def _edinet(visit: Visit) -> Iterator[list[Download]]:
 
 
 def _invoice(visit: Visit) -> Iterator[list[Download]]:
-    page = visit.client.retrying(partial(visit.client.page, Invoice.download))
+    page = visit.client.page(Invoice.download)
     actions = (f"{tag.get('onclick')} {tag.get('href')}" for tag in page.find_all(True))
     if not (numbers := list(dict.fromkeys(re.findall(_CORPORATIONS_AS_CSV, " ".join(actions))))):
         raise FetchError("its page has changed: it has no CSV files of corporations")
@@ -66,7 +66,7 @@ def _gbizinfo(source: Gbizinfo | GbizinfoFile, visit: Visit) -> Iterator[list[Do
 
 
 def _ask_gbizinfo(client: Client, file: str) -> AbstractContextManager[Response]:
-    client.page(Gbizinfo.download)  # for its cookie
+    client.page_once(Gbizinfo.download)  # for its cookie
     form = {"downfile": file, "meta": "", "downenc": "UTF-8", "downtype": "zip", "isZip": "on"}
     return client.opened(Gbizinfo.download.removesuffix("Top"), form | {"apiToken": token()})
 

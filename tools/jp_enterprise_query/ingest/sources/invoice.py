@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable
 from itertools import chain
 
-from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.company import Company, Value
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.records import (
@@ -127,5 +127,5 @@ class _Entries:
             raise Rejected(f"a date cannot be read: {error}") from None
         # Any of these days may still lie ahead.
         is_valid = "" < start <= self._today and not any("" < day <= self._today for day in ends)
-        values = {"invoice": is_valid and cells[PROCESS] != _DELETED}
-        return Record(number_of(cells[NUMBER]), {**values}, Invoice.name, updated)
+        values: dict[str, Value] = {"invoice": is_valid and cells[PROCESS] != _DELETED}
+        return Record(number_of(cells[NUMBER]), values, Invoice.name, updated)

@@ -11,10 +11,9 @@ from jp_enterprise_query.corpus.company import Company, Value
 from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.records import Conflict, Record, Rejected, Skipped
 from jp_enterprise_query.ingest.sources.enriching import Cells, Enriching
-from jp_enterprise_query.japanese.addresses import parse_address
+from jp_enterprise_query.japanese.addresses import address_key
 from jp_enterprise_query.japanese.identifiers import number_in, phone_digits
 from jp_enterprise_query.japanese.names import legal_form_of, name_key
-from jp_enterprise_query.japanese.streets import street_key
 from jp_enterprise_query.japanese.websites import site_key
 
 NAME = "法人の名称"
@@ -61,7 +60,8 @@ class Providers(Enriching):
         pairs = ((name_key(a), name_key(b)) for a in provider.names for b in known)
         if any(_are_alike(a, b) for a, b in pairs if a and b):
             return
-        if provider.address and _site(provider.address) == _site(company.text("address")):
+        address = company.text("address")
+        if provider.address and address_key(provider.address) == address_key(address):
             return
         if not legal_form_of(name := provider.names[0]):
             raise Skipped(_PERHAPS_A_PERSON)
@@ -69,7 +69,8 @@ class Providers(Enriching):
 
     def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
         """Every service, and the phone and website that most rows give, in whatever order."""
-        first, *_ = every = list(records)
+        every = list(records)
+        first = every[0]
         topics = frozenset(topic for record in every for topic in record.topics)
         values: dict[str, Value] = {"services": tuple(sorted(topics))}
         conflicts: list[Conflict] = []
@@ -91,8 +92,3 @@ def _are_alike(a: str, b: str) -> bool:
     """札幌市社会福祉協議会 is neither 札幌市 nor 北海道社会福祉協議会."""
     enough = _MOST_OF_IT if a in b or b in a else _MISTYPED
     return a == b or SequenceMatcher(None, a[:100], b[:100]).ratio() >= enough
-
-
-def _site(written: str) -> tuple[str | None, str]:
-    address = parse_address(written)
-    return address.city, street_key(address.rest)

@@ -45,9 +45,11 @@ def in_a_sheet(
 
 def are_shown(page: Page, columns: Sequence[Column]) -> bool:
     """Whether a table has a ≈ that no note explains. A page too long to hold is taken to."""
+    if page.estimated:
+        return False
+    if not isinstance(page.hits, tuple):
+        return not page.applied.get("stated_only")
     names = {column.name for column in columns}
-    if page.estimated or not isinstance(page.hits, tuple):
-        return not (page.estimated or page.applied.get("stated_only"))
     return any(not names.isdisjoint(hit.company.estimates) for hit in page.hits)
 
 
