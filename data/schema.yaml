@@ -57,7 +57,7 @@ city:
   label: 市区町村
   aliases: [市区町村名, 市区町村郡, 市町村, 市区郡]
 address:
-  type: text
+  type: address
   label: 住所
   aliases: [所在地, 本社所在地, 本店所在地, 本社住所, 会社住所, 登記住所, location, 地址]
   loose: [住所1, 所在地1]

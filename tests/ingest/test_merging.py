@@ -6,7 +6,6 @@ import pytest
 
 from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.corpus.store import Store
-from jp_enterprise_query.ingest.inventory import Inventory
 from jp_enterprise_query.ingest.merge import create
 from jp_enterprise_query.ingest.recognise import inputs
 from tests.ingest.support import OSAKA, TOKYO, TOTTORI, Corpus, filing
@@ -56,7 +55,7 @@ def test_a_file_that_is_recognised_without_parsing_is_what_parsing_gives(corpus)
     store, guessed = Store(corpus.folder.companies), 0
     for table in inputs(SAMPLE, Headers(), None, []):
         for record in (reader.read(row) for reader, row in table.rows):
-            file, guess = Inventory(store).find(record.number, None), create(record, strftime("%F"))
+            file, guess = store.find(record.number), create(record, strftime("%F"))
             document = store.read(file, lambda _, guess=guess: guess)
             assert document == store.read(file)
             guessed += document is guess

@@ -4,7 +4,16 @@ from typing import Annotated
 
 import typer
 
-from jp_enterprise_query.cli import favorites, health, loading, memory, session, skill, watch
+from jp_enterprise_query.cli import (
+    favorites,
+    health,
+    loading,
+    memory,
+    packing,
+    session,
+    skill,
+    watch,
+)
 from jp_enterprise_query.cli.app import new_app, run, write
 from jp_enterprise_query.cli.changes import changes
 from jp_enterprise_query.cli.fetch import fetch
@@ -16,9 +25,9 @@ app = new_app("Load and work with company data. To search it, see company-search
 
 app.command()(fetch)
 app.command("import")(loading.import_)
-for command in (loading.convert, loading.build, health.status, health.verify):
+for command in (loading.convert, loading.build, packing.pack, packing.unpack):
     app.command()(command)
-for command in (show, similar, match, changes):
+for command in (health.status, health.verify, show, similar, match, changes):
     app.command()(command)
 for module in (favorites, memory, session, skill, watch):
     app.add_typer(module.app, name=module.__name__.rpartition(".")[2])

@@ -29,6 +29,11 @@ def status(*, output: ReportFormat = "table", data: Data) -> None:
         f"Companies:  {held.companies:,} ({held.companies - held.open:,} of them closed or hidden)",
         f"Data date:  {held.freshness.data_date or 'unknown'}",
         f"Index:      {held.folder.db} ({held.index_bytes / 1e6:,.1f} MB)",
+        *(
+            [f"Pack:       {held.folder.pack} ({n / 1e6:,.1f} MB)"]
+            if (n := held.pack_bytes)
+            else []
+        ),
         *([f"Limited to: {'、'.join(limit)}"] if (limit := held.freshness.limited_to) else []),
         "Sources:",
         *(f"  {name}: {dates}  {held.credits[name]}" for name, dates in sources),
@@ -80,5 +85,6 @@ def verify(*, output: ReportFormat = "table", data: Data) -> None:
         )
         write("".join(f"Note: {safe(note)}\n" for note in notes))
     if found.problems:
-        tell("Fix any broken file, then run `company build`.")
+        packed = " `company unpack NUMBER` writes a packed one." if folder.pack.exists() else ""
+        tell(f"Fix any broken file, then run `company build`.{packed}")
         raise typer.Exit(1)

@@ -39,6 +39,9 @@ def import_(
     approved: Annotated[
         bool, Option("--approved", help="For agents: the user agreed to the removal.")
     ] = False,
+    packed: Annotated[
+        bool, Option("--packed", help="Keep the companies in one file, the pack, from now on.")
+    ] = False,
     output: ReportFormat = "table",
     data: Folder = None,
     db: Db = None,
@@ -54,7 +57,9 @@ def import_(
 
     if yes and not prune:
         raise BadRequest("--yes confirms --prune. Add --prune, or drop --yes.")
-    options = ImportOptions(mappings or (), capital_unit, prune, yes, encoding=encoding)
+    options = ImportOptions(
+        mappings or (), capital_unit, prune, yes, encoding=encoding, packed=packed
+    )
     with showing_progress() as progress:
         summary, folder = ask(
             Import(files or (), options, progress, None, approved), Data(data, db)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from itertools import repeat
 
 from jp_enterprise_query.corpus.company import EXTRA, Company, Value
 from jp_enterprise_query.corpus.fields.field import Reader
@@ -11,10 +12,10 @@ from jp_enterprise_query.corpus.front_matter import (
     BrokenFile,
     Entry,
     read_front_matter,
+    write_entry,
     write_quoted_mapping,
-    write_value,
 )
-from jp_enterprise_query.corpus.provenance import Origin, Provenance, checksum, slot_of
+from jp_enterprise_query.corpus.provenance import Origin, Provenance, checksum, checksums, slot_of
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.files.edited import NotText, decode
 from jp_enterprise_query.japanese.addresses import parse_address
@@ -34,7 +35,8 @@ class Document:
     @classmethod
     def of(cls, values: dict[str, Value], origin: Origin, provenance: Provenance) -> "Document":
         """A new document with one source's values."""
-        provenance.values = {slot_of(k): (origin, checksum(value)) for k, value in values.items()}
+        imported = zip(repeat(origin), checksums(values.values()), strict=False)
+        provenance.values = dict(zip(map(slot_of, values), imported, strict=True))
         return cls(values, provenance)
 
     def set(self, key: str, value: Value | None, origin: Origin) -> None:
@@ -77,6 +79,9 @@ class Document:
 
     def company(self) -> Company:
         """The record as searches see it."""
+        return Company(self.searchable_values())
+
+    def searchable_values(self) -> dict[str, Value]:
         values = dict(self.values)
         for key, (written, _) in self.verbatim.items():
             if isinstance(written, str) and not _must_be_readable(key):
@@ -88,7 +93,7 @@ class Document:
                 if address.prefecture and not self.is_edited(key):
                     values.pop(key, None)
                     values.update({key: value} if value else {})
-        return Company(values)
+        return values
 
     @property
     def prefecture(self) -> str | None:
@@ -98,12 +103,12 @@ class Document:
 def render(document: Document) -> str:
     values, provenance = document.values, document.provenance
     fields, has_extra = _fields_in_order(tuple(values))
-    lines = [f"{key}: {write_value(values[key])}" for key in fields]
+    lines = list(map(write_entry, fields, map(values.__getitem__, fields)))
     if document.comments or document.verbatim:
         lines = list(_with_hand_written(dict(zip(fields, lines, strict=True)), document))
     if has_extra:
         lines += ["extra:", *write_quoted_mapping(Company(values).extra)]
-    lines += [f"sources: {write_value(provenance.sources_line())}", "imported:"]
+    lines += [write_entry("sources", provenance.sources_line()), "imported:"]
     for line in provenance.imported_lines():
         lines.append(f'  - "{line}"')
     text = "\n".join(lines)

@@ -191,15 +191,14 @@ def _explained(fm: str, error: Exception) -> BrokenFile:
     return BrokenFile(mark.line + 1 if mark else 2, f"invalid YAML: {error.problem}")
 
 
-@lru_cache(maxsize=8192, typed=True)  # places, industries and dates repeat
-def write_value(value: Value) -> str:
+@lru_cache(maxsize=2048, typed=True)  # places, industries and dates repeat
+def write_entry(key: str, value: Value) -> str:
+    if type(value) is str:
+        is_plain = _PLAIN.fullmatch(value) and value.replace("\u3000", "").isprintable()
+        return f"{key}: {value if is_plain else _quoted(value)}"
     if type(value) is tuple:
-        return f"[{', '.join(map(_quoted, value))}]"
-    if type(value) is not str:
-        return str(value).lower()
-    if _PLAIN.fullmatch(value) and value.replace("\u3000", "").isprintable():
-        return value
-    return _quoted(value)
+        return f"{key}: [{', '.join(map(_quoted, value))}]"
+    return f"{key}: {str(value).lower()}"
 
 
 def write_quoted_mapping(mapping: dict[str, Value]) -> list[str]:

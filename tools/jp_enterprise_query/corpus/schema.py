@@ -1,7 +1,7 @@
 """The fields of a company, as `data/schema.yaml` declares them."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from jp_enterprise_query.corpus.company import Estimate, Value
@@ -39,7 +39,7 @@ class Schema(Mapping[str, Field]):
         self.hiding = [field.name for field in self.values() if field.hides_company]
         self.encoded = [field for field in self.values() if field.is_encoded]
         self.defaults: dict[str, Any] = {f.name: f.choices[0] for f in self.values() if f.choices}
-        self.points = [(field.name, field.score) for field in self.values() if field.score]
+        self.score_for = lru_cache(maxsize=1024)(self._score_for)
 
     @classmethod
     def of_format_1(cls, declared: Declared) -> "Schema":
@@ -53,6 +53,10 @@ class Schema(Mapping[str, Field]):
 
     def __len__(self) -> int:
         return len(self._fields)
+
+    def _score_for(self, known: tuple[str, ...]) -> int:
+        """The dr_score of a company that has these fields, and is given none."""
+        return sum(field.score for field in self.values() if field.name in known)
 
     def estimates(self, values: Mapping[str, Value], guess: Estimate | None) -> dict[str, Estimate]:
         """None stands against a stated value."""

@@ -1,18 +1,24 @@
-"""The folder of Markdown files. A file is named by its path within that folder."""
+"""The companies' documents, whether they are loose files or lie in the pack.
 
-import os
-import zlib
-from collections.abc import Callable, Iterator
+Either kind is found by its number, and goes by the name of its file. A loose file wins over its
+packed copy, and in a packed folder new companies go to the pack.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from jp_enterprise_query.corpus.document import Document, parse, render
+from jp_enterprise_query.corpus.file_names import is_filed, number_in_name
 from jp_enterprise_query.corpus.front_matter import BrokenFile
+from jp_enterprise_query.corpus.inventory import Inventory
+from jp_enterprise_query.corpus.loose import MAX_FILE_BYTES, LooseFiles
+from jp_enterprise_query.corpus.pack import Pack
 from jp_enterprise_query.files.atomic import replacing
-from jp_enterprise_query.japanese.municipalities import folder_name
-
-MAX_FILE_BYTES = 16 * 2**20
-_TEMPORARY = ".draft-"
+from jp_enterprise_query.files.locations import pack_beside
 
 
 class TooLarge(ValueError):
@@ -31,55 +37,62 @@ class Problem:
         return f"{self.file}:{self.line}: {self.reason}"
 
 
-def usual_file(number: str, prefecture: str | None) -> str:
-    return f"{folder_name(prefecture)}/{number}.md"
-
-
-def number_in_name(file: str) -> str | None:
-    name = file.rpartition("/")[2]
-    return name[:13] if len(name) == 16 and name.isascii() and name[:13].isdigit() else None
-
-
 class Store:
-    # Plain strings and `os`, as pathlib would cost more than the system calls do.
-
     def __init__(self, companies: Path) -> None:
-        self._root = f"{companies}/"
+        self.loose = LooseFiles(companies)
+        self.pack = Pack(path) if (path := pack_beside(companies)).exists() else None
 
-    def folders(self, folder: str = "") -> Iterator[tuple[str, list[str]]]:
-        """Each folder, with the names of its Markdown files. Hidden ones are editors' and git's."""
-        names = [name for name in os.listdir(self._root + folder) if name[0] != "."]
-        yield folder, [name for name in names if name.endswith(".md")]
-        for name in sorted(name for name in names if not name.endswith(".md")):
-            path = self._root + folder + name
-            if os.path.isdir(path) and not (folder and os.path.islink(path)):
-                yield from self.folders(f"{folder}{name}/")
+    @cached_property
+    def inventory(self) -> Inventory:
+        return Inventory(self.loose)
+
+    def is_empty(self) -> bool:
+        return self.inventory.is_empty() and not any(self.packed_stamps())
+
+    def find(self, number: str, likely_prefecture: str | None = None) -> str | None:
+        file = self.inventory.find(number, likely_prefecture)
+        return file or (self.pack.find(number) if self.pack else None)
 
     def files(self) -> Iterator[str]:
-        return (folder + name for folder, names in self.folders() for name in names)
+        return chain(self.loose.files(), (file for file, _ in self.packed_stamps()))
+
+    def stamps(self) -> Iterator[tuple[str, int]]:
+        """Every file with its stamp."""
+        loose = ((file, self.loose.stamp(file)) for file in self.loose.files())
+        return chain(loose, self.packed_stamps())
+
+    def packed_stamps(self) -> Iterator[tuple[str, int]]:
+        """Of the companies that have no loose file."""
+        if self.pack:
+            find = Inventory(self.loose).find  # anew, since workers may have moved files
+            yield from (each for each in self.pack.stamps() if not find(each[0][-16:-3]))
+
+    def batch(self, numbers: Iterable[str]) -> AbstractContextManager[None]:
+        """Every write is made in one. Naming the companies beforehand speeds up reading them."""
+        return self.pack.batch(numbers) if self.pack else nullcontext()
+
+    def _holder(self, file: str) -> LooseFiles | Pack:
+        """Where a file lies, or would if it were written."""
+        if not (self.pack and is_filed(file)):
+            return self.loose
+        is_loose = self.inventory.may_have(file[-16:-3]) and self.loose.exists(file)
+        return self.loose if is_loose else self.pack
 
     def exists(self, file: str) -> bool:
-        return os.access(self._root + file, os.F_OK)
+        holder = self._holder(file)
+        return (
+            holder.find(file[-16:-3]) == file if isinstance(holder, Pack) else holder.exists(file)
+        )
 
     def stamp(self, file: str) -> int:
         """A number that changes when the file does; 0 if it is gone."""
-        try:
-            stat = os.stat(self._root + file)
-        except OSError:
-            return 0
-        # ctime catches an edit that keeps both the size and the modification time.
-        name = zlib.crc32(file.encode(errors="surrogatepass"))
-        return hash((name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+        return self._holder(file).stamp(file)
 
     def read(self, file: str, guess: Callable[[bytes], Document | None] | None = None) -> Document:
         """Raises BrokenFile. A guess that renders to the very same bytes saves parsing them."""
-        try:
-            with open(self._root + file, "rb", buffering=0) as opened:
-                if os.fstat(opened.fileno()).st_size > MAX_FILE_BYTES:
-                    raise BrokenFile(1, f"the file is over {MAX_FILE_BYTES >> 20} MB")
-                data = opened.readall()
-        except OSError as error:
-            raise BrokenFile(1, f"the file cannot be read: {error.strerror}") from None
+        if (holder := self._holder(file)) is self.pack and not self.exists(file):
+            holder = self.loose  # which says that there is no such file
+        data = holder.read(file)
         document = guess(data) if guess else None
         if not (document and render(document).encode() == data):
             document = parse(data)
@@ -95,44 +108,36 @@ class Store:
             return None, [Problem(file, error.line, error.reason)]
         return document, [Problem(file, each.line, each.reason) for each in document.warnings]
 
-    def write(self, file: str, document: Document) -> None:
-        """Replace a file whole. A writer that is killed leaves a temporary file to be cleared."""
+    def write(self, file: str, document: Document) -> int:
+        """Returns the new stamp, as `move` does."""
         if len(data := render(document).encode()) > MAX_FILE_BYTES:
             raise TooLarge(f"the company's file would be over {MAX_FILE_BYTES >> 20} MB")
-        temporary = f"{self._root}{file.rpartition('/')[0]}/{_TEMPORARY}{os.getpid()}"
-        flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
-        try:
-            descriptor = os.open(temporary, flags, 0o666)
-        except FileNotFoundError:
-            os.makedirs(os.path.dirname(temporary), exist_ok=True)
-            descriptor = os.open(temporary, flags, 0o666)
-        try:
-            while data:
-                data = data[os.write(descriptor, data) :]
-        finally:
-            os.close(descriptor)
-        os.replace(temporary, self._root + file)
+        (holder := self._holder(file)).write(file, data)
+        if holder is self.loose:
+            self.inventory.add(number := str(document.values["corporate_number"]), file)
+            # Or deleting the loose file would bring back what imports have since replaced.
+            if self.pack and (copy := self.pack.find(number)):
+                self.pack.write(copy, data)
+        return holder.stamp(file)
 
-    def move(self, file: str, to: str) -> None:
-        os.makedirs(os.path.dirname(self._root + to), exist_ok=True)
-        os.replace(self._root + file, self._root + to)
+    def move(self, file: str, to: str) -> int:
+        (holder := self._holder(file)).move(file, to)
+        if holder is self.loose:
+            self.inventory.add(to[-16:-3], to)
+        return holder.stamp(to)
 
-    def remove(self, file: str) -> None:
-        os.unlink(self._root + file)
+    def remove(self, number: str, file: str) -> None:
+        if self._holder(file) is self.loose:
+            self.loose.remove(file)
+        if self.pack and (copy := self.pack.find(number)):
+            self.pack.remove(copy)
 
     def copy(self, file: str, into: Path) -> None:
         """Keep a copy outside the corpus, never over an earlier one."""
-        path = Path(self._root + file)
         into.mkdir(parents=True, exist_ok=True)
-        copy, serial = into / path.name, 1
+        copy = first = into / Path(file).name
+        serial = 1
         while copy.exists():
-            copy, serial = into / f"{path.stem}-{serial + 1}.md", serial + 1
+            copy, serial = into / f"{first.stem}-{serial + 1}.md", serial + 1
         with replacing(copy) as temporary:
-            temporary.write_bytes(path.read_bytes())
-
-    def clear_temporary_files(self) -> None:
-        root = Path(self._root)
-        for folder in [root, *filter(Path.is_dir, root.iterdir())]:
-            for name in os.listdir(folder):
-                if name.startswith(_TEMPORARY):
-                    (folder / name).unlink(missing_ok=True)
+            temporary.write_bytes(self._holder(file).read(file))

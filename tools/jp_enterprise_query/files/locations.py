@@ -52,6 +52,10 @@ def default_data() -> Path:
     return _BUNDLE / "data" if _IN_CHECKOUT else user_home() / "data"
 
 
+def pack_beside(companies: Path) -> Path:
+    return companies.with_name(f"{companies.name}.pack")
+
+
 @dataclass(frozen=True)
 class DataFolder:
     """A corpus, its durable state and its index."""
@@ -72,6 +76,10 @@ class DataFolder:
     @property
     def root(self) -> Path:
         return self.state.parent
+
+    @property
+    def pack(self) -> Path:
+        return pack_beside(self.companies)
 
     @property
     def unindexed(self) -> Path:

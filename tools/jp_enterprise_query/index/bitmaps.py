@@ -1,14 +1,17 @@
 """The `bitmaps` table while a draft is written. It is small, so it is held and rewritten whole."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import apsw
+import numpy as np
 from pyroaring import BitMap
 
 from jp_enterprise_query.index import layout, name_bands
 from jp_enterprise_query.index.layout import BitmapKey
-from jp_enterprise_query.index.sliced import BitSlicedColumn, decode_bitmap
+from jp_enterprise_query.index.sliced import BitSlicedColumn, as_array, as_bitmap, decode_bitmap
+
+_FROM_WORDS = (layout.LENGTH, layout.NAME_BAND)
 
 
 class Bitmaps:
@@ -31,6 +34,17 @@ class Bitmaps:
     def add(self, bitmaps: Mapping[BitmapKey, BitMap], first_row: int) -> None:
         for key, members in bitmaps.items():
             self._rows[key] |= members.shift(first_row)
+
+    def replace(self, bitmaps: Mapping[BitmapKey, BitMap], ids: Sequence[int]) -> None:
+        """Give the rows with these ids other values. A negative id stands for no row."""
+        places = np.array(ids, np.int64)
+        revised = as_bitmap(places[places >= 0])
+        for (field, _), rows in self._rows.items():
+            if field not in _FROM_WORDS and rows.intersect(revised):
+                rows -= revised
+        for key, members in bitmaps.items():
+            its = places[as_array(members)]
+            self._rows[key] |= as_bitmap(its[its >= 0])
 
     def band_names(self, db: apsw.Connection, from_row: int) -> None:
         """Put the rows from `from_row` on into bands. From the first row, the bands are new too."""

@@ -1,26 +1,28 @@
 """Bringing the index into line with the Markdown files."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
+from jp_enterprise_query.corpus.file_names import number_in_name
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem, Store
 from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import estimates, ownership, workers
-from jp_enterprise_query.index.batch import Batch, Preparer, StoredDocument
+from jp_enterprise_query.index.batch import Batch, Preparer
 from jp_enterprise_query.index.draft import writing
 from jp_enterprise_query.index.layout import FORMAT_VERSION
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.index.rows import StoredDocument
 from jp_enterprise_query.index.writer import Writer
+from jp_enterprise_query.portions import portions
 
 _FILES_PER_JOB = 2000
 _FEW_FILES = 500  # done sooner than workers start
@@ -47,13 +49,23 @@ def build(
 ) -> BuildSummary:
     """Index the files added, changed or removed since last time, or with `rebuild` all of them."""
     folder = DataFolder.of(folder)
-    if not folder.companies.is_dir():
-        raise BadRequest(f"There is no folder {folder.companies}. Run `company import FILE`.")
+    check_has_corpus(folder)
     ownership.check_replaceable(folder)
     with sole_writer(folder):
-        if folder.unindexed.exists():  # perhaps left by an import that was killed
-            Store(folder.companies).clear_temporary_files()
+        tidy_up(folder)
         return synchronise(folder, progress, rebuild=rebuild)
+
+
+def check_has_corpus(folder: DataFolder) -> None:
+    if not (folder.companies.is_dir() or folder.pack.exists()):
+        raise BadRequest(f"There is no folder {folder.companies}. Run `company import FILE`.")
+
+
+def tidy_up(folder: DataFolder) -> None:
+    """What a writer does first, since the last one may have been killed."""
+    ownership.check_pack(folder)
+    if folder.unindexed.exists():
+        Store(folder.companies).loose.clear_temporary_files()
 
 
 def synchronise(folder: DataFolder, progress: Progress, *, rebuild: bool = False) -> BuildSummary:
@@ -106,13 +118,13 @@ def compare(index: Index, store: Store, progress: Progress) -> Difference:
     stamps, seen = np.append(table[:, 0], 2**63 - 1), np.zeros(len(table), bool)
     changed: list[str] = []
     done = 0
-    for files in _portions(store.files(), 20_000):
+    for files in portions(store.stamps(), 20_000):
         progress("Looking for changes", done, min(1, done / len(stamps)))
-        now = np.fromiter(map(store.stamp, files), np.int64)
+        now = np.array([stamp for _, stamp in files], np.int64)
         positions = np.searchsorted(stamps, now)
         same = stamps[positions] == now
         seen[positions[same]] = True
-        changed += (files[position] for position in np.flatnonzero(~same))
+        changed += (files[position][0] for position in np.flatnonzero(~same))
         done += len(files)
     return Difference(changed, table[~seen, 1].tolist())
 
@@ -127,11 +139,10 @@ def index_files(
     replace: bool = False,
 ) -> list[Problem]:
     lanes = workers.worker_count() if count > _FEW_FILES else 0
-    jobs = ((n % (lanes or 1), job) for n, job in enumerate(_portions(files, _FILES_PER_JOB)))
+    jobs = ((n % (lanes or 1), job) for n, job in enumerate(portions(files, _FILES_PER_JOB)))
     problems: list[Problem] = []
-    with contextlib.closing(
-        workers.run(partial(_read, folder.companies, Preparer()), jobs, lanes)
-    ) as results:
+    read = partial(_read, Store(folder.companies), Preparer())
+    with contextlib.closing(workers.run(read, jobs, lanes)) as results:
         for done, (batch, found) in enumerate(results, 1):
             writer.add(batch, replace=replace)
             problems += found
@@ -140,18 +151,13 @@ def index_files(
     return problems
 
 
-def _read(companies: Path, preparer: Preparer, files: list[str]) -> tuple[Batch, list[Problem]]:
-    store, stored, problems = Store(companies), [], []
-    for file in files:
-        stamp = store.stamp(file)  # first, so that an edit made meanwhile is seen next time
-        document, found = store.examine(file)
-        problems += found
-        if document:
-            stored.append(StoredDocument(document, file, stamp))
+def _read(store: Store, preparer: Preparer, files: list[str]) -> tuple[Batch, list[Problem]]:
+    stored, problems = [], []
+    with store.batch(filter(None, map(number_in_name, files))):
+        for file in files:
+            stamp = store.stamp(file)  # first, so that an edit made meanwhile is seen next time
+            document, found = store.examine(file)
+            problems += found
+            if document:
+                stored.append(StoredDocument(document, file, stamp))
     return preparer.prepare(stored), problems
-
-
-def _portions(files: Iterable[str], size: int) -> Iterator[list[str]]:
-    remaining = iter(files)
-    while portion := list(islice(remaining, size)):
-        yield portion

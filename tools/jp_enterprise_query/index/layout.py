@@ -1,12 +1,14 @@
 """The tables of enterprises.db, and how values are keyed in them.
 
-A company's `id` is its number in every bitmap and FTS5 table. Ids are never reused: a change
-retires the old row and appends a new one, and the `live` bitmap says which rows count.
+A company's `id` is its number in every bitmap and FTS5 table. Ids are never reused: a change of
+its words retires the old row and appends a new one, and the `live` bitmap says which rows count.
 """
 
 from jp_enterprise_query.corpus.schema import Schema
 
-FORMAT_VERSION = 2  # format 1 is still read; it has no LACKING, and no bitmaps of own columns
+# Older formats are still read. Format 1 has no LACKING, and no bitmaps of own columns; format 2
+# has nothing on the log of changes.
+FORMAT_VERSION = 3
 TOKENIZER = "mecab/unidic-lite-1.0/1"  # changes whenever the same text would give other words
 APPLICATION_ID = int.from_bytes(b"JPEQ")
 
@@ -41,7 +43,7 @@ class Damaged(Exception):
 
 
 def tables(schema: Schema) -> str:
-    columns = ", ".join(f'"{name}" {schema[name].sql_type}' for name in schema.columns)
+    columns = ", ".join(schema[name].sql_columns() for name in schema.columns)
     return f"""
         PRAGMA application_id = {APPLICATION_ID};
         PRAGMA user_version = {FORMAT_VERSION};

@@ -183,13 +183,7 @@ class Index:
         return [file or f"{folder_name(place)}/{number}.md" for _, file, place, number in found]
 
     def rows_of(self, numbers: Iterable[str]) -> dict[str, int]:
-        """The ids of those corporate numbers that are here."""
-        found = self.db.execute(
-            """SELECT corporate_number, companies.id
-               FROM json_each(?) CROSS JOIN companies ON corporate_number = value""",
-            (json.dumps(list(numbers)),),
-        )
-        return dict(found.fetchall())  # type: ignore[arg-type]
+        return ids_of(self.db, numbers)
 
     def columns(self, rows: Iterable[int], *names: str) -> apsw.Cursor:
         """The id and these columns of each row, in the order given."""
@@ -311,6 +305,16 @@ def _column(name: str) -> str:
         return f'companies."{name}"'
     path = "$." + json.dumps(name.removeprefix(EXTRA), ensure_ascii=False)
     return f"extra ->> {apsw.format_sql_value(path)}"
+
+
+def ids_of(db: apsw.Connection, numbers: Iterable[str]) -> dict[str, int]:
+    """The ids of those corporate numbers that are here."""
+    found = db.execute(
+        """SELECT corporate_number, companies.id
+           FROM json_each(?) CROSS JOIN companies ON corporate_number = value""",
+        (json.dumps(list(numbers)),),
+    )
+    return dict(found.fetchall())  # type: ignore[arg-type]
 
 
 def as_json(rows: Iterable[int]) -> str:

@@ -2,14 +2,14 @@
 
 import zlib
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from typing import Any
 
 import apsw
 import zstandard
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.index.layout import NAME_END, ROW_END, Damaged
 
 _BLOCK_BYTES = 64 * 1024  # an excerpt costs unpacking one block
@@ -18,9 +18,9 @@ _LEVEL = 7
 _DICTIONARY_BYTES, _TRAINING_BYTES = 800_000, 1_000_000
 
 
-def row_text(company: Company) -> bytes:
-    name = company.name.encode().replace(NAME_END, b" ")
-    return name + NAME_END + company.text("description").encode()
+def row_text(values: Mapping[str, Any]) -> bytes:
+    name: bytes = values["name"].encode().replace(NAME_END, b" ")
+    return NAME_END.join([name, values.get("description", "").encode()])
 
 
 class Packer:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.store import Problem, Store
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index.batch import completed
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.index.rows import completed
 from jp_enterprise_query.index.texts import row_text
 
 _FILES_BETWEEN_REPORTS = 1000
@@ -27,14 +27,17 @@ def verify(folder: DataFolder, progress: Progress = silent) -> Verification:
     with Index(folder.db) as index, index.reading():
         progress("Checking the database", 0, None)
         index.check_integrity()
+        if store.pack:
+            progress("Checking the pack", 0, None)
+            store.pack.check()
         rows = _Rows(index)
-        for file in store.files() if folder.companies.is_dir() else ():
+        for file in store.files():
             if files % _FILES_BETWEEN_REPORTS == 0:
                 progress("Comparing files", files, min(1, files / max(1, len(index.live))))
             files += 1
             document, found = store.examine(file)
             problems += found
-            if document and (reason := rows.tick_off(completed(document, index.schema))):
+            if document and (reason := rows.tick_off(Company(completed(document, index.schema)))):
                 problems.append(Problem(file, 1, reason))
         missing = index.files(rows.unseen)
         problems += (Problem(file, 1, "in the index, but no such file") for file in missing)
@@ -61,6 +64,6 @@ class _Rows:
         [held] = self._index.companies_at([row])
         keys = {*company.values, *held.values} - {"description"}
         differing = sorted(key for key in keys if company[key] != held[key])
-        if self._checksums[row] != zlib.crc32(row_text(company)):
+        if self._checksums[row] != zlib.crc32(row_text(company.values)):
             differing.append("text")
         return f"the index differs in {', '.join(differing)}" if differing else None

@@ -3,21 +3,24 @@
 import json
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import apsw
 from pyroaring import BitMap, BitMap64
 
+from jp_enterprise_query.corpus.file_names import usual_file
 from jp_enterprise_query.corpus.schema import load_schema
-from jp_enterprise_query.corpus.store import Problem, usual_file
+from jp_enterprise_query.corpus.store import Problem
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import estimates, frequent, layout
 from jp_enterprise_query.index.batch import Batch
 from jp_enterprise_query.index.bitmaps import Bitmaps
 from jp_enterprise_query.index.progress import Progress
-from jp_enterprise_query.index.reader import Index, as_json
+from jp_enterprise_query.index.reader import Index, as_json, ids_of
+from jp_enterprise_query.index.rows import Revision, Rows
 from jp_enterprise_query.index.vocabulary import Vocabulary
 
 _FTS_TABLES = ("docs", "pairs", "names")
@@ -29,6 +32,14 @@ _SETTINGS = """
     PRAGMA page_size = 4096; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
     PRAGMA cache_size = -120000;
 """
+
+
+class Restamp(NamedTuple):
+    """A company whose document was moved as it is."""
+
+    number: str
+    old: int
+    new: int
 
 
 class Writer:
@@ -96,25 +107,27 @@ class Writer:
 
     def add(self, batch: Batch, *, replace: bool) -> None:
         """Append companies. Unless they `replace` those of their number, a clash is reported."""
-        if not batch.companies:
+        if not batch.rows.numbers:
             return
-        db = self._db
-        first, self._next = self._next, self._next + len(batch.companies)
-        rows = [(row, *company) for row, company in enumerate(batch.companies, first)]
-        insert = f"INSERT OR IGNORE INTO companies VALUES ({', '.join('?' * len(rows[0]))})"
+        db, columns = self._db, batch.rows.columns
+        ids = range(self._next, self._next + len(batch.rows.numbers))
+        first, self._next = ids.start, ids.stop
+        if replace and not self._fresh:
+            self.remove(batch.rows.numbers)
+        insert = f"""INSERT OR IGNORE INTO companies (id, {", ".join(map(_quoted, columns))})
+                     VALUES (?{", ?" * len(columns)})"""
         before = db.total_changes()
-        db.executemany(insert, rows)
-        if db.total_changes() - before < len(rows):
-            for row in rows:
-                if self._settle_clash(row, replace):
+        db.executemany(insert, zip(ids, *columns.values(), strict=True))
+        if db.total_changes() - before < len(ids):
+            for row in zip(ids, *columns.values(), strict=True):
+                if self._settle_clash(dict(zip(["id", *columns], row, strict=True)), replace):
                     db.execute(insert, row)
         db.executemany(
             "INSERT INTO docs (rowid, description, name) VALUES (?, ?, ?)",
-            [(row, *words) for row, words in enumerate(batch.docs, first)],
+            zip(ids, batch.description_words, batch.name_words, strict=True),
         )
-        db.executemany(
-            "INSERT INTO pairs (rowid, pair) VALUES (?, ?)", enumerate(batch.pairs, first)
-        )
+        pairs = compress(enumerate(batch.pairs, first), batch.pairs)
+        db.executemany("INSERT INTO pairs (rowid, pair) VALUES (?, ?)", pairs)
         db.executemany(
             "INSERT INTO names (rowid, name) VALUES (?, ?)", enumerate(batch.names, first)
         )
@@ -123,15 +136,43 @@ class Writer:
         )
         if batch.dictionary:
             db.execute("INSERT OR IGNORE INTO dictionaries VALUES (?, ?)", batch.dictionary)
-        self._bitmaps.add(batch.bitmaps, first)
+        self._bitmaps.add(batch.rows.bitmaps, first)
         Vocabulary(db).gather(batch.words - self._words)  # now, while the workers are busy too
         self._words |= batch.words
-        for source, date in batch.sources.items():
+        self._note_sources(batch.rows)
+
+    def revise(self, revision: Revision) -> list[str]:
+        """Change rows where they are. Returns the files whose earlier state was never indexed."""
+        db, rows = self._db, revision.rows
+        found = db.execute(
+            """SELECT companies.id, stamp
+               FROM json_each(?) LEFT JOIN companies ON corporate_number = value""",
+            (json.dumps(rows.numbers),),
+        )
+        ids = [
+            row if stamp == old else -1
+            for (row, stamp), old in zip(found, revision.old_stamps, strict=True)
+        ]
+        # Leaving the number alone spares its B-tree.
+        given = {name: its for name, its in rows.columns.items() if name != "corporate_number"}
+        others = db.execute("SELECT name FROM pragma_table_info('companies') WHERE cid > 0")
+        cleared = [name for (name,) in others if name not in rows.columns]
+        changes = [f"{_quoted(name)} = ?" for name in given]
+        changes += (f"{_quoted(name)} = NULL" for name in cleared)
+        db.executemany(
+            f"UPDATE companies SET {', '.join(changes)} WHERE id = ?",
+            zip(*given.values(), ids, strict=True),
+        )
+        self._bitmaps.replace(rows.bitmaps, ids)
+        self._note_sources(rows)
+        return [file for file, row in zip(revision.files, ids, strict=True) if row < 0]
+
+    def _note_sources(self, rows: Rows) -> None:
+        for source, date in rows.sources.items():
             self._sources[source] = max(date, self._sources.get(source, ""))
 
-    def _settle_clash(self, row: tuple[Any, ...], replace: bool) -> bool:
-        """Retire either `row` or the one that holds its number. True if `row` is to go in."""
-        new = dict(zip(["id", *self._schema.columns, "extra", "file"], row, strict=False))
+    def _settle_clash(self, new: dict[str, Any], replace: bool) -> bool:
+        """Retire either the new row or the one that holds its number. True if it is to go in."""
         number, new_id = new["corporate_number"], new["id"]
         old_id, old_file, prefecture = self._db.execute(
             "SELECT id, file, prefecture FROM companies WHERE corporate_number = ?", (number,)
@@ -141,7 +182,7 @@ class Writer:
         if not replace:
             # The file in its usual place wins, so that an update and a rebuild choose alike.
             old = bool(old_file), old_file or usual_file(number, prefecture)
-            ours = bool(new["file"]), new["file"] or usual_file(number, new["prefecture"])
+            ours = bool(new["file"]), new["file"] or usual_file(number, new.get("prefecture"))
             (_, kept), (_, ignored) = sorted([old, ours])
             self.duplicates.append(Problem(ignored, 2, f"ignored: {kept} has the same number"))
             if old < ours:
@@ -159,6 +200,11 @@ class Writer:
             )
             self._retired_numbers.update(int(number) for (number,) in found)
             self._retired |= gone
+
+    def restamp(self, moved: Iterable[Restamp]) -> None:
+        self._db.executemany(
+            "UPDATE companies SET stamp = ?3 WHERE corporate_number = ?1 AND stamp = ?2", moved
+        )
 
     def not_current(self, stamps: dict[str, tuple[str, int]]) -> list[str]:
         """Of these files, given with their stamps by number, those that the index is behind."""
@@ -178,12 +224,9 @@ class Writer:
         self._begin()
         self._unread_files = unread
 
-    def remove(self, numbers: Iterable[str]) -> None:
-        for number in numbers:
-            found = self._db.execute(
-                "SELECT id FROM companies WHERE corporate_number = ?", (number,)
-            )
-            self.retire(row for (row,) in list(found))
+    def remove(self, numbers: Sequence[str]) -> None:
+        if numbers:
+            self.retire(ids_of(self._db, numbers).values())
 
     def finish(self, progress: Progress) -> None:
         db = self._db
@@ -229,3 +272,7 @@ class Writer:
     def close(self) -> None:
         if self._connection:
             self._connection.close(True)
+
+
+def _quoted(column: str) -> str:
+    return f'"{column}"'

@@ -9,13 +9,14 @@ from itertools import chain
 from jp_enterprise_query.corpus.changes import Change, ChangeLog
 from jp_enterprise_query.corpus.company import Company, Value
 from jp_enterprise_query.corpus.document import Document, sole_source
+from jp_enterprise_query.corpus.file_names import usual_file
 from jp_enterprise_query.corpus.front_matter import BrokenFile
 from jp_enterprise_query.corpus.provenance import Provenance
-from jp_enterprise_query.corpus.store import Store, TooLarge, usual_file
+from jp_enterprise_query.corpus.store import Store, TooLarge
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index.batch import Preparer, StoredDocument
+from jp_enterprise_query.index.batch import Preparer, have_same_words
+from jp_enterprise_query.index.rows import StoredDocument, revision_of
 from jp_enterprise_query.ingest import events
-from jp_enterprise_query.ingest.inventory import Inventory
 from jp_enterprise_query.ingest.jobs import Absent, Job
 from jp_enterprise_query.ingest.merge import create, is_outdated, merge, prefecture_in
 from jp_enterprise_query.ingest.outcome import Outcome
@@ -36,11 +37,16 @@ class _OpenCompany:
     rows: list[bytes] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     set_aside: bool = False
+    saved: StoredDocument | None = None
 
     def has_changed(self) -> bool:
         if self.as_stored is None or self.document is None:
             return (self.as_stored is None) != (self.document is None)
         return (self.document.values, self.document.provenance) != self.as_stored
+
+    def has_same_words(self) -> bool:
+        before, after = self.as_stored, self.document
+        return bool(before and after and have_same_words(before[0], after.values))
 
 
 _Companies = dict[str, _OpenCompany]  # by number
@@ -50,22 +56,36 @@ class Converter:
     def __init__(
         self,
         folder: DataFolder,
-        inventory: Inventory,
+        store: Store,
         today: str,
         *,
         known_sources: set[str],
         index: bool,
     ) -> None:
-        self._folder, self._inventory, self._today = folder, inventory, today
+        self._folder, self._store, self._today = folder, store, today
         self._known_sources = known_sources  # a list's first import is its baseline, not news
         self._preparer = Preparer() if index else None
-        self._store = Store(folder.companies)
         self._log = ChangeLog(folder.state)
         self._withdrawals = Withdrawals(folder.state)
 
     def __call__(self, job: Job) -> Outcome:
         outcome = Outcome()
         companies: _Companies = {}
+        with self._store.batch(f"{number:013}" for number in job.numbers):
+            self._convert(job, companies, outcome)
+        if self._preparer:
+            new, revised, old_stamps = [], [], []
+            for company in companies.values():
+                if company.saved and company.has_same_words():
+                    revised.append(company.saved)
+                    old_stamps.append(company.stamp)
+                elif company.saved:
+                    new.append(company.saved)
+            outcome.batch = self._preparer.prepare(new) if new else outcome.batch
+            outcome.revision = revision_of(revised, old_stamps) if revised else None
+        return outcome
+
+    def _convert(self, job: Job, companies: _Companies, outcome: Outcome) -> None:
         missed: list[Change] = []
         if job.absent:
             self._tell_absent(job.absent, companies)
@@ -90,20 +110,15 @@ class Converter:
         changed = {number: each for number, each in companies.items() if each.has_changed()}
         # The log goes first: after a crash the files would no longer show what has changed.
         self._log.append([*missed, *(c for company in changed.values() for c in company.changes)])
-        stored = []
         for number, company in companies.items():
             try:
-                if saved := self._save(number, company, number in changed, outcome):
-                    stored.append(saved)
+                company.saved = self._save(number, company, number in changed, outcome)
             except TooLarge as error:
                 outcome.turn_down(job, company.rows, error)
                 continue
             for fate in company.fates:
                 outcome.rows[fate if number in changed else "unchanged"] += 1
         outcome.unlisted = len(changed) if job.absent else 0
-        if self._preparer and stored:
-            outcome.batch = self._preparer.prepare(stored)
-        return outcome
 
     def _read(
         self, job: Job, rows: list[bytes], companies: _Companies, outcome: Outcome
@@ -164,7 +179,7 @@ class Converter:
     def _open(self, record: Record, companies: _Companies) -> _OpenCompany:
         if company := companies.get(record.number):
             return company
-        file = self._inventory.find(record.number, str(record.values.get("prefecture", "")))
+        file = self._store.find(record.number, str(record.values.get("prefecture", "")))
         if file is None:
             return companies.setdefault(record.number, _OpenCompany(None, None))
         stamp = self._store.stamp(file)
@@ -259,23 +274,21 @@ class Converter:
             outcome.set_aside += 1
         if document is None:
             if old_file:
-                store.remove(old_file)
+                store.remove(number, old_file)
                 outcome.removed.append(number)
             return None
         # A file that no edit has touched needs no second look at its address.
-        place = document.company().text("prefecture") if old_file else document.prefecture
+        place = (document.searchable_values() if old_file else document.values).get("prefecture")
         file = usual_file(number, place)
         if old_file not in (None, file) and store.exists(file):
             file = old_file or file  # never over another file of the same number
         if not changed and file == old_file:
             outcome.untouched[number] = file, company.stamp
             return None
-        if changed:
-            store.write(old_file or file, document)
+        stamp = store.write(old_file or file, document) if changed else 0
         if old_file and old_file != file:  # written, then moved: never two files at once
-            store.move(old_file, file)
-        self._inventory.add(number, file)
-        return StoredDocument(document, file, store.stamp(file))
+            stamp = store.move(old_file, file)
+        return StoredDocument(document, file, stamp)
 
 
 def _as_first_imported(record: Record, data: bytes) -> Document | None:

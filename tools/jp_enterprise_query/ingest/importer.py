@@ -12,8 +12,10 @@ from pathlib import Path
 
 from pyroaring import BitMap64
 
+from jp_enterprise_query.corpus.file_names import number_in_name
 from jp_enterprise_query.corpus.headers import Headers, advice_on_units
-from jp_enterprise_query.corpus.store import Store, number_in_name
+from jp_enterprise_query.corpus.pack import Pack
+from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import append_text
 from jp_enterprise_query.files.decoding import encoding_named
@@ -24,7 +26,6 @@ from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.writer import Writer
 from jp_enterprise_query.ingest.converter import Converter
-from jp_enterprise_query.ingest.inventory import Inventory
 from jp_enterprise_query.ingest.jobs import Job, Listing, jobs_for_absent, jobs_of
 from jp_enterprise_query.ingest.ledger import open_ledger
 from jp_enterprise_query.ingest.outcome import Outcome
@@ -39,6 +40,7 @@ from jp_enterprise_query.wording import counted
 
 _SMALL_INPUT = 200_000  # bytes; done sooner than workers start
 _FEW_COMPANIES = 500  # likewise
+_MANY_FILES = 100_000  # which are worth packing
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class ImportOptions:
     confirmed: bool = False  # ...and remove them
     index: bool = True
     encoding: str | None = None  # of text files; without it, each one's is detected
+    packed: bool = False  # start a pack, if the folder has none
 
 
 def import_files(
@@ -63,10 +66,14 @@ def import_files(
 
 
 def import_download(
-    folder: DataFolder, paths: list[Path], are_all_parts: bool, progress: Progress
+    folder: DataFolder,
+    paths: list[Path],
+    options: ImportOptions,
+    progress: Progress,
+    are_all_parts: bool,
 ) -> ImportSummary:
     """`import_files`, for a caller that knows whether an edition has more parts than these."""
-    return _Import(folder, list(paths), ImportOptions(), progress, are_all_parts).run()
+    return _Import(folder, list(paths), options, progress, are_all_parts).run()
 
 
 class _Import:
@@ -82,7 +89,6 @@ class _Import:
         self._folder, self._paths, self._options, self._progress = folder, paths, options, progress
         self._headers = Headers.from_flags(options.mappings, options.capital_unit)
         self._encoding = encoding_named(options.encoding)
-        self._store = Store(folder.companies)
         self._log = folder.state / "imports.jsonl"
         self._today = time.strftime("%Y-%m-%d")
         self._summary = ImportSummary()
@@ -99,21 +105,22 @@ class _Import:
         self._look_over_files()
         with sole_writer(folder):
             folder.companies.mkdir(parents=True, exist_ok=True)
-            if folder.unindexed.exists():
-                self._store.clear_temporary_files()
+            build.tidy_up(folder)
             self._ledger = open_ledger(folder)
-            inventory = Inventory(self._store)
-            fresh = inventory.is_empty()
-            is_current = not fresh and ownership.is_current(folder) and build.can_update(folder)
+            is_current = ownership.is_current(folder) and build.can_update(folder)
             folder.unindexed.touch()
+            if starts_pack := self._options.packed and not folder.pack.exists():
+                Pack.create(folder.pack)
+            self._store = Store(folder.companies)
+            fresh = self._store.is_empty()
             if self._options.index and (fresh or is_current):
                 # The workers hand the index what they have just written, so nothing is read back.
                 with writing(folder, self._progress, fresh=fresh) as writer:
-                    self._convert(inventory, writer)
+                    self._convert(writer)
                 summary.companies = writer.companies
                 ownership.mark_current(folder)
             else:
-                self._convert(inventory, None)
+                self._convert(None)
                 if self._options.index:
                     built = build.synchronise(folder, self._progress)
                     summary.companies = built.companies
@@ -125,6 +132,15 @@ class _Import:
             f"known one, and was not applied. {advice_on_units(field)}"
             for field, count in summary.too_small.items()
         )
+        if starts_pack and not fresh:
+            summary.notes.append(
+                "The earlier files are still loose. `company pack` moves them too."
+            )
+        elif summary.written >= _MANY_FILES and not self._store.pack:
+            summary.notes.append(
+                "Each company's file takes a block of the disk. `company pack` keeps them all in "
+                "one file, in a fraction of the space, and later imports are faster."
+            )
         summary.notes += self._ledger.freshness().notes()
         return summary
 
@@ -150,17 +166,17 @@ class _Import:
                 "list it is an edition of. Name each edition like customers_2026-01.csv."
             )
 
-    def _convert(self, inventory: Inventory, writer: Writer | None) -> None:
+    def _convert(self, writer: Writer | None) -> None:
         is_small = all(path.is_file() for path in self._paths) and (
             sum(path.stat().st_size for path in self._paths) < _SMALL_INPUT
         )
         lanes = 0 if is_small else workers.worker_count()
-        self._work(self._jobs(lanes or 1), lanes, inventory, writer)
+        self._work(self._jobs(lanes or 1), lanes, writer)
         if absent := list(self._rosters.absent(self._everyone)):
             is_small = sum(len(each.numbers) for each in absent) < _FEW_COMPANIES
             lanes = 0 if is_small else workers.worker_count()
             jobs = (jobs_for_absent(each, lanes or 1, self._progress) for each in absent)
-            self._work(chain.from_iterable(jobs), lanes, Inventory(self._store), writer)
+            self._work(chain.from_iterable(jobs), lanes, writer)
         self._rosters.settle()
         if self._options.prune:
             self._prune(writer)
@@ -168,17 +184,11 @@ class _Import:
     def _everyone(self) -> BitMap64:
         return BitMap64(map(int, filter(None, map(number_in_name, self._store.files()))))
 
-    def _work(
-        self,
-        jobs: Iterator[tuple[int, Job]],
-        lanes: int,
-        inventory: Inventory,
-        writer: Writer | None,
-    ) -> None:
+    def _work(self, jobs: Iterator[tuple[int, Job]], lanes: int, writer: Writer | None) -> None:
         folder, summary = self._folder, self._summary
         converter = Converter(
             folder,
-            inventory,
+            self._store,
             self._today,
             known_sources=self._known_sources(),
             index=writer is not None,
@@ -192,10 +202,12 @@ class _Import:
                     if writer:
                         writer.remove(outcome.removed)
                         writer.add(outcome.batch, replace=True)
+                        edited += writer.revise(outcome.revision) if outcome.revision else ()
                         edited += writer.not_current(outcome.untouched)
         except BaseException:
-            self._store.clear_temporary_files()
+            self._store.loose.clear_temporary_files()
             raise
+        self._store = Store(folder.companies)  # the workers have added and moved files
         if writer:
             edited = list(filter(self._store.exists, dict.fromkeys(edited)))
             summary.problems += build.index_files(
@@ -259,15 +271,16 @@ class _Import:
         summary.prunable = len(pruning.files)
         summary.pruned_sources = sorted(set(self._sources.values()))
         summary.notes += pruning.objections
-        for file in pruning.files if self._options.confirmed and pruning.is_allowed else ():
-            document = store.read(file)
-            if document.has_edits():
-                store.copy(file, self._folder.state / "set_aside")
-                summary.set_aside += 1
-            store.remove(file)
-            summary.pruned += 1
-            if writer:
-                writer.remove([str(document.values["corporate_number"])])
+        with store.batch(()):
+            for file in pruning.files if self._options.confirmed and pruning.is_allowed else ():
+                document = store.read(file)
+                if document.has_edits():
+                    store.copy(file, self._folder.state / "set_aside")
+                    summary.set_aside += 1
+                store.remove(number := str(document.values["corporate_number"]), file)
+                summary.pruned += 1
+                if writer:
+                    writer.remove([number])
 
 
 def _edition_key(table: Input) -> tuple[str, str]:

@@ -22,6 +22,7 @@ _BYTES_PER_JOB = 2_500_000
 
 JobRow = tuple[str, RowReader, Row]  # with the name of its table
 Report = Callable[[str, int, float], None]  # a stage, the rows done, and their share of the file
+_Company = tuple[int, list[bytes]]  # its number and its rows
 
 _row = partial(tuple.__new__, Row)  # half the cost of Row(...)
 
@@ -43,6 +44,7 @@ class Job(NamedTuple):
     is_outdated: bool = False  # a newer edition is loaded
     is_last: bool = False  # of its edition
     absent: Absent | None = None
+    numbers: Sequence[int] = ()  # of its companies
 
     def row(self, packed: bytes) -> JobRow:
         position, row = marshal.loads(packed)
@@ -71,7 +73,7 @@ def jobs_of(
     """The lane and the job for all the rows of one edition. `admit` sees it once it is read."""
     source = source_named(listing.edition.source)
     job = Job([], [], source.name, listing.edition.limited_to)
-    companies: Iterator[tuple[int, list[bytes]]]
+    companies: Iterator[_Company]
     if is_streamed := source.has_history:
         rows = _packed(tables, listing, job.readers, partial(report, "Importing"))
         companies = ((number, [row]) for number, row in rows)
@@ -79,18 +81,22 @@ def jobs_of(
         companies = by_company(_packed(tables, listing, job.readers, partial(report, "Reading")))
         companies = chain(list(islice(companies, 1)), companies)  # which reads every row
         job = job._replace(is_outdated=source.keeps_roster and not admit(listing))
-    dealt: list[list[list[bytes]]] = [[] for _ in range(lanes)]
+    dealt: list[list[_Company]] = [[] for _ in range(lanes)]
     done = count = size = 0
     for number, its_rows in companies:
         if not (is_streamed or count):
             report("Importing", done, done / listing.edition.rows)
-        dealt[_lane(number, lanes)].append(its_rows)
+        dealt[_lane(number, lanes)].append((number, its_rows))
         done, count, size = done + len(its_rows), count + 1, size + sum(map(len, its_rows))
         if count >= _COMPANIES_PER_JOB * lanes or size >= _BYTES_PER_JOB * lanes:
-            yield from ((lane, job._replace(companies=each)) for lane, each in enumerate(dealt))
+            yield from ((lane, _filled(job, each)) for lane, each in enumerate(dealt))
             dealt, count, size = [[] for _ in range(lanes)], 0, 0
     for lane, each in enumerate(dealt):
-        yield lane, job._replace(companies=each, is_last=lane == lanes - 1)
+        yield lane, _filled(job, each)._replace(is_last=lane == lanes - 1)
+
+
+def _filled(job: Job, dealt: list[_Company]) -> Job:
+    return job._replace(numbers=[n for n, _ in dealt], companies=[rows for _, rows in dealt])
 
 
 def jobs_for_absent(absent: Absent, lanes: int, report: Report) -> Iterator[tuple[int, Job]]:
@@ -100,7 +106,7 @@ def jobs_for_absent(absent: Absent, lanes: int, report: Report) -> Iterator[tupl
         done += len(numbers)
         for lane in range(lanes):
             its = absent._replace(numbers=BitMap64(n for n in numbers if _lane(n, lanes) == lane))
-            yield lane, Job([], [], absent.source, absent=its)
+            yield lane, Job([], [], absent.source, absent=its, numbers=list(its.numbers))
 
 
 def _lane(number: int, lanes: int) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from jp_enterprise_query.index.batch import Batch
+from jp_enterprise_query.index.rows import Revision
 from jp_enterprise_query.ingest.jobs import Job
 from jp_enterprise_query.ingest.records import Conflict, Skipped
 
@@ -33,6 +34,7 @@ class Outcome:
     days: set[str] = field(default_factory=set)  # that the rows are as of
     prefectures: set[str] = field(default_factory=set)
     batch: Batch = field(default_factory=Batch)
+    revision: Revision | None = None
 
     def turn_down(self, job: Job, rows: list[bytes], reason: Exception) -> None:
         if isinstance(reason, Skipped):

@@ -7,16 +7,19 @@ from contextlib import suppress
 import numpy as np
 
 from jp_enterprise_query.corpus.document import Document
+from jp_enterprise_query.corpus.file_names import number_in_name
 from jp_enterprise_query.corpus.front_matter import BrokenFile
-from jp_enterprise_query.corpus.store import Store, number_in_name
+from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.ingest.jobs import Listing
 from jp_enterprise_query.ingest.ledger import is_whole
 from jp_enterprise_query.ingest.records import Edition
 from jp_enterprise_query.ingest.sources import source_named
+from jp_enterprise_query.portions import portions
 
 # A full file of a source with history lacks only the few that were withdrawn or moved away.
 _MOST_MISSING, _MOST_MISSING_SHARE = 100, 0.05
 _MOST_PAST_THE_END = 10
+_FILES_AT_A_TIME = 500_000
 
 
 class Pruning:
@@ -66,11 +69,11 @@ class Pruning:
     def _missing(self) -> Iterator[tuple[str, int, str]]:
         """The file, number and source of each company that one source alone supplied, and lacks."""
         listed = np.sort(self._numbers())
-        for folder, names in self._store.folders() if self._editions else ():
-            numbers = np.array([int(number_in_name(name) or 0) for name in names], np.int64)
+        for files in portions(self._store.files(), _FILES_AT_A_TIME) if self._editions else ():
+            numbers = np.array([int(number_in_name(file) or 0) for file in files], np.int64)
             for position in np.flatnonzero(~np.isin(numbers, listed)):
                 with suppress(BrokenFile):
-                    document = self._store.read(file := folder + names[position])
+                    document = self._store.read(file := files[position])
                     number = int(str(document.values["corporate_number"]))
                     if self._is_covered(document) and (numbers[position] or number not in listed):
                         yield file, number, _suppliers(document)[0]

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from jp_enterprise_query.japanese.municipalities import (
     PREFECTURES,
@@ -20,8 +20,7 @@ _GAP = " \u3000\t\r\n,、，〒"
 _HEAD = 24  # characters enough for 山梨県西八代郡市川三郷町, spaced out
 
 
-@dataclass(frozen=True, slots=True)
-class Address:
+class Address(NamedTuple):
     prefecture: str | None
     city: str | None  # as the tax agency writes it: 横浜市西区, 安芸郡府中町
     rest: str  # as written

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from jp_enterprise_query.files.locations import bundled_table
 from jp_enterprise_query.japanese.folding import fold_kana, fold_text, to_katakana
 
+DIVISIONS = "ABCDEFGHIJKLMNOPQRST"
+
 _ASIDE = r"（[^（）\n]*）|[,(] ?(?:except|including|n\.e\.c).*"
 _CODE = r"([a-t](?![a-z])(?:[ :.-]?\d{2,4})?|\d{2,4})(?:[\s:._-]*(\D.*))?"
 _LIST_DEPTH = 3  # down to this length of code, a name with 、 or ・ lists its parts

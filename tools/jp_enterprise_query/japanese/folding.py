@@ -44,6 +44,7 @@ _PLAIN_KANA = tuple(
         strict=True,
     )
 )
+_UNPLAIN_KANA = re.compile(f"[ヴゔ{''.join(dict(_PLAIN_KANA))}]")
 _V_SOUNDS = (
     *zip(["ヴア", "ヴイ", "ヴエ", "ヴオ", "ヴユ", "ヴ"], [*"バビベボ", "ビユ", "ブ"], strict=True),
     *zip(["ゔあ", "ゔい", "ゔえ", "ゔお", "ゔゆ", "ゔ"], [*"ばびべぼ", "びゆ", "ぶ"], strict=True),
@@ -75,6 +76,8 @@ def fold_text(text: str) -> str:
 
 def fold_kana(text: str) -> str:
     """Fold the kana that writers use interchangeably: キャノン and キヤノン, ヴィラ and ビラ."""
+    if len(text) <= _SHORT and not _UNPLAIN_KANA.search(text):  # as most names are
+        return text
     for written, plain in _PLAIN_KANA:
         if written in text:
             text = text.replace(written, plain)

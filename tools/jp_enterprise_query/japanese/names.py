@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
 from jp_enterprise_query.japanese.folding import fold_kana, fold_text, to_katakana
 
@@ -96,8 +96,7 @@ _FINAL_LONG_VOWEL = re.compile(r"ー(?<=[ァ-ヺ]ー)ー*(?![ァ-ヺー])")
 _HIRAGANA = re.compile(r"[ぁ-ゞ]")
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(NamedTuple):
     """A name taken apart. `form_first` is None when the writing does not show the form's place."""
 
     legal_form: str | None
@@ -105,6 +104,7 @@ class Name:
     core: str
 
 
+@lru_cache(maxsize=4096)  # an import takes each name apart for its key, and again for its trade
 def parse_name(written: str) -> Name:
     """`㈱エー・ビー` is 株式会社, first, and エービー."""
     legal_form, form_first, rest = _split(written)
@@ -113,7 +113,7 @@ def parse_name(written: str) -> Name:
 
 def name_key(written: str) -> str:
     """A loose key that the spellings of one name share, and some different names do too."""
-    key = _core(_split(written)[2])
+    key = parse_name(written).core
     if _HIRAGANA.search(key):
         key = to_katakana(key)
     key = fold_kana(key)
@@ -158,17 +158,19 @@ def _split(written: str) -> tuple[str | None, bool | None, str]:
     text = "".join(spaced.split())
     if found := _split_japanese(text):
         return (None, None, found[2]) if text.endswith(_AFFILIATES) else found
-    if english := _ENGLISH_FORM.search(spaced.rstrip()):
+    if text[-1:].isascii() and (english := _ENGLISH_FORM.search(spaced.rstrip())):
         return _ROMAJI.get(_core(english[0])), None, spaced[: english.start()]
     return None, None, text
 
 
 def _split_japanese(text: str) -> tuple[str, bool, str] | None:
-    at_start, at_end = _form_patterns()
-    if found := at_start.match(text):
-        return _spellings()[found[0]], True, text[found.end() :]
-    if found := at_end.match(text[::-1]):
-        return _spellings()[found[0][::-1]], False, text[: -found.end()]
+    starting, ending = _forms_by_edge()
+    for way in starting.get(text[:2], ()):
+        if text.startswith(way):
+            return _spellings()[way], True, text[len(way) :]
+    for way in ending.get(text[-2:], ()):
+        if text.endswith(way):
+            return _spellings()[way], False, text[: -len(way)]
     # 青葉株式会社大阪支店 keeps its branch: サンエース株式会社札幌 is a whole registered name.
     if found := _FORM_INSIDE.search(text):
         return _spellings()[found[0]], False, text[: found.start()] + text[found.end() :]
@@ -190,13 +192,14 @@ def _spellings() -> dict[str, str]:
 
 
 @cache
-def _form_patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """A pattern for the start of a name, and one for the start of the name written backwards.
-
-    Matching backwards tries one position, where a pattern ending in $ would try them all.
-    """
-    longest_first = sorted(_spellings(), key=len, reverse=True)
-    # A lone bracket faces the name, ｶ)ｱｵﾊﾞ or ｱｵﾊﾞ(ｶ, so 青葉(アメリカ) has no form.
-    first = [way for way in longest_first if way[0] != "(" or way[-1] == ")"]
-    last = [way[::-1] for way in longest_first if way[-1] != ")" or way[0] == "("]
-    return re.compile("|".join(map(re.escape, first))), re.compile("|".join(map(re.escape, last)))
+def _forms_by_edge() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """Those that may start a name by their first two characters, and end one by their last two."""
+    starting: dict[str, list[str]] = {}
+    ending: dict[str, list[str]] = {}
+    for way in sorted(_spellings(), key=len, reverse=True):
+        # A lone bracket faces the name, ｶ)ｱｵﾊﾞ or ｱｵﾊﾞ(ｶ, so 青葉(アメリカ) has no form.
+        if way[0] != "(" or way[-1] == ")":
+            starting.setdefault(way[:2], []).append(way)
+        if way[-1] != ")" or way[0] == "(":
+            ending.setdefault(way[-2:], []).append(way)
+    return starting, ending

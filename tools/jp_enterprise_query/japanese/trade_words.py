@@ -5,7 +5,7 @@ A name ends in what the company is: 建設機械販売 sells, and 建設業協�
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from jp_enterprise_query.files.locations import bundled_table
@@ -43,7 +43,7 @@ def guess_industry(
 ) -> Guess | None:
     # What kind of 組合 it is stands before that word: 農業協同組合 does not farm.
     core = parse_name(name).core + (legal_form if legal_form == "協同組合" else "")
-    word = _in_name(fold_kana(core), _endings(*_places(legal_form, is_young)))
+    word = _in_name(fold_kana(core), _endings_for(legal_form, is_young))
     form = _words("form").get(legal_form)
     if form and not (word and _is_finer(word.span, form.span)):
         return form.as_guess("legal form")
@@ -63,6 +63,11 @@ def span_of_a_trade(text: str) -> Span | None:
 
 def _is_finer(span: Span, other: Span) -> bool:
     return bool(span.codes and other.holds(span)) and span != other
+
+
+@lru_cache(maxsize=256)
+def _endings_for(legal_form: str, is_young: bool) -> _Endings:
+    return _endings(*_places(legal_form, is_young))
 
 
 def _places(legal_form: str, is_young: bool) -> tuple[str, ...]:
@@ -87,7 +92,7 @@ def _in_name(core: str, endings: _Endings) -> _Word | None:
 
 
 def _longest_ending(text: str, endings: _Endings) -> tuple[str, _Word] | None:
-    for key, word in endings.get(text[-1:], ()):
+    for key, word in endings.get(text[-2:]) or endings.get(text[-1:], []):
         if text.endswith(key) and not _is_inside_a_word(key, text.removesuffix(key)[-1:]):
             return key, word
     return None
@@ -122,14 +127,16 @@ def _span(code: str) -> Span:
 
 @cache
 def _endings(*more_places: str) -> _Endings:
-    """By their last letter, the longest first."""
+    """By their last two letters, or their only one, the longest first."""
     prefectures = (each for name in PREFECTURES for each in (name, re.sub("[都府県]$", "", name)))
     words = dict.fromkeys([*_words("tail"), *prefectures], _TAIL)
     for place in ("end", *more_places):
         words |= _words(place)
     endings: _Endings = {}
     for key in sorted(words, key=len, reverse=True):
-        endings.setdefault(key[-1], []).append((key, words[key]))
+        endings.setdefault(key[-2:], []).append((key, words[key]))
+    for last, its in endings.items():
+        its += endings.get(last[1:], ())
     return endings
 
 

@@ -1,7 +1,7 @@
 """Cutting text into words with MeCab, and what kind of word each one is."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
@@ -17,15 +17,23 @@ _MAX_CALL = 2000  # characters; MeCab leaks on long input, and crashes on very l
 
 def tokenize(text: str) -> str:
     """The folded words of a text, separated by spaces."""
-    # A line end keeps words apart as a full stop does; MeCab would skip it.
-    text = fold_text(text).replace("\n", "。")
+    return tokenize_all([text])[0]
+
+
+def tokenize_all(texts: Sequence[str]) -> list[str]:
+    """All but MeCab's own work is done on them as one text, which is far faster for short ones."""
     parse = _tagger("-Owakati").parse
-    words = parse(text) if len(text) <= _MAX_CALL else " ".join(map(parse, _portions(text)))
-    words = f" {fold_kana(words).replace('・', ' ')} "
+    # A line end keeps words apart as a full stop does; MeCab would skip it.
+    folded = fold_text("\n".join([text.replace("\n", "。") for text in texts])).split("\n")
+    cut = [
+        text and (parse(text) if len(text) <= _MAX_CALL else " ".join(map(parse, _portions(text))))
+        for text in folded
+    ]
+    words = " " + fold_kana(" \n ".join(cut)).replace("・", " ") + " "
     for negation in NEGATIONS:  # 不動産 is cut 不+動産, and does not speak of 動産
         if f" {negation} " in words:
             words = re.sub(f"(?<= {negation}) (?=[^\\Wぁ-ゖ])", "", words)
-    return words
+    return words.split("\n") if texts else []
 
 
 def squeeze(text: str) -> str:

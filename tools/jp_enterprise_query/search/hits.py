@@ -1,9 +1,9 @@
 """The companies of a page, read from the index only as they are wanted."""
 
 from collections.abc import Callable, Container, Iterable, Iterator
-from itertools import islice
 
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.portions import portions
 from jp_enterprise_query.search.page import Excerpt, Hit, Ranked, View
 
 PORTION = 5000  # hits held at a time
@@ -26,8 +26,7 @@ class Hits:
 
     def __iter__(self) -> Iterator[Hit]:
         with self._index.reading():
-            ranked = iter(self._ranked())
-            while portion := list(islice(ranked, PORTION)):
+            for portion in portions(self._ranked(), PORTION):
                 rows = [row for row, _ in portion]
                 companies = self._index.companies_at(
                     rows, described=self._described, bounded=self._estimated

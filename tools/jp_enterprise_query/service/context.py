@@ -12,7 +12,7 @@ from jp_enterprise_query.agent import folders
 from jp_enterprise_query.agent.governance import Limits
 from jp_enterprise_query.agent.personal import Personal, load_personal
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.files.locations import DataFolder, pack_beside
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.filters.arguments import clauses, read_number, switch, texts
 from jp_enterprise_query.search.filters.declaration import Filters, FilterSpec, from_flags
@@ -65,7 +65,8 @@ class RequestContext(ExitStack):
         self.enter_context(index.reading())
         # An index that is named alone leads to the files that it was built from.
         companies = index.companies.absolute()
-        if db and not data and not self.limits.scope and companies.is_dir():
+        has_corpus = companies.is_dir() or pack_beside(companies).exists()
+        if db and not data and not self.limits.scope and has_corpus:
             state = companies.with_name("state")
             state = state if state.is_dir() else self.folder.state
             self.folder = DataFolder(companies, state, self.folder.db)

@@ -21,6 +21,7 @@ class Holdings(NamedTuple):
     companies: int
     open: int
     index_bytes: int
+    pack_bytes: int | None  # None in a loose folder
     freshness: Freshness
     credits: dict[str, str]  # by source
     fill_rate: dict[str, float]  # by field
@@ -38,6 +39,7 @@ class Holdings(NamedTuple):
             "companies": self.companies,
             "open": self.open,
             "index_bytes": self.index_bytes,
+            "pack_bytes": self.pack_bytes,
             "data_date": freshness.data_date,
             "sources": {name: dates.date for name, dates in sources},
             "source_dates": {
@@ -83,6 +85,7 @@ class Status:
             total,
             total - len(union(map(index.known, index.schema.hiding))),
             folder.db.stat().st_size,
+            folder.pack.stat().st_size if folder.pack.exists() else None,
             freshness,
             {name: source_named(name).credit for name in freshness.sources},
             {name: len(index.known(name)) / (total or 1) for name in index.schema},

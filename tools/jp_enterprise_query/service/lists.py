@@ -9,6 +9,7 @@ from typing import Literal
 
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.locations import pack_beside
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.search.page import Hit, Page
@@ -62,7 +63,10 @@ def _in_full(index: Index, page: Page) -> Iterator[str]:
         if source := _source(hit, "description"):
             yield f"{'description:':<18}below{source}\n"
         [file] = index.files(index.rows_of([company.corporate_number]).values())
-        yield safe(f"{'file:':<18}{index.companies}/{file}") + "\n\n"
+        yield safe(f"{'file:':<18}{index.companies}/{file}") + "\n"
+        if pack_beside(index.companies).exists() and not (index.companies / file).exists():
+            yield f"{'':<18}It is packed. `company unpack {company.corporate_number}` writes it.\n"
+        yield "\n"
         if description := company.text("description"):
             yield "".join(safe(line) + "\n" for line in description.split("\n")) + "\n"
     yield from (f"Note: {safe(note)}\n" for note in page.notes)

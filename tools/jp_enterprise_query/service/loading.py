@@ -1,4 +1,4 @@
-"""The requests that change the data: fetching and importing raw files, and building the index."""
+"""The requests that change the data: fetching, importing, building the index, and packing."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -9,9 +9,10 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.build import BuildSummary, build
 from jp_enterprise_query.index.progress import Progress, silent
+from jp_enterprise_query.ingest import packing
 from jp_enterprise_query.ingest.importer import ImportOptions, import_files
 from jp_enterprise_query.ingest.summary import ImportSummary
-from jp_enterprise_query.service.context import RequestContext
+from jp_enterprise_query.service.context import RequestContext, read_numbers
 
 if TYPE_CHECKING:
     from jp_enterprise_query.ingest.fetching.fetch import Result
@@ -75,6 +76,43 @@ class Build:
         built = build(folder, rebuild=self.rebuild, progress=self.progress)
         context.outcome = f"{built.companies} companies"
         return built, folder
+
+
+@dataclass(frozen=True)
+class Pack:
+    progress: Progress = silent
+
+    operation = "import"
+
+    def answer(self, context: RequestContext) -> tuple[packing.PackSummary, DataFolder]:
+        done = packing.pack(context.folder, self.progress)
+        context.outcome = f"{done.packed} files"
+        return done, context.folder
+
+
+@dataclass(frozen=True)
+class Unpack:
+    companies: Sequence[str]  # numbers, or the paths that their files will have
+
+    operation = "import"
+
+    def answer(self, context: RequestContext) -> list[Path]:
+        typed = [Path(each).stem if each.endswith(".md") else each for each in self.companies]
+        files = packing.unpack(context.folder, read_numbers(typed))
+        context.outcome = f"{len(files)} files"
+        return [context.folder.companies / file for file in files]
+
+
+@dataclass(frozen=True)
+class UnpackAll:
+    progress: Progress = silent
+
+    operation = "import"
+
+    def answer(self, context: RequestContext) -> tuple[int, DataFolder]:
+        written = packing.unpack_all(context.folder, self.progress)
+        context.outcome = f"{written} files"
+        return written, context.folder
 
 
 def _with_companies(folder: DataFolder, companies: Path | None) -> DataFolder:

@@ -6,11 +6,12 @@ They are named tuples, since four dataclasses would add 3% to the time of every 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import NamedTuple
 
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.locations import pack_beside
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.portions import portions
 from jp_enterprise_query.search.page import Page
 from jp_enterprise_query.search.searcher import Mode
 from jp_enterprise_query.service.context import (
@@ -82,13 +83,18 @@ class Grep(NamedTuple):
         synonyms = None if self.reading.no_synonyms else context.synonyms
         page = searcher.grep(self.query, filters, view, mode=mode, synonyms=synonyms)
         if self.files_only and not self.paging.count_only:
+            if page.size and pack_beside(searcher.index.companies).exists():
+                context.notes.append(
+                    "The companies are packed. To write their files, give these paths or their "
+                    "numbers to `company unpack`."
+                )
             return presenter.answer_as(page, partial(_paths, searcher.index), has_notes=False)
         return presenter.answer(page)
 
 
 def _paths(index: Index, page: Page) -> Iterator[str]:
     numbers = (hit.company.corporate_number for hit in page.hits)
-    while portion := list(islice(numbers, 1000)):
+    for portion in portions(numbers, 1000):
         for file in index.files(index.rows_of(portion).values()):
             yield safe(f"{index.companies}/{file}") + "\n"
 

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from jp_enterprise_query.agent.hooks.shell import Command
+from jp_enterprise_query.files.locations import pack_beside
 
 _GREPS = ("grep", "egrep", "fgrep")
 _WALKERS = ("rg", "ag", "ack", "fd")  # recursive without being asked
@@ -38,6 +39,8 @@ def deletes(command: Command, corpus: Path) -> bool:
     if command.program != "rm":
         return False
     targets = [command.path(word) for word in command.operands]
+    if any(pack_beside(corpus).match(str(target)) for target in targets):
+        return True
     inside = [target for target in targets if target.is_relative_to(corpus)]
     if len(inside) > 1 or any(_is_pattern(target) or not target.suffix for target in inside):
         return True

@@ -32,4 +32,5 @@ TYPES: dict[str, type[Field]] = {
     "body": texts.Body,
     "prefecture": places.Prefecture,
     "city": places.City,
+    "address": places.Address,
 }

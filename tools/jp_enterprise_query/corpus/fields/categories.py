@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from operator import itemgetter
 from typing import Any
 
 from pyroaring import BitMap
@@ -57,14 +58,21 @@ class Category(Field):
             raise ValueError(f"not one of {', '.join(self.choices)}")
         return text
 
-    def keys_of(self, values: Mapping[str, Value]) -> Iterable[str]:
-        return (str(values[self.key]),)
+    def keys_of(self, value: Any) -> Iterable[str]:
+        return (str(value),)
+
+    def indexed(self, records: Records) -> Iterable[Hashable]:
+        """What `keys_of` is given for each row."""
+        return map(itemgetter(self.key), records.values())
 
     def index_keys(self, records: Records) -> Mapping[str, Sequence[int]]:
-        members = defaultdict(list)
-        for row, values in records.items():
-            for key in self.keys_of(values):
-                members[key].append(row)
+        alike = defaultdict(list)
+        for row, value in zip(records, self.indexed(records), strict=True):
+            alike[value].append(row)
+        members: dict[str, list[int]] = defaultdict(list)
+        for value, rows in alike.items():
+            for key in self.keys_of(value):
+                members[key] += rows
         return members
 
     def members(self, index: Lookup) -> Mapping[Any, BitMap]:
@@ -146,9 +154,8 @@ class Tags(Several, Category):
     def parse(self, text: str) -> Value | None:
         return super().parse(text if re.search("[;；|\n]", text) else re.sub("[、,，]", ";", text))
 
-    def keys_of(self, values: Mapping[str, Value]) -> Iterable[str]:
-        tags = values[self.key]
-        return tags if isinstance(tags, tuple) else ()
+    def keys_of(self, value: Any) -> Iterable[str]:
+        return value if isinstance(value, tuple) else ()
 
     def splits(self, index: Lookup, descending: bool) -> None:
         return None
@@ -176,8 +183,8 @@ class Flag(Category):
     def from_sql(self, stored: Any) -> Value:
         return bool(stored)
 
-    def keys_of(self, values: Mapping[str, Value]) -> Iterable[str]:
-        return (self.show(values[self.key]),)
+    def keys_of(self, value: Any) -> Iterable[str]:
+        return (self.show(value),)
 
     def members(self, index: Lookup) -> Mapping[Any, BitMap]:
         return {answer: index.having(self.key, self.show(answer)) for answer in (True, False)}

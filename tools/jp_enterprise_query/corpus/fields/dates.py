@@ -5,7 +5,7 @@ A company founded "in 2015" cannot be judged against a bound in the middle of 20
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from pyroaring import BitMap
@@ -141,12 +141,16 @@ class Founding(Date):
 
     bound = f"≤{FIRST_NUMBERED}"
 
+    @cached_property
+    def _at_most(self) -> Estimate:
+        return Estimate(self.bound, self.estimated_from, is_bound=True)
+
     def estimate(self, values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
-        numbered, number = str(values.get(self.estimated_from, "")), str(values["corporate_number"])
+        numbered = str(values.get(self.estimated_from, ""))
         if numbered.startswith(FIRST_NUMBERED):
-            return Estimate(self.bound, self.estimated_from, is_bound=True)
+            return self._at_most
         # A number that starts so is not a registry office's: the tax office gave it on request.
-        is_registered = not number[1:].startswith(("7", "0000"))
+        is_registered = not str(values["corporate_number"])[1:].startswith(("7", "0000"))
         is_new = numbered[:7] > FIRST_NUMBERED and is_registered
         if is_new and values.get("legal_form", "") not in ("", *_NOT_FOUNDED_BY_REGISTRATION):
             return Estimate(numbered, self.estimated_from)

@@ -90,6 +90,17 @@ class Field(ABC):
     def to_sql(self, value: Value) -> Any:
         return value
 
+    def sql_columns(self) -> str:
+        """What it adds to CREATE TABLE: a column of its name, which may be generated."""
+        return f'"{self.name}" {self.sql_type}'
+
+    def sql_cells(self, records: Sequence[Mapping[str, Value]]) -> dict[str, list[Any]]:
+        """What is stored for these companies, by column."""
+        cells = [values.get(self.key) for values in records]
+        if self.is_encoded:
+            return {self.name: [None if cell is None else self.to_sql(cell) for cell in cells]}
+        return {self.name: cells}
+
     def from_sql(self, stored: Any) -> Value:
         return stored  # type: ignore[no-any-return]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pyroaring import BitMap
 
@@ -121,14 +121,12 @@ class Jsic(Category):
 
     def derive(self, values: Mapping[str, Value]) -> Value | None:
         # The exchange's サービス業 crosses divisions, and another source may tell which.
-        return next(filter(None, (span.code for span in stated_classes(values))), None)
+        return _first_code(spans) if (spans := stated_classes(values)) else None
 
     def estimate(self, values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
-        from jp_enterprise_query.japanese.classification import Span
-
         if not (guess and _estimated_sector(values, guess)):
             return None
-        return Estimate(Span.of(str(guess.value)).code, guess.basis)
+        return Estimate(_code_of(guess.value), guess.basis)
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         if operator != "=":
@@ -151,6 +149,15 @@ class Sector(Category):
     def derive(self, values: Mapping[str, Value]) -> Value | None:
         return _division(values[JSIC]) if JSIC in values else None
 
+    def sql_columns(self) -> str:
+        from jp_enterprise_query.japanese.classification import DIVISIONS
+
+        cases = " ".join(f"WHEN '{code}' THEN '{_division(code)}'" for code in DIVISIONS)
+        return f"{super().sql_columns()} AS (CASE substr({JSIC}, 1, 1) {cases} END)"
+
+    def sql_cells(self, records: Sequence[Mapping[str, Value]]) -> dict[str, list[Any]]:
+        return {}
+
     def estimate(self, values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
         return _estimated_sector(values, guess)
 
@@ -163,20 +170,31 @@ class Sector(Category):
         return list(map(_division, span.codes))
 
 
-def stated_classes(values: Mapping[str, Value]) -> list["Span"]:
+def stated_classes(values: Mapping[str, Value]) -> tuple["Span", ...]:
     """What the sources state, the main industry first, each as exactly as any of them has it."""
     if not (keys := _stating(tuple(values))):
-        return []
+        return ()
+    texts = tuple([(str(values[key]), is_code) for key, is_code in keys])
+    return _classes_of(texts, str(values.get(SUB_INDUSTRY, "")))
+
+
+@lru_cache(maxsize=4096)
+def _classes_of(texts: tuple[tuple[str, bool], ...], sub_industry: str) -> tuple["Span", ...]:
     from jp_enterprise_query.japanese.industries import spans_of_a_code, stated_spans
 
     spans = [
         span
-        for key, is_code in keys
-        for span in (spans_of_a_code if is_code else stated_spans)(str(values[key]))
+        for text, is_code in texts
+        for span in (spans_of_a_code if is_code else stated_spans)(text)
     ]
     # Alone, a sub-industry may name the customers' trade: 物流 under SaaS.
-    finer = [*spans, *stated_spans(str(values.get(SUB_INDUSTRY, "")))]
-    return list(dict.fromkeys(_finest(span, finer) for span in spans))
+    finer = [*spans, *stated_spans(sub_industry)]
+    return tuple(dict.fromkeys(_finest(span, finer) for span in spans))
+
+
+@lru_cache(maxsize=4096)
+def _first_code(spans: tuple["Span", ...]) -> str | None:
+    return next(filter(None, (span.code for span in spans)), None)
 
 
 def _finest(span: "Span", others: Sequence["Span"]) -> "Span":
@@ -202,6 +220,14 @@ def _estimated_sector(values: Mapping[str, Value], guess: Estimate | None) -> Es
     return Estimate(_division(guess.value), guess.basis)
 
 
+@lru_cache(maxsize=4096)
+def _code_of(span: Value) -> str:
+    from jp_enterprise_query.japanese.classification import Span
+
+    return Span.of(str(span)).code
+
+
+@lru_cache(maxsize=4096)
 def _division(code: Value) -> str:
     from jp_enterprise_query.japanese.classification import name_of
 

@@ -1,14 +1,14 @@
-"""The prefecture and the city. A filter on either takes any place, as --location does."""
+"""The prefecture, city and address. The first two take any place, as --location does."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.fields.categories import Category, refuse_negation
-from jp_enterprise_query.corpus.fields.field import Reader, as_written
+from jp_enterprise_query.corpus.fields.field import Reader, Records, as_written
 from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part
 from jp_enterprise_query.corpus.fields.texts import Text
 
@@ -72,8 +72,11 @@ class City(Area):
     def front_matter_reader(self) -> Reader:
         return as_written
 
-    def keys_of(self, values: Mapping[str, Value]) -> Iterable[str]:
-        return (city_key(str(values.get(PREFECTURE, "")), str(values[self.key])),)
+    def indexed(self, records: Records) -> Iterable[Hashable]:
+        return [(values.get(PREFECTURE, ""), values[self.key]) for values in records.values()]
+
+    def keys_of(self, value: Any) -> Iterable[str]:
+        return (city_key(*value),)
 
     def members(self, index: Lookup) -> Mapping[Any, BitMap]:
         members: dict[str, BitMap] = defaultdict(BitMap)
@@ -97,6 +100,24 @@ class City(Area):
         unknown = rows - index.known(self.key)
         for part in Prefecture(PREFECTURE, "").parts(index, unknown):
             yield Part({**part.values, self.name: None}, unknown & part.rows)
+
+
+class Address(Text):
+    """It nearly always starts with the prefecture and city, which are then not stored again."""
+
+    def sql_columns(self) -> str:
+        return f"""after_city TEXT, other_address TEXT, "{self.name}" TEXT
+            AS (coalesce({PREFECTURE} || {CITY} || after_city, other_address))"""
+
+    def sql_cells(self, records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
+        after_city, others = [], []
+        for values in records:
+            address = values.get(self.key)
+            head = values[PREFECTURE] + values[CITY] if {PREFECTURE, CITY} <= values.keys() else ""
+            is_usual = head and address and address.startswith(head)
+            after_city.append(values[self.key][len(head) :] if is_usual else None)
+            others.append(None if is_usual else address)
+        return {"after_city": after_city, "other_address": others}
 
 
 def city_key(prefecture: str, city: str) -> str:

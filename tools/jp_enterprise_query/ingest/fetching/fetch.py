@@ -16,7 +16,7 @@ from jp_enterprise_query.ingest.fetching import downloads, sites
 from jp_enterprise_query.ingest.fetching.client import Client, FetchError
 from jp_enterprise_query.ingest.fetching.downloads import Download
 from jp_enterprise_query.ingest.fetching.visit import Visit
-from jp_enterprise_query.ingest.importer import import_download
+from jp_enterprise_query.ingest.importer import ImportOptions, import_download
 from jp_enterprise_query.ingest.ledger import Ledger, open_ledger
 from jp_enterprise_query.ingest.sources import SOURCES, source_named
 from jp_enterprise_query.ingest.sources.register import Register
@@ -152,5 +152,8 @@ class _Fetch:
         for earlier in self.result.imports:  # this import will name those that it leaves
             earlier.notes = [note for note in earlier.notes if note not in gaps]
         self.result.files += paths
-        summary = import_download(self.visit.folder, paths, are_all_parts, self.progress)
+        options = ImportOptions(
+            packed=self.result.source == Register.name and self.visit.is_packed()
+        )
+        summary = import_download(self.visit.folder, paths, options, self.progress, are_all_parts)
         self.result.imports.append(summary)

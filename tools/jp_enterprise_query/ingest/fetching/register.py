@@ -26,7 +26,8 @@ DIFFERENCES = f"{Register.download}sabun/index.html"
 
 _WHOLE_COUNTRY, _ABROAD = "全国", "国外"
 _KEPT_DAYS = 40  # for which a difference can be downloaded
-_ROOM_BY_SIZE = 110  # a KB of zip holds 22 companies, each of 5 KB with its share of the index
+# A KB of zip holds 22 companies. With its share of the index each takes 5 KB, or 1 KB packed.
+_ROOM_BY_SIZE, _PACKED_ROOM_BY_SIZE = 110, 22
 _FORMAT = r"(csv|xml)形式\W*(shift\W?jis|unicode)\W*"
 _LABEL = re.compile(
     rf"(?:令和|平成)\w+?年\d+月\d+日|{'|'.join(PREFECTURES)}|{_WHOLE_COUNTRY}|{_ABROAD}"
@@ -94,6 +95,7 @@ def _full_files(visit: Visit, places: Sequence[str]) -> Iterator[Download]:
     else:
         wanted = list(places) if ledger.limit else [p for p in (*places, _ABROAD) if p in labels]
         is_new = any(not ledger.loaded(Register.name, place)[0] for place in places)
+    growth = (_PACKED_ROOM_BY_SIZE if visit.is_packed() else _ROOM_BY_SIZE) if is_new else 1
     for place in wanted:
         if not (parts := [link for link in links if link.label == place]):
             raise FetchError(f"its page has changed: it has no file for {place}")
@@ -103,7 +105,7 @@ def _full_files(visit: Visit, places: Sequence[str]) -> Iterator[Download]:
             yield _download(visit, FULL_FILES, link, name)._replace(
                 site_name=rf"{stem}\w*_all_\d{{8}}{f'_{part:02}' * (len(parts) > 1)}\.zip",
                 part_of=place,
-                room=link.size * (_ROOM_BY_SIZE if is_new else 1),
+                room=link.size * growth,
             )
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.files.atomic import write_text
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.ingest.fetching.client import Client
@@ -27,6 +28,11 @@ class Visit:
     def ledger(self) -> Ledger:
         """As it is now, since each import adds to it."""
         return Ledger(self.folder.state)
+
+    def is_packed(self) -> bool:
+        """Whether the register goes into a pack: the whole country does, in an empty folder."""
+        is_empty = not any(Store(self.folder.companies).loose.files())
+        return self.folder.pack.exists() or (is_empty and not self.ledger().limit)
 
     def last(self, source: str) -> Fetched:
         return self._fetched().get(source, Fetched())

@@ -1,0 +1,257 @@
+"""Documents in one SQLite file, each compressed on its own. They go by the names of their files.
+
+The pack is the only copy of its companies, so every write is a journalled transaction.
+"""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import apsw
+import zstandard
+
+from jp_enterprise_query.corpus.file_names import FOLDERS
+from jp_enterprise_query.errors import CompanyError
+from jp_enterprise_query.files.atomic import replacing
+from jp_enterprise_query.wording import counted
+
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"JPEP")
+
+_TABLES = f"""
+    PRAGMA page_size = 8192; PRAGMA application_id = {APPLICATION_ID};
+    PRAGMA user_version = {FORMAT_VERSION};
+    CREATE TABLE documents (
+        id INTEGER PRIMARY KEY,  -- the corporate number, with its first digit moved to the end
+        folder INTEGER,  -- the code that the prefecture's folder starts with
+        crc32 INTEGER,  -- of the Markdown
+        zstd BLOB);  -- a frame, which names its dictionary
+    CREATE TABLE dictionaries (id INTEGER PRIMARY KEY, uses INTEGER, zstd BLOB);
+"""
+
+_LEVEL, _DICTIONARY_BYTES = 3, 64_000
+_FEWEST_SAMPLES = 500
+_USES_OF_A_DICTIONARY = 40_000  # by then an import has moved on to other towns, or other fields
+_PORTION = 5000  # rows read at a time, so that a scan never keeps a writer waiting
+_WAIT = 600_000  # milliseconds, for another worker's transaction
+
+
+class DamagedPack(CompanyError):
+    def __init__(self, path: Path, cause: object) -> None:
+        super().__init__(path, str(cause))
+
+    def __str__(self) -> str:
+        return (
+            "{} is damaged ({}), and nothing more is written to it. Restore it from a backup, or "
+            "run `company unpack` to save what can be read. Searches work meanwhile."
+        ).format(*self.args)
+
+
+class _Entry(NamedTuple):
+    folder: int
+    crc32: int
+    data: bytes
+    is_compressed: bool = True
+
+
+class Pack:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._decompressors: dict[int, zstandard.ZstdDecompressor] = {}  # by dictionary
+        self._compressor = 0, zstandard.ZstdCompressor(_LEVEL)
+        # Within a batch: what is known of each id, and the ids that are still to be written.
+        self._entries: dict[int, _Entry | None] = {}
+        self._changed: set[int] = set()
+
+    def __reduce__(self) -> tuple[type["Pack"], tuple[Path]]:
+        return Pack, (self.path,)  # each process has its own connection
+
+    @staticmethod
+    def create(path: Path) -> None:
+        with _explaining(path), replacing(path) as new, closing(apsw.Connection(str(new))) as db:
+            db.execute(f"PRAGMA journal_mode = OFF; {_TABLES}").fetchall()
+
+    @cached_property
+    def _db(self) -> apsw.Connection:
+        # Even a reader must be able to roll back what a killed writer left.
+        db = apsw.Connection(str(self.path), flags=apsw.SQLITE_OPEN_READWRITE)
+        db.set_busy_timeout(_WAIT)
+        db.pragma("cache_size", -32_000)
+        if db.pragma("application_id") != APPLICATION_ID:
+            raise DamagedPack(self.path, "it is not a pack of companies")
+        if db.pragma("user_version") > FORMAT_VERSION:
+            raise CompanyError(f"{self.path} was written by a newer release. Upgrade this program.")
+        return db
+
+    def close(self) -> None:
+        if db := self.__dict__.pop("_db", None):
+            db.close()
+
+    @contextmanager
+    def batch(self, numbers: Iterable[str] = ()) -> Iterator[None]:
+        """These companies are read in one go, and all writes are made at the end, or none."""
+        ids = sorted(map(_id, numbers))
+        try:
+            self._entries = dict.fromkeys(ids)
+            with _explaining(self.path):
+                query = "SELECT d.* FROM json_each(?) CROSS JOIN documents AS d ON d.id = value"
+                for id_, *entry in self._db.execute(query, (str(ids),)):
+                    self._entries[id_] = _Entry(*entry)
+            yield
+            if self._changed:
+                with _explaining(self.path):
+                    self._commit()
+        finally:
+            self._entries, self._changed = {}, set()
+
+    def _entry(self, id_: int) -> _Entry | None:
+        if id_ in self._entries:
+            return self._entries[id_]
+        with _explaining(self.path):
+            row = self._db.execute("SELECT * FROM documents WHERE id = ?", (id_,)).get
+        return row and _Entry(*row[1:])
+
+    def find(self, number: str) -> str | None:
+        entry = self._entry(id_ := _id(number))
+        return entry and self._file(id_, entry.folder)
+
+    def stamps(self) -> Iterator[tuple[str, int]]:
+        for id_, folder, crc32 in self._scan("id, folder, crc32"):
+            yield self._file(id_, folder), hash((id_, folder, crc32))
+
+    def stamp(self, file: str) -> int:
+        entry = self._entry(id_ := _id(file[-16:-3]))
+        return hash((id_, entry.folder, entry.crc32)) if entry else 0
+
+    def read(self, file: str) -> bytes:
+        entry = self._entry(_id(file[-16:-3]))
+        if not entry or (data := self._markdown(entry)) is None:
+            raise DamagedPack(self.path, f"{file} cannot be read")
+        return data
+
+    def write(self, file: str, data: bytes) -> None:
+        self._change(file, _Entry(int(file[:2]), zlib.crc32(data), data, False))
+
+    def move(self, file: str, to: str) -> None:
+        self.write(to, self.read(file))
+
+    def remove(self, file: str) -> None:
+        self._change(file, None)
+
+    def _change(self, file: str, entry: _Entry | None) -> None:
+        self._entries[id_ := _id(file[-16:-3])] = entry
+        self._changed.add(id_)
+
+    def check(self) -> None:
+        """Read all of it. Raises DamagedPack."""
+        with _explaining(self.path):
+            if (verdict := self._db.execute("PRAGMA integrity_check(1)").get) != "ok":
+                raise DamagedPack(self.path, verdict.splitlines()[-1])
+        lost = [
+            _number(id_)
+            for id_, *entry in self._scan("*")
+            if entry[0] not in FOLDERS or self._markdown(_Entry(*entry)) is None
+        ]
+        if lost:
+            cause = f"{counted(len(lost), 'company')} cannot be read, starting with {lost[0]}"
+            raise DamagedPack(self.path, cause)
+
+    def _file(self, id_: int, folder: int) -> str:
+        if folder not in FOLDERS:
+            raise DamagedPack(self.path, f"{_number(id_)} is in no folder")
+        return f"{FOLDERS[folder]}/{_number(id_)}.md"
+
+    def _scan(self, columns: str) -> Iterator[tuple[Any, ...]]:
+        query, last = f"SELECT {columns} FROM documents WHERE id > ? ORDER BY id LIMIT ?", -1
+        with _explaining(self.path):
+            while rows := list(self._db.execute(query, (last, _PORTION))):
+                if rows[-1][0] <= last:
+                    raise DamagedPack(self.path, "its rows are out of order")
+                last = rows[-1][0]
+                yield from rows
+
+    def _markdown(self, entry: _Entry) -> bytes | None:
+        if not entry.is_compressed:
+            return entry.data
+        try:
+            frame = zstandard.get_frame_parameters(entry.data)
+            if frame.dict_id not in self._decompressors:
+                dictionary = self._dictionary(frame.dict_id)
+                self._decompressors[frame.dict_id] = zstandard.ZstdDecompressor(dictionary)
+            data = self._decompressors[frame.dict_id].decompress(entry.data)
+        except (zstandard.ZstdError, TypeError, MemoryError, OverflowError):
+            return None
+        return data if zlib.crc32(data) == entry.crc32 else None
+
+    def _dictionary(self, id_: int) -> zstandard.ZstdCompressionDict:
+        with _explaining(self.path):
+            data = self._db.execute("SELECT zstd FROM dictionaries WHERE id = ?", (id_,)).get
+        return zstandard.ZstdCompressionDict(data or b"")
+
+    def _commit(self) -> None:
+        changed = [(id_, self._entries[id_]) for id_ in sorted(self._changed)]
+        written = [(id_, entry) for id_, entry in changed if entry]
+        dictionary, compressor = self._compressor_for([entry.data for _, entry in written])
+        rows = [(id_, e.folder, e.crc32, compressor.compress(e.data)) for id_, e in written]
+        with self._transaction() as db:
+            db.executemany("INSERT OR REPLACE INTO documents VALUES (?, ?, ?, ?)", rows)
+            gone = [(id_,) for id_, entry in changed if not entry]
+            db.executemany("DELETE FROM documents WHERE id = ?", gone)
+            db.execute(
+                "UPDATE dictionaries SET uses = uses + ? WHERE id = ?", (len(rows), dictionary)
+            )
+
+    def _compressor_for(self, samples: list[bytes]) -> tuple[int, zstandard.ZstdCompressor]:
+        """One with the newest dictionary, and that one's id."""
+        newest = "SELECT max(id), uses FROM dictionaries"
+        id_, uses = self._db.execute(newest).get
+        if len(samples) >= _FEWEST_SAMPLES and (not id_ or uses >= _USES_OF_A_DICTIONARY):
+            id_ = (id_ or 0) + 1
+            with suppress(zstandard.ZstdError):  # the samples are too much alike to learn from
+                learnt = zstandard.train_dictionary(
+                    _DICTIONARY_BYTES, [*samples], k=200, d=8, dict_id=id_, level=_LEVEL
+                )
+                # Another worker may have been first, and then its dictionary serves both.
+                self._db.execute(
+                    "INSERT OR IGNORE INTO dictionaries VALUES (?, 0, ?)", (id_, learnt.as_bytes())
+                )
+            id_, _ = self._db.execute(newest).get
+        if id_ and id_ != self._compressor[0]:
+            self._compressor = id_, zstandard.ZstdCompressor(_LEVEL, self._dictionary(id_))
+        return self._compressor
+
+    @contextmanager
+    def _transaction(self) -> Iterator[apsw.Connection]:
+        db = self._db
+        db.execute("BEGIN IMMEDIATE")
+        try:
+            yield db
+            db.execute("COMMIT")
+        finally:
+            if db.in_transaction:
+                db.execute("ROLLBACK")
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (apsw.CorruptError, apsw.NotADBError, apsw.SQLError, UnicodeDecodeError) as error:
+        raise DamagedPack(path, error) from error
+    except apsw.Error as error:
+        raise CompanyError(
+            f"{path} could not be used ({error}); what it holds is safe. Check its permissions "
+            "and the free disk space, close any program that has it open, and try again."
+        ) from error
+
+
+def _id(number: str) -> int:
+    """The register is in the order of the digits after the first, so its rows stay together."""
+    return int(number[1:] + number[0])
+
+
+def _number(id_: int) -> str:
+    return f"{id_ % 10}{id_ // 10:012}"

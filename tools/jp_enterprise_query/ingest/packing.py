@@ -1,0 +1,170 @@
+"""Moving documents between loose files and the pack, byte for byte.
+
+A document is safe in its new place before it leaves the old, so a second run finishes the work.
+"""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pyroaring import BitMap64
+
+from jp_enterprise_query.corpus.file_names import FOLDERS, is_filed
+from jp_enterprise_query.corpus.inventory import number_of
+from jp_enterprise_query.corpus.loose import LooseFiles
+from jp_enterprise_query.corpus.pack import DamagedPack, Pack
+from jp_enterprise_query.corpus.store import Problem, Store
+from jp_enterprise_query.errors import BadRequest, CompanyError, NoIndex
+from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.index import build, ownership
+from jp_enterprise_query.index.draft import writing
+from jp_enterprise_query.index.lock import sole_writer
+from jp_enterprise_query.index.progress import Progress, silent
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.index.writer import Restamp
+from jp_enterprise_query.portions import portions
+from jp_enterprise_query.wording import counted
+
+_FILES_PER_BATCH = 5000
+_BYTES_PER_FILE = 4096
+
+
+@dataclass(frozen=True)
+class PackSummary:
+    packed: int  # files that this run moved
+    loose: int  # those that are left
+    problems: tuple[Problem, ...]
+
+
+def pack(folder: DataFolder, progress: Progress = silent) -> PackSummary:
+    """A file stays loose if it is broken, has a name of its own, or shares its number."""
+    build.check_has_corpus(folder)
+    ownership.check_replaceable(folder)
+    with sole_writer(folder):
+        build.tidy_up(folder)
+        problems = build.synchronise(folder, progress).problems
+        if not folder.pack.exists():
+            Pack.create(folder.pack)
+        store, packed = Store(folder.companies), 0
+        store.loose.clear_temporary_files()
+        assert store.pack
+        with Index(folder.db) as index, index.reading():
+            unread, total = build.compare(index, store, progress).changed, len(index.live)
+        contested = {number_of(store.loose, file) for file in unread}
+        files = (file for file in _filed(store.loose) if file[-16:-3] not in contested)
+        with writing(folder, progress, fresh=False) as writer:
+            for portion in portions(files, _FILES_PER_BATCH):
+                progress("Packing", packed, packed / (total or 1))
+                writer.restamp(moved := _move_into(store.pack, store.loose, portion))
+                packed += len(moved)
+        for name in FOLDERS.values():
+            store.loose.remove_if_empty(name)
+        ownership.mark_current(folder)
+        return PackSummary(packed, sum(1 for _ in store.loose.files()), problems)
+
+
+def _filed(loose: LooseFiles) -> Iterator[str]:
+    for folder, names in loose.folders():
+        in_pack_order = sorted(names, key=lambda name: name[1:])
+        yield from filter(is_filed, (folder + name for name in in_pack_order))
+
+
+def _move_into(pack: Pack, loose: LooseFiles, files: list[str]) -> list[Restamp]:
+    stamps = {}
+    with pack.batch():
+        for file in files:
+            before = loose.stamp(file)
+            pack.write(file, loose.read(file))
+            stamps[file] = Restamp(file[-16:-3], before, pack.stamp(file))
+    moved = []
+    for file, restamp in stamps.items():
+        if loose.stamp(file) == restamp.old:  # or somebody has just saved it
+            loose.remove(file)
+            moved.append(restamp)
+    return moved
+
+
+def unpack(folder: DataFolder, numbers: Sequence[str]) -> list[str]:
+    """The file of each company, written unless it is there already. The pack keeps its copies."""
+    build.check_has_corpus(folder)
+    with sole_writer(folder):
+        store = Store(folder.companies)
+        files = {number: file for number in numbers if (file := store.find(number))}
+        if missing := [number for number in numbers if number not in files]:
+            raise BadRequest(f"{missing[0]} is not in {folder.root}, so nothing was unpacked.")
+        for file in files.values():
+            if store.pack and not store.loose.exists(file):
+                store.loose.write(file, store.pack.read(file))
+        return list(files.values())
+
+
+def unpack_all(folder: DataFolder, progress: Progress = silent) -> int:
+    """Make the folder a loose one, and count the files written. A damaged pack is kept."""
+    build.check_has_corpus(folder)
+    ownership.check_replaceable(folder)
+    with sole_writer(folder):
+        store = Store(folder.companies)
+        if not store.pack:
+            return 0
+        store.loose.clear_temporary_files()
+        try:
+            store.pack.check()
+        except DamagedPack:
+            raise CompanyError(_salvage(folder, store, store.pack)) from None
+        total, written = sum(1 for _ in store.packed_stamps()), 0
+        _check_room(folder, total)
+        folder.companies.mkdir(exist_ok=True)
+        build.synchronise(folder, progress)
+        with writing(folder, progress, fresh=False) as writer:
+            for portion in portions(store.packed_stamps(), _FILES_PER_BATCH):
+                progress("Unpacking", written, written / total)
+                writer.restamp(_copy_out(store.pack, store.loose, dict(portion)))
+                written += len(portion)
+        if hasattr(os, "sync"):
+            os.sync()  # the files must be on the disk before their only other copy goes
+        store.pack.close()
+        folder.pack.unlink()
+        ownership.mark_current(folder)
+        return written
+
+
+def _copy_out(pack: Pack, loose: LooseFiles, stamps: dict[str, int]) -> list[Restamp]:
+    with pack.batch(file[-16:-3] for file in stamps):
+        for file in stamps:
+            loose.write(file, pack.read(file))
+    return [Restamp(file[-16:-3], old, loose.stamp(file)) for file, old in stamps.items()]
+
+
+def _check_room(folder: DataFolder, files: int) -> None:
+    needed = files * _BYTES_PER_FILE + (folder.db.stat().st_size if folder.db.exists() else 0)
+    if (free := shutil.disk_usage(folder.root).free) < needed:
+        raise CompanyError(
+            f"{counted(files, 'file')} need about {needed / 1e9:,.1f} GB, and {folder.root} has "
+            f"{free / 1e9:,.1f} GB free. Free some disk space, or unpack only some numbers."
+        )
+
+
+def _salvage(folder: DataFolder, store: Store, pack: Pack) -> str:
+    """Write out what can be read, and say what could not."""
+    numbers = BitMap64()
+    with suppress(DamagedPack):
+        for file, _ in pack.stamps():
+            numbers.add(int(file[-16:-3]))
+    # A scan stops at the first bad page, but the index knows who lies beyond it.
+    with suppress(NoIndex), Index(folder.db) as index, index.reading():
+        numbers.update(int(number) for _, number in index.columns(index.live, "corporate_number"))
+    _check_room(folder, len(numbers))
+    saved = 0
+    for number in (f"{each:013}" for each in numbers):
+        with suppress(DamagedPack):
+            if found := store.find(number):
+                if not store.loose.exists(found):
+                    store.loose.write(found, pack.read(found))
+                saved += 1
+    return (
+        f"{folder.pack} is damaged, and was kept. Of {counted(len(numbers), 'company')}, {saved:,} "
+        f"now have loose files. Move the pack out of {folder.root}, and import your sources again "
+        "to bring back the rest."
+    )
