@@ -1,13 +1,17 @@
-"""Inputs for a run: a scaled-up sample, a day's difference and a customer list."""
+"""Inputs for a run: scaled-up samples and registers, counts, a day's difference and lists."""
 
 import csv
+import io
+import lzma
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count, cycle, islice
 from pathlib import Path
 
 from jp_enterprise_query import Company
 from jp_enterprise_query.files.locations import bundled
 from jp_enterprise_query.ingest.sources import register
+from jp_enterprise_query.ingest.sources.gbizinfo_offices import Offices
 from jp_enterprise_query.japanese.identifiers import check_digit
 
 
@@ -33,6 +37,44 @@ def scale_sample(rows: int, path: Path) -> None:
                 "事業内容": "".join(other.get("事業内容", "") for other in others),
             }
             out.write(" | ".join(f"{label}：{value}" for label, value in fields.items()) + "\n")
+
+
+def register_rows(path: Path) -> Iterator[list[str]]:
+    with lzma.open(path) if path.suffix == ".xz" else path.open("rb") as data:
+        yield from csv.reader(io.TextIOWrapper(data, "utf-8-sig", newline=""))
+
+
+def scale_register(real: Path, rows: int | None, path: Path) -> None:
+    """The real rows over and over. Each round has new numbers, of the same registry offices."""
+    rounds = ((n, row) for n in (count() if rows else [0]) for row in register_rows(real))
+    with path.open("w", encoding="utf-8", newline="") as out:
+        writer = csv.writer(out)
+        for sequence, (round_, row) in enumerate(islice(rounds, rows), 1):
+            if round_:
+                base = f"{row[register.NUMBER][1:5]}9{sequence:07}"
+                row[register.NUMBER] = f"{check_digit(base)}{base}"
+            writer.writerow([sequence, *row[1:]])
+
+
+def write_insured(filings: Path, share: float, path: Path) -> None:
+    """gBizINFO's 事業所情報, with one office for each of a random share of the companies."""
+    chance = random.Random(2)
+    with path.open("w", encoding="utf-8", newline="") as out:
+        writer = csv.writer(out)
+        writer.writerow(["法人番号", *Offices.layout.marks])
+        for row in (row for row in register_rows(filings) if chance.random() < share):
+            name, address = row[register.NAME], "".join(row[register.PREFECTURE :][:3])
+            insured = int(chance.lognormvariate(1.5, 1.3))
+            writer.writerow([row[register.NUMBER], name, address, "", address, "", insured, ""])
+
+
+def write_descriptions(filings: Path, share: float, labelled: Path, path: Path) -> None:
+    """A list that gives the descriptions of a file of labelled lines to a share of companies."""
+    chance = random.Random(3)
+    with labelled.open(encoding="utf-8") as lines, path.open("w", encoding="utf-8") as out:
+        texts = cycle(line.partition("事業内容：")[2] for line in lines if "事業内容：" in line)
+        for row in (row for row in register_rows(filings) if chance.random() < share):
+            out.write(f"法人番号：{row[register.NUMBER]} | 事業内容：{next(texts)}")
 
 
 def write_difference(companies: Sequence[Company], path: Path) -> None:

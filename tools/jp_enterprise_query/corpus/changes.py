@@ -1,16 +1,23 @@
 """The record of what happened to companies, in state/changes/: a JSON Lines file for each month."""
 
 import json
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from json.encoder import encode_basestring
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
+from jp_enterprise_query.corpus.freshness import FORMAT_1_REGISTER
 from jp_enterprise_query.files.atomic import append_text
 
 KINDS = ("new", "renamed", "moved", "closed", "merged", "absorbed", "revived", "withdrawn")
+
+Marks = dict[str, list[int]]  # by month: its file's size, and a checksum of that much's end
+_MARKED_BYTES = 256
+
+_decode = json.JSONDecoder().decode
 
 
 class Change(NamedTuple):
@@ -40,20 +47,82 @@ class ChangeLog:
         """Whether an earlier import recorded this."""
         month = change.date[:7]
         if month not in self._logged:
-            self._logged[month] = {hash(c[:3]) for c in _read(self._folder / f"{month}.jsonl")}
+            self._logged[month] = {hash(c[:3]) for _, c in self.read(month)}
         return hash(change[:3]) in self._logged[month]
 
-    def since(self, first_day: str) -> Iterator[Change]:
-        """In no order, and with repeats where an import was interrupted and run again."""
-        for path in self._folder.glob("*.jsonl"):
-            if path.stem >= first_day[:7]:
-                yield from (change for change in _read(path) if change.date >= first_day)
+    def marks(self) -> Marks:
+        return {month: self._mark(month, size) for month, size in self._sizes().items()}
+
+    def continues(self, marks: Marks) -> bool:
+        """Whether lines have only been added since these were taken."""
+        sizes = self._sizes()
+        return all(
+            sizes.get(month, -1) >= size and self._mark(month, size) == [size, checksum]
+            for month, (size, checksum) in marks.items()
+        )
+
+    def grown(self, marks: Marks) -> dict[str, int]:
+        """The months that have lines past their marks, each with where those start."""
+        spans = ((month, marks.get(month, [0])[0], size) for month, size in self._sizes().items())
+        return {month: start for month, start, end in spans if start < end}
+
+    def read(self, month: str, offset: int = 0) -> Iterator[tuple[int, Change]]:
+        """Each change with its offset. It has repeats where an import was run again."""
+        with suppress(FileNotFoundError), self._open(month) as lines:
+            lines.seek(offset)
+            for line in lines:
+                if change := _parsed(line):
+                    yield offset, change
+                offset += len(line)
+
+    def read_at(self, month: str, offsets: Iterable[int]) -> Iterator[Change | None]:
+        with self._open(month) as lines:
+            for offset in offsets:
+                lines.seek(offset)
+                yield _parsed(lines.readline())
+
+    def _open(self, month: str) -> BinaryIO:
+        return open(f"{self._folder}/{month}.jsonl", "rb")
+
+    def _sizes(self) -> dict[str, int]:
+        return {path.stem: path.stat().st_size for path in sorted(self._folder.glob("*.jsonl"))}
+
+    def _mark(self, month: str, size: int) -> list[int]:
+        with self._open(month) as file:
+            start = file.seek(max(0, size - _MARKED_BYTES))
+            return [size, zlib.crc32(file.read(size - start))]
 
 
-def _read(path: Path) -> Iterator[Change]:
-    with suppress(FileNotFoundError), path.open("rb") as lines:
-        for line in lines:
-            try:
-                yield Change(*json.loads(line))
-            except (ValueError, TypeError):
-                continue  # cut short by a full disk; the next import wrote it again
+def _parsed(line: bytes) -> Change | None:
+    try:
+        return Change(*_decode(line.decode().removeprefix("\ufeff")))
+    except (ValueError, TypeError):
+        return None  # cut short by a full disk; the next import wrote it again
+
+
+def without_repeats(logged: Iterable[Change]) -> list[Change]:
+    """An event may be logged again by a correction, or by an import that was run twice.
+
+    The newest come first.
+    """
+    seen: set[tuple[str, ...]] = set()
+    kept = []
+    logged = sorted(logged, key=lambda change: (change.before is None, change.date))
+    # Format 1 logged a swap of names for a list that had a company twice, at each import.
+    swaps = {c._replace(before=c.after, after=c.before) for c in logged if _is_from_a_list(c)}
+    for change in (change for change in logged if change not in swaps):
+        event = change.corporate_number, change.kind, change.after or ""
+        keys = {(*event, "published", change.date), (*event, "effective", change.effective)}
+        if seen.isdisjoint(keys):
+            kept.append(change)
+        seen |= keys
+    return newest_first(kept)
+
+
+def newest_first(changes: Iterable[Change]) -> list[Change]:
+    ordered = sorted(changes, key=lambda c: (c.corporate_number, KINDS.index(c.kind)))
+    return sorted(ordered, key=lambda change: change.date, reverse=True)
+
+
+def _is_from_a_list(change: Change) -> bool:
+    return change.before is not None and change.source != FORMAT_1_REGISTER

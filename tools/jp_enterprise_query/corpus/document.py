@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from itertools import repeat
 
 from jp_enterprise_query.corpus.company import EXTRA, Company, Value
 from jp_enterprise_query.corpus.fields.field import Reader
@@ -35,18 +34,19 @@ class Document:
     @classmethod
     def of(cls, values: dict[str, Value], origin: Origin, provenance: Provenance) -> "Document":
         """A new document with one source's values."""
-        imported = zip(repeat(origin), checksums(values.values()), strict=False)
-        provenance.values = dict(zip(map(slot_of, values), imported, strict=True))
+        slots = _slots(tuple(values))
+        provenance.origins = dict.fromkeys(slots, origin)
+        provenance.checksums = dict(zip(slots, checksums(values.values()), strict=True))
         return cls(values, provenance)
 
     def set(self, key: str, value: Value | None, origin: Origin) -> None:
         """Store a value as an import's work."""
         if value is None:
             self.values.pop(key, None)
-            self.provenance.values.pop(slot_of(key), None)
+            self.provenance.forget(slot_of(key))
         else:
             self.values[key] = value
-            self.provenance.values[slot_of(key)] = origin, checksum(value)
+            self.provenance.record(slot_of(key), origin, checksum(value))
 
     def set_tags(self, key: str, tags: Iterable[str], origin: Origin) -> None:
         """Replace one source's share of a field that several may add to."""
@@ -62,17 +62,15 @@ class Document:
 
     def origin(self, key: str) -> Origin | None:
         """Which import wrote this value, whether or not a person has changed it since."""
-        imported = self.provenance.values.get(slot_of(key))
-        return imported[0] if imported else None
+        return self.provenance.origins.get(slot_of(key))
 
     def is_edited(self, key: str) -> bool:
         """Whether a person added, changed or deleted this value."""
-        value, imported = self.values.get(key), self.provenance.values.get(slot_of(key))
-        now = None if value is None else checksum(value)
-        return key in self.verbatim or now != (imported and imported[1])
+        now = None if (value := self.values.get(key)) is None else checksum(value)
+        return key in self.verbatim or now != self.provenance.checksums.get(slot_of(key))
 
     def has_edits(self) -> bool:
-        deleted = len(self.provenance.values) > len(self.values)
+        deleted = len(self.provenance.origins) > len(self.values)
         return bool(deleted or self.comments or self.verbatim) or any(
             map(self.is_edited, self.values)
         )
@@ -100,10 +98,15 @@ class Document:
         return str(self.values.get("prefecture", "")) or None
 
 
+@lru_cache(maxsize=1024)
+def _slots(keys: tuple[str, ...]) -> list[str]:
+    return list(map(slot_of, keys))
+
+
 def render(document: Document) -> str:
     values, provenance = document.values, document.provenance
     fields, has_extra = _fields_in_order(tuple(values))
-    lines = list(map(write_entry, fields, map(values.__getitem__, fields)))
+    lines = [write_entry(key, values[key]) for key in fields]
     if document.comments or document.verbatim:
         lines = list(_with_hand_written(dict(zip(fields, lines, strict=True)), document))
     if has_extra:
@@ -223,4 +226,5 @@ def _are_texts(values: Iterable[object]) -> bool:
 @cache
 def _readers() -> dict[str, Reader]:
     schema = load_schema()
-    return {name: schema[name].front_matter_reader() for name in schema.front_matter}
+    remembering = lru_cache(maxsize=256)  # places, forms and dates repeat
+    return {name: remembering(schema[name].front_matter_reader()) for name in schema.front_matter}

@@ -7,7 +7,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from json.encoder import encode_basestring
 from typing import Any, NamedTuple
 
@@ -191,9 +191,12 @@ def _explained(fm: str, error: Exception) -> BrokenFile:
     return BrokenFile(mark.line + 1 if mark else 2, f"invalid YAML: {error.problem}")
 
 
-@lru_cache(maxsize=2048, typed=True)  # places, industries and dates repeat
 def write_entry(key: str, value: Value) -> str:
     if type(value) is str:
+        if value[:1].isdecimal():
+            return f"{key}: {_quoted(value)}"
+        if value.isalnum() and len(value) > 5 * value.isascii():  # longer than YAML's false
+            return f"{key}: {value}"
         is_plain = _PLAIN.fullmatch(value) and value.replace("\u3000", "").isprintable()
         return f"{key}: {value if is_plain else _quoted(value)}"
     if type(value) is tuple:

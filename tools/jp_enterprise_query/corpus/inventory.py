@@ -32,10 +32,12 @@ class Inventory:
         return not (self._maybe_here or self._strays)
 
     def may_have(self, number: str) -> bool:
-        return _short(number) in self._maybe_here or number in self._strays
+        return number in self._strays or bool(
+            self._maybe_here and _short(number) in self._maybe_here
+        )
 
     def find(self, number: str, likely_prefecture: str | None = None) -> str | None:
-        if (short := _short(number)) in self._maybe_here:
+        if self._maybe_here and (short := _short(number)) in self._maybe_here:
             for folder in (folder_name(likely_prefecture), *self._maybe_in):
                 if short in self._maybe_in[folder] and self._loose.exists(
                     file := f"{folder}/{number}.md"

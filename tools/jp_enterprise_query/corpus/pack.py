@@ -62,9 +62,9 @@ class Pack:
         self.path = path
         self._decompressors: dict[int, zstandard.ZstdDecompressor] = {}  # by dictionary
         self._compressor = 0, zstandard.ZstdCompressor(_LEVEL)
-        # Within a batch: what is known of each id, and the ids that are still to be written.
-        self._entries: dict[int, _Entry | None] = {}
-        self._changed: set[int] = set()
+        # Within a batch: what is known of each number, and those that are still to be written.
+        self._entries: dict[str, _Entry | None] = {}
+        self._changed: set[str] = set()
 
     def __reduce__(self) -> tuple[type["Pack"], tuple[Path]]:
         return Pack, (self.path,)  # each process has its own connection
@@ -93,13 +93,13 @@ class Pack:
     @contextmanager
     def batch(self, numbers: Iterable[str] = ()) -> Iterator[None]:
         """These companies are read in one go, and all writes are made at the end, or none."""
-        ids = sorted(map(_id, numbers))
         try:
-            self._entries = dict.fromkeys(ids)
+            self._entries = dict.fromkeys(numbers)
+            ids = sorted(map(_id, self._entries))
             with _explaining(self.path):
                 query = "SELECT d.* FROM json_each(?) CROSS JOIN documents AS d ON d.id = value"
                 for id_, *entry in self._db.execute(query, (str(ids),)):
-                    self._entries[id_] = _Entry(*entry)
+                    self._entries[_number(id_)] = _Entry(*entry)
             yield
             if self._changed:
                 with _explaining(self.path):
@@ -107,27 +107,28 @@ class Pack:
         finally:
             self._entries, self._changed = {}, set()
 
-    def _entry(self, id_: int) -> _Entry | None:
-        if id_ in self._entries:
-            return self._entries[id_]
+    def _entry(self, number: str) -> _Entry | None:
+        if number in self._entries:
+            return self._entries[number]
         with _explaining(self.path):
-            row = self._db.execute("SELECT * FROM documents WHERE id = ?", (id_,)).get
+            row = self._db.execute("SELECT * FROM documents WHERE id = ?", (_id(number),)).get
         return row and _Entry(*row[1:])
 
     def find(self, number: str) -> str | None:
-        entry = self._entry(id_ := _id(number))
-        return entry and self._file(id_, entry.folder)
+        entry = self._entry(number)
+        return entry and self._file(number, entry.folder)
 
     def stamps(self) -> Iterator[tuple[str, int]]:
         for id_, folder, crc32 in self._scan("id, folder, crc32"):
-            yield self._file(id_, folder), hash((id_, folder, crc32))
+            number = _number(id_)
+            yield self._file(number, folder), hash((int(number), folder, crc32))
 
     def stamp(self, file: str) -> int:
-        entry = self._entry(id_ := _id(file[-16:-3]))
-        return hash((id_, entry.folder, entry.crc32)) if entry else 0
+        entry = self._entry(number := file[-16:-3])
+        return hash((int(number), entry.folder, entry.crc32)) if entry else 0
 
     def read(self, file: str) -> bytes:
-        entry = self._entry(_id(file[-16:-3]))
+        entry = self._entry(file[-16:-3])
         if not entry or (data := self._markdown(entry)) is None:
             raise DamagedPack(self.path, f"{file} cannot be read")
         return data
@@ -142,8 +143,8 @@ class Pack:
         self._change(file, None)
 
     def _change(self, file: str, entry: _Entry | None) -> None:
-        self._entries[id_ := _id(file[-16:-3])] = entry
-        self._changed.add(id_)
+        self._entries[number := file[-16:-3]] = entry
+        self._changed.add(number)
 
     def check(self) -> None:
         """Read all of it. Raises DamagedPack."""
@@ -159,10 +160,10 @@ class Pack:
             cause = f"{counted(len(lost), 'company')} cannot be read, starting with {lost[0]}"
             raise DamagedPack(self.path, cause)
 
-    def _file(self, id_: int, folder: int) -> str:
+    def _file(self, number: str, folder: int) -> str:
         if folder not in FOLDERS:
-            raise DamagedPack(self.path, f"{_number(id_)} is in no folder")
-        return f"{FOLDERS[folder]}/{_number(id_)}.md"
+            raise DamagedPack(self.path, f"{number} is in no folder")
+        return f"{FOLDERS[folder]}/{number}.md"
 
     def _scan(self, columns: str) -> Iterator[tuple[Any, ...]]:
         query, last = f"SELECT {columns} FROM documents WHERE id > ? ORDER BY id LIMIT ?", -1
@@ -192,7 +193,7 @@ class Pack:
         return zstandard.ZstdCompressionDict(data or b"")
 
     def _commit(self) -> None:
-        changed = [(id_, self._entries[id_]) for id_ in sorted(self._changed)]
+        changed = sorted([(_id(number), self._entries[number]) for number in self._changed])
         written = [(id_, entry) for id_, entry in changed if entry]
         dictionary, compressor = self._compressor_for([entry.data for _, entry in written])
         rows = [(id_, e.folder, e.crc32, compressor.compress(e.data)) for id_, e in written]

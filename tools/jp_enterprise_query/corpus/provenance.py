@@ -15,6 +15,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import EXTRA, Value
@@ -39,11 +40,20 @@ class Origin(NamedTuple):
 class Provenance:
     sources: dict[str, str] = field(default_factory=dict)  # each one's date, else its import's
     overruled: frozenset[str] = frozenset()  # another has since given another name or site
-    values: dict[str, tuple[Origin, str]] = field(default_factory=dict)  # with checksums, by slot
+    origins: dict[str, Origin] = field(default_factory=dict)  # of the values, by slot
+    checksums: dict[str, str] = field(default_factory=dict)  # likewise
     tags: dict[tuple[str, str], tuple[Origin, frozenset[str]]] = field(default_factory=dict)
 
     def copy(self) -> "Provenance":
-        return Provenance(dict(self.sources), self.overruled, dict(self.values), dict(self.tags))
+        by_slot = dict(self.origins), dict(self.checksums)
+        return Provenance(dict(self.sources), self.overruled, *by_slot, dict(self.tags))
+
+    def record(self, slot: str, origin: Origin, checksum: str) -> None:
+        self.origins[slot], self.checksums[slot] = origin, checksum
+
+    def forget(self, slot: str) -> None:
+        self.origins.pop(slot, None)
+        self.checksums.pop(slot, None)
 
     def is_current(self, source: str) -> bool:
         """Whether the file holds what this source last said of the name, site and closure."""
@@ -57,11 +67,9 @@ class Provenance:
 
     def imported_lines(self) -> list[str]:
         lines: dict[Origin, list[str]] = {}
-        last = None
-        for slot, (origin, value) in self.values.items():
-            if origin is not last:
-                last, words = origin, lines.setdefault(origin, [])
-            words.append(f"{slot}={value}")
+        words = map("=".join, self.checksums.items())
+        for origin, run in groupby(self.origins.values()):
+            lines.setdefault(origin, []).extend(islice(words, len(list(run))))
         for (key, _), (origin, tags) in self.tags.items():
             lines.setdefault(origin, []).append("+".join([key, *sorted(tags)]))
         return [f"{' '.join(origin).rstrip()} {' '.join(its)}" for origin, its in lines.items()]
@@ -80,7 +88,7 @@ class Provenance:
             origin = Origin(found[1], found[2] or "")
             for word in found[3].split():
                 if word[-7] == "=":
-                    self.values[word[:-7]] = origin, word[-6:]
+                    self.origins[word[:-7]], self.checksums[word[:-7]] = origin, word[-6:]
                 else:
                     key, *tags = word.split("+")
                     self.tags[key, origin.source] = origin, frozenset(tags)
@@ -103,9 +111,8 @@ class Provenance:
         for pair in re.findall("[0-9a-f]{12}", line):
             slot = slots.get(pair[:6], EXTRA + pair[:6])
             origin = on_identity if slot in _IDENTITY else anyone
-            self.values[slot] = (
-                origin._replace(date=updated) if slot == "updated" else origin,
-                pair[6:],
+            self.record(
+                slot, origin._replace(date=updated) if slot == "updated" else origin, pair[6:]
             )
 
 

@@ -1,7 +1,7 @@
 """The `bitmaps` table while a draft is written. It is small, so it is held and rewritten whole."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import apsw
 import numpy as np
@@ -11,7 +11,7 @@ from jp_enterprise_query.index import layout, name_bands
 from jp_enterprise_query.index.layout import BitmapKey
 from jp_enterprise_query.index.sliced import BitSlicedColumn, as_array, as_bitmap, decode_bitmap
 
-_FROM_WORDS = (layout.LENGTH, layout.NAME_BAND)
+_LASTING = (layout.LENGTH, layout.NAME_BAND, layout.CHANGES)  # which a revision leaves as they are
 
 
 class Bitmaps:
@@ -38,13 +38,16 @@ class Bitmaps:
     def replace(self, bitmaps: Mapping[BitmapKey, BitMap], ids: Sequence[int]) -> None:
         """Give the rows with these ids other values. A negative id stands for no row."""
         places = np.array(ids, np.int64)
-        revised = as_bitmap(places[places >= 0])
-        for (field, _), rows in self._rows.items():
-            if field not in _FROM_WORDS and rows.intersect(revised):
-                rows -= revised
+        self.clear(as_bitmap(places[places >= 0]), lambda field: not field.startswith(_LASTING))
         for key, members in bitmaps.items():
             its = places[as_array(members)]
             self._rows[key] |= as_bitmap(its[its >= 0])
+
+    def clear(self, gone: BitMap, is_meant: Callable[[str], bool]) -> None:
+        """Take rows out of the bitmaps of some fields."""
+        for (field, _), rows in self._rows.items():
+            if rows.intersect(gone) and is_meant(field):
+                rows -= gone
 
     def band_names(self, db: apsw.Connection, from_row: int) -> None:
         """Put the rows from `from_row` on into bands. From the first row, the bands are new too."""

@@ -24,7 +24,7 @@ def writing(folder: DataFolder, progress: Progress, *, fresh: bool) -> Iterator[
     writer = Writer(folder, draft, fresh)
     try:
         yield writer
-        if writer.has_begun or fresh:
+        if writer.has_work():
             writer.finish(progress)
             _check(draft, len(writer.live))
             with draft.open("rb+") as written:

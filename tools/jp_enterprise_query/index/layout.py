@@ -28,6 +28,8 @@ LACKING = -2  # of those that are known to have none of its usual values
 ESTIMATED = "≈"  # before a field's name: the same bitmaps, of its estimates
 BOUNDED = -3  # the key of the rows whose estimate is only a bound
 GUESSES, AGREES, DISAGREES = "(guesses)", "agrees", "disagrees"  # with a stated sector
+CHANGES = "(changes)"  # starts the names of the layers of changes
+UNLAYERED = -4  # its key of the rows whose changes are in none
 BitmapKey = tuple[str, str | int]
 
 # In `texts`, before a row's description and after it. No UTF-8 text holds the byte FF.
@@ -66,6 +68,9 @@ def tables(schema: Schema) -> str:
         CREATE TABLE frequent (term TEXT UNIQUE, counts BLOB);
         CREATE TABLE forms (form TEXT, inside INTEGER, word TEXT, PRIMARY KEY (form, inside, word))
             WITHOUT ROWID;
+        -- Each line of state/changes/: where it is, and its date and kind.
+        CREATE TABLE logged (number INTEGER, place INTEGER, event INTEGER,
+            PRIMARY KEY (number, place)) WITHOUT ROWID;
     """
 
 
@@ -75,6 +80,11 @@ VOCABULARY_VIEWS = "".join(
     for table in ("docs", "pairs")
     for kind in ("row", "instance")
 )
+
+
+def change_fields(layer: int) -> tuple[str, str]:
+    """The names of the bitmaps of a layer's dates, and of its kinds."""
+    return f"{CHANGES} date {layer}", f"{CHANGES} kind {layer}"
 
 
 def town_token(city: str, town: str) -> str:

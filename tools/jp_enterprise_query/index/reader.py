@@ -67,6 +67,7 @@ class Index:
                 self.unread_files: int = meta.get("unread_files", 0)  # at the last build
                 self.words: int = meta["words"]
                 self.sources: dict[str, str] = meta["sources"]
+                self.log_marks: dict[str, list[int]] = meta.get("log", {})  # how far it is indexed
                 self.companies = Path(os.path.normpath(path.parent / meta["companies"]))
             except (KeyError, TypeError, ValueError) as error:
                 raise Damaged("its description is unreadable") from error

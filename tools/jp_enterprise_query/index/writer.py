@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,11 +12,12 @@ from typing import Any, NamedTuple
 import apsw
 from pyroaring import BitMap, BitMap64
 
+from jp_enterprise_query.corpus.changes import ChangeLog, Marks
 from jp_enterprise_query.corpus.file_names import usual_file
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index import estimates, frequent, layout
+from jp_enterprise_query.index import estimates, frequent, layers, layout
 from jp_enterprise_query.index.batch import Batch
 from jp_enterprise_query.index.bitmaps import Bitmaps
 from jp_enterprise_query.index.progress import Progress
@@ -55,11 +57,19 @@ class Writer:
         self.removed = 0  # companies that left, rather than changed; known once finished
         self._first_new = self._next = 0
         self._unread_files = 0
+        self._log, self._marks = ChangeLog(folder.state), Marks()
         self.duplicates: list[Problem] = []
 
     @property
     def has_begun(self) -> bool:
         return self._connection is not None
+
+    def has_work(self) -> bool:
+        """The log may grow, or be edited, while no company changes."""
+        if self._fresh or self.has_begun:
+            return True
+        with Index(self._folder.db) as index:
+            return index.log_marks != self._log.marks()
 
     @property
     def live(self) -> BitMap:
@@ -104,6 +114,7 @@ class Writer:
         self._first_new = self._next = meta["ids"]
         self._sources = meta["sources"]
         self._unread_files = meta.get("unread_files", 0)
+        self._marks = meta["log"]
 
     def add(self, batch: Batch, *, replace: bool) -> None:
         """Append companies. Unless they `replace` those of their number, a clash is reported."""
@@ -237,21 +248,33 @@ class Writer:
         )
         is_small = self._next - self._first_new <= _SMALL_UPDATE * self._first_new
         self._bitmaps.band_names(db, self._first_new if is_small else 0)
+        with ThreadPoolExecutor(1) as thread:  # which runs while SQLite sorts and merges
+            reading = thread.submit(layers.read_tail, self._log, self._marks)
+            Vocabulary(db).add_gathered()
+            self._merge_text(is_small, progress)
+            progress("Indexing the changes", 0, None)
+            tail = reading.result()
+        layers.add_tail(db, self._bitmaps, self._log, tail, self._first_new)
+        self._marks = tail.marks
         self._bitmaps.write(db, self._retired)
         self._write_meta()
-        Vocabulary(db).add_gathered()
+        db.execute("COMMIT")
+        if not is_small:
+            frequent.recount(db, lambda done, of: progress("Counting words", done, done / of))
+        self.close()
+
+    def _merge_text(self, is_small: bool, progress: Progress) -> None:
+        db = self._db
         if is_small:
             frequent.extend(db, self._words, self._first_new)
             for table in _FTS_TABLES:  # a bounded share of the merging, so segments stay few
                 db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', 200)")
-            db.execute("COMMIT")
         else:
             progress("Merging the text index", 0, None)
-            for table in _FTS_TABLES:
-                db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-            db.execute("COMMIT")
-            frequent.recount(db, lambda done, of: progress("Counting words", done, done / of))
-        self.close()
+            merges = (
+                f"INSERT INTO {table} ({table}) VALUES ('optimize');" for table in _FTS_TABLES
+            )
+            db.execute("".join(merges))
 
     def _write_meta(self) -> None:
         meta = {
@@ -262,6 +285,7 @@ class Writer:
             "words": self._bitmaps.total_words(),
             "sources": self._sources,
             "unread_files": self._unread_files,
+            "log": self._marks,
             "companies": os.path.relpath(self._folder.companies, self._folder.db.parent),
         }
         self._db.executemany(

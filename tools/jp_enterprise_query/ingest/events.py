@@ -16,6 +16,7 @@ from jp_enterprise_query.japanese.names import parse_name, same_spelling
 from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
 
 _SHOWN = {"renamed": "name", "moved": "address", "merged": "successor"}
+_WATCHED = ("name", "address", "closed")  # whose changes `_observed` reports
 
 
 class Before(NamedTuple):
@@ -43,6 +44,8 @@ def news(
     after = Company(merged.values)
     if record.filing:
         return _news_of_filing(record, record.filing, before, after)
+    if all(before.company[key] == after[key] for key in _WATCHED):
+        return []
     record = replace(record, date=today)  # when it changed is not known, only when it was seen
     if differences := list(_observed(record, before.company, after)):
         # What the others say next is then not taken for news.
@@ -61,7 +64,7 @@ def news(
 def _news_of_filing(record: Record, filing: Filing, before: Before, after: Company) -> list[Change]:
     if filing.is_correction and before.source_is_current:
         return []
-    changes = list(announced(record, before.company, after))
+    changes = announced(record, before.company, after)
     if before.source_is_current:
         named = {change.kind for change in changes}
         changes += (c for c in _observed(record, before.company, after) if c.kind not in named)
@@ -70,12 +73,13 @@ def _news_of_filing(record: Record, filing: Filing, before: Before, after: Compa
 
 def announced(
     record: Record, before: Company | None = None, after: Company | None = None
-) -> Iterator[Change]:
-    """The event that a filing names."""
-    if (filing := record.filing) and filing.event:
-        change = _change(record, filing.event, before, after or Company(record.values))
-        # A correction is published today, but its event is old news.
-        yield change._replace(date=filing.effective) if filing.is_correction else change
+) -> list[Change]:
+    """The event that a filing names, if any."""
+    if not ((filing := record.filing) and filing.event):
+        return []
+    # A correction is published today, but its event is old news.
+    date = filing.effective if filing.is_correction else record.date
+    return [_change(record, filing.event, before, after, date)]
 
 
 def _observed(record: Record, before: Company, after: Company) -> Iterator[Change]:
@@ -97,12 +101,15 @@ def first_seen(record: Record, today: str) -> Change:
     return Change(today, "new", record.number, today, record.source)
 
 
-def _change(record: Record, kind: str, before: Company | None, after: Company) -> Change:
+def _change(
+    record: Record, kind: str, before: Company | None, after: Company | None, date: str = ""
+) -> Change:
     field = _SHOWN.get(kind, "")
-    old, new = before.text(field) if before else "", after.text(field)
+    old = before.text(field) if before else ""
+    new = str((after or record).values.get(field, ""))
     effective = record.filing.effective if record.filing else record.date
     return Change(
-        record.date,
+        date or record.date,
         kind,
         record.number,
         effective,

@@ -9,9 +9,20 @@ import apsw
 
 from jp_enterprise_query.errors import CompanyError
 
+_REPEATED = """
+    CREATE INDEX by_number ON rows (number);
+    CREATE TABLE repeated (number INTEGER PRIMARY KEY);
+    INSERT INTO repeated SELECT number FROM rows WHERE number > 0 GROUP BY 1 HAVING count(*) > 1
+"""
 
-def by_company(rows: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, list[bytes]]]:
-    """Each number with its rows, in their order. Rows of number 0, which is none, stay apart."""
+
+def by_company(
+    rows: Iterable[tuple[int, bytes]], *, keep_order: bool
+) -> Iterator[tuple[int, list[bytes]]]:
+    """Each number with its rows, in their order. Rows of number 0, which is none, stay apart.
+
+    Unless the file's order is kept, companies come in the register's, as they lie in the pack.
+    """
     # With no name, SQLite keeps what outgrows its cache in a file that goes when the process does.
     with closing(apsw.Connection("")) as db:
         try:
@@ -20,16 +31,13 @@ def by_company(rows: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, list[by
                    CREATE TABLE rows (number INTEGER, row BLOB); BEGIN"""
             ).fetchall()
             db.executemany("INSERT INTO rows VALUES (?, ?)", rows)
-            db.execute(
-                """CREATE INDEX by_number ON rows (number);
-                   CREATE TABLE repeated (number INTEGER PRIMARY KEY);
-                   INSERT INTO repeated
-                   SELECT number FROM rows WHERE number > 0 GROUP BY number HAVING count(*) > 1"""
-            )
-            # Most companies have one row, and those are read back in one sweep.
-            single = "SELECT * FROM rows WHERE number NOT IN repeated ORDER BY rowid"
+            apart, together = "number = 0", "number > 0"
+            if keep_order:  # Most companies have one row, and those are read back in one sweep.
+                db.execute(_REPEATED)
+                apart, together = "number NOT IN repeated", "number IN repeated"
+            single = f"SELECT * FROM rows WHERE {apart} ORDER BY rowid"
             yield from ((number, [row]) for number, row in db.execute(single))
-            several = "SELECT * FROM rows WHERE number IN repeated ORDER BY number, rowid"
+            several = f"SELECT * FROM rows WHERE {together} ORDER BY number % {10**12}, rowid"
             for number, its in groupby(db.execute(several), itemgetter(0)):
                 yield number, [row for _, row in its]
         except (apsw.FullError, apsw.IOError, apsw.CantOpenError) as error:

@@ -78,7 +78,8 @@ def jobs_of(
         rows = _packed(tables, listing, job.readers, partial(report, "Importing"))
         companies = ((number, [row]) for number, row in rows)
     else:
-        companies = by_company(_packed(tables, listing, job.readers, partial(report, "Reading")))
+        rows = _packed(tables, listing, job.readers, partial(report, "Reading"))
+        companies = by_company(rows, keep_order=source.creates_companies)
         companies = chain(list(islice(companies, 1)), companies)  # which reads every row
         job = job._replace(is_outdated=source.keeps_roster and not admit(listing))
     dealt: list[list[_Company]] = [[] for _ in range(lanes)]

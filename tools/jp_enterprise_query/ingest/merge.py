@@ -21,6 +21,7 @@ from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
 from jp_enterprise_query.japanese.units import UNSTATED, is_too_small_beside
 
 _CLASSIFICATIONS = ("industry",)  # two of which can both be right
+_DEPENDENTS = ("prefecture", "city", "postal_code", "legal_form")  # of an address or a name
 
 Update = dict[str, Value | None]  # None clears a field
 
@@ -101,7 +102,8 @@ class _Merge:
     def _winners(self) -> Update:
         held, offered = self._held, _with_derived(self._record, self._document.prefecture)
         offered.pop("former_names", None)
-        self._drop_dependents(offered)
+        if not offered.keys().isdisjoint(_DEPENDENTS):
+            self._drop_dependents(offered)
         update: Update = {}
         for key, value in offered.items():
             if type(value) is tuple:
@@ -121,11 +123,8 @@ class _Merge:
             update |= {key: offered[key] for key in ("prefecture", "city") if key in offered}
             if update.setdefault("city", None) != held.get("city"):
                 update["postal_code"] = offered.get("postal_code")
-        if self._document.is_edited("address"):
-            return {
-                k: v for k, v in update.items() if k not in ("prefecture", "city", "postal_code")
-            }
-        return update
+        rest = {k: v for k, v in update.items() if k not in ("prefecture", "city", "postal_code")}
+        return rest if rest == update or self._document.is_edited("address") else update
 
     def _drop_dependents(self, offered: dict[str, Value]) -> None:
         """Where an address or a name loses, so does what would not fit the one that stays."""
@@ -294,7 +293,8 @@ def _with_derived(record: Record, known_prefecture: str | None) -> dict[str, Val
                 values["city"] = address.city
         if address.postal_code:
             values.setdefault("postal_code", address.postal_code)
-    if "legal_form" not in values and (form := legal_form_of(str(values.get("name", "")))):
+    name = values.get("name")
+    if name and "legal_form" not in values and (form := legal_form_of(str(name))):
         values["legal_form"] = form
     return values
 

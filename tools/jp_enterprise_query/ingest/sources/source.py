@@ -96,6 +96,6 @@ class Source(ABC):
     def would_list(self, editions: Sequence[Edition], document: Document) -> bool:
         """Whether these complete files would have this company, if the source still had it."""
         places = {place for edition in editions for place in edition.prefectures}
-        dates = {origin.date for origin, _ in document.provenance.values.values()}
+        dates = {origin.date for origin in document.provenance.origins.values()}
         is_newer = any(is_older(edition.date, date) for edition in editions for date in dates)
         return not is_newer and (len(places - {""}) > 1 or (document.prefecture or "") in places)
