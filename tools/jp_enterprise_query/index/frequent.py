@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import cast
@@ -30,9 +31,11 @@ def recount(db: apsw.Connection, report: Callable[[int, int], None]) -> None:
         return cast(apsw.Connection, local.db)
 
     def terms_of(table: str) -> list[tuple[str, str]]:
-        found = reader().execute(f"SELECT term FROM {table}_row WHERE doc >= ?", (MIN_ROWS,))
-        terms = (term.partition(TIMES)[0] if table == "pairs" else term for (term,) in found)
-        return [(table, term) for term in dict.fromkeys(terms)]
+        query = f"SELECT term, doc FROM {table}_row WHERE doc >= ?"
+        rows = Counter[str]()
+        for term, count in reader().execute(query, (MIN_ROWS // 10,)):  # a pair is several terms
+            rows[term.partition(TIMES)[0] if table == "pairs" else term] += count
+        return [(table, term) for term, count in rows.items() if count >= MIN_ROWS]
 
     def count(entry: tuple[str, str]) -> tuple[str, bytes]:
         table, term = entry

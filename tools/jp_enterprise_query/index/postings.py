@@ -5,6 +5,7 @@ Frequent terms have their counts ready as bitmaps. The rest are read from FTS5.
 
 import json
 from collections.abc import Iterable, Sequence
+from itertools import pairwise, repeat
 
 import apsw
 from pyroaring import BitMap
@@ -18,6 +19,8 @@ Phrase = tuple[str, ...]
 _IN_NAME = " || ',' || ".join(["doc"] * NAME_WEIGHT)
 _SAME_PAIR = f"term BETWEEN value AND value || '{TIMES}~'"  # with any count
 _LAST_CHARACTER = "\U0010ffff"
+_FEW_ROWS = 20  # which are looked at sooner than their words are counted
+_LOOKUP_COST = 25  # rows that FTS5 scans in the time of finding one
 
 
 class Postings:
@@ -30,23 +33,46 @@ class Postings:
     def counts(self, phrases: Iterable[Phrase]) -> Counts:
         """The occurrences of all these phrases together."""
         wanted = set(phrases)
-        parts = self._stored(wanted)
-        occurrences: list[int] = []
-        words, pairs = [], []
-        for phrase in wanted - parts.keys():
+        stored = self._stored(wanted)
+        parts, words, pairs = [], [], []
+        for phrase in wanted - stored.keys():
             if len(phrase) == 1:
                 words.append(phrase[0])
-            elif len(phrase) == 2 and not any(map(is_stopword, phrase)):
+            elif any(map(is_stopword, phrase)):
+                parts.append(Counts.of(self._phrase_occurrences(phrase)))
+            elif len(phrase) == 2:
                 pairs.append(JOINT.join(phrase))
             else:
-                occurrences += self._phrase_occurrences(phrase)
-        for terms, list_terms in ((words, list_words), (pairs, list_pairs)):
-            if terms:
-                occurrences += json.loads(f"[{list_terms(self._db, terms)}]")
-        if not parts:
-            return Counts.of(occurrences)
-        first, *others = parts.values()
-        return sum([*others, Counts.of(occurrences)] if occurrences else others, first)
+                parts.append(self._from_pairs(phrase))
+        if words:
+            parts.append(Counts.of(json.loads(f"[{list_words(self._db, words)}]")))
+        for times, rows in _pairs_by_count(self._db, pairs) if pairs else ():
+            parts.append(Counts.each(BitMap(json.loads(f"[{rows}]")), times))
+        # The smallest first, so that each large one is added only once.
+        parts = sorted([*parts, *stored.values()], key=lambda part: len(part.known))
+        return sum(parts, Counts(BitMap(), ()))
+
+    def _from_pairs(self, phrase: Phrase) -> Counts:
+        """A phrase's counts from those of its pairs, looking at positions only where in doubt.
+
+        In a row where every 子 is followed by 会社, 連結子会社 occurs as often as 連結子 does.
+        """
+        counts, *others = [self.counts([pair]) for pair in pairwise(phrase)]
+        possible = BitMap.intersection(counts.known, *(each.known for each in others))
+        counts = counts.within(possible if len(possible) > _FEW_ROWS else BitMap())
+        for word, pair in zip(phrase[1:], others, strict=False) if counts.known else ():
+            middle = self.counts([(word,)])
+            followed, preceded = middle.equalling(pair), middle.equalling(counts)
+            # A row that is in neither set is in doubt, and stays out from here on.
+            counts = counts.within(followed) + pair.within(preceded - followed)
+        doubtful = possible - counts.known
+        if len(doubtful) > max(_FEW_ROWS, len(possible) // _LOOKUP_COST):
+            return Counts.of(self._phrase_occurrences(phrase))
+        found = self._db.executemany(
+            "SELECT rowid, weighted_count(docs) FROM docs(?) WHERE rowid = ?",
+            zip(repeat(fts_phrase(phrase)), doubtful),
+        )
+        return counts + Counts.of(row for row, count in found for _ in range(count))
 
     def occurrences(self, phrase: Phrase, from_row: int = 0) -> list[int]:
         """The row of every occurrence of any phrase, found the slow way."""
@@ -86,12 +112,18 @@ class Postings:
 
     def following(self, word: str, start: str) -> list[str]:
         """The words that ever follow `word` and begin with `start`."""
-        first = word + JOINT + start
-        found = self._db.execute(
-            "SELECT term FROM pairs_row WHERE term BETWEEN ? AND ?",
-            (first, first + _LAST_CHARACTER),
+        first = f"{word} {start}"
+        query = "SELECT term FROM frequent WHERE term BETWEEN ? AND ? ORDER BY term"
+        frequent = [term for (term,) in self._db.execute(query, (first, first + _LAST_CHARACTER))]
+        # FTS5 counts the rows of each term that it passes, so it is made to skip the frequent.
+        edges = [first, *(edge for term in frequent for edge in (term, f"{term}{TIMES}~"))]
+        edges = [edge.replace(" ", JOINT) for edge in (*edges, first + _LAST_CHARACTER)]
+        found = self._db.executemany(
+            "SELECT term FROM pairs_row WHERE term >= ? AND term <= ?",
+            [(low, _just_below(high)) for low, high in zip(edges[::2], edges[1::2], strict=True)],
         )
-        return list({pair[len(word) + 1 :].partition(TIMES)[0] for (pair,) in found})
+        pairs = [*frequent, *(pair for (pair,) in found)]
+        return list({pair[len(word) + 1 :].partition(TIMES)[0] for pair in pairs})
 
     def _stored(self, phrases: set[Phrase]) -> dict[Phrase, Counts]:
         found = self._db.execute(
@@ -113,12 +145,24 @@ def list_words(db: apsw.Connection, words: Sequence[str]) -> str:
 
 def list_pairs(db: apsw.Connection, pairs: Sequence[str]) -> str:
     """The same for pairs of words."""
-    by_count = db.execute(
-        f"""SELECT substr(term, length(value) + 2), group_concat(doc)
-            FROM json_each(?) CROSS JOIN pairs_instance ON {_SAME_PAIR} GROUP BY 1""",
+    return ",".join(rows for times, rows in _pairs_by_count(db, pairs) for _ in range(times))
+
+
+def _pairs_by_count(db: apsw.Connection, pairs: Sequence[str]) -> list[tuple[int, str]]:
+    """For each pair, each count that it has in some rows, and those rows."""
+    found = db.execute(
+        f"""SELECT substr(pair, length(value) + 2),
+                   (SELECT group_concat(doc) FROM pairs_instance WHERE term = pair)
+            FROM (SELECT value, term AS pair
+                  FROM json_each(?) CROSS JOIN pairs_row ON {_SAME_PAIR})""",
         (json.dumps(pairs),),
     )
-    return ",".join(rows for count, rows in by_count for _ in range(int(count or 1)))
+    return [(int(times or 1), rows) for times, rows in found]
+
+
+def _just_below(term: str) -> str:
+    """FTS5 takes < for <=."""
+    return term[:-1] + chr(ord(term[-1]) - 1) + _LAST_CHARACTER
 
 
 def _weighted_count(match: apsw.FTS5ExtensionApi, *_: object) -> int:

@@ -30,6 +30,7 @@ REBUILD = "Rebuild it from the Markdown files with `company build --rebuild`."
 
 _FROM_ROWS = "FROM json_each(?) CROSS JOIN companies ON companies.id = value"
 _PORTION = 20_000  # rows whose cells are held at a time
+_CACHE_KB = 16_000  # of pages; a term that lies inside a thousand words touches as many
 
 
 class Index:
@@ -50,6 +51,7 @@ class Index:
                 f"{path.absolute().as_uri()}?immutable=1",
                 flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI,
             )
+            self.db.pragma("cache_size", -_CACHE_KB)
             self.format: int = self.db.pragma("user_version")
             if self.db.pragma("application_id") != layout.APPLICATION_ID:
                 raise NoIndex(f"{path} is not an index of companies. Check --db. {REBUILD}")

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import compress, zip_longest
+from operator import eq
 from typing import TYPE_CHECKING, Any
 
 from pyroaring import BitMap
@@ -90,19 +91,36 @@ class Counts(BitSlicedColumn):
     @classmethod
     def of(cls, occurrences: Iterable[int]) -> "Counts":
         """From the row of every occurrence."""
-        counted = Counter(occurrences)
-        repeats = [(row, count - 1) for row, count in counted.items() if count > 1]
-        width = max((extra for _, extra in repeats), default=0).bit_length()
-        bits = [BitMap([row for row, extra in repeats if extra >> b & 1]) for b in range(width)]
-        return cls(BitMap(counted), bits)
+        rows = sorted(occurrences)
+        extras = Counter(compress(rows, map(eq, rows, rows[1:]))).items()
+        width = max((extra for _, extra in extras), default=0).bit_length()
+        bits = [BitMap([row for row, extra in extras if extra >> b & 1]) for b in range(width)]
+        return cls(BitMap(rows), bits)
+
+    @classmethod
+    def each(cls, rows: BitMap, times: int) -> "Counts":
+        """Where all these rows have it equally often."""
+        width = (times - 1).bit_length()
+        return cls(rows, [rows if times - 1 >> bit & 1 else BitMap() for bit in range(width)])
+
+    def within(self, rows: BitMap) -> "Counts":
+        return Counts(self.known & rows, [each & rows for each in self.bits])
+
+    def equalling(self, other: "Counts") -> BitMap:
+        """The rows that have both terms, and equally often."""
+        digits = zip_longest(self.bits, other.bits, fillvalue=BitMap())
+        return (self.known & other.known).difference(BitMap(), *(a ^ b for a, b in digits))
 
     def __add__(self, other: "Counts") -> "Counts":
+        if not (self.known and other.known):
+            return self if self.known else other
         carry = self.known & other.known  # each has left out one; the sum leaves out only one
         bits = []
-        for mine, theirs in zip_longest(self.bits, other.bits, fillvalue=BitMap()):
-            either = mine ^ theirs
-            bits.append(either ^ carry)
-            carry = (mine & theirs) | (either & carry)
+        larger, smaller = (self, other) if len(self.known) > len(other.known) else (other, self)
+        for many, few in zip_longest(larger.bits, smaller.bits, fillvalue=BitMap()):
+            added = few ^ carry  # so that a large bitmap is copied once at most
+            bits.append(many ^ added if added else many)
+            carry = (few & carry) | (many & added)
         return Counts(self.known | other.known, [*bits, carry] if carry else bits)
 
     def to_bytes(self) -> bytes:

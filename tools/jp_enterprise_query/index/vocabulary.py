@@ -15,6 +15,7 @@ from jp_enterprise_query.japanese.words import (
 )
 
 _LONGEST_ENDING = 30  # characters; MeCab's longest words are about this
+_WORD = "iif(word = '', form, word)"  # a word's own spelling is not stored twice
 
 
 class Found(NamedTuple):
@@ -33,7 +34,8 @@ class Vocabulary:
         """The whole words that have each of these spellings."""
         words: dict[str, list[str]] = {}
         for form, word in self._db.execute(
-            "SELECT form, word FROM json_each(?) CROSS JOIN forms ON form = value AND inside = 0",
+            f"""SELECT form, {_WORD}
+                FROM json_each(?) CROSS JOIN forms ON form = value AND inside = 0""",
             (json.dumps(list(forms)),),
         ):
             words.setdefault(form, []).append(word)
@@ -45,7 +47,7 @@ class Vocabulary:
 
     def containing(self, text: str) -> list[Found]:
         found = self._db.execute(
-            "SELECT word, inside, form != ?1 FROM forms WHERE form BETWEEN ?1 AND ?1 || ?2",
+            f"SELECT {_WORD}, inside, form != ?1 FROM forms WHERE form BETWEEN ?1 AND ?1 || ?2",
             (text, "\U0010ffff"),
         )
         return list(map(Found._make, found))
@@ -56,7 +58,7 @@ class Vocabulary:
         pattern = f"*{letters[:-1]}[{letters[-1]}\u00c0-\u1eff]*"
         starts = [("", "ぁ"), *((negation, f"{negation}ぁ") for negation in NEGATIONS)]
         found = self._db.executemany(
-            """SELECT word FROM forms WHERE form BETWEEN ? AND ?
+            f"""SELECT {_WORD} FROM forms WHERE form BETWEEN ? AND ?
                AND (form GLOB ? OR length(form) >= 24)""",
             [(*span, pattern) for span in starts],
         )
@@ -65,7 +67,8 @@ class Vocabulary:
     def with_kanji(self, kanji: set[str]) -> list[list[str]]:
         """For each of these characters, every word that has it."""
         found = self._db.execute(
-            "SELECT word FROM forms WHERE inside = 0 AND form GLOB ?", (f"*[{''.join(kanji)}]*",)
+            f"SELECT {_WORD} FROM forms WHERE inside = 0 AND form GLOB ?",
+            (f"*[{''.join(kanji)}]*",),
         )
         words = {word for (word,) in found}
         return [[word for word in words if character in word] for character in kanji]
@@ -91,7 +94,7 @@ def _forms(word: str) -> Iterator[tuple[str, int, str]]:
     # 京都 is not in 東京, nor is AI in HAIR.
     is_closed = len(word) == 1 or is_latin(word[0]) or is_proper_noun(word)
     for form in {word, plain_spelling(word)}:
-        yield form, 0, word
+        yield form, 0, "" if form == word else word
         for start in () if is_closed else range(max(1, len(form) - _LONGEST_ENDING), len(form)):
             ending = form[start:]
             if form[start - 1] not in NEGATIONS and not (len(ending) == 1 and is_kana(ending)):

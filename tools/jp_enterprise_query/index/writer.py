@@ -31,7 +31,7 @@ _SMALL_UPDATE = 0.02  # of the rows; past it, counting frequent terms afresh is 
 
 # A draft that fails is thrown away, so it needs no journal.
 _SETTINGS = """
-    PRAGMA page_size = 4096; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+    PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
     PRAGMA cache_size = -120000;
 """
 

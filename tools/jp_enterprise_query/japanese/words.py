@@ -32,7 +32,7 @@ def tokenize_all(texts: Sequence[str]) -> list[str]:
     words = " " + fold_kana(" \n ".join(cut)).replace("・", " ") + " "
     for negation in NEGATIONS:  # 不動産 is cut 不+動産, and does not speak of 動産
         if f" {negation} " in words:
-            words = re.sub(f"(?<= {negation}) (?=[^\\Wぁ-ゖ])", "", words)
+            words = re.sub(f"{negation}(?<= {negation}) (?=[^\\Wぁ-ゖ])", negation, words)
     return words.split("\n") if texts else []
 
 

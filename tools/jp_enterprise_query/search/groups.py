@@ -1,6 +1,8 @@
 """Counting a set of rows by the values or bands of one or two fields."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import compress
+from operator import itemgetter
 from typing import NamedTuple
 
 from pyroaring import BitMap
@@ -9,6 +11,7 @@ from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.fields.lookup import Bounds, Part
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.search.crossing import crossed
 from jp_enterprise_query.search.field_names import find_field
 from jp_enterprise_query.search.page import Group
 
@@ -40,14 +43,15 @@ def count_groups(index: Index, rows: BitMap, names: Sequence[str]) -> Grouping:
         raise BadRequest(
             f"These two fields have over {MOST_PAIRS:,} pairs of values. Add a filter."
         )
-    groups: list[Group] = []
     counts = count_parts(rows, parts[0], in_order=outer.is_ordered)
-    for part, count in counts:
-        if not inner:
-            groups.append({**part.values, "count": count})
-            continue
-        for second, count in count_parts(rows & part.rows, parts[1], in_order=inner[0].is_ordered):
-            groups.append({**part.values, **second.values, "count": count})
+    groups: list[Group] = [{**part.values, "count": count} for part, count in counts]
+    if inner:
+        table = crossed(rows, [part.rows for part, _ in counts], [part.rows for part in parts[1]])
+        groups = [
+            {**part.values, **second.values, "count": count}
+            for (part, _), cells in zip(counts, table, strict=True)
+            for second, count in _arranged(parts[1], cells, inner[0].is_ordered)
+        ]
     bands = {
         field.name: {str(part.values[field.name]): part.bounds for part in its if part.bounds}
         for field, its in zip(fields, parts, strict=True)
@@ -65,10 +69,13 @@ def _parts(index: Index, rows: BitMap, field: Field) -> list[Part]:
 
 
 def count_parts(
-    rows: BitMap, parts: Iterable[Part], *, in_order: bool = False
+    rows: BitMap, parts: Sequence[Part], *, in_order: bool = False
 ) -> list[tuple[Part, int]]:
-    counts = [(part, rows.intersection_cardinality(part.rows)) for part in parts]
-    return sorted(
-        (entry for entry in counts if entry[1]),
-        key=lambda entry: (None in entry[0].values.values(), 0 if in_order else -entry[1]),
-    )
+    return _arranged(parts, [rows.intersection_cardinality(part.rows) for part in parts], in_order)
+
+
+def _arranged(parts: Sequence[Part], counts: list[int], in_order: bool) -> list[tuple[Part, int]]:
+    found = list(compress(zip(parts, counts, strict=True), counts))
+    if not in_order:
+        found.sort(key=itemgetter(1), reverse=True)
+    return sorted(found, key=lambda entry: None in entry[0].values.values())

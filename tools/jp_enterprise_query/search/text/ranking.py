@@ -89,28 +89,29 @@ def _levels(
 
     state = [*(amount for _, _, amount in steps[:length]), 0]
     serial = serials()
-    heap = [(-bound(state), next(serial), 0, state, rows)]
+    heap = [(-bound(state), next(serial), 0, state, rows, BitMap())]
     level, tied = 0.0, BitMap()
     while heap:
-        negated, _, step, state, rows = heapq.heappop(heap)
+        negated, _, step, state, rows, better = heapq.heappop(heap)
         if tied and -negated < level:
             yield level, tied
             tied = BitMap()
-        # Follow the half whose bound stays the same, and leave the other in the heap.
+        rows = rows - better if better else rows
+        # Follow the half whose bound stays the same. The other waits, and is seldom worked out.
         while rows and step < len(steps):
             members, place, amount = steps[step]
             step += 1
             if place != length and not state[place]:
                 continue
             if place == length:
-                worse, change = rows & members, amount
+                better, change = rows - members, amount
             else:
-                worse, change = rows - members, -amount
-            if worse:
+                better, change = rows & members, -amount
+            if len(better) < len(rows):
                 lowered = state.copy()
                 lowered[place] += change
-                heapq.heappush(heap, (-bound(lowered), next(serial), step, lowered, worse))
-                rows = rows - worse
+                heapq.heappush(heap, (-bound(lowered), next(serial), step, lowered, rows, better))
+                rows = better
         if rows:
             level, tied = -negated, tied | rows
     if tied:
