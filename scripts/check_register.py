@@ -2,7 +2,7 @@
 """Replay the tax agency's files, and compare the result with a data folder's files and index.
 
 Give every register file that was imported, in any order. Nothing here uses the product's code:
-the index is read with sqlite3, and the front matter with PyYAML.
+the index and the pack are read with sqlite3, and the front matter with PyYAML.
 A hand edit shows as a difference.
 """
 
@@ -25,11 +25,13 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+import zstandard
 
 OWNED = ("name", "prefecture", "city", "address", "closed", "successor", "hidden")
 SHARED = ("kana", "name_en", "postal_code", "updated")  # other sources may also supply these
 FIELDS = (*OWNED, *SHARED)
 SHOWN = 20
+ELSEWHERE = 99  # the folder of those without a prefecture
 
 
 def read_rows(path: Path) -> Iterator[list[str]]:
@@ -58,6 +60,7 @@ class Replay:
         self.rows = 0
         self.latest: dict[str, str] = {}
         self.withdrawn: dict[str, str] = {}
+        self.prefecture_codes: dict[str, int] = {}
         self.other_names: dict[str, set[str]] = defaultdict(set)
         for path in paths:
             for row in read_rows(path):
@@ -72,6 +75,8 @@ class Replay:
         if row[2] == "99":
             self.withdrawn[number] = max(date, self.withdrawn.get(number, ""))
             return
+        if row[13]:
+            self.prefecture_codes[row[9]] = int(row[13])
         address, hidden = "".join(row[9:12]) or row[16], "1" if row[29] == "1" else ""
         values = [row[6], row[9], row[10], address, row[18], row[20], hidden]
         values += [row[28], row[24], row[15], date]
@@ -109,34 +114,54 @@ def narrow(name: str) -> str:
     return "".join(unicodedata.normalize("NFKC", name).replace("−", "-").replace("〜", "~").split())
 
 
+def read_only(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True))
+
+
+def documents(data: Path) -> Iterator[tuple[int, str]]:
+    """Each company's Markdown, with the code of the prefecture that it is filed under."""
+    loose = set()
+    for path in (data / "companies").glob("[0-9][0-9]_*/*.md"):
+        loose.add(path.stem)
+        yield int(path.parent.name[:2]), path.read_text("utf-8")
+    if not (data / "companies.pack").exists():
+        return
+    with read_only(data / "companies.pack") as db:
+        readers = {0: zstandard.ZstdDecompressor()}
+        for id_, dictionary in db.execute("SELECT id, zstd FROM dictionaries"):
+            readers[id_] = zstandard.ZstdDecompressor(zstandard.ZstdCompressionDict(dictionary))
+        for id_, folder, frame in db.execute("SELECT id, folder, zstd FROM documents"):
+            if f"{id_ % 10}{id_ // 10:012}" not in loose:
+                reader = readers[zstandard.get_frame_parameters(frame).dict_id]
+                yield folder, reader.decompress(frame).decode()
+
+
 def compare(data: Path, replay: Replay) -> Iterator[tuple[str, str]]:
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     filed: set[str] = set()
     enriched: set[str] = set()
-    for folder in sorted((data / "companies").glob("[!.]*/")):
-        for path in folder.glob("*.md"):
-            found = yaml.load(path.read_text("utf-8").partition("\n---\n")[0], loader)
-            number = found["corporate_number"]
-            sources = [source.split(" ")[0] for source in found.get("sources", "").split(", ")]
-            if number not in replay.latest:
-                if "register" in sources or number in replay.withdrawn:
-                    yield "files", f"{number} should not be there"
-                continue
-            if number in filed:
-                yield "files", f"{number} has two files"
-            filed.add(number)
-            if sources != ["register"]:
-                enriched.add(number)
-            if not folder.name.endswith(found.get("prefecture", "その他")):
-                yield "files", f"{number} lies in {folder.name}"
-            for difference in replay.differences(found, is_sole_source=number not in enriched):
-                yield "files", f"{number}: {difference}"
+    for folder, markdown in documents(data):
+        found = yaml.load(markdown.partition("\n---\n")[0], loader)
+        number = found["corporate_number"]
+        sources = [source.split(" ")[0] for source in found.get("sources", "").split(", ")]
+        if number not in replay.latest:
+            if "register" in sources or number in replay.withdrawn:
+                yield "files", f"{number} should not be there"
+            continue
+        if number in filed:
+            yield "files", f"{number} has two files"
+        filed.add(number)
+        if sources != ["register"]:
+            enriched.add(number)
+        if folder != replay.prefecture_codes.get(found.get("prefecture"), ELSEWHERE):
+            yield "files", f"{number} lies in folder {folder:02}"
+        for difference in replay.differences(found, is_sole_source=number not in enriched):
+            yield "files", f"{number}: {difference}"
     yield from (("files", f"{number} is missing") for number in replay.latest.keys() - filed)
 
     unseen = set(replay.latest)
-    uri = f"{(data / 'enterprises.db').absolute().as_uri()}?immutable=1"
     names = ("corporate_number", "former_names", *FIELDS)
-    with closing(sqlite3.connect(uri, uri=True)) as db:
+    with read_only(data / "enterprises.db") as db:
         for row in db.execute(f"SELECT {', '.join(names)} FROM companies"):
             found = dict(zip(names, row, strict=True)) | {
                 "former_names": json.loads(row[1] or "[]")

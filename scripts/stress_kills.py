@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Search without pause while imports and rebuilds are killed at random moments.
+"""Search without pause while imports, rebuilds and packing are killed at random moments.
 
 Every edition of the input gives all its companies the same headcount, so a search that saw a
 mix of two states, or lost a company, can tell. It works in a temporary folder.
@@ -58,14 +58,15 @@ def search_until(stop: Path, data: Path, companies: int, parent: int) -> tuple[i
 
 
 class Writer:
-    def __init__(self, folder: Path, companies: int) -> None:
+    def __init__(self, folder: Path, companies: int, is_packed: bool) -> None:
+        self.is_packed = is_packed
         self.data, self._input = folder / "data", folder / "list.md"
         self._companies, self._edition = companies, 0
 
     def next_import(self) -> list[str]:
         self._edition += 1
         write_edition(self._input, self._companies, self._edition)
-        return ["import", str(self._input)]
+        return ["import", str(self._input), *["--packed"] * self.is_packed]
 
     def run(self, command: list[str], kill_after: float | None = None, how: int = 0) -> bool:
         """Whether the command was killed before it had finished."""
@@ -93,7 +94,9 @@ def stress(writer: Writer, kills: int, chance: random.Random) -> None:
     writer.run(writer.next_import())
     seconds = time.monotonic() - started
     while kills:
-        command = chance.choice([writer.next_import] * 2 + [lambda: ["build", "--rebuild"]])()
+        is_loose = not (writer.data / "companies.pack").exists()
+        others = [["build", "--rebuild"], *[["pack" if is_loose else "unpack"]] * writer.is_packed]
+        command = writer.next_import() if chance.random() < 0.6 else chance.choice(others)
         how = chance.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT])
         while kills and writer.run(command, chance.uniform(0.1, 1) * seconds, how):
             kills -= 1
@@ -108,9 +111,10 @@ def main() -> int:
     parser.add_argument("--searchers", type=int, default=8)
     parser.add_argument("--companies", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--packed", action="store_true", help="start packed, and convert too")
     asked = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        writer, stop = Writer(Path(scratch), asked.companies), Path(scratch, "stop")
+        writer, stop = Writer(Path(scratch), asked.companies, asked.packed), Path(scratch, "stop")
         writer.run(writer.next_import())
         with ProcessPoolExecutor(asked.searchers, multiprocessing.get_context("fork")) as pool:
             job = stop, writer.data, asked.companies, os.getpid()

@@ -39,6 +39,7 @@ CASES = [
     ("rm -rf data/companies/13_東京都", "ask", "ask"),
     ("rm data/companies/*/*.md", "ask", "ask"),
     ("rm -r data", "ask", "ask"),
+    ("rm data/companies.pack", "ask", "ask"),
     ("find data/companies -name '*.md' -delete", "ask", "ask"),
     ("company import all.csv --prune --yes", "ask", "ask"),
     ("company import all.csv --prune", None, None),

@@ -13,7 +13,8 @@ import pytest
 from jp_enterprise_query import Searcher
 from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.index.lock import sole_writer
-from tests.ingest.support import Corpus
+from jp_enterprise_query.ingest.packing import pack, unpack_all
+from tests.ingest.support import STORES, Corpus
 from tests.support import BIN, ROOT, run, write_labelled
 
 OLD, NEW = list(range(1, 6)), list(range(1, 21))
@@ -45,12 +46,23 @@ STAGES = {
     "publishing the index": ("os.rename", "enterprises.db", 1),
     "logging the import": ("open", "imports.jsonl", 2),
 }
+CONVERSIONS = {
+    "making the pack": ("pack", "os.rename", "companies.pack", 1),
+    "removing packed files": ("pack", "os.remove", ".md", 3),
+    "publishing the packed index": ("pack", *STAGES["publishing the index"]),
+    "writing unpacked files": ("unpack", *STAGES["writing a file"]),
+    "removing the pack": ("unpack", "os.remove", "companies.pack", 1),
+}
 
 
-@pytest.fixture
-def corpus(tmp_path):
-    corpus = Corpus(tmp_path)
+@pytest.fixture(params=STORES)
+def corpus(tmp_path, request):
+    """A packed one has files unpacked too, so that an import writes to both."""
+    corpus = Corpus(tmp_path, request.param)
     corpus.labelled(*[{"住所": "東京都港区芝1-1", "事業内容": "部品"}] * len(OLD))
+    for serial in OLD[:3]:
+        corpus.file(serial)
+    corpus.build()
     write_update(corpus)
     return corpus
 
@@ -101,6 +113,23 @@ def test_an_interrupted_rebuild_leaves_the_last_good_index(corpus, stage, how):
     interrupt(how, stage, "build", "--rebuild", "--data", corpus.root)
     assert corpus.folder.db.read_bytes() == before
     corpus.build(rebuild=True)
+    assert_finished(corpus)
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["killed", "ctrl-c"])
+@pytest.mark.parametrize("finish", ["pack", "unpack"])
+@pytest.mark.parametrize("stage", CONVERSIONS)
+def test_an_interrupted_conversion_loses_nothing_and_goes_on_or_back(tmp_path, stage, finish, how):
+    command, *moment = CONVERSIONS[stage]
+    corpus = Corpus(tmp_path, "packed" if command == "unpack" else "loose")
+    corpus.labelled(*[{"住所": "東京都港区芝1-1", "事業内容": "部品"}] * len(OLD))
+    before = corpus.contents()
+    interrupt(how, moment, command, "--data", corpus.root)
+    assert before.items() <= corpus.contents().items()
+    assert corpus.serials("部品") == OLD
+    {"pack": pack, "unpack": unpack_all}[finish](corpus.folder)
+    assert corpus.contents() == before
+    assert len([*corpus.folder.companies.rglob("*.md")]) == (len(OLD) if finish == "unpack" else 0)
     assert_finished(corpus)
 
 
@@ -188,8 +217,9 @@ def test_a_read_only_folder_can_be_searched_but_not_written(corpus):
     assert "Permission denied" in refused.stderr
 
 
-def test_searches_never_fail_while_writers_are_killed():
+@pytest.mark.parametrize("flags", [[], ["--packed"]])
+def test_searches_never_fail_while_writers_are_killed(flags):
     script = [sys.executable, ROOT / "scripts/stress_kills.py", "--kills=2", "--companies=60"]
-    done = subprocess.run(script, capture_output=True, encoding="utf-8")
+    done = subprocess.run([*script, *flags], capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout + done.stderr
     assert "0 failed, 0 companies lost" in done.stdout

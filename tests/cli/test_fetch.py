@@ -85,6 +85,7 @@ def test_one_command_loads_a_prefecture_and_a_second_catches_up_within_it(mirror
     run("company", "import")  # which reads the national files in _raw/ again
     assert corpus.serials() == [1, 2, 10, 12, 14] and gaps() == [] and corpus.problems() == []
     assert "limited to 鳥取県" in run("company-search", "--location", "大阪").stdout
+    assert not corpus.folder.pack.exists()
 
 
 def test_a_prefecture_that_is_added_gets_the_differences_that_it_missed(mirror, corpus):
@@ -95,13 +96,20 @@ def test_a_prefecture_that_is_added_gets_the_differences_that_it_missed(mirror, 
     assert (len(result["files"]), len(result["imports"]), result["error"]) == (4, 2, None)
 
 
-def test_without_a_prefecture_it_takes_the_whole_country(mirror, corpus):
+def test_without_a_prefecture_it_takes_the_whole_country_into_a_pack(mirror, corpus):
     rows = numbered([filing(1, DAYS[1]), filing(2, DAYS[1], place=TOTTORI)])
     mirror.full.append(("全国", zipped("all.csv", rows)))
     fetch("register", "edinet")
     fetch("register", "--prefecture", "鳥取")
     assert mirror.downloads == ["全国", DAYS[2], "edinet"]
     assert corpus.serials() == [1, 2, 10, 11, 50]
+    assert corpus.folder.pack.exists() and list(corpus.folder.companies.iterdir()) == []
+
+
+def test_a_folder_that_has_loose_companies_stays_loose(mirror, corpus):
+    corpus.labelled({})
+    fetch("register")
+    assert len(corpus.contents()) == 7 and not corpus.folder.pack.exists()
 
 
 def test_days_that_are_no_longer_offered_are_made_up_by_the_full_file(mirror, corpus):

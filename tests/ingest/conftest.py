@@ -1,8 +1,8 @@
 import pytest
 
-from tests.ingest.support import Corpus
+from tests.ingest.support import STORES, Corpus
 
 
-@pytest.fixture
-def corpus(tmp_path):
-    return Corpus(tmp_path)
+@pytest.fixture(params=STORES)
+def corpus(tmp_path, request):
+    return Corpus(tmp_path, request.param)

@@ -13,12 +13,17 @@ from jp_enterprise_query import (
     build,
     import_files,
 )
+from jp_enterprise_query.corpus.changes import ChangeLog
+from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.index.verify import verify
+from jp_enterprise_query.ingest.packing import unpack
 from tests.support import number, write_labelled
 
 TOKYO = ("東京都", "渋谷区", "道玄坂１丁目２番３号")
 OSAKA = ("大阪府", "大阪市北区", "梅田１丁目１番１号")
 TOTTORI = ("鳥取県", "鳥取市", "東町１丁目２２０")
+
+STORES = ["loose", "packed"]
 
 _EDINET = [
     "ＥＤＩＮＥＴコード",
@@ -42,6 +47,7 @@ def filing(serial, updated, process="01", place=TOKYO, **fields):
         for field, value in (usual | {"current": "1", "hidden": "0"} | fields).items():
             cells[_POSITIONS[field]] = value
         cells[9:12], cells[22] = place, "2015-10-05"
+        cells[13] = {TOKYO[0]: "13", OSAKA[0]: "27", TOTTORI[0]: "31"}.get(place[0], "")
     return cells
 
 
@@ -59,13 +65,15 @@ def as_csv(rows, **dialect):
 class Corpus:
     """Companies are named by the serial that `number` takes."""
 
-    def __init__(self, root):
+    def __init__(self, root, store="loose"):
         self.inputs, self.root = Path(root), Path(root, "data")
         self.inputs.mkdir(parents=True, exist_ok=True)
         self.folder = DataFolder.at(self.root)
+        self.is_packed = store == "packed"
 
     def load(self, *paths, **options):
-        summary = import_files(self.folder, paths, ImportOptions(**options))
+        options = ImportOptions(**{"packed": self.is_packed} | options)
+        summary = import_files(self.folder, paths, options)
         read, *parts = summary.counts().values()
         assert read == sum(parts)
         return summary
@@ -119,7 +127,14 @@ class Corpus:
         found = [(int(h.company.corporate_number[3:]), h.details["change"]) for h in page.hits]
         return sorted(found, key=lambda change: change[0])
 
+    def logged(self):
+        log = ChangeLog(self.folder.state)
+        return [change for month in log.marks() for _, change in log.read(month)]
+
     def file(self, serial):
+        """A packed company is unpacked first, as for an edit."""
+        if self.folder.pack.exists():
+            unpack(self.folder, [number(serial)])
         [path] = self.folder.companies.rglob(f"{number(serial)}.md")
         return path
 
@@ -130,7 +145,9 @@ class Corpus:
 
     def contents(self):
         files = (path for path in self.folder.companies.rglob("*") if path.is_file())
-        return {str(path.relative_to(self.root)): path.read_bytes() for path in files}
+        store = Store(self.folder.companies)
+        packed = {f"companies/{file}": store.pack.read(file) for file, _ in store.packed_stamps()}
+        return packed | {str(path.relative_to(self.root)): path.read_bytes() for path in files}
 
     def set_aside(self):
         return [path.read_text("utf-8") for path in self.folder.state.glob("set_aside/*")]

@@ -56,9 +56,8 @@ def test_a_killed_difference_is_a_gap_after_the_next_day_s(corpus):
     full(corpus, FRIDAY, TOKYO)
     killed = corpus.inputs / "diff_20260113.csv"
     killed.write_text(as_csv(filing(n, TUESDAY) for n in range(20, 30)), "utf-8")
-    interrupt(
-        signal.SIGKILL, ("os.rename", "13_東京都/", 3), "import", killed, "--data", corpus.root
-    )
+    moment = ("open", "/changes/", 1) if corpus.is_packed else ("os.rename", "13_東京都/", 3)
+    interrupt(signal.SIGKILL, moment, "import", killed, "--data", corpus.root)
     daily(corpus, WEDNESDAY)
     assert (gaps(corpus), len(corpus.serials()) < 13) == ([TUESDAY], True)
     corpus.load(killed)

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from jp_enterprise_query import Filters, Searcher
-from jp_enterprise_query.corpus.changes import ChangeLog
+from jp_enterprise_query.corpus.changes import without_repeats
 from tests.ingest.support import filing
 from tests.support import ROOT
 
@@ -44,9 +44,9 @@ def test_edinet_loads_whole_and_a_second_time_changes_nothing(corpus, real_data)
 @pytest.mark.realdata
 def test_edinet_enriches_the_listed_companies_and_reports_their_renames(corpus, real_data):
     assert corpus.load(real_data / "listed_companies.md.xz", index=False).written == 3910
-    assert (corpus.folder.companies / "23_愛知県/1180301018771.md").is_file()
+    assert "companies/23_愛知県/1180301018771.md" in corpus.contents()
     assert corpus.load(real_data / "edinet/Edinetcode.zip", index=False).merged > 1000
-    changes = list(ChangeLog(corpus.folder.state).since("2000-01-01"))
+    changes = without_repeats(corpus.logged())
     assert {change.kind for change in changes} == {"renamed", "moved"}
     assert "株式会社ピーエス三菱" in {change.before for change in changes}
 
@@ -55,4 +55,4 @@ def test_edinet_enriches_the_listed_companies_and_reports_their_renames(corpus, 
 def test_an_older_list_imported_after_edinet_reports_no_renames(corpus, real_data):
     corpus.load(real_data / "edinet/Edinetcode.zip", index=False)
     assert corpus.load(real_data / "listed_companies.md.xz", index=False).merged > 1000
-    assert list(ChangeLog(corpus.folder.state).since("2000-01-01")) == []
+    assert without_repeats(corpus.logged()) == []

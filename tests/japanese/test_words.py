@@ -2,7 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jp_enterprise_query.japanese.words import content_words, plain_spelling, squeeze, tokenize
+from jp_enterprise_query.japanese.words import (
+    content_words,
+    plain_spelling,
+    squeeze,
+    tokenize,
+    tokenize_all,
+)
 
 
 @pytest.mark.parametrize(
@@ -22,6 +28,11 @@ def test_a_text_is_cut_into_folded_words(text, words):
 @given(st.text("不動産のｶﾞ・ヴァー-aＡ1 　\n\0㈱髙。", max_size=60))
 def test_cutting_loses_and_adds_nothing(text):
     assert "".join(tokenize(text).split()) == squeeze(text)
+
+
+@given(st.lists(st.text("不無動産のｶﾞ・ー-aＡ1 \n。", max_size=8), max_size=6))
+def test_texts_are_cut_together_as_they_are_one_by_one(texts):
+    assert [each.split() for each in tokenize_all(texts)] == [tokenize(t).split() for t in texts]
 
 
 @pytest.mark.parametrize("piece", ["介護の記録。", "介護記録"])

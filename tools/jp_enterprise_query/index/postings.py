@@ -59,9 +59,11 @@ class Postings:
         """
         counts, *others = [self.counts([pair]) for pair in pairwise(phrase)]
         possible = BitMap.intersection(counts.known, *(each.known for each in others))
-        counts = counts.within(possible if len(possible) > _FEW_ROWS else BitMap())
-        for word, pair in zip(phrase[1:], others, strict=False) if counts.known else ():
-            middle = self.counts([(word,)])
+        middles = [(word,) for word in phrase[1:-1]]
+        stored = self._stored(set(middles)) if len(possible) > _FEW_ROWS else {}
+        counts = counts.within(possible)
+        for word, pair in zip(middles, others, strict=True):
+            middle = stored.get(word, Counts.of(()))  # listing a rare one costs more than it saves
             followed, preceded = middle.equalling(pair), middle.equalling(counts)
             # A row that is in neither set is in doubt, and stays out from here on.
             counts = counts.within(followed) + pair.within(preceded - followed)

@@ -1,0 +1,97 @@
+"""The layers of changes, against reading the whole log."""
+
+import random
+from collections import Counter
+
+import pytest
+
+from jp_enterprise_query import Filters, NoIndex, Searcher, View
+from jp_enterprise_query.corpus.changes import KINDS, Change, ChangeLog, without_repeats
+from jp_enterprise_query.index import layers
+from tests.ingest.support import OSAKA, TOKYO, Corpus
+from tests.support import number
+
+COMPANIES = 60
+DAYS = [f"2026-{month:02}-{day:02}" for month in (1, 2, 3) for day in (5, 6, 20)]
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    corpus = Corpus(tmp_path)
+    corpus.labelled(*({"住所": "".join((TOKYO, OSAKA)[n % 2])} for n in range(COMPANIES)))
+    return corpus
+
+
+def log_at_random(corpus, chance, count):
+    """With few days and values to choose from, many are repeats."""
+    ChangeLog(corpus.folder.state).append(
+        Change(
+            chance.choice(DAYS),
+            chance.choice(KINDS[:3] * 3 + KINDS),
+            number(int(chance.triangular(1, COMPANIES + 5, 1))),
+            chance.choice(DAYS),
+            "register",
+            *chance.choices([None, "甲", "乙"], k=2),
+        )
+        for _ in range(count)
+    )
+
+
+def check(corpus, chance):
+    """Returns how many changes were compared."""
+    compared = 0
+    with Searcher(corpus.folder) as searcher:
+        for _ in range(25):
+            since, kinds = chance.choice(DAYS), chance.sample(KINDS, chance.choice([0, 0, 1, 3]))
+            filters = Filters(location=chance.choice([(), "大阪"]), include_closed=True)
+            here = {
+                c.corporate_number for c in searcher.search(filters, View(limit=None)).companies
+            }
+            expected = without_repeats(
+                change
+                for change in corpus.logged()
+                if change.date >= since
+                and change.kind in (kinds or KINDS)
+                and change.corporate_number in here
+            )
+            view = View(limit=chance.choice([1, 7, 500]), offset=chance.choice([0, 0, 10]))
+            page = searcher.changes(since, filters, view, kinds=kinds)
+            found = [(h.company.corporate_number, h.details["change"]) for h in page.hits]
+            wanted = [(change.corporate_number, change.kind) for change in expected]
+            assert (page.total, found) == (len(wanted), wanted[view.offset :][: view.limit])
+            compared += len(found)
+    return compared
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_pages_and_totals_equal_a_reading_of_the_log(corpus, monkeypatch, seed):
+    monkeypatch.setattr(layers, "MOST_LAYERS", 6)
+    chance, compared = random.Random(seed), Counter()
+    for count in (120, 10, 60):
+        log_at_random(corpus, chance, count)
+        compared["not yet indexed"] += check(corpus, chance)
+        corpus.labelled(*[{"事業内容": str(count)}] * 9)  # which gives these companies new rows
+        compared["indexed"] += check(corpus, chance)
+    assert min(compared.values()) > 200
+
+
+def test_a_log_that_was_edited_is_read_as_it_is_now(corpus):
+    chance = random.Random(0)
+    log_at_random(corpus, chance, 100)
+    corpus.build()
+    first, second, _ = sorted(corpus.folder.state.glob("changes/*.jsonl"))
+    first.unlink()
+    second.write_bytes(b"".join(second.read_bytes().splitlines(keepends=True)[3:]))
+    assert check(corpus, chance)
+    corpus.build()
+    assert check(corpus, chance)
+
+
+def test_an_edit_that_keeps_the_log_s_size_and_end_names_the_file(corpus):
+    log = ChangeLog(corpus.folder.state)
+    log.append(Change(DAYS[0], "new", number(n), DAYS[0], "register") for n in range(1, 30))
+    corpus.build()
+    [file] = corpus.folder.state.glob("changes/*.jsonl")
+    file.write_text(file.read_text("utf-8").replace(number(1), number(40)), "utf-8")
+    with pytest.raises(NoIndex, match=r"2026-01\.jsonl was edited.*--rebuild"):
+        corpus.changes()
