@@ -20,7 +20,8 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# make bench RAW=enterprises_all.md, or make bench ROWS=1000000 to scale the sample up
+# make bench RAW=enterprises_all.md, or make bench ROWS=1000000 to scale the sample up.
+# FLAGS="--register FILE" adds the packed register; see docs/performance.md.
 bench: .venv/.installed-bench
 	PYTHONPATH=scripts $(BIN)/python -m benchmark $(RAW) $(if $(ROWS),--rows $(ROWS)) $(FLAGS)
 

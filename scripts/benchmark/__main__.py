@@ -14,13 +14,13 @@ from typing import Annotated
 
 import typer
 
-from benchmark import cases, corpus, sql_peers, text_peers
+from benchmark import cases, corpus, register, sql_peers, text_peers
 from benchmark.cases import Case
-from benchmark.timing import Shell, once, seconds
+from benchmark.timing import Shell, once, say, seconds, time_commands
 from jp_enterprise_query import Page, Searcher, View
 from jp_enterprise_query.search.text import patterns
 
-PARTS = "import,commands,filters,text,patterns,jobs,updates,columns"
+PARTS = "import,commands,filters,text,patterns,jobs,updates,columns,register"
 
 
 def main(
@@ -31,14 +31,23 @@ def main(
     only: Annotated[str, typer.Option(help="The parts to run.")] = PARTS,
     peers: Annotated[bool, typer.Option(help="Also run MeCab alone and ripgrep.")] = True,
     keep: Annotated[Path | None, typer.Option(help="Work in this folder, and keep it.")] = None,
+    filings: Annotated[
+        Path | None, typer.Option("--register", help="A full file of the register, in UTF-8.")
+    ] = None,
+    register_rows: Annotated[int | None, typer.Option(help="Scale it to this size.")] = None,
+    release: Annotated[str | None, typer.Option(help="A commit to import it with too.")] = None,
 ) -> None:
     with tempfile.TemporaryDirectory(prefix=".bench", dir=keep.parent if keep else ".") as scratch:
         work = (keep or Path(scratch)).absolute()
         work.mkdir(exist_ok=True)
         parts, shell = only.split(","), Shell(work)
+        if raw is None:
+            corpus.scale_sample(rows, raw := work / "sample.md")
+        if "register" in parts and filings:
+            register.run(work / "register", filings, register_rows, raw, release)
+        if parts == ["register"]:
+            return
         if "import" in parts:
-            if raw is None:
-                corpus.scale_sample(rows, raw := work / "sample.md")
             _import(shell, raw.absolute(), work, peers)
         with Searcher(work / "data") as searcher:
             if "commands" in parts:
@@ -57,38 +66,22 @@ def main(
                 _own_columns(shell, searcher, work)
 
 
-def _say(label: object, **figures: float) -> None:
-    shown = (f"{name.replace('_', ' ')} {value:,.2f}" for name, value in figures.items())
-    print(f"{label}: {', '.join(shown)}", flush=True)
-
-
 def _import(shell: Shell, raw: Path, work: Path, peers: bool) -> None:
     used = shell.usage(["company", "import", str(raw)])
     os.sync()  # or writing the files back would disturb what is timed next
     size = (work / "data/enterprises.db").stat().st_size
-    _say("IMPORT", s=used.seconds, peak_MB=used.peak_bytes / 1e6)
-    _say("INDEX", MB=size / 1e6, x_raw=size / raw.stat().st_size)
+    say("IMPORT", s=used.seconds, peak_MB=used.peak_bytes / 1e6)
+    say("INDEX", MB=size / 1e6, x_raw=size / raw.stat().st_size)
     if peers:
         with Searcher(work / "data") as searcher:
             mecab = text_peers.mecab_alone(searcher)
-        _say("MECAB ALONE", s=mecab, import_x=used.seconds / mecab)
-
-
-def _time_commands(shell: Shell, title: str, chosen: Sequence[Case]) -> list[float]:
-    times, ratios = [], []
-    for case in chosen:
-        ours, empty = shell.against_empty(case.command())
-        _say(f"  {case}", ms=ours * 1e3, empty_ms=empty * 1e3, x=ours / empty)
-        times.append(ours)
-        ratios.append(ours / empty)
-    _say(title, median_ms=median(times) * 1e3, median_x=median(ratios), slowest_x=max(ratios))
-    return times
+        say("MECAB ALONE", s=mecab, import_x=used.seconds / mecab)
 
 
 def _commands(shell: Shell) -> None:
-    _time_commands(shell, "COMPANY-SEARCH", cases.FILTERS + cases.LOOKUPS)
-    _time_commands(shell, "COMPANY-GREP", cases.TEXTS)
-    _time_commands(shell, "--ANY", cases.SENTENCES)
+    time_commands(shell, "COMPANY-SEARCH", cases.FILTERS + cases.LOOKUPS)
+    time_commands(shell, "COMPANY-GREP", cases.TEXTS)
+    time_commands(shell, "--ANY", cases.SENTENCES)
 
 
 def _ours(searcher: Searcher, case: Case) -> Page:
@@ -113,9 +106,9 @@ def _race(
             if (total := ask()) != page.total:
                 sys.exit(f"{name} finds {total} and we find {page.total} for {case}")
             times[f"{name}_ms"] = seconds(ask, 7 if once(ask) < 0.3 else 1) * 1e3
-        _say(f"  {case} ({page.total:,})", **times)
+        say(f"  {case} ({page.total:,})", **times)
         results.append(times)
-    _say(f"{title}, medians", **{key: median(each[key] for each in results) for key in results[0]})
+    say(f"{title}, medians", **{key: median(each[key] for each in results) for key in results[0]})
 
 
 def _filters(searcher: Searcher, scratch: Path) -> None:
@@ -131,7 +124,8 @@ def _filters(searcher: Searcher, scratch: Path) -> None:
     # The peers hold no estimates.
     stated = [replace(c, filters=replace(c.filters, stated_only=True)) for c in cases.FILTERS]
     _race(searcher, "FILTERS", [c for c in stated if not c.view.group_by], questions)
-    _race(searcher, "GROUPS", [c for c in stated if c.view.group_by], questions)
+    _race(searcher, "GROUPS", [c for c in stated if len(c.view.group_by) == 1], questions)
+    _race(searcher, "TWO FIELDS", [c for c in stated if len(c.view.group_by) == 2], questions)
 
 
 def _text(searcher: Searcher, scratch: Path) -> None:
@@ -145,8 +139,8 @@ def _text(searcher: Searcher, scratch: Path) -> None:
 
 
 def _patterns(shell: Shell, searcher: Searcher, peers: bool) -> None:
-    times = _time_commands(shell, "PATTERNS WITH A LITERAL", cases.PATTERNS)
-    times += _time_commands(shell, "PATTERNS WITHOUT", cases.BARE_PATTERNS)
+    times = time_commands(shell, "PATTERNS WITH A LITERAL", cases.PATTERNS)
+    times += time_commands(shell, "PATTERNS WITHOUT", cases.BARE_PATTERNS)
     if not (peers and shutil.which("rg")):
         print("RIPGREP: not run; it needs --peers, and rg on the PATH")
         return
@@ -161,7 +155,7 @@ def _patterns(shell: Shell, searcher: Searcher, peers: bool) -> None:
         if files < total:
             sys.exit(f"ripgrep finds {files} and we find {total} for {case}")
         label = f"RIPGREP {case} ({files:,} files, {total:,} ours)"
-        _say(label, first_s=first, again_s=theirs, again_x_ours=theirs / ours)
+        say(label, first_s=first, again_s=theirs, again_x_ours=theirs / ours)
 
 
 def _jobs(shell: Shell, searcher: Searcher, work: Path) -> None:
@@ -171,24 +165,24 @@ def _jobs(shell: Shell, searcher: Searcher, work: Path) -> None:
         "MATCH 3,000 ROWS": ["company", "match", "customers.csv", "--output", "jsonl"],
         "SIMILAR": ["company", "similar", companies[0].corporate_number],
     }.items():
-        ours, empty = shell.against_empty(command, runs=3)
-        _say(title, ms=ours * 1e3, x=ours / empty)
+        ours, empty = shell.against(command, runs=3)
+        say(title, ms=ours * 1e3, x=ours / empty)
     used = shell.usage(["company-search", "--all", "--output", "csv"])
-    _say("--ALL", s=used.seconds, peak_MB=used.peak_bytes / 1e6)
+    say("--ALL", s=used.seconds, peak_MB=used.peak_bytes / 1e6)
 
 
 def _updates(shell: Shell, searcher: Searcher, work: Path) -> None:
-    _say("BUILD WITH NOTHING CHANGED", s=once(partial(shell.run, ["company", "build"])))
+    say("BUILD WITH NOTHING CHANGED", s=once(partial(shell.run, ["company", "build"])))
     companies = searcher.search(view=View(sort="corporate_number", limit=2500)).companies
     corpus.write_difference(companies, work / "diff.csv")
-    _say("DAILY DIFFERENCE", s=once(partial(shell.run, ["company", "import", "diff.csv"])))
+    say("DAILY DIFFERENCE", s=once(partial(shell.run, ["company", "import", "diff.csv"])))
 
 
 def _own_columns(shell: Shell, searcher: Searcher, work: Path) -> None:
     companies = searcher.search(view=View(sort="corporate_number", limit=100_000)).companies
     corpus.write_accounts(companies, work / "accounts.csv")
-    _say("A LIST OF ACCOUNTS", s=once(partial(shell.run, ["company", "import", "accounts.csv"])))
-    _time_commands(shell, "OWN COLUMNS", cases.OWN_COLUMNS)
+    say("A LIST OF ACCOUNTS", s=once(partial(shell.run, ["company", "import", "accounts.csv"])))
+    time_commands(shell, "OWN COLUMNS", cases.OWN_COLUMNS)
 
 
 typer.run(main)

@@ -56,6 +56,20 @@ FILTERS = [
     Case(SMALL, _groups("industry")),
     Case(Filters(industry=("製造業",)), _groups("employees")),
     Case(Filters(max_employees=50), _groups("prefecture", "industry")),
+    Case(view=_groups("industry", "employees")),
+    Case(Filters(min_capital_yen=10**7), _groups("prefecture", "founded")),
+]
+# What can be asked of the register with insured counts, where most values are estimates.
+THIN_FILTERS = [
+    Case(),
+    Case(SMALL),
+    Case(Filters(location=("鳥取",), min_employees=300)),
+    Case(Filters(location=("関西",), industry=("建設業",))),
+    Case(Filters(location=("福岡市",), founded_after="2023")),
+    Case(Filters(min_employees=10, max_employees=300), View(sort="employees")),
+    Case(SMALL, View(sort="name")),
+    Case(view=_groups("prefecture")),
+    Case(Filters(max_employees=50), _groups("prefecture", "sector")),
 ]
 # No peer folds names or reads addresses, so these are timed only as commands.
 LOOKUPS = [

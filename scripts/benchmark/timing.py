@@ -12,7 +12,9 @@ from typing import NamedTuple
 
 import psutil
 
-EMPTY = "import typer\napp = typer.Typer()\napp.command()(lambda: None)\napp()"
+from benchmark.cases import Case
+
+EMPTY = "python", "-c", "import typer\napp = typer.Typer()\napp.command()(lambda: None)\napp()"
 
 
 class Usage(NamedTuple):
@@ -35,10 +37,12 @@ def once(call: Callable[[], object]) -> float:
 class Shell:
     """Runs commands as an analyst does: no agent's session, no personal files, output in a pipe."""
 
-    def __init__(self, work: Path) -> None:
+    def __init__(self, work: Path, source: Path | None = None) -> None:
+        """`source` holds another version of the package."""
         ours = ("COMPANY", "CLAUDE", "PYTHON", "XDG")
         inherited = {key: value for key, value in os.environ.items() if not key.startswith(ours)}
         self._env = inherited | {"COMPANY_DATA": str(work / "data"), "HOME": str(work / "home")}
+        self._env |= {"PYTHONPATH": str(source)} if source else {}
         self._work = work
 
     def start(self, command: Sequence[str], output: int) -> "subprocess.Popen[bytes]":
@@ -53,12 +57,13 @@ class Shell:
             sys.exit(f"Failed: {' '.join(command)}")
         return output
 
-    def against_empty(self, command: Sequence[str], runs: int = 7) -> tuple[float, float]:
-        """The command's median and an empty typer command's, run turn about."""
+    def against(
+        self, command: Sequence[str], other: Sequence[str] = EMPTY, runs: int = 7
+    ) -> tuple[float, float]:
+        """The command's median and another's, run turn about."""
         self.run(command)
         pairs = [
-            (once(lambda: self.run(command)), once(lambda: self.run(["python", "-c", EMPTY])))
-            for _ in range(runs)
+            (once(lambda: self.run(command)), once(lambda: self.run(other))) for _ in range(runs)
         ]
         return median(ours for ours, _ in pairs), median(empty for _, empty in pairs)
 
@@ -76,3 +81,19 @@ class Shell:
         if process.returncode:
             sys.exit(f"Failed: {' '.join(command)}")
         return Usage(time.perf_counter() - started, peak)
+
+
+def say(label: object, **figures: float) -> None:
+    shown = (f"{name.replace('_', ' ')} {value:,.2f}" for name, value in figures.items())
+    print(f"{label}: {', '.join(shown)}", flush=True)
+
+
+def time_commands(shell: Shell, title: str, chosen: Sequence[Case]) -> list[float]:
+    times, ratios = [], []
+    for case in chosen:
+        ours, empty = shell.against(case.command())
+        say(f"  {case}", ms=ours * 1e3, empty_ms=empty * 1e3, x=ours / empty)
+        times.append(ours)
+        ratios.append(ours / empty)
+    say(title, median_ms=median(times) * 1e3, median_x=median(ratios), slowest_x=max(ratios))
+    return times
