@@ -5,21 +5,20 @@ Usage: python scripts/measure_addresses.py REGISTER.csv.xz
 
 import csv
 import lzma
-import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from jp_enterprise_query.japanese.addresses import Address, parse_address
+from jp_enterprise_query.japanese.former_municipalities import successors, without_county
 
-# The 郡 of 郡山市 and 大和郡山市 is no county.
-COUNTY = re.compile("^.+?郡(?=.+[町村]$)")
+VERDICTS = ("right", "successor", "incomplete", "wrong")
 
 FORMS: dict[str, Callable[[str, str, str], str]] = {
     "as registered": lambda prefecture, city, rest: prefecture + city + rest,
     "prefecture removed": lambda prefecture, city, rest: city + rest,
-    "county removed too": lambda prefecture, city, rest: COUNTY.sub("", city) + rest,
+    "county removed too": lambda prefecture, city, rest: without_county(city) + rest,
 }
 
 
@@ -32,6 +31,8 @@ def domestic_rows(register: Path) -> Iterator[list[str]]:
 def verdict(found: Address, prefecture: str, city: str) -> str:
     if (found.prefecture, found.city) == (prefecture, city):
         return "right"
+    if found.prefecture == prefecture and found.city in successors().get((prefecture, city), ()):
+        return "successor"  # the row is older than a merger
     parent_of_ward = city.endswith("区") and found.city == city[: city.rfind("市") + 1]
     if found.prefecture in (None, prefecture) and (found.city is None or parent_of_ward):
         return "incomplete"
@@ -52,7 +53,7 @@ def main() -> None:
         sys.exit(__doc__)
     for form, counts in measure(domestic_rows(Path(sys.argv[1]))).items():
         total = counts.total()
-        shares = (f"{name} {counts[name] / total:.4%}" for name in ("right", "incomplete", "wrong"))
+        shares = (f"{name} {counts[name] / total:.4%}" for name in VERDICTS)
         print(f"{form:<20}{total:,} rows  {'  '.join(shares)}")
 
 

@@ -125,3 +125,9 @@ def test_any_street_after_a_city_is_read_or_refused_cleanly(street):
     except BadRequest:
         return
     assert [place.city for place in places] == ["渋谷区"]
+
+
+@pytest.mark.parametrize("text", ["大阪市周辺", "横浜市近郊", "京都市外"])
+def test_the_surroundings_of_a_city_are_not_taken_for_a_street(text):
+    with pytest.raises(BadRequest, match="no border"):
+        resolve_location(text)

@@ -134,3 +134,11 @@ def test_numbers_are_read_in_any_spelling_and_absent_ones_are_noted(named):
 def test_one_value_need_not_be_in_a_list(named):
     assert named.show(number(2)).companies[0].corporate_number == number(2)
     assert len(named.search(view=View(group_by="industry")).groups) == 4
+
+
+def test_a_city_stored_under_a_former_name_is_found_under_today_s(tmp_path):
+    wards = ["浜松市中区", "浜松市北区", "浜松市浜北区"]  # 北区 was divided
+    searcher = indexed(tmp_path, [{"prefecture": "静岡県", "city": ward} for ward in wards])
+    page = searcher.search(Filters(location=("浜松市中央区",)))
+    assert (positions(page), page.unknown) == ([0], {"city": 1})
+    assert searcher.search(Filters(location=("浜松市",))).total == 3

@@ -1,10 +1,12 @@
 """Split an address into prefecture, city and the rest."""
 
-import re
 from collections import defaultdict
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
+from jp_enterprise_query.japanese.address_labels import GAP, without_postal_code, without_preamble
+from jp_enterprise_query.japanese.former_municipalities import successors, without_county
 from jp_enterprise_query.japanese.municipalities import (
     PREFECTURES,
     Area,
@@ -13,10 +15,9 @@ from jp_enterprise_query.japanese.municipalities import (
     read_prefecture,
 )
 from jp_enterprise_query.japanese.streets import street_key, town_key
+from jp_enterprise_query.japanese.western_addresses import find_places
 
 _PREFECTURE_BY_HEAD = {name[:3]: name for name in PREFECTURES}
-_POSTAL_CODE = re.compile(r"(\d{3})\s?(?:[^\w\s]|[ーｰ])?\s?(\d{4})(?!\d)")
-_GAP = " \u3000\t\r\n,、，〒"
 _HEAD = 24  # characters enough for 山梨県西八代郡市川三郷町, spaced out
 
 
@@ -27,10 +28,16 @@ class Address(NamedTuple):
     postal_code: str | None  # seven digits
 
 
+class _Named(NamedTuple):
+    area: Area
+    is_former: bool = False  # the name was that of a municipality which it took in
+
+
 def parse_address(written: str, prefecture_hint: str | None = None) -> Address:
     """Read an address by longest match. What it does not settle is None, never a guess.
 
     The hint chooses between namesakes, and stands in when the address names no place at all.
+    A former municipality is read as the one that holds its land today.
     """
     prefecture = _PREFECTURE_BY_HEAD.get(written[:3])
     text = written.removeprefix(prefecture) if prefecture else written
@@ -38,7 +45,9 @@ def parse_address(written: str, prefecture_hint: str | None = None) -> Address:
         if text.startswith(city) and (
             its_prefecture == prefecture if prefecture else not has_namesake
         ):
-            return Address(its_prefecture, city, text[len(city) :].strip(_GAP), None)
+            rest = text[len(city) :].strip(GAP)
+            if not rest.startswith((its_prefecture, city)):
+                return Address(its_prefecture, city, rest, None)
     return _parse_untidy(written, read_prefecture(prefecture_hint) if prefecture_hint else None)
 
 
@@ -49,40 +58,60 @@ def address_key(written: str, prefecture_hint: str | None = None) -> tuple[str |
 
 
 def _parse_untidy(written: str, hint: str | None) -> Address:
-    text, postal_code = _without_preamble(written)
+    text, postal_code = without_preamble(written)
+    prefecture, after, named, rest = _read_in_order(_without_repeats(text), hint)
+    if not (prefecture or named):
+        text, postal_code = (text, postal_code) if postal_code else without_postal_code(text)
+        areas, rest = find_places(text)
+        if areas and not areas[0].name:
+            return Address(areas[0].prefecture, None, rest, postal_code)
+        named = [_Named(area) for area in areas]
+    if not named:
+        return Address(prefecture or hint, None, after, postal_code)
+
+    areas = _narrowed(named, rest, postal_code, hint)
+    if len(areas) == 1:
+        return Address(areas[0].prefecture, areas[0].city, rest, postal_code)
+    prefectures, parents = {area.prefecture for area in areas}, {area.parent for area in areas}
+    if len(prefectures) != 1:
+        return Address(prefecture or hint, None, after, postal_code)
+    city = parents.pop() if len(parents) == 1 else ""  # of a ward that was divided
+    if city.endswith("市"):
+        return Address(prefectures.pop(), city, rest, postal_code)
+    return Address(prefectures.pop(), None, after, postal_code)
+
+
+def _read_in_order(text: str, hint: str | None) -> tuple[str | None, str, list[_Named], str]:
+    """The prefecture and what follows it; then the municipalities, and what follows them."""
     prefecture, after = _split_prefecture(text, _prefecture_keys(bare=False))
-    areas, rest = _longest_match(after, prefecture)
-    if not areas and not prefecture:
+    named, rest = _longest_match(after, prefecture)
+    if not named and not prefecture:
         # 東京渋谷区. This comes second because 大阪狭山市 starts the same way.
         maybe, remainder = _split_prefecture(text, _prefecture_keys(bare=True))
         if maybe and (match := _longest_match(remainder, maybe))[0]:
-            prefecture, after, (areas, rest) = maybe, remainder, match
-    if not prefecture and _could_be_a_neighbourhood(text, rest):
-        areas = [area for area in areas if area.prefecture == hint]
-    if not areas:
-        return Address(prefecture or hint, None, after, postal_code)
-
-    areas = _narrowed(areas, rest, postal_code, hint)
-    if len(areas) == 1:
-        return Address(areas[0].prefecture, areas[0].city, rest, postal_code)
-    shared = {area.prefecture for area in areas}
-    return Address(shared.pop() if len(shared) == 1 else hint, None, after, postal_code)
-
-
-def _could_be_a_neighbourhood(text: str, rest: str) -> bool:
-    """栄町2-1 is in one of hundreds of cities, and hardly ever in 印旛郡栄町."""
-    name = text.removesuffix(rest).rstrip(_GAP)
-    return name.endswith("町") and "郡" not in name and bool(rest) and not town_key(rest)
+            prefecture, after, (named, rest) = maybe, remainder, match
+    name = after.removesuffix(rest).rstrip(GAP)
+    if name.endswith(("町", "村")) and "郡" not in name:
+        # 栄町2-1 is in one of hundreds of cities, and hardly ever in 印旛郡栄町.
+        could_be_a_neighbourhood = name.endswith("町") and rest and not town_key(rest)
+        if could_be_a_neighbourhood:
+            named = [n for n in named if n.area.prefecture == (prefecture or hint)]
+        if could_be_a_neighbourhood or not (prefecture or hint):
+            named = named if any(not each.is_former for each in named) else []
+    return prefecture, after, named, rest
 
 
-def _without_preamble(written: str) -> tuple[str, str | None]:
-    """The text past its country and postal code, and that code."""
-    text = written.strip(_GAP)
-    for country in ("日本国", "日本、", "日本 ", "日本\u3000"):
-        text = text.removeprefix(country).lstrip(_GAP)
-    if found := _POSTAL_CODE.match(text):
-        return text[found.end() :].lstrip(_GAP), f"{int(found[1] + found[2]):07}"
-    return text, None
+def _without_repeats(text: str) -> str:
+    """A form's prefecture and city are often joined to an address that has them already."""
+    prefecture, after = _split_prefecture(text, _prefecture_keys(bare=False))
+    named, rest = _longest_match(after, prefecture)
+    again, after_again = _split_prefecture(rest, _prefecture_keys(bare=False))
+    if again and (again == prefecture or _longest_match(after_again, again)[0]):
+        return _without_repeats(rest)
+    city = after.removesuffix(rest).rstrip(GAP)
+    if named and city.endswith(("市", "区")) and rest.startswith(city):
+        return (prefecture or "") + rest
+    return text
 
 
 def _split_prefecture(text: str, keys: dict[str, str]) -> tuple[str | None, str]:
@@ -93,14 +122,14 @@ def _split_prefecture(text: str, keys: dict[str, str]) -> tuple[str | None, str]
     return None, text
 
 
-def _longest_match(text: str, prefecture: str | None) -> tuple[list[Area], str]:
+def _longest_match(text: str, prefecture: str | None) -> tuple[list[_Named], str]:
     """The municipalities with the longest name that starts the text, and what follows it."""
-    head, by_key = place_key(text[:_HEAD]), _areas_by_key()
+    head, by_key = place_key(text[:_HEAD]), _named_by_key()
     for length in range(len(head), 1, -1):
-        if named := by_key.get(head[:length]):
-            areas = [area for area in named if prefecture in (None, area.prefecture)]
-            if areas:
-                return areas, _after(head[:length], text)
+        if namesakes := by_key.get(head[:length]):
+            named = [each for each in namesakes if prefecture in (None, each.area.prefecture)]
+            if named:
+                return named, _after(head[:length], text)
     return [], text
 
 
@@ -109,26 +138,24 @@ def _after(key: str, text: str) -> str:
     length = len(key)
     while length < len(text) and not place_key(text[:length]).startswith(key):
         length += 1
-    return text[length:].lstrip(_GAP)
+    return text[length:].lstrip(GAP)
 
 
 def _narrowed(
-    areas: list[Area], rest: str, postal_code: str | None, hint: str | None
+    named: list[_Named], rest: str, postal_code: str | None, hint: str | None
 ) -> list[Area]:
     """Those of some namesakes that the evidence leaves, taking the strongest evidence first."""
     if postal_code:
-        areas = [area for area in areas if postal_code[:3] in area.postal_prefixes] or areas
-    areas = [area for area in areas if area.prefecture == hint] or areas
-    # Other cities' wards come with their city, so a bare 港区 is Tokyo's.
-    areas = [area for area in areas if area.is_special_ward] or areas
-    if len(areas) > 1:
-        town = town_key(rest)
-        lengths = [
-            max((len(key) for key in area.town_keys if town.startswith(key)), default=0)
-            for area in areas
-        ]
-        areas = [area for area, n in zip(areas, lengths, strict=True) if n == max(lengths)]
-    return areas
+        named = [n for n in named if postal_code[:3] in n.area.postal_prefixes] or named
+    named = [n for n in named if n.area.prefecture == hint] or named
+    town = town_key(rest)
+    fits = [max(map(len, filter(town.startswith, n.area.town_keys)), default=0) for n in named]
+    named = [each for each, fit in zip(named, fits, strict=True) if fit == max(fits)]
+    if max(fits) or not any(map(str.isalpha, rest)):
+        named = [n for n in named if not n.is_former] or named
+        # Other cities' wards come with their city, so 中央区日本橋 is Tokyo's and not Osaka's.
+        named = [n for n in named if n.area.is_special_ward] or named
+    return list({each.area.code: each.area for each in named}.values())
 
 
 @cache
@@ -137,16 +164,30 @@ def _prefecture_keys(bare: bool) -> dict[str, str]:
 
 
 @cache
-def _areas_by_key() -> dict[str, list[Area]]:
-    """Each municipality under its name, with and without its county or city."""
-    parent_keys = {area.name: area.full_keys[0] for area in all_areas()}
+def _current_by_key() -> dict[str, list[_Named]]:
+    """Each municipality under its names, with and without its county or city."""
+    parents = {area.name: area.written_keys for area in all_areas()}
     by_key = defaultdict(list)
     for area in all_areas():
         if area.name and area.code:
-            by_key[area.full_keys[0]].append(area)
-            if area.parent:
-                by_key[parent_keys[area.parent] + area.full_keys[0]].append(area)
+            starts = ["", *parents[area.parent]] if area.parent else [""]
+            if area.parent.endswith("市"):
+                starts.append(starts[1][:-1])  # 横浜西区
+            for start, key in product(starts, area.written_keys):
+                by_key[start + key].append(_Named(area))
     return dict(by_key)
+
+
+@cache
+def _named_by_key() -> dict[str, list[_Named]]:
+    """The same, and under each former name too."""
+    by_key = dict(_current_by_key())
+    areas = {(area.prefecture, area.city): area for area in all_areas()}
+    for (prefecture, former), cities in successors().items():
+        for key in {place_key(former), place_key(without_county(former))}:
+            named = [_Named(areas[prefecture, city], is_former=True) for city in cities]
+            by_key[key] = by_key.get(key, []) + named
+    return by_key
 
 
 @cache
@@ -159,7 +200,7 @@ def _official_names() -> dict[str, list[tuple[str, str, bool]]]:
     by_head = defaultdict(list)
     for area in sorted(all_areas(), key=lambda area: -len(area.city)):
         if area.name and area.name not in parents:
-            namesakes = _areas_by_key()[area.full_keys[0]]
+            namesakes = [each.area for each in _current_by_key()[area.full_keys[0]]]
             shared = sum(area.city in (other.city, other.name) for other in namesakes) > 1
             by_head[area.city[:2]].append((area.city, area.prefecture, shared))
     return dict(by_head)

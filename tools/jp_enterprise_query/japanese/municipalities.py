@@ -53,6 +53,11 @@ class Area(NamedTuple):
         return self.parent + self.name
 
     @property
+    def written_keys(self) -> list[str]:
+        """Those of `full_keys` that a Japanese address may use: 塩竈市 and 塩釜市."""
+        return [key for key in self.full_keys if key[-1] == self.full_keys[0][-1]]
+
+    @property
     def is_special_ward(self) -> bool:
         """Whether it is one of Tokyo's 23, which belong to no city."""
         return self.code.startswith("131")

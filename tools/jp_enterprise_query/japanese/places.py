@@ -6,6 +6,7 @@ from functools import cache
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import bundled_table
+from jp_enterprise_query.japanese.former_municipalities import successors, without_county
 from jp_enterprise_query.japanese.municipalities import (
     PREFECTURES,
     Area,
@@ -18,6 +19,9 @@ from jp_enterprise_query.japanese.municipalities import (
 )
 
 _REGION_WORDS = ("地方", "地区", "地域", "エリア", "チホウ", "region", "area")
+_WHOLE_OF = ("内全域", "下全域", "内一円", "内", "下", "全域", "全体", "一円")  # 大阪市内, 福岡県下
+_VAGUE = ("周辺", "近郊", "近辺", "近隣", "付近", "界隈", "郊外", "外")
+_SHORT_NAMES = {"都内": "東京都", "道内": "北海道"}
 _MOST_SUGGESTIONS = 5
 
 
@@ -50,15 +54,26 @@ class Place:
 def resolve_location(text: str) -> tuple[Place, ...]:
     """The places that a prefecture, region, JIS code, city or address prefix stands for."""
     text = text.strip()
+    places = _resolve(_SHORT_NAMES.get(text, text))
+    if not places or places[0].street in _WHOLE_OF:
+        # 稚内 is a city and 丸の内 a street, so this comes second.
+        stems = (text.removesuffix(word) for word in _WHOLE_OF if text.endswith(word))
+        places = _resolve(next(stems, ""))
+        places = () if places and places[0].street else places
+    if not places:
+        raise BadRequest(_former(text) or _unknown(text, place_key(text)))
+    if places[0].street in _VAGUE:
+        raise BadRequest(f"The location {text!r} has no border. Name each city or prefecture.")
+    return places
+
+
+def _resolve(text: str) -> tuple[Place, ...]:
     if text in _regions():  # spares folding every region's names
         return _places_in(_regions()[text])
     if prefecture := read_prefecture(text):
         return (Place(prefecture),)
     key = place_key(text)
-    places = _by_code(key) if key.isdecimal() else _region(key) or _by_name(text)
-    if not places:
-        raise BadRequest(_unknown(text, key))
-    return places
+    return _by_code(key) if key.isdecimal() else _region(key) or _by_name(text)
 
 
 def _by_code(code: str) -> tuple[Place, ...]:
@@ -149,7 +164,7 @@ def _readings(key: str, within: Area | None) -> Iterator[_Reading]:
             if not area.name or area.name.endswith(("市", "郡", "島")):
                 yield from _readings(rest, within=area)
             # Only a full name in Japanese can have a street after it: 大和ハウス is no place.
-            if area.name and area.code and name == area.full_keys[0] and _is_street(rest, area):
+            if area.name and area.code and name in area.written_keys and _is_street(rest, area):
                 yield area, False, len(rest)
 
 
@@ -195,6 +210,17 @@ def _street(text: str, key_length: int) -> str:
 
 def _place(area: Area, street: str = "") -> Place:
     return Place(area.prefecture, area.city or None, street)
+
+
+def _former(text: str) -> str:
+    """Its successor is mostly larger, so it is named and not searched."""
+    now = [
+        prefecture + city
+        for (prefecture, former), cities in successors().items()
+        if text.removeprefix(prefecture) in (former, without_county(former))
+        for city in cities
+    ]
+    return f"The location {text!r} no longer exists. It is now in {', '.join(now)}." if now else ""
 
 
 def _unknown(text: str, key: str) -> str:

@@ -125,6 +125,7 @@ def city_key(prefecture: str, city: str) -> str:
 
 
 def _within(index: Lookup, places: Sequence["Place"]) -> Comparison:
+    from jp_enterprise_query.japanese.former_municipalities import successors
     from jp_enterprise_query.japanese.places import Place
 
     # A company abroad has no prefecture, and is known to be outside every one.
@@ -137,12 +138,13 @@ def _within(index: Lookup, places: Sequence["Place"]) -> Comparison:
         unplaced |= in_prefecture - index.known(CITY)
         for key in index.keys(CITY, starting=city_key(place.prefecture, "")):
             rows, city = index.having(CITY, key), key.partition("\t")[2]
-            if place.covers_city(city):
+            today = successors().get((place.prefecture, city), [city])  # the register may be old
+            if place.covers_city(city) or all(map(place.covers_city, today)):
                 inside |= _on_street(index, place, city, rows) if place.street else rows
                 if place.street:
                     unplaced |= rows - index.known(ADDRESS)
-            elif Place(place.prefecture, city).covers_city(place.city):
-                unplaced |= rows  # in 浜松市, but in a ward that is no more
+            elif any(Place(place.prefecture, each).covers_city(place.city) for each in today):
+                unplaced |= rows  # in 浜松市, but in which ward is not known
     unplaced -= inside
     needs = CITY if any(place.city for place in places) else PREFECTURE
     needs = ADDRESS if any(place.street for place in places) else needs
