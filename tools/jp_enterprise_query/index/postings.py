@@ -76,6 +76,9 @@ class Postings:
         )
         return counts + Counts.of(row for row, count in found for _ in range(count))
 
+    def has(self, phrase: Phrase) -> bool:
+        return bool(self._db.execute("SELECT 1 FROM docs(?) LIMIT 1", (fts_phrase(phrase),)).get)
+
     def occurrences(self, phrase: Phrase, from_row: int = 0) -> list[int]:
         """The row of every occurrence of any phrase, found the slow way."""
         found = self._db.execute(

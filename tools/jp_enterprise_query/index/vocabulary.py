@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import apsw
@@ -16,6 +17,9 @@ from jp_enterprise_query.japanese.words import (
 
 _LONGEST_ENDING = 30  # characters; MeCab's longest words are about this
 _WORD = "iif(word = '', form, word)"  # a word's own spelling is not stored twice
+_ACCENTED = {
+    each[0]: each for each in ("aàáâãäåā", "cç", "eèéêëē", "iìíîïī", "nñ", "oòóôõöō", "uùúûüū")
+}
 
 
 class Found(NamedTuple):
@@ -51,6 +55,29 @@ class Vocabulary:
             (text, "\U0010ffff"),
         )
         return list(map(Found._make, found))
+
+    def holding(self, texts: set[str]) -> set[str]:
+        """Those of the texts that are a word, or a part of one that a term may match."""
+        found = self._db.execute(
+            """SELECT value FROM json_each(?)
+               WHERE EXISTS (SELECT 1 FROM forms WHERE form BETWEEN value AND value || ?)""",
+            (json.dumps(list(texts)), "\U0010ffff"),
+        )
+        return {text for (text,) in found}
+
+    def with_accents(self, word: str) -> list[str]:
+        """The words that are this one with accents on any of its letters."""
+        letters = [_ACCENTED.get(letter, letter) for letter in word]
+        found = self._db.execute(
+            """SELECT form FROM json_each(?) CROSS JOIN forms
+               ON form BETWEEN value AND value || ? AND form GLOB ? AND inside = 0""",
+            (
+                json.dumps(list(map("".join, product(*letters[:3])))),  # so that few rows are read
+                "\U0010ffff",
+                "".join(f"[{options}]" for options in letters),
+            ),
+        )
+        return [form for (form,) in found if form != word]
 
     def with_letters(self, letters: str) -> list[str]:
         """Every word in which this run of ASCII letters may lie."""

@@ -36,6 +36,7 @@ _DASH_FOR_LONG_VOWEL = re.compile(r"-(?<=[ァ-ヺ]-)(?![0-9a-z])")
 _LONG_VOWEL_FOR_DASH = re.compile(r"ー(?<=[0-9a-z]ー)(?=[0-9a-z])")
 
 _KATAKANA = {code: code + 0x60 for code in [*range(ord("ぁ"), ord("ゖ") + 1), *map(ord, "ゝゞ")]}
+_HIRAGANA = {katakana: hiragana for hiragana, katakana in _KATAKANA.items()}
 
 _PLAIN_KANA = tuple(
     zip(
@@ -89,6 +90,10 @@ def fold_kana(text: str) -> str:
 
 def to_katakana(text: str) -> str:
     return text.translate(_KATAKANA)
+
+
+def to_hiragana(text: str) -> str:
+    return text.translate(_HIRAGANA)
 
 
 class _FoldedCharacters(dict[int, str]):

@@ -5,12 +5,10 @@ from functools import lru_cache
 
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.municipalities import place_key
-
-_NUMERALS = "〇一二三四五六七八九"
-_UNITS = {"千": 1000, "百": 100, "十": 10}
+from jp_enterprise_query.japanese.numerals import DIGITS, UNITS, in_digits, in_kanji
 
 _DIGIT = "[0-9０-９]"
-_KANJI = f"[{_NUMERALS}{''.join(_UNITS)}]"
+_KANJI = f"[{DIGITS}{''.join(UNITS)}]"
 _NUMBER = f"(?:{_DIGIT}++|{_KANJI}++)"
 _DASH = "[-‐‑‒–—―−─－ーｰ]"
 
@@ -21,7 +19,7 @@ _BLOCK = re.compile(
     r"|ニ丁目"  # katakana typed for 二
     rf"|{_KANJI}++(?=丁目|番地|番{_NUMBER}号|(?:丁|{_DASH}|の){_NUMBER}(?![^\W\d番号のー]))"
 )
-_MAYBE_BLOCK = re.compile(f"[0-9０-９ニ{_NUMERALS}{''.join(_UNITS)}]")
+_MAYBE_BLOCK = re.compile(f"[0-9０-９ニ{DIGITS}{''.join(UNITS)}]")
 
 # One block number and what leads on to the next. 3階 is a floor and 三井ビル a building.
 # Sapporo puts a direction between them: 南郷通1丁目北2番3号.
@@ -32,7 +30,7 @@ _BLOCK_PART = re.compile(
 )
 _MOST_PARTS = 3  # a fourth number is a room
 
-_DIGITS = re.compile(r"\d+")
+_DIGIT_RUN = re.compile(r"\d+")
 _SECTION = re.compile("[大小]?字")
 
 
@@ -74,7 +72,7 @@ def _fold_town(town: str) -> str:
     key = place_key(town)
     if "字" in key:
         key = _SECTION.sub("", key)
-    return key if key.isalpha() else _DIGITS.sub(lambda number: _in_kanji(number[0]), key)
+    return key if key.isalpha() else _DIGIT_RUN.sub(lambda number: in_kanji(number[0]), key)
 
 
 def _block_numbers(block: str) -> str:
@@ -82,27 +80,8 @@ def _block_numbers(block: str) -> str:
     parts: list[str] = []
     while len(parts) < _MOST_PARTS and (found := _BLOCK_PART.match(text, position)):
         direction, digits, kanji, leads_on = found.groups()
-        parts.append(direction + ((digits or _in_digits(kanji)).lstrip("0") or "0"))
+        parts.append(direction + ((digits or in_digits(kanji)).lstrip("0") or "0"))
         if not leads_on:
             break
         position = found.end()
     return "-".join(parts)
-
-
-def _in_digits(kanji: str) -> str:
-    """二十三 and 二三 → 23."""
-    total = pending = 0
-    for character in kanji[:12]:
-        if character in _UNITS:
-            total, pending = total + (pending or 1) * _UNITS[character], 0
-        else:
-            pending = pending * 10 + _NUMERALS.index(character)
-    return str(total + pending)
-
-
-def _in_kanji(digits: str) -> str:
-    """23 → 二十三. No town counts as far as a hundred, so longer numbers go digit by digit."""
-    plain = "".join(_NUMERALS[int(digit)] for digit in digits)
-    if len(plain) != 2:
-        return plain
-    return (plain[0].replace("一", "") + "十" + plain[1]).replace("〇十", "").replace("〇", "")

@@ -22,7 +22,7 @@ def tokenize(text: str) -> str:
 
 def tokenize_all(texts: Sequence[str]) -> list[str]:
     """All but MeCab's own work is done on them as one text, which is far faster for short ones."""
-    parse = _tagger("-Owakati").parse
+    parse = tagger("-Owakati").parse
     # A line end keeps words apart as a full stop does; MeCab would skip it.
     folded = fold_text("\n".join([text.replace("\n", "。") for text in texts])).split("\n")
     cut = [
@@ -53,7 +53,7 @@ def _portions(text: str) -> Iterator[str]:
 
 
 @cache
-def _tagger(output: str) -> Any:
+def tagger(output: str) -> Any:
     import fugashi
     import unidic_lite
 
@@ -79,7 +79,7 @@ def is_kana(text: str) -> bool:
 
 
 def is_proper_noun(word: str) -> bool:
-    return bool(_tagger('-O "" -F %f[1], -U ?, -E .').parse(word) == "固有名詞,.")
+    return bool(tagger('-O "" -F %f[1], -U ?, -E .').parse(word) == "固有名詞,.")
 
 
 def content_words(text: str) -> list[str]:
@@ -102,7 +102,7 @@ def read_words(text: str) -> list[Word]:
     """The words of a text as `tokenize` gives them, each with its part in the meaning."""
     words: list[Word] = []
     for portion in _portions(fold_text(text).replace("\n", "。")):
-        for node in _tagger("")(portion):
+        for node in tagger("")(portion):
             surface = fold_kana(node.surface)
             word = Word(surface, _role(surface, *node.feature[:2]), bool(node.white_space))
             if words and words[-1].text in NEGATIONS and re.match(r"[^\Wぁ-ゖ]", surface):

@@ -20,15 +20,14 @@ _SUGGESTED_SPLITS, _SUGGESTED_VALUES = 2, 3
 _FEW_DESCRIPTIONS = 0.9  # of the filtered companies; below it, a text search says so
 
 
-def on_missing_descriptions(
-    index: Index, filters: Filters, conditions: Sequence[Condition]
-) -> Iterator[str]:
-    if len(described := index.known("description")) == len(index.live):
-        return
-    # A company that a filter cannot judge was searched too, and is as likely to be missed.
+def searched_rows(index: Index, filters: Filters, conditions: Sequence[Condition]) -> BitMap:
+    """A company that a filter cannot judge was searched too, and is as likely to be missed."""
     quick = [condition for condition in conditions if condition.stage != READS_ROWS]
-    searched = select(index, replace(filters, include_unknown=True), quick).rows
-    blank = searched.difference_cardinality(described)
+    return select(index, replace(filters, include_unknown=True), quick).rows
+
+
+def on_missing_descriptions(index: Index, searched: BitMap) -> Iterator[str]:
+    blank = searched.difference_cardinality(index.known("description"))
     if len(searched) - blank < _FEW_DESCRIPTIONS * len(searched):
         yield (
             f"{blank:,} of the {len(searched):,} companies searched have no description, "

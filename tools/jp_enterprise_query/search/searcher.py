@@ -23,7 +23,7 @@ from jp_enterprise_query.search.filters.selection import count_estimates, select
 from jp_enterprise_query.search.groups import count_groups
 from jp_enterprise_query.search.hits import PORTION, Hits
 from jp_enterprise_query.search.order import Sort, ordered, shares
-from jp_enterprise_query.search.page import Excerpt, Hit, Page, Ranked, View
+from jp_enterprise_query.search.page import Hit, Page, Ranked, View
 
 if TYPE_CHECKING:
     from jp_enterprise_query.search.matching.entries import Entry
@@ -81,7 +81,7 @@ class Searcher:
         with index.reading():
             match = self._match(query, mode, synonyms)
             ranking = self._by_relevance(match) if match.terms else None
-            return self._answer(filters, view, ranking, match.conditions, excerpt=match.excerpt)
+            return self._answer(filters, view, ranking, match.conditions, match)
 
     def show(self, numbers: Sequence[str], *, sources: bool = False) -> Page:
         """These companies in full and in this order, closed or not.
@@ -155,18 +155,19 @@ class Searcher:
         view: View,
         by_score: Ranking | None,
         more: Sequence[Condition] = (),
-        *,
-        excerpt: Callable[[str], Excerpt | None] | None = None,
+        text: "TextMatch | None" = None,
     ) -> Page:
-        """The page of the rows that pass the filters and `more`. A text search has an `excerpt`."""
+        """The page of the rows that pass the filters and `more`."""
         index = self._index_for(filters)
         of_filters = conditions(index, filters)
         tests = [*of_filters, *more]
         asked = [condition.column for condition in tests if condition.column]
         rows, applied, unknown, notes, _ = selection = select(index, filters, tests)
         notes += self._notes_on_gaps(filters)
-        if view.advice and excerpt:
-            notes[:0] = advice.on_missing_descriptions(index, filters, of_filters)
+        if view.advice and text:
+            searched = advice.searched_rows(index, filters, of_filters)
+            notes[:0] = advice.on_missing_descriptions(index, searched)
+            notes += text.advice(searched) if text.advice else ()
         sorted_by = []
         if view.sort is not None and view.sort not in _BY_SCORE:
             sort = Sort.read(index, view.sort)
@@ -192,7 +193,7 @@ class Searcher:
             index,
             lambda: ranking(rows, view.offset, size) if size else (),
             view,
-            excerpt,
+            text.excerpt if text else None,
             estimated,
         )
         return Page(

@@ -1,4 +1,9 @@
-"""BM25 over bitmaps, with the same scores as FTS5's `bm25()`, which would score every match."""
+"""BM25 over bitmaps, with the same scores as FTS5's `bm25()`, which would score every match.
+
+That holds while most companies have a description. Among a million bare names, the average text
+would be five words long, and any name would outscore any description. There the descriptions set
+the average length and the rarity of words, and a bare name counts as a text of that length.
+"""
 
 import heapq
 import math
@@ -22,6 +27,8 @@ K1, B = 1.2, 0.75
 # Past any of these, splitting sets is slower than importing NumPy and scoring every row.
 _FEW_TERMS, _FEW_ROWS, _SHALLOW = 5, 500, 2000
 
+_PRIOR = 20  # imagined descriptions without the word, since a handful cannot show it to be common
+
 Scored = tuple[int, float]  # a row and its score
 
 
@@ -32,8 +39,26 @@ class Weighted(NamedTuple):
     @classmethod
     def of(cls, index: Index, counts: Counts, weight: float = 1) -> "Weighted":
         having = counts.known.intersection_cardinality(index.live)
+        if described := _few_described(index):
+            share = counts.known.intersection_cardinality(described) / (len(described) + _PRIOR)
+            having = max(having, int(share * len(index.live)))
         idf = math.log((len(index.live) - having + 0.5) / (having + 0.5))
         return cls(counts, weight * (idf if idf > 0 else 1e-6))
+
+
+def _few_described(index: Index) -> BitMap:
+    """The rows with a description, if they are fewer than half."""
+    described = index.known("description")
+    return described if 2 * len(described) < len(index.live) else BitMap()
+
+
+def _average_length(index: Index) -> tuple[float, BitMap]:
+    """In words; and the rows that count as longer by that much."""
+    if not (described := _few_described(index)):
+        return index.words / len(index.live), BitMap()
+    bits = enumerate(index.sliced(layout.LENGTH).bits)
+    words = sum(described.intersection_cardinality(rows) << bit for bit, rows in bits)
+    return max(1, words / len(described)), index.live - described
 
 
 def highest_possible(terms: Sequence[Weighted]) -> float:
@@ -78,8 +103,10 @@ def _levels(
     for n, term in enumerate(terms):
         steps += reversed([(members, n, 1 << bit) for bit, members in enumerate(term.counts.bits)])
     lengths = index.sliced(layout.LENGTH).bits
+    average, bare = _average_length(index)
+    steps += [(bare, length, round(average))] if bare else []
     steps += reversed([(members, length, 1 << bit) for bit, members in enumerate(lengths)])
-    idfs, average = [term.idf for term in terms], index.words / len(index.live)
+    idfs = [term.idf for term in terms]
 
     def bound(state: list[int]) -> float:
         damping, score = K1 * (1 - B + B * state[length] / average), 0.0
@@ -125,7 +152,9 @@ def score_all(
     import numpy as np
 
     lengths = index.sliced(layout.LENGTH).to_array(index.row_count, rows)
-    damping = k1 * (1 - b + b * lengths / (index.words / len(index.live)))
+    average, bare = _average_length(index)
+    lengths[as_array(bare & rows)] += round(average)
+    damping = k1 * (1 - b + b * lengths / average)
     scores = np.zeros(index.row_count)
     # One array serves all terms: fresh pages cost the most.
     occurrences = np.zeros(index.row_count, np.int32)

@@ -17,9 +17,10 @@ from jp_enterprise_query.japanese.words import Word, read_words
 from jp_enterprise_query.search.filters.conditions import among
 from jp_enterprise_query.search.text.excerpts import HighlightTerm, excerpt_of_terms
 from jp_enterprise_query.search.text.grammar import MAX_CHARACTERS, MAX_TERM_CHARACTERS, Term
+from jp_enterprise_query.search.text.occurrences import Occurrences, also_searched
 from jp_enterprise_query.search.text.ranking import Weighted
 from jp_enterprise_query.search.text.synonyms import Synonyms
-from jp_enterprise_query.search.text.terms import Occurrences, TextMatch
+from jp_enterprise_query.search.text.terms import TextMatch
 
 # `scripts/measure_search.py ranking` shows the effect of these.
 _WEIGHTS = {"name": 1.3, "content": 1.0, "affix": 0.5, "minor": 0.5}
@@ -65,15 +66,13 @@ def match_sentence(index: Index, sentence: str, synonyms: Synonyms) -> TextMatch
     for pair in dict.fromkeys(pairs):
         terms.append(Weighted.of(index, index.postings.counts([pair]), _PAIR_WEIGHT))
 
-    applied: dict[str, object] = {"any": wanted}
-    if used := {word: each.synonyms for word, each in found.items() if each.synonyms}:
-        applied["synonyms"] = used
+    applied = {"any": wanted, **also_searched(found.values())}
     excerpt = partial(excerpt_of_terms, [each.highlight for each in found.values()])
     return TextMatch([among("the sentence", applied, rows)], excerpt, terms)
 
 
 def _as_it_stands(word: str, counts: Counts) -> Occurrences:
-    return Occurrences(counts, Counts.of(()), HighlightTerm({word[0]}, {(word,)}), [])
+    return Occurrences(word, counts, Counts.of(()), HighlightTerm({word[0]}, {(word,)}))
 
 
 def _rejoined(words: list[Word]) -> list[Word]:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.japanese.lexemes import are_other_words
 from jp_enterprise_query.japanese.words import (
     is_kana,
     is_latin,
@@ -24,7 +25,7 @@ from jp_enterprise_query.japanese.words import (
 )
 
 _LONGEST_WORD = 30
-_MAX_CUTS = 24  # ways to reach one position in the term, the fewest words first
+_MAX_CUTS = 24  # ways to reach one position in the term, the least doubtful first
 
 
 class Spellings(NamedTuple):
@@ -43,6 +44,16 @@ class _Run(NamedTuple):
 
 def spell(index: Index, term: str, *, prefix: bool = False) -> Spellings:
     return _Speller(index, term, prefix).spellings()
+
+
+def inside_longer_words(index: Index, term: str) -> set[Phrase]:
+    """Words that the last rule above keeps a term from matching, and some that it does match."""
+    text = squeeze(term)
+    if len(text) == 2 and is_kana(text):
+        return {(found.word,) for found in index.vocabulary.containing(text)}
+    if len(text) > 1 and is_latin(text[-1]) and not text[-1].isdecimal():
+        return spell(index, term, prefix=True).partial
+    return set()
 
 
 class _Speller:
@@ -66,28 +77,51 @@ class _Speller:
         for position in range(1, len(text)):
             if not self._may_cut(position):
                 continue
-            runs[position] += self._openings(text[:position])
-            runs[position].sort(key=lambda run: (run.guesses, len(run.rest)))
+            runs[position] += self._openings(position)
+            runs[position].sort(key=self._doubt)
             for run in runs[position][:_MAX_CUTS]:
                 for end in range(position + 1, min(position + _LONGEST_WORD, len(text)) + 1):
-                    for word in self._words(text[position:end]):
+                    for word in self._words(position, end):
                         if longer := self._extended(run, word, position):
                             self._finish(longer) if end == len(text) else runs[end].append(longer)
                 if not run.starts_inside:
                     self._end_inside(run, position)
-        self._found.partial.difference_update(self._found.whole)
-        return self._found
+        whole, partial = ({p for p in found if self._is_the_term(p)} for found in self._found)
+        return Spellings(whole, partial - whole)
 
-    def _words(self, piece: str) -> list[str]:
+    def _is_the_term(self, phrase: Phrase) -> bool:
+        """Without their okurigana, 預金 and 預り金 look alike."""
+        written = "".join(phrase)
+        return self._text.removesuffix("ー") in written or not are_other_words(self._text, written)
+
+    def _doubt(self, run: _Run) -> tuple[int, int, int]:
+        return sum(word not in self._text for word in run.rest), run.guesses, len(run.rest)
+
+    def _words(self, start: int, end: int) -> list[str]:
         """The whole words that a piece spells."""
-        return list({*self._known.get(piece, ()), *self._known.get(plain_spelling(piece), ())})
+        return list({w for form in self._forms(start, end) for w in self._known.get(form, ())})
+
+    def _forms(self, start: int, end: int) -> set[str]:
+        """A piece as it stands, and without its okurigana. The し of 提供し is a word of its own."""
+        piece = self._text[start:end]
+        if (plain := plain_spelling(piece)) == piece or any(
+            "ぁ" <= self._text[cut] <= "ゖ" and not is_kana(self._text[cut - 1])
+            for cut in self._mecab_cuts
+            if start < cut < end
+        ):
+            return {piece}
+        return {piece, plain}
+
+    def _partial_forms(self, start: int, end: int) -> set[str]:
+        """How a piece may be written as part of a word. 香り must not shrink to the 香 of 香港."""
+        return {form for form in self._forms(start, end) if len(form) > 1 or end - start == 1}
 
     def _within_one_word(self) -> None:
         text = self._text
-        self._found.whole.update((word,) for word in self._words(text))
+        self._found.whole.update((word,) for word in self._words(0, len(text)))
         is_short = is_kana(text) and len(text) <= 2
         may_run_on = self._prefix or not (is_short or is_latin(text[-1]))
-        for form in _partial_forms(text) if may_run_on else ():
+        for form in self._partial_forms(0, len(text)) if may_run_on else ():
             for word, starts_inside, ends_inside in self._vocabulary.containing(form):
                 # Inside a long loanword there is no telling where its parts begin.
                 is_loanword = is_kana(form) and not is_short
@@ -102,12 +136,15 @@ class _Speller:
         around = self._text[position - 1 : position + 1]
         return not around.isdecimal() or position in self._mecab_cuts  # 12 is not 1+2
 
-    def _openings(self, piece: str) -> Iterator[_Run]:
-        if words := self._words(piece):
+    def _openings(self, end: int) -> Iterator[_Run]:
+        piece = self._text[:end]
+        if words := self._words(0, end):
             yield _Run(words, (), False, 0)
         if not (is_stopword(piece) or is_latin(piece[0])):
             ending = {
-                w for form in _partial_forms(piece) for w in self._vocabulary.ending_with(form)
+                w
+                for form in self._partial_forms(0, end)
+                for w in self._vocabulary.ending_with(form)
             }
             if ending := ending.difference(words):
                 yield _Run(list(ending), (), True, 0)
@@ -137,7 +174,7 @@ class _Speller:
         piece = self._text[position:]
         if is_latin(piece[-1]) and not self._prefix:
             return
-        for form in _partial_forms(piece):
+        for form in self._partial_forms(position, len(self._text)):
             for first in run.firsts:
                 last = (first, *run.rest)[-1]
                 if not is_stopword(last):
@@ -154,9 +191,3 @@ class _Speller:
     def _mecab_cuts(self) -> set[int]:
         words = tokenize(self._term).split()
         return {sum(map(len, words[:count])) for count in range(1, len(words))}
-
-
-def _partial_forms(piece: str) -> set[str]:
-    """How a piece may be written as part of a word. 香り must not shrink to the 香 of 香港."""
-    plain = plain_spelling(piece)
-    return {piece, plain} if len(plain) > 1 else {piece}

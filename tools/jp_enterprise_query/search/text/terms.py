@@ -1,6 +1,6 @@
 """A query's terms against the index: which rows match, and what ranks them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
 from itertools import pairwise
 from operator import and_, or_
@@ -10,15 +10,15 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.index.sliced import Counts
 from jp_enterprise_query.japanese.words import squeeze
 from jp_enterprise_query.search.filters.conditions import Condition, among
 from jp_enterprise_query.search.page import Excerpt
 from jp_enterprise_query.search.text import grammar
-from jp_enterprise_query.search.text.excerpts import HighlightTerm, excerpt_of_terms
+from jp_enterprise_query.search.text.excerpts import excerpt_of_terms
 from jp_enterprise_query.search.text.grammar import Joined, Not, Query, Term
+from jp_enterprise_query.search.text.occurrences import Occurrences, also_searched
+from jp_enterprise_query.search.text.passed_over import on_passed_over
 from jp_enterprise_query.search.text.ranking import Weighted
-from jp_enterprise_query.search.text.spelling import Spellings, spell
 from jp_enterprise_query.search.text.synonyms import Synonyms
 
 
@@ -29,33 +29,7 @@ class TextMatch(NamedTuple):
     excerpt: Callable[[str], Excerpt | None]
     terms: Sequence[Weighted] = ()  # none if the matches are not ranked
     whole: BitMap | None = None  # the rows that match by whole words, and so rank first
-
-
-class Occurrences(NamedTuple):
-    """A term and its synonyms, wherever they are."""
-
-    whole: Counts
-    partial: Counts
-    highlight: HighlightTerm
-    synonyms: list[str]
-
-    @classmethod
-    def find(cls, index: Index, term: Term, synonyms: Synonyms) -> "Occurrences":
-        others = [] if term.prefix else synonyms.of(term.text)
-        found = Spellings(set(), set())
-        for text in (term.text, *others):
-            whole, partial = spell(index, text, prefix=term.prefix)
-            found.whole.update(whole)
-            (found.whole if term.prefix else found.partial).update(partial)
-        found.partial.difference_update(found.whole)
-        return cls(
-            index.postings.counts(found.whole),
-            index.postings.counts(found.partial),
-            HighlightTerm(
-                {squeeze(text)[:1] for text in (term.text, *others)}, found.whole | found.partial
-            ),
-            others,
-        )
+    advice: Callable[[BitMap], Iterable[str]] | None = None  # given the rows that were searched
 
 
 def match_query(index: Index, text: str, synonyms: Synonyms) -> TextMatch:
@@ -76,9 +50,7 @@ def match_query(index: Index, text: str, synonyms: Synonyms) -> TextMatch:
         operands = (rows(operand, wholly) for operand in query.operands)
         return reduce(and_ if query.operator == "AND" else or_, operands)
 
-    applied: dict[str, object] = {"query": grammar.show(written)}
-    if used := {term.text: each.synonyms for term, each in found.items() if each.synonyms}:
-        applied["synonyms"] = used
+    applied = {"query": grammar.show(written), **also_searched(found.values())}
     # Each word that must be there is a condition of its own, so advice can name the one at fault.
     required = query.operands if isinstance(query, Joined) and query.operator == "AND" else [query]
     wanted = list(dict.fromkeys(term for term, is_wanted in _terms(query) if is_wanted))
@@ -87,6 +59,7 @@ def match_query(index: Index, text: str, synonyms: Synonyms) -> TextMatch:
         partial(excerpt_of_terms, [found[term].highlight for term in wanted]),
         [Weighted.of(index, counts[term]) for term in wanted],
         rows(query, wholly=True),
+        partial(on_passed_over, index, [found[term] for term in wanted if not term.prefix]),
     )
 
 
