@@ -42,6 +42,7 @@ def grep(
     \b
     Examples:
       company-grep "AI OR 機械学習" --location 東京 --max-employees 100
+      company-grep 造船 --own-business
       company-grep -E "従業員.*[1-4][0-9]名"
     """
     query, *extra = words

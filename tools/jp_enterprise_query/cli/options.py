@@ -35,6 +35,7 @@ SHARED: dict[Any, dict[str, FlagHelp]] = {
         "fixed": FlagHelp("Find the text literally, anywhere.", names=("-F", "--fixed-strings")),
         "any_word": FlagHelp("Rank by the content words of a sentence.", names=("--any",)),
         "no_synonyms": FlagHelp("Search only for the words given."),
+        "own_business": FlagHelp("Keep those in this business, not those that mention it."),
     },
     FilterFlags: {flag: FlagHelp(spec.help, spec.metavar) for flag, spec in _FILTERS.items()},
     Paging: {

@@ -16,6 +16,7 @@ from jp_enterprise_query.japanese.lexemes import Entry, as_noun, read_entries
 from jp_enterprise_query.japanese.words import is_kana, is_latin, plain_spelling
 
 _MOST_VARIANTS = 24  # of one term, those with the fewest changes first
+_SHORT_LOANWORD = 4  # kana
 _MOST_PROPOSED = 128  # for one loanword
 
 # Each pattern in a loanword, and what may be written for it.
@@ -102,6 +103,7 @@ def _proposed(word: Entry) -> list[str]:
         else:
             found.update(_partly_in_kana(lemma, word.reading))
     found.update([_with_repeat_marks(each) for each in found])
+    found = {each for each in found if len(each) > 1 or not is_kana(each)}
     own = plain_spelling(fold_kana(word.text))
     return sorted(each for each in found if plain_spelling(fold_kana(each)) != own)
 
@@ -116,10 +118,12 @@ def _confirmed(word: Entry, proposed: Sequence[str], in_compound: bool) -> Itera
             (noun and noun.lexeme == word.lexeme) or (sounds_alike and (noun or not is_hiragana))
         ):
             continue
-        if len(text) > 1:
-            yield Variant(text, (folded,) if is_hiragana else ())
-        elif not is_kana(text):
-            yield Variant(text, (f" {folded} ",))  # こころ is 心, but not that of 中心
+        if is_hiragana:
+            yield Variant(text, (folded,))
+        elif len(text) > (_SHORT_LOANWORD if is_kana(text) else 1):
+            yield Variant(text)
+        else:  # only as a whole word: not the タイア of タイアップ, nor the 心 of 中心
+            yield Variant(text, (f" {folded} ",))
 
 
 def _as_loanword(katakana: str) -> Iterator[str]:

@@ -1,8 +1,10 @@
 """How an answer is asked for, and the answer."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields.lookup import Bounds
@@ -43,6 +45,8 @@ class Hit(NamedTuple):
 
 
 Ranked = tuple[int, Mapping[str, object]]  # a row, and the details of its hit
+# Given the matching rows, an offset and a count: that part of them, in order.
+Ranking = Callable[[BitMap, int, int], Iterable[Ranked]]
 Group = Mapping[str, str | int | float | None]  # the value of each field grouped by, and "count"
 
 

@@ -1,6 +1,6 @@
 """The questions that an index answers. Each selects one set of rows and shows a page of it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -23,7 +23,7 @@ from jp_enterprise_query.search.filters.selection import count_estimates, select
 from jp_enterprise_query.search.groups import count_groups
 from jp_enterprise_query.search.hits import PORTION, Hits
 from jp_enterprise_query.search.order import Sort, ordered, shares
-from jp_enterprise_query.search.page import Hit, Page, Ranked, View
+from jp_enterprise_query.search.page import Hit, Page, Ranked, Ranking, View
 
 if TYPE_CHECKING:
     from jp_enterprise_query.search.matching.entries import Entry
@@ -31,9 +31,7 @@ if TYPE_CHECKING:
     from jp_enterprise_query.search.text.synonyms import Synonyms
     from jp_enterprise_query.search.text.terms import TextMatch
 
-Mode = Literal["query", "any", "regex", "literal"]
-# Given the matching rows, an offset and a count: that part of them, in order.
-Ranking = Callable[[BitMap, int, int], Iterable[Ranked]]
+Mode = Literal["query", "own", "any", "regex", "literal"]
 
 SYNONYMS = bundled("skill/jp-enterprise-query/memory/synonyms.txt")
 
@@ -76,11 +74,14 @@ class Searcher:
         mode: Mode = "query",
         synonyms: Path | None = SYNONYMS,
     ) -> Page:
-        """The companies whose name or description matches, by BM25; a pattern's by dr_score."""
+        """The companies whose name or description matches, by BM25; a pattern's by dr_score.
+
+        The mode `own` keeps those whose own business the query names, the clearest first.
+        """
         filters, view, index = filters or Filters(), view or View(), self.index
         with index.reading():
             match = self._match(query, mode, synonyms)
-            ranking = self._by_relevance(match) if match.terms else None
+            ranking = match.ranking or (self._by_relevance(match) if match.terms else None)
             return self._answer(filters, view, ranking, match.conditions, match)
 
     def show(self, numbers: Sequence[str], *, sources: bool = False) -> Page:
@@ -230,11 +231,16 @@ class Searcher:
             from jp_enterprise_query.search.text.sentence import match_sentence
 
             return match_sentence(self.index, query, self._synonyms[synonyms])
-        if mode != "query":
-            raise BadRequest(f"The mode is query, any, regex or literal, not {mode!r}.")
-        from jp_enterprise_query.search.text.terms import match_query
+        if mode not in ("query", "own"):
+            raise BadRequest(f"The mode is query, own, any, regex or literal, not {mode!r}.")
+        from jp_enterprise_query.search.text.terms import FoundQuery
 
-        return match_query(self.index, query, self._synonyms[synonyms])
+        found = FoundQuery(self.index, query, self._synonyms[synonyms])
+        if mode == "query":
+            return found.match()
+        from jp_enterprise_query.search.text.own_business import match_own_business
+
+        return match_own_business(self.index, found)
 
     def _by_relevance(self, match: "TextMatch") -> Ranking:
         from jp_enterprise_query.search.text.ranking import best, highest_possible

@@ -58,7 +58,9 @@ class AddWatch:
     def answer(self, context: RequestContext) -> tuple[Watch, int]:
         """The watch as it was saved, and the size of its present result."""
         if self.query is None and self.reading.mode() != "query":
-            raise BadRequest("-E, -F and --any say how to read a query. Give one after the name.")
+            raise BadRequest(
+                "-E, -F, --any and --own-business need a query. Give one after the name."
+            )
         searcher, has_synonyms = (
             context.searcher,
             not (self.reading.no_synonyms or self.query is None),

@@ -33,10 +33,15 @@ class Reading(NamedTuple):
     fixed: bool = False
     any_word: bool = False
     no_synonyms: bool = False
+    own_business: bool = False
 
     def mode(self) -> Mode:
         if self.regexp + self.fixed + self.any_word > 1:
             raise BadRequest("-E, -F and --any are different ways to read the query. Choose one.")
+        if self.own_business and self.regexp + self.fixed + self.any_word:
+            raise BadRequest("--own-business judges words, so it cannot go with -E, -F or --any.")
+        if self.own_business:
+            return "own"
         if self.any_word:
             return "any"
         return "regex" if self.regexp else "literal" if self.fixed else "query"

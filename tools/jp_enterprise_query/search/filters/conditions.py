@@ -1,6 +1,6 @@
 """Filters as tests on bitmaps. A test says which rows pass, and which it cannot judge."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.filters.clause import Clause
 from jp_enterprise_query.search.filters.comparing import Test, as_read, compare, field_of, notes_on
 from jp_enterprise_query.search.filters.declaration import FILTERS, Filters, flag_of
-from jp_enterprise_query.wording import counted
+from jp_enterprise_query.wording import agreeing, counted
 
 # The order of testing. What reads rows sees only those that bitmaps have left, and what is
 # reported as left out is counted among the rows that passed everything else.
@@ -31,6 +31,7 @@ class Condition(NamedTuple):
     notes: Sequence[str] = ()
     hint: str = ""  # for when it leaves no company
     estimated: BitMap | None = None  # the rows that it judges by an estimate
+    on_left_out: Callable[[int], str] | None = None  # from CLOSED on: a note on how many fail it
 
 
 def among(flag: str, applied: Mapping[str, object], rows: BitMap) -> Condition:
@@ -113,4 +114,14 @@ def _closed(index: Index, filters: Filters, clauses: Sequence[Condition]) -> Ite
     if not filters.include_closed and filters.ids is None:
         asked = {clause.column for clause in clauses}
         unwanted = (index.known(name) for name in index.schema.hiding if name not in asked)
-        yield among("", {}, index.live.difference(BitMap(), *unwanted))._replace(stage=CLOSED)
+        is_open = among("", {}, index.live.difference(BitMap(), *unwanted))
+        yield is_open._replace(stage=CLOSED, on_left_out=_on_closed)
+
+
+def _on_closed(count: int) -> str:
+    return left_out(count, "closed or hidden company", "", "Add --include-closed")
+
+
+def left_out(count: int, noun: str, reason: str, remedy: str) -> str:
+    were, them = agreeing(count, "was", "were"), agreeing(count, "it", "them")
+    return f"{counted(count, noun)} {were} left out{reason}. {remedy} to keep {them}."

@@ -7,7 +7,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.filters.conditions import CLOSED, Condition
+from jp_enterprise_query.search.filters.conditions import CLOSED, Condition, left_out
 from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.wording import agreeing, counted
 
@@ -35,11 +35,11 @@ def select(index: Index, filters: Filters, conditions: Sequence[Condition]) -> S
             unjudged[field.name] = field, unjudged.get(field.name, (field, BitMap()))[1] | unknown
             doubtful |= unknown
         if condition.stage >= CLOSED:
-            left_out = rows - passing
-            count = len(left_out if filters.include_unknown else left_out - doubtful)
+            failing = rows - passing
+            count = len(failing if filters.include_unknown else failing - doubtful)
             for name in condition.applied:
                 applied[name] = {**applied[name], "excluded": count}
-            notes += [_on_closed(count)] if count and condition.stage == CLOSED else []
+            notes += [condition.on_left_out(count)] if count and condition.on_left_out else []
         rows = passing | unknown if unknown else passing
 
     counts = {name: rows.intersection_cardinality(its) for name, (_, its) in unjudged.items()}
@@ -84,17 +84,8 @@ def _applied(filters: Filters, conditions: Sequence[Condition]) -> dict[str, Any
     return applied | {name: True for name in switches if getattr(filters, name)}
 
 
-def _on_closed(count: int) -> str:
-    return _left_out(count, "closed or hidden company", "", "--include-closed")
-
-
 def _on_unknown(count: int, missing: str, are_kept: bool) -> str:
     reason = f" because {agreeing(count, 'its', 'their')} {missing} is unknown"
     if are_kept:
         return f"{count:,} of these may not really match,{reason}."
-    return _left_out(count, "company", reason, "--include-unknown")
-
-
-def _left_out(count: int, noun: str, reason: str, flag: str) -> str:
-    were, them = agreeing(count, "was", "were"), agreeing(count, "it", "them")
-    return f"{counted(count, noun)} {were} left out{reason}. Add {flag} to keep {them}."
+    return left_out(count, "company", reason, "Add --include-unknown")

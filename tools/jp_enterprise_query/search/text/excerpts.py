@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from jp_enterprise_query.japanese.words import squeeze, tokenize
@@ -37,8 +37,13 @@ class HighlightTerm:
                     yield start, start + len(phrase)
 
 
-def excerpt_of_terms(terms: Sequence[HighlightTerm], text: str) -> Excerpt | None:
-    """The text is cut as the index cut it, so that 京都 is never marked in 東京都."""
+def excerpt_of_terms(
+    terms: Sequence[HighlightTerm], text: str, rate: Callable[[list[str], Span], int] | None = None
+) -> Excerpt | None:
+    """The text is cut as the index cut it, so that 京都 is never marked in 東京都.
+
+    `rate` says whether a match is a poor, a fair or a good one to show: -1, 0 or 1.
+    """
     initials = {initial for term in terms for initial in term.initials}
     matching = []
     for sentence in _SENTENCE.finditer(text):
@@ -46,12 +51,16 @@ def excerpt_of_terms(terms: Sequence[HighlightTerm], text: str) -> Excerpt | Non
             continue
         words = tokenize(sentence[0]).split()
         if spans := [found for term in terms if (found := list(term.spans(words)))]:
-            matching.append((spans, sentence, words))
-            if len(spans) == len(terms) or len(matching) == _SENTENCES_TRIED:
+            rating = max(rate(words, span) for each in spans for span in each) if rate else 1
+            if rate:
+                spans = [[s for s in each if rate(words, s) >= min(0, rating)] for each in spans]
+            matching.append(((rating, len(spans)), spans, sentence, words))
+            is_best = matching[-1][0] == (1, len(terms))
+            if is_best or len(matching) == _SENTENCES_TRIED * (3 if rate else 1):
                 break
     if not matching:
         return None
-    spans, sentence, words = max(matching, key=lambda entry: len(entry[0]))
+    _, spans, sentence, words = max(matching, key=lambda entry: entry[0])
     ordered = sorted(span for found in spans for span in found)
     # Only the matches near the first can be shown, and finding each one's place takes time.
     near = [span for span in ordered if span[0] - ordered[0][0] < _LENGTH // 2]

@@ -102,7 +102,7 @@ class _Speller:
         return list({w for form in self._forms(start, end) for w in self._known.get(form, ())})
 
     def _forms(self, start: int, end: int) -> set[str]:
-        """A piece as it stands, and without its okurigana. The し of 提供し is a word of its own."""
+        """A piece, with and without okurigana. The し of 提供し is a word of its own."""
         piece = self._text[start:end]
         if (plain := plain_spelling(piece)) == piece or any(
             "ぁ" <= self._text[cut] <= "ゖ" and not is_kana(self._text[cut - 1])

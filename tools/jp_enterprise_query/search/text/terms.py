@@ -12,7 +12,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.words import squeeze
 from jp_enterprise_query.search.filters.conditions import Condition, among
-from jp_enterprise_query.search.page import Excerpt
+from jp_enterprise_query.search.page import DEFAULT_LIMIT, Excerpt, Ranking
 from jp_enterprise_query.search.text import grammar
 from jp_enterprise_query.search.text.excerpts import excerpt_of_terms
 from jp_enterprise_query.search.text.grammar import Joined, Not, Query, Term
@@ -30,37 +30,56 @@ class TextMatch(NamedTuple):
     terms: Sequence[Weighted] = ()  # none if the matches are not ranked
     whole: BitMap | None = None  # the rows that match by whole words, and so rank first
     advice: Callable[[BitMap], Iterable[str]] | None = None  # given the rows that were searched
+    ranking: Ranking | None = None  # in place of BM25
 
 
-def match_query(index: Index, text: str, synonyms: Synonyms) -> TextMatch:
-    written = grammar.parse(text)
-    query = with_compounds(written, synonyms)
-    found: dict[Term, Occurrences] = {}
-    for term, _ in _terms(query):
-        if not squeeze(term.text):
-            raise BadRequest(f"{term.text!r} is not indexed. To find it as written, use -F.")
-        found[term] = found.get(term) or Occurrences.find(index, term, synonyms)
-    counts = {term: each.whole + each.partial for term, each in found.items()}
+class FoundQuery:
+    """A query, with the occurrences of each of its terms."""
 
-    def rows(query: Query, wholly: bool = False) -> BitMap:
+    def __init__(self, index: Index, text: str, synonyms: Synonyms) -> None:
+        self._index, self._written = index, grammar.parse(text)
+        self.tree = with_compounds(self._written, synonyms)
+        self.found: dict[Term, Occurrences] = {}
+        for term, _ in _terms(self.tree):
+            if not squeeze(term.text):
+                raise BadRequest(f"{term.text!r} is not indexed. To find it as written, use -F.")
+            self.found[term] = self.found.get(term) or Occurrences.find(index, term, synonyms)
+        self._counts = {term: each.whole + each.partial for term, each in self.found.items()}
+        self._wanted = list(dict.fromkeys(term for term, wanted in _terms(self.tree) if wanted))
+        self.highlights = [self.found[term].highlight for term in self._wanted]
+
+    def rows(self, query: Query, wholly: bool = False) -> BitMap:
         if isinstance(query, Term):
-            return (found[query].whole if wholly else counts[query]).known
+            return (self.found[query].whole if wholly else self._counts[query]).known
         if isinstance(query, Not):
-            return index.live - rows(query.operand)
-        operands = (rows(operand, wholly) for operand in query.operands)
+            return self._index.live - self.rows(query.operand)
+        operands = (self.rows(operand, wholly) for operand in query.operands)
         return reduce(and_ if query.operator == "AND" else or_, operands)
 
-    applied = {"query": grammar.show(written), **also_searched(found.values())}
-    # Each word that must be there is a condition of its own, so advice can name the one at fault.
-    required = query.operands if isinstance(query, Joined) and query.operator == "AND" else [query]
-    wanted = list(dict.fromkeys(term for term, is_wanted in _terms(query) if is_wanted))
-    return TextMatch(
-        [among(f"`{grammar.show(part)}`", applied, rows(part)) for part in required],
-        partial(excerpt_of_terms, [found[term].highlight for term in wanted]),
-        [Weighted.of(index, counts[term]) for term in wanted],
-        rows(query, wholly=True),
-        partial(on_passed_over, index, [found[term] for term in wanted if not term.prefix]),
-    )
+    def match(self) -> TextMatch:
+        tree = self.tree
+        applied = {"query": grammar.show(self._written), **also_searched(self.found.values())}
+        # Each word that must be there is a condition, so that advice can name the one at fault.
+        required = tree.operands if isinstance(tree, Joined) and tree.operator == "AND" else [tree]
+        return TextMatch(
+            [among(f"`{grammar.show(part)}`", applied, self.rows(part)) for part in required],
+            partial(excerpt_of_terms, self.highlights),
+            [Weighted.of(self._index, self._counts[term]) for term in self._wanted],
+            self.rows(tree, wholly=True),
+            self._advice,
+        )
+
+    def on_passed_over(self, searched: BitMap) -> Iterator[str]:
+        whole_words = [self.found[term] for term in self._wanted if not term.prefix]
+        return on_passed_over(self._index, whole_words, searched)
+
+    def _advice(self, searched: BitMap) -> Iterator[str]:
+        yield from self.on_passed_over(searched)
+        if len(searched & self.rows(self.tree) & self._index.known("description")) > DEFAULT_LIMIT:
+            yield (
+                "A description may only mention the words, as a customer or a use. "
+                "--own-business keeps the companies that are in that business."
+            )
 
 
 def _terms(query: Query, wanted: bool = True) -> Iterator[tuple[Term, bool]]:
