@@ -1,61 +1,70 @@
-"""Measure `company similar`: how many of a company's ten nearest share its withheld sector.
+"""Measure `company similar`: how many of a company's ten nearest share its sector.
 
-Usage: python scripts/measure_similar.py LISTED_COMPANIES.md.xz [EVERY_NTH_SEED]
+Usage: python scripts/measure_similar.py LISTED.md.xz [--withhold] [--every N] [--among FILE…]
+       python scripts/measure_similar.py LISTED.md.xz --data FOLDER
+
+The listed companies are the seeds, and only they count as peers. `--withhold` imports them without
+their sectors, and `--among` with other files. A FOLDER holds them already.
 """
 
 import lzma
 import re
-import sys
 import tempfile
+from argparse import ArgumentParser
 from collections import Counter
 from pathlib import Path
 
-from jp_enterprise_query import DataFolder, Searcher, View, import_files
+from jp_enterprise_query import DataFolder, ImportOptions, Searcher, View, import_files
 
 NUMBER = re.compile(r"法人番号：(\d{13})")
 SECTOR = re.compile(r" \| 業種：([^|\n]*?)(?= \||$)")
 TOP = 10
 
 
-def withhold_sectors(listed: Path, blind: Path) -> dict[str, str]:
-    """Copy the file without its 業種, and return each company's."""
+def copy_listed(listed: Path, copy: Path, withhold: bool) -> dict[str, str]:
+    """Return each company's 業種."""
     sectors = {}
-    with (
-        lzma.open(listed, "rt", encoding="utf-8") as lines,
-        blind.open("w", encoding="utf-8") as to,
-    ):
+    with lzma.open(listed, "rt", encoding="utf-8") as lines, copy.open("w", encoding="utf-8") as to:
         for line in lines:
             if (number := NUMBER.match(line)) and (sector := SECTOR.search(line)):
                 sectors[number[1]] = sector[1]
-            to.write(SECTOR.sub("", line, count=1))
+            to.write(SECTOR.sub("", line, count=1) if withhold else line)
     return sectors
 
 
-def measure(searcher: Searcher, sectors: dict[str, str], step: int) -> None:
+def share_of_peers(searcher: Searcher, sectors: dict[str, str], every: int) -> float:
     index = searcher.index
-    if index.known("industry"):
-        sys.exit("Some sectors were not withheld.")
     described = index.columns(index.known("description"), "corporate_number")
-    seeds = sorted(number for _, number in described if number in sectors)[::step]
-    sizes, same, chance = Counter(sectors.values()), 0, 0.0
+    seeds, same = sorted(number for _, number in described if number in sectors)[::every], 0
     for seed in seeds:
         nearest = searcher.similar([seed], view=View(limit=TOP, advice=False)).companies
         same += sum(sectors.get(each.corporate_number) == sectors[seed] for each in nearest)
-        chance += (sizes[sectors[seed]] - 1) / (len(index.live) - 1)
+    sizes = Counter(sectors.values())
+    chance = sum(sizes[sectors[seed]] - 1 for seed in seeds) / len(seeds) / (len(sectors) - 1)
     print(f"{len(seeds):,} seeds among {len(index.live):,} companies in {len(sizes)} sectors")
-    print(f"Of the top {TOP}, in the seed's sector: {same / (TOP * len(seeds)):.1%}")
-    print(f"By chance: {chance / len(seeds):.1%}")
+    print(f"By chance, among the listed alone: {chance:.1%}")
+    return same / (TOP * len(seeds))
 
 
 def main() -> None:
-    if len(sys.argv) not in (2, 3):
-        sys.exit(__doc__)
+    parser = ArgumentParser(usage=__doc__)
+    parser.add_argument("listed", type=Path)
+    parser.add_argument("--withhold", action="store_true")
+    parser.add_argument("--every", type=int, default=1)
+    parser.add_argument("--among", type=Path, nargs="+", default=[])
+    parser.add_argument("--data", type=Path)
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        blind, folder = Path(scratch, "listed.md"), DataFolder.at(Path(scratch, "data"))
-        sectors = withhold_sectors(Path(sys.argv[1]), blind)
-        import_files(folder, [blind])
+        copy, folder = (
+            Path(scratch, "listed.md"),
+            DataFolder.at(given.data or Path(scratch, "data")),
+        )
+        sectors = copy_listed(given.listed, copy, given.withhold)
+        if not given.data:
+            import_files(folder, [*given.among, copy], ImportOptions(packed=True))
         with Searcher(folder) as searcher:
-            measure(searcher, sectors, int(sys.argv[2]) if sys.argv[2:] else 1)
+            share = share_of_peers(searcher, sectors, given.every)
+    print(f"Of the top {TOP}, in the seed's sector: {share:.1%}")
 
 
 if __name__ == "__main__":

@@ -29,6 +29,8 @@ def similar(
 ) -> None:
     """More companies like these, by the words that set them apart, their industry and size.
 
+    One with no description is compared by its industry, name, size, age and place.
+
     \b
     Examples:
       company similar 9994942859575 --location 関東 --limit 10

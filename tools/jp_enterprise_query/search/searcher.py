@@ -106,14 +106,13 @@ class Searcher:
     def similar(
         self, numbers: Sequence[str], filters: Filters | None = None, view: View | None = None
     ) -> Page:
-        """The other companies that are most like these, each with the words that it shares."""
-        from jp_enterprise_query.search.text.similar import SimilarityQuery
+        """The other companies that are most like these, each with what it shares."""
+        from jp_enterprise_query.search.similar.query import SimilarityQuery
 
+        filters = filters or Filters()
         with self.index.reading():
-            like = SimilarityQuery(self.index, corporate_numbers(numbers))
-            page = self._answer(
-                filters or Filters(), view or View(), like.ranking, [like.condition]
-            )
+            like = SimilarityQuery(self._index_for(filters), corporate_numbers(numbers))
+            page = self._answer(filters, view or View(), like.ranking, [like.condition])
         return replace(page, notes=(*like.notes, *page.notes))
 
     def match(self, entries: Iterable["Entry"]) -> list["Match"]:

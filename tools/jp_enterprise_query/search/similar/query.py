@@ -1,0 +1,137 @@
+"""What some seed companies have in common, as a condition and a ranking.
+
+Those with a description give a weighted BM25 query of their most telling words. The others give
+traits. Each kind has as much say as it has seeds.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+from pyroaring import BitMap
+
+from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.fields.field import union
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.index.sliced import as_array
+from jp_enterprise_query.search.filters.conditions import among
+from jp_enterprise_query.search.page import Ranked
+from jp_enterprise_query.search.similar import traits
+from jp_enterprise_query.search.similar.traits import Trait
+from jp_enterprise_query.search.similar.words import telling_words, to_show
+from jp_enterprise_query.search.text.ranking import score_all, top
+from jp_enterprise_query.wording import some_of
+
+_SEEDS = 200  # which bounds the work
+_SHOWN = 6
+
+# Unlike in a search, the tenth use of a word still tells: it is what the company is about.
+_K1, _B = 4.0, 0.9
+# What each thing in common adds to the words' score, as a share of it.
+_CATEGORIES, _SIZE = {"industry": 0.6, "sub_industry": 0.25}, 0.1
+_NO_WORDS = 0.01  # the words' score of a company that is alike in industry alone
+
+
+class SimilarityQuery:
+    def __init__(self, index: Index, numbers: Sequence[str]) -> None:
+        self._index = index
+        rows = index.rows_of(numbers := list(dict.fromkeys(numbers)))
+        own, with_text = BitMap(rows.values()), index.known("description")
+        chosen = sorted(rows.values(), key=lambda row: row not in with_text)[:_SEEDS]
+        described = index.stated.companies_at([r for r in chosen if r in with_text], described=True)
+        bare = index.companies_at([r for r in chosen if r not in with_text], bounded=["founded"])
+        self.notes = list(_on_seeds(index, numbers, rows))
+
+        self._terms = telling_words(index, described, own)
+        kinds = list(_same_kind(index, described))
+        self._boosts = [*kinds, *traits.same_size(index.stated, described, _SIZE)]
+        self._by_words = union(term.counts.known for term in self._terms.values()) or union(
+            kind.rows for kind in kinds
+        )
+        self._traits = traits.traits_of(index, bare)
+        by_traits = self._alike_by_traits(may_go_by_place=not described)
+        self._traits = self._traits if by_traits else []
+        if not (described or by_traits):
+            raise BadRequest(
+                f"There is nothing to compare by. {' '.join(self.notes) or 'The list is empty.'}\n"
+                "Give a company that has a description, an industry or an address."
+            )
+        self._share_of_traits = len(bare) / len(chosen)
+
+        read: dict[str, object] = {"seeds": len(rows), "words": to_show(self._terms, 2 * _SHOWN)}
+        if self._traits:
+            read["by"] = by = _by_kind(self._traits)
+            self.notes.append(f"In place of a description, the comparison went by {', '.join(by)}.")
+        self.condition = among(
+            "the similarity", {"similar": read}, (self._by_words | by_traits) - own
+        )
+        by_industry = union(trait.rows for trait in self._traits if trait.kind == traits.INDUSTRY)
+        if estimated := by_industry & index.estimated("industry"):
+            self.condition = self.condition._replace(column="industry", estimated=estimated)
+
+    def _alike_by_traits(self, may_go_by_place: bool) -> BitMap:
+        """Size, age and place only order those of the same trade, unless no trade is known."""
+        of_trade = (traits.INDUSTRY, traits.NAME)
+        if rows := union(trait.rows for trait in self._traits if trait.kind in of_trade):
+            return rows
+        rows = union(trait.rows for trait in self._traits if trait.kind == traits.PLACE)
+        if not (rows and may_go_by_place):
+            return BitMap()
+        self.notes.append("Nothing tells the trade, so these may be in any business.")
+        return rows
+
+    def ranking(self, rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
+        for row, score in islice(
+            top(self._index, rows, self._scores(rows), offset + count), offset, None
+        ):
+            words = (word for word, term in self._terms.items() if row in term.counts.known)
+            alike = _by_kind(trait for trait in self._traits if row in trait.rows)
+            labels = [f"{kind}: {found[0]}" for kind, found in alike.items()]
+            yield row, {"score": score, "shared": [*to_show(words, _SHOWN), *labels]}
+
+    def _scores(self, rows: BitMap) -> NDArray[np.float64]:
+        if not self._traits:
+            return self._word_scores(rows)
+        scores = np.zeros(self._index.row_count)
+        for trait in self._traits:
+            scores[as_array(trait.rows & rows)] += trait.weight
+        scores *= self._share_of_traits / sum(trait.weight for trait in self._traits)
+        if self._by_words:  # all of them, so that no filter changes the scale
+            of_words = self._word_scores(self._by_words)
+            scores += (1 - self._share_of_traits) * of_words / of_words.max()
+        return scores
+
+    def _word_scores(self, rows: BitMap) -> NDArray[np.float64]:
+        scores = score_all(self._index, rows, list(self._terms.values()), _K1, _B) + _NO_WORDS
+        for boost in self._boosts:
+            scores[as_array(boost.rows & rows)] *= 1 + boost.weight
+        return scores
+
+
+def _on_seeds(index: Index, numbers: Sequence[str], rows: dict[str, int]) -> Iterator[str]:
+    if missing := [number for number in numbers if number not in rows]:
+        yield f"The index does not hold {some_of(missing)}."
+    if blank := [row for row in rows.values() if row not in index.known("description")]:
+        named = index.columns(blank, "corporate_number", "name")
+        yield f"There is no description of {some_of([f'{n} {name}' for _, n, name in named])}."
+    if len(rows) > _SEEDS:
+        yield f"Only {_SEEDS} of the {len(rows):,} companies given were read."
+
+
+def _same_kind(index: Index, seeds: Sequence[Company]) -> Iterator[Trait]:
+    for field, share in _CATEGORIES.items():
+        values = Counter(value for seed in seeds if (value := seed.text(field)))
+        for value, count in values.items():
+            rows = index.stated.having(field, value)
+            yield Trait(traits.INDUSTRY, value, rows, share * count / values.total())
+
+
+def _by_kind(found: Iterable[Trait]) -> dict[str, list[str]]:
+    """The first few labels of each kind."""
+    labels: dict[str, dict[str, None]] = {}
+    for trait in found:
+        labels.setdefault(trait.kind, {})[trait.label] = None
+    return {kind: list(its)[:_SHOWN] for kind, its in labels.items()}
