@@ -81,6 +81,7 @@ def _import(shell: Shell, raw: Path, work: Path, peers: bool) -> None:
 def _commands(shell: Shell) -> None:
     time_commands(shell, "COMPANY-SEARCH", cases.FILTERS + cases.LOOKUPS)
     time_commands(shell, "COMPANY-GREP", cases.TEXTS)
+    time_commands(shell, "--OWN-BUSINESS", cases.OWN_BUSINESS)
     time_commands(shell, "--ANY", cases.SENTENCES)
 
 

@@ -1,7 +1,7 @@
 """The queries, each as a command and as what the peers need in order to answer it too."""
 
 import shlex
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from jp_enterprise_query import Filters, View
 from jp_enterprise_query.search.searcher import Mode
@@ -12,6 +12,8 @@ SENTENCE = (
     "開発し、導入支援やコンサルティングまで全国で提供している会社を探しています"
 )
 
+_FLAGS = {"regex": "-E", "literal": "-F", "any": "--any", "own": "--own-business"}
+
 
 @dataclass(frozen=True)
 class Case:
@@ -21,7 +23,7 @@ class Case:
     mode: Mode = "query"
 
     def command(self) -> list[str]:
-        flag = {"regex": ["-E"], "literal": ["-F"], "any": ["--any"], "query": []}[self.mode]
+        flag = [_FLAGS[self.mode]] if self.mode in _FLAGS else []
         words = ["company-grep", *flag, self.query] if self.query else ["company-search"]
         for name, value in self.filters.to_json().items():
             for each in value if isinstance(value, list) else [value]:
@@ -95,6 +97,7 @@ TEXTS = [
     Case(TOKYO, query="事業"),
     Case(view=View(offset=5000), query="販売"),
 ]
+OWN_BUSINESS = [replace(case, mode="own") for case in TEXTS]
 SENTENCES = [Case(query=SENTENCE, mode="any")]
 PATTERNS = [
     Case(query="従業員.*[1-4][0-9]名", mode="regex"),

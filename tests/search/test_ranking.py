@@ -8,6 +8,7 @@ import pytest
 from jp_enterprise_query import Filters, View
 from jp_enterprise_query.index.layout import NAME_WEIGHT
 from jp_enterprise_query.japanese.words import tokenize
+from jp_enterprise_query.search.text.ranking import Weighted, best, score_all, top
 from tests.search import naive
 from tests.search.corpora import EVERY_ROW, WORDS, described, indexed, numbers, positions
 
@@ -95,3 +96,27 @@ def test_whole_words_rank_above_parts_of_words_on_every_page(tmp_path):
     first, second = (hit.details["score"] for hit in page.hits)
     assert positions(page) == [1, 0] and first > second
     assert positions(searcher.grep("アプリ", view=View(offset=1))) == [0]
+
+
+@pytest.mark.parametrize("mode", ["query", "any"])
+def test_among_bare_names_a_name_ranks_between_a_subject_and_a_mention(tmp_path, mode):
+    asides = "品質の向上に努めております。" * 20
+    records = [
+        {"description": f"物流を担う。{asides}"},
+        {"name": "青空物流"},
+        {"description": "物流を担う。" * 8 + asides},
+        *[{}] * 200,
+    ]
+    assert positions(indexed(tmp_path, records).grep("物流", mode=mode)) == [2, 1, 0]
+
+
+def test_among_bare_names_splitting_sets_scores_as_scoring_every_row(tmp_path):
+    chance = random.Random(5)
+    records = [{"name": "".join(chance.choices(WORDS, k=chance.randint(1, 3)))} for _ in range(300)]
+    for record in records[:60]:
+        record["description"] = "、".join(chance.choices(WORDS, k=chance.randint(1, 30)))
+    index = indexed(tmp_path, records).index
+    terms = [Weighted.of(index, index.postings.counts([(word,)])) for word in WORDS[3:6]]
+    rows = terms[0].counts.known | terms[1].counts.known
+    every = dict(top(index, rows, score_all(index, rows, terms), len(rows)))
+    assert dict(best(index, rows, terms, len(rows))) == pytest.approx(every) and len(every) > 100

@@ -135,3 +135,20 @@ def test_a_sentence_finds_words_as_a_query_does(tmp_path, sentence):
 def test_a_sentence_that_is_empty_of_words_or_too_long_is_refused(cases, sentence):
     with pytest.raises(BadRequest):
         cases.grep(sentence, mode="any")
+
+
+def test_the_other_spellings_that_were_found_are_reported(cases):
+    applied = cases.grep("メッキ OR 引越 OR ネットワーク").applied
+    assert applied["spellings"] == {"メッキ": ["めっき"], "引越": ["引っ越し"]}
+
+
+@pytest.mark.parametrize(("term", "longer"), [("ケア", "ヘルスケア"), ("3D", "3DCG")])
+def test_a_short_term_says_what_it_passed_over(tmp_path, term, longer):
+    records = [
+        {"description": f"{term}の提供と{longer}の研究"},
+        {"description": f"{longer}の提供", "prefecture": "東京都"},
+    ]
+    searcher = indexed(tmp_path, records)
+    [note] = searcher.grep(term).notes
+    assert f"such as {longer}. At least 1 company has" in note
+    assert not searcher.grep(f"{term} OR 潜水艦", Filters(ids=number(0))).notes

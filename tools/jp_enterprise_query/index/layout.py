@@ -76,7 +76,8 @@ def tables(schema: Schema) -> str:
 
 # Views of FTS5's postings. They are temporary so that a browser of the file never counts them.
 VOCABULARY_VIEWS = "".join(
-    f"CREATE VIRTUAL TABLE temp.{table}_{kind} USING fts5vocab(main, {table}, {kind});"
+    f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.{table}_{kind} "
+    f"USING fts5vocab(main, {table}, {kind});"
     for table in ("docs", "pairs")
     for kind in ("row", "instance")
 )

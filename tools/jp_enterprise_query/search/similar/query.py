@@ -32,6 +32,7 @@ _SHOWN = 6
 _K1, _B = 4.0, 0.9
 # What each thing in common adds to the words' score, as a share of it.
 _CATEGORIES, _SIZE = {"industry": 0.6, "sub_industry": 0.25}, 0.1
+_BARE = 0.5  # so that a word in a bare name counts about as one use in a description does
 _NO_WORDS = 0.01  # the words' score of a company that is alike in industry alone
 
 
@@ -48,9 +49,8 @@ class SimilarityQuery:
         self._terms = telling_words(index, described, own)
         kinds = list(_same_kind(index, described))
         self._boosts = [*kinds, *traits.same_size(index.stated, described, _SIZE)]
-        self._by_words = union(term.counts.known for term in self._terms.values()) or union(
-            kind.rows for kind in kinds
-        )
+        sharing = union(term.counts.known for term in self._terms.values())
+        self._by_words = (sharing or union(kind.rows for kind in kinds)) - own
         self._traits = traits.traits_of(index, bare)
         by_traits = self._alike_by_traits(may_go_by_place=not described)
         self._traits = self._traits if by_traits else []
@@ -106,6 +106,7 @@ class SimilarityQuery:
 
     def _word_scores(self, rows: BitMap) -> NDArray[np.float64]:
         scores = score_all(self._index, rows, list(self._terms.values()), _K1, _B) + _NO_WORDS
+        scores[as_array(rows - self._index.known("description"))] *= _BARE
         for boost in self._boosts:
             scores[as_array(boost.rows & rows)] *= 1 + boost.weight
         return scores
