@@ -92,5 +92,6 @@ def question(searcher: Searcher, case: Case, page: Page) -> Callable[[Ask], int]
 
 def _group_key(searcher: Searcher, name: str) -> str:
     bands = searcher.index.schema[name].bands
-    choices = " ".join(f"WHEN {name} >= {low} THEN '{low}'" for low in reversed(bands))
+    quoted = "'{}'" if _COLUMNS[name] == "VARCHAR" else "{}"  # a date is text
+    choices = " ".join(f"WHEN {name} >= {quoted.format(low)} THEN {low}" for low in reversed(bands))
     return f"CASE {choices} END" if bands else name

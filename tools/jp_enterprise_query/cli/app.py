@@ -33,6 +33,7 @@ def run(app: typer.Typer, name: str) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):  # a cp932 console has no 𠮷
             stream.reconfigure(errors="backslashreplace")
     sys.argv[0] = name
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads slows NumPy's import
     try:
         app(prog_name=name)
     except CompanyError as error:

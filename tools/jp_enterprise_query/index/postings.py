@@ -4,8 +4,8 @@ Frequent terms have their counts ready as bitmaps. The rest are read from FTS5.
 """
 
 import json
-from collections.abc import Collection, Iterable, Sequence
-from itertools import pairwise, product, repeat
+from collections.abc import Iterable, Sequence
+from itertools import pairwise, repeat
 
 import apsw
 from pyroaring import BitMap
@@ -29,7 +29,6 @@ class Postings:
     def __init__(self, db: apsw.Connection) -> None:
         self._db = db
         db.register_fts5_function("weighted_count", _weighted_count)
-        db.register_fts5_function("first_position", _first_position)
 
     def counts(self, phrases: Iterable[Phrase]) -> Counts:
         """The occurrences of all these phrases together."""
@@ -76,39 +75,6 @@ class Postings:
             zip(repeat(fts_phrase(phrase)), doubtful),
         )
         return counts + Counts.of(row for row, count in found for _ in range(count))
-
-    def followed(self, phrases: Collection[Phrase], endings: Iterable[Phrase]) -> Counts:
-        """The occurrences of these phrases that have one of the endings after them."""
-        lasts, longer = {phrase[-1] for phrase in phrases}, set()
-        for ending in endings:
-            # Most pairs never occur, and one statement finds those that do.
-            possible = lasts if is_stopword(ending[0]) else set(self.preceding(lasts, ending[0]))
-            longer |= {phrase + ending for phrase in phrases if phrase[-1] in possible}
-        return self.counts(longer)
-
-    def near(self, phrases: Iterable[Phrase], words: Iterable[str], distance: int) -> BitMap:
-        """The rows whose description has at most so many words between a phrase and a word."""
-        queries = (
-            (f"description: NEAR({fts_phrase(phrase)} {fts_phrase([word])}, {distance})",)
-            for phrase, word in product(phrases, words)
-        )
-        found = self._db.executemany("SELECT json_group_array(rowid) FROM docs(?)", queries)
-        return BitMap(row for (rows,) in found for row in json.loads(rows))
-
-    def first_positions(self, phrases: Iterable[Phrase]) -> tuple[dict[int, int], BitMap]:
-        """How many words of each description come before any phrase; and the rows named by one."""
-        first: dict[int, int] = {}
-        named = BitMap()
-        for query in map(fts_phrase, phrases):
-            found = self._db.execute(
-                "SELECT rowid, first_position(docs) FROM docs(?)", (f"description: {query}",)
-            )
-            first.update([(row, at) for row, at in found if at <= first.get(row, at)])
-            rows = self._db.execute(
-                "SELECT json_group_array(rowid) FROM docs(?)", (f"name: {query}",)
-            )
-            named.update(json.loads(rows.get))
-        return first, named
 
     def has(self, phrase: Phrase) -> bool:
         return bool(self._db.execute("SELECT 1 FROM docs(?) LIMIT 1", (fts_phrase(phrase),)).get)
@@ -202,10 +168,6 @@ def _pairs_by_count(db: apsw.Connection, pairs: Sequence[str]) -> list[tuple[int
 def _just_below(term: str) -> str:
     """FTS5 takes < for <=."""
     return term[:-1] + chr(ord(term[-1]) - 1) + _LAST_CHARACTER
-
-
-def _first_position(match: apsw.FTS5ExtensionApi, *_: object) -> int:
-    return match.phrase_column_offsets(0, 0)[0]
 
 
 def _weighted_count(match: apsw.FTS5ExtensionApi, *_: object) -> int:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import apsw
 
+from jp_enterprise_query.index.layout import fts_phrase
 from jp_enterprise_query.japanese.words import (
     NEGATIONS,
     is_kana,
@@ -78,6 +79,12 @@ class Vocabulary:
             ),
         )
         return [form for (form,) in found if form != word]
+
+    def with_a_hyphen(self, word: str) -> list[str]:
+        """The ways in which some text has this word with a hyphen inside."""
+        halves = [(word[:cut], "-", word[cut:]) for cut in range(1, len(word))]
+        query = "SELECT 1 FROM docs(?) LIMIT 1"
+        return ["".join(h) for h in halves if self._db.execute(query, (fts_phrase(h),)).get]
 
     def with_letters(self, letters: str) -> list[str]:
         """Every word in which this run of ASCII letters may lie."""

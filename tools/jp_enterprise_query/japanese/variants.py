@@ -38,6 +38,7 @@ class Known(Protocol):
 
     def holding(self, texts: set[str]) -> set[str]: ...
     def with_accents(self, word: str) -> list[str]: ...
+    def with_a_hyphen(self, word: str) -> list[str]: ...
 
 
 class Variant(NamedTuple):
@@ -197,9 +198,7 @@ def _in_other_letters(words: Sequence[Entry], at: int, known: Known) -> Iterator
             c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c)
         )
         yield from sorted({plain, *known.with_accents(plain)} - {text})
-        halves = [(text[:cut], text[cut:]) for cut in range(1, len(text))]
-        held = known.holding({half for pair in halves for half in pair})
-        yield from (f"{a}-{b}" for a, b in halves if a in held and b in held)
+        yield from known.with_a_hyphen(text)
 
 
 def _may_have_a_hyphen(before: str, after: str) -> bool:

@@ -4,7 +4,7 @@ A logistic model weighs a few signs. All come from the index, since an exact cou
 on every match, and reading them all would take seconds.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice, product
 
@@ -15,7 +15,8 @@ from pyroaring import BitMap
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.index.sliced import Counts, as_array, as_bitmap
+from jp_enterprise_query.index.sliced import BitSlicedColumn, Counts, as_array, as_bitmap
+from jp_enterprise_query.index.surroundings import Surroundings
 from jp_enterprise_query.search.filters.conditions import EXCLUSION, among, left_out
 from jp_enterprise_query.search.page import Ranked
 from jp_enterprise_query.search.text.excerpts import Span, excerpt_of_terms
@@ -41,23 +42,21 @@ _OWN_ENDINGS = _phrases("事業 部門 製造 販売 専門 セグメント 運�
 # Words on either side of it, with the most words between.
 _DOING = ("製造", "販売", "運営"), 1
 _A_COMPANY = ("株", "株式"), 10  # a filing names the subsidiary that runs each business
-_A_USE = ("向け", "用途"), 5
 # Whoever uses these supplies other trades, and names them.
 _SUPPLIER_WORDS = ("用途", "使用", "メーカー", "向け", "部品", "装置")
 
 # Fitted by scripts/measure_own_business.py. Above zero, the term is the company's own business.
-BASE = 1.86
+BASE = 1.84
 WEIGHTS = {
-    "log of occurrences": 1.1,
+    "log of occurrences": 1.07,
     "log of length": -0.25,
     "log of first position": -0.2,
-    "in the name": -0.11,  # which counts as three occurrences already
-    "share with a mention's ending": -2.79,
-    "log of own endings": 0.94,
-    "beside a word for doing": 0.86,
-    "near a company's name": 1.08,
-    "near a word for a use": -0.43,
-    "supplier words": -0.54,
+    "in the name": -0.17,  # which counts as three occurrences already
+    "share with a mention's ending": -2.82,
+    "log of own endings": 0.92,
+    "beside a word for doing": 0.84,
+    "near a company's name": 1.1,
+    "supplier words": -0.55,
 }
 _SHORT = 60  # words; so short a description has no room for asides
 _BARELY = 0.01
@@ -112,43 +111,36 @@ def with_rules(weighed: Numbers, found: dict[str, Numbers]) -> Numbers:
 
 
 def signs(index: Index, term: Occurrences, rows: BitMap) -> dict[str, Numbers]:
-    postings, phrases, ids = index.postings, term.highlight.phrases, as_array(rows)
+    around, ids = Surroundings(index, term.highlight.phrases), as_array(rows)
 
     def has(some: BitMap) -> Numbers:
         return np.isin(ids, as_array(some & rows), kind="table").astype(float)
 
-    def times(counts: Counts) -> Numbers:
-        return has(counts.known) + counts.to_array(index.row_count, rows)[ids]
+    def numbers(column: BitSlicedColumn) -> Numbers:
+        return sum((has(b) * 2**n for n, b in enumerate(column.bits)), np.zeros(len(ids)))
 
-    def near(words: Sequence[str], distance: int) -> Numbers:
-        return has(postings.near(phrases, words, distance))
+    def times(counts: Counts) -> Numbers:
+        return has(counts.known) + numbers(counts)
 
     occurrences = times(term.whole + term.partial)
-    first, in_name = postings.first_positions(phrases)
-    position = np.fromiter((first.get(row, 0) for row in rows), float, len(rows))
-    suppliers = (postings.counts([(word,)]).known for word in _SUPPLIER_WORDS)
+    suppliers = (index.postings.counts([(word,)]).known for word in _SUPPLIER_WORDS)
     return {
         "log of occurrences": np.log(occurrences),
-        "log of length": np.log(index.sliced(layout.LENGTH).to_array(index.row_count, rows)[ids]),
-        "log of first position": np.log(10 + position),
-        "in the name": has(in_name),
-        "share with a mention's ending": times(postings.followed(phrases, _MENTION_ENDINGS))
-        / occurrences,
-        "log of own endings": np.log1p(times(postings.followed(phrases, _OWN_ENDINGS))),
-        "beside a word for doing": near(*_DOING),
-        "near a company's name": near(*_A_COMPANY),
-        "near a word for a use": near(*_A_USE),
+        "log of length": np.log(numbers(index.sliced(layout.LENGTH))),
+        "log of first position": np.log(10 + around.words_before(ids)),
+        "in the name": has(around.named),
+        "share with a mention's ending": times(around.followed(_MENTION_ENDINGS)) / occurrences,
+        "log of own endings": np.log1p(times(around.followed(_OWN_ENDINGS))),
+        "beside a word for doing": has(around.near(*_DOING)),
+        "near a company's name": has(around.near(*_A_COMPANY)),
         "supplier words": np.sum([has(each) for each in suppliers], axis=0),
     }
 
 
 def _rate_match(words: Sequence[str], span: Span) -> int:
     """The same for one match in a sentence, to choose the excerpt."""
-    after = tuple(words[span[1] :])
-
-    def ends_in(endings: Iterable[Phrase]) -> bool:
-        return any(after[: len(ending)] == ending for ending in endings)
-
-    if ends_in(_MENTION_ENDINGS):
+    after = words[span[1] : span[1] + 2]  # no ending is longer
+    endings = {tuple(after[:1]), tuple(after)}
+    if not endings.isdisjoint(_MENTION_ENDINGS):
         return -1
-    return int(ends_in(_OWN_ENDINGS) or not set(_DOING[0]).isdisjoint(after[: _DOING[1] + 1]))
+    return int(not (endings.isdisjoint(_OWN_ENDINGS) and set(after).isdisjoint(_DOING[0])))

@@ -51,7 +51,8 @@ def inside_longer_words(index: Index, term: str) -> set[Phrase]:
     text = squeeze(term)
     if len(text) == 2 and is_kana(text):
         return {(found.word,) for found in index.vocabulary.containing(text)}
-    if len(text) > 1 and is_latin(text[-1]) and not text[-1].isdecimal():
+    # After the & of M&A, every word that starts with an A would have to be tried.
+    if len(text) > 1 and text.isalnum() and is_latin(text[-1]) and not text[-1].isdecimal():
         return spell(index, term, prefix=True).partial
     return set()
 
