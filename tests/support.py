@@ -37,6 +37,12 @@ def number(serial):
     return f"{check_digit(base)}{base}"
 
 
+def read_cases(file):
+    """The rows of a tab-separated table under tests/."""
+    lines = (ROOT / "tests" / file).read_text("utf-8").splitlines()
+    return [line.split("\t") for line in lines if line and line[0] != "#"]
+
+
 def write_labelled(path, rows):
     """Rows are dicts by label or field name; one without a number gets that of its position."""
     lines = []

@@ -97,3 +97,19 @@ def test_an_agents_large_export_needs_approval(data, home, monkeypatch):
     file = saved([["会社名"], *[["個人"]] * 10_001])
     company("match", file, "--out", "out.csv", code=4, COMPANY_SESSION_ID="s1")
     assert not Path("out.csv").exists()
+
+
+def test_the_parts_of_an_address_are_named_one_by_one(data):
+    file = saved([["番", "訪問先", "県", "町"], ["1-2-3", "㈱青葉", "東京都", "渋谷区神宮前"]])
+    flags = [word for part in "県町番" for word in ("--address-column", part)]
+    page = run_json("company", "match", file, "--name-column", "訪問先", *flags, "--data", data)
+    assert page["companies"][0]["reason"] == "name + address"
+
+
+def test_the_columns_are_always_told_and_a_missing_address_is_warned_of(data):
+    file = saved([["会社名", "どこ"], ["㈱青葉", SHIBUYA]])
+    told = run("company", "match", file, "--out", "out.csv", "--data", data).stderr
+    assert "name=会社名" in told and "--address-column" in told
+    flags = ("--address-column", "どこ", "--output", "csv")
+    told = run("company", "match", file, *flags, "--data", data).stderr
+    assert "address=どこ" in told and "--address-column" not in told

@@ -7,13 +7,9 @@ import pytest
 
 from jp_enterprise_query import BadRequest, DataFolder, Filters, Searcher, View, import_files
 from tests.search.corpora import EVERY_ROW, indexed, numbers, positions
-from tests.support import ROOT, number, write_labelled
+from tests.support import number, read_cases, write_labelled
 
-PLACES = [
-    line.split("\t")
-    for line in (ROOT / "tests/search/place_cases.tsv").read_text("utf-8").splitlines()
-    if line and line[0] != "#"
-]
+PLACES = read_cases("search/place_cases.tsv")
 
 
 @pytest.fixture(scope="module")

@@ -5,13 +5,9 @@ import pytest
 from jp_enterprise_query import BadRequest, Filters, Searcher
 from jp_enterprise_query.japanese.words import squeeze
 from tests.search.corpora import EVERY_ROW, described, indexed, positions
-from tests.support import ROOT, number
+from tests.support import number, read_cases
 
-CASES = [
-    line.split("\t")
-    for line in (ROOT / "tests/search/text_cases.tsv").read_text("utf-8").splitlines()
-    if line and line[0] != "#"
-]
+CASES = read_cases("search/text_cases.tsv")
 
 
 @pytest.fixture(scope="module")

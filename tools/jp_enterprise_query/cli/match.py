@@ -21,9 +21,12 @@ def match(
     file: Annotated[Path, Argument(metavar="FILE", help="A CSV or .xlsx file, or - for stdin.")],
     *,
     name_column: Annotated[str | None, _column("names: its header, or 1 for the first")] = None,
-    address_column: Annotated[str | None, _column("addresses")] = None,
+    address_column: Annotated[
+        list[str] | None, _column("addresses; repeat it for their parts, in order")
+    ] = None,
     postal_code_column: Annotated[str | None, _column("postal codes")] = None,
     website_column: Annotated[str | None, _column("websites or mail addresses")] = None,
+    phone_column: Annotated[str | None, _column("phone numbers")] = None,
     number_column: Annotated[str | None, _column("corporate or invoice numbers")] = None,
     encoding: Encoding = None,
     limit: Annotated[
@@ -44,11 +47,15 @@ def match(
       company match customers.csv --out matched.xlsx
       company match leads.xlsx --name-column 訪問先 --fields industry,employees --output csv
     """
+    from jp_enterprise_query.search.matching.headings import more_address
+
+    parts = enumerate(address_column or (), 1)
     named = {
         "name": name_column,
-        "address": address_column,
+        **{more_address(n) if n > 1 else "address": header for n, header in parts},
         "postal_code": postal_code_column,
         "website": website_column,
+        "phone": phone_column,
         "corporate_number": number_column,
     }
     columns = {field: header for field, header in named.items() if header}

@@ -1,28 +1,55 @@
-"""A company's name out of what people write around it: notes, honorifics and branches."""
+"""A company's name out of what people write around it: marks, notes, people and branches."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.japanese.lexemes import read_entries
 from jp_enterprise_query.japanese.municipalities import PREFECTURES, all_areas
-from jp_enterprise_query.japanese.names import parse_name
+from jp_enterprise_query.japanese.names import parse_name, read_legal_form
 
 _LONGEST = 200
 
-_NOTE = re.compile(r"【[^】]*】|\[[^\]]*\]|《[^》]*》|<[^>]*>|※.*", re.DOTALL)
-_HONORIFIC = re.compile(r"\s*(?:御中|ご?担当者?様|各位|様|殿)$")
+_NOTE = re.compile(r"【[^】]*】|\[[^\]]*\]|《[^》]*》|<[^>]*>|^※|※.*", re.DOTALL)
+_HONORIFIC = re.compile(r"(?:\s*(?:御中|ご?担当者?様|各位|様|殿|宛て?)|\s+行)$")
+_MARKS = re.compile(r"^[\s●■◆▲▼★☆◎◇・*#]+")
+_CODE = re.compile(r"[a-z]{0,3}-?\d+[\s_.:)-]+|\(([^()]*)\)\s*|[○△□×]\s*")
 _ASIDE = re.compile(r"\s*\(([^()]{2,})\)$")
 _FORMERLY = re.compile(r"^旧(?:社名|商号|称)?[\s:・]*")
 
 _OFFICE = r"(?:支店|支社|営業所|事業所|出張所|工場|本社|本店|本部|オフィス)"
-_UNIT = re.compile(rf"(?:{_OFFICE}|[部課室係])$")
+_UNIT = re.compile(
+    rf"(?:{_OFFICE}|[部課室係]|センター|研究所|倉庫|経理|総務|人事|購買|広報|採用|担当者?"
+    r"|(?:駅前?|[東西南北]口?|号|中央|モール|通り?)店)$"
+    r"|^(?:代表|取締役|執行役員|専務|常務|理事|担当)|^.{0,4}[社会部課所店院室]長"
+)
 _AT_A_PLACE = re.compile(rf"(.+?)(?:{_OFFICE}|店)")
 _AFTER_THE_FORM = re.compile(r"(.+?(?:(?:株式|有限|合同|合資|合名)会社|\([株有同資名]\)))(.+)")
 _REGIONS = "東北 関東 首都圏 北陸 中部 東海 関西 近畿 中国 四国 九州 東日本 西日本"
 
+_COMPANY_FORMS = ("株式会社", "有限会社", "合同会社", "合資会社", "合名会社", None)
+_BODY_ENDING = re.compile("会|学園|学院")  # where 医療法人杉風会すぎかぜ内科 may be cut
+_IN_ENGLISH = re.compile(r"(.*[^ -~]\)?) +[ -~]+[ ,](?:ltd|inc|corp|corporation|llc|k\.k)\.?")
+
+# Abbreviations that only people type. The index knows those that names are registered with.
+_FORMS = {
+    "(医社)": "医療法人",
+    "(医財)": "医療法人",
+    "(医)社団": "医療法人",
+    "(医)財団": "医療法人",
+}
+_FORMS |= {"(医法)": "医療法人", "(社医)": "医療法人", "(学法)": "学校法人", "(宗法)": "宗教法人"}
+_FORMS |= {"ノウ)": "農事組合法人", "(農事)": "農事組合法人"}
+_FORMS |= {"特定非営利法人": "特定非営利活動法人"}
+
 _IN_FULL = {"農協": "農業協同組合", "漁協": "漁業協同組合", "生協": "生活協同組合"}
 _IN_FULL |= {"信金": "信用金庫", "信組": "信用組合", "労金": "労働金庫", "健保": "健康保険組合"}
-_CLIPPED = re.compile(f"(?:{'|'.join(_IN_FULL)})$")
+_IN_FULL |= {"hd": "ホールディングス", "fg": "フィナンシャルグループ"}
+_CLIPPED = re.compile(rf"(?<![a-z])(?:{'|'.join(_IN_FULL)})(?=\s*(?:株式会社|\(株\))?$)")
+_INITIALS = {"ja": "{}農業協同組合", "jf": "{}漁業協同組合", "npo": "特定非営利活動法人{}"}
+_WITH_INITIALS = re.compile(rf"({'|'.join(_INITIALS)})(?![a-z])(.+)")
+_IN_LATIN = str.maketrans("авекмнорстх", "abekmhopctx")  # Cyrillic, which an IME offers beside them
 
 # What a list says in place of a name. Some are also names: 株式会社ナシ.
 _NO_NAMES = re.compile(
@@ -34,35 +61,68 @@ _NO_NAMES = re.compile(
 def addressee(written: str) -> str:
     """`【重要】青葉㈱ 御中` is `青葉(株)`. Nothing for 個人, 不明 and their like."""
     name = _HONORIFIC.sub("", _NOTE.sub(" ", fold_text(written[:_LONGEST])).strip())
+    name = _MARKS.sub("", name)
+    if short := next(filter(name.startswith, _FORMS), None):
+        name = _FORMS[short] + name.removeprefix(short)
     parsed = parse_name(name)
     is_name = parsed.core if parsed.legal_form else not _NO_NAMES.fullmatch(parsed.core)
     return name if is_name else ""
 
 
 def other_names(name: str) -> list[str]:
-    """What an addressee may be without its branch or aside, or spelt out. Likeliest first."""
+    """What an addressee may be without its code, branch or aside, or spelt out. Likeliest first."""
+    names = [name, *_without_code(name)]
+    for change in (_around_aside, _without_units, _spelt_out):
+        names += [changed for each in names for changed in change(each)]
+    return [each for each in dict.fromkeys(map(addressee, names[1:])) if each not in ("", name)]
+
+
+def _without_code(name: str) -> Iterator[str]:
+    """10234 株式会社青葉, (取引停止)株式会社青葉."""
+    if (code := _CODE.match(name)) and not (code[1] and read_legal_form(code[1])):
+        yield name[code.end() :]
+
+
+def _around_aside(name: str) -> Iterator[str]:
+    """An aside may be a note, a former name, or the corporation that runs a clinic."""
     if (aside := _ASIDE.search(name)) and parse_name(aside[0]).core:
-        name = name[: aside.start()]
-        former = [_FORMERLY.sub("", aside[1])] if _FORMERLY.match(aside[1]) else []
-        names = [name, *_without_units(name), *former]
-    else:
-        names = _without_units(name)
-    names += [_spelt_out(each) for each in (name, *names) if _CLIPPED.search(each)]
-    return [name for name in dict.fromkeys(map(addressee, names)) if name]
+        yield name[: aside.start()]
+        is_alone = not parse_name(name[: aside.start()]).legal_form
+        if _FORMERLY.match(aside[1]) or (is_alone and parse_name(aside[1]).legal_form):
+            yield _FORMERLY.sub("", aside[1])
 
 
-def _spelt_out(name: str) -> str:
-    return _CLIPPED.sub(lambda found: _IN_FULL[found[0]], name)
+def _spelt_out(name: str) -> Iterator[str]:
+    yield name.translate(_IN_LATIN)
+    yield _CLIPPED.sub(lambda found: _IN_FULL[found[0]], name)
+    if (found := _WITH_INITIALS.fullmatch(name)) and not parse_name(name).legal_form:
+        yield _INITIALS[found[1]].format(found[2])
 
 
 def _without_units(name: str) -> list[str]:
     """Only what is plainly a unit is cut, so 青葉ホールディングス大阪支店 never becomes 青葉."""
-    words = name.split()
-    is_unit = [bool(_UNIT.search(word) or _before_place(word) == [""]) for word in words]
-    names = [" ".join(words[:n]) for n in range(len(words) - 1, 0, -1) if is_unit[n]]
-    if (found := _AFTER_THE_FORM.fullmatch(name)) and is_unit[-1]:
+    words, parsed = name.replace("/", " ").split(), parse_name(name)
+    # Whatever follows a 医療法人's or 学校法人's name is something that it runs.
+    runs_places = parsed.form_first and parsed.legal_form not in _COMPANY_FORMS
+    cuts = [n for n in range(len(words) - 1, 0, -1) if runs_places or _is_unit(words[n])]
+    names = [" ".join(words[:n]) for n in cuts]
+    if runs_places:
+        names += [name[: end.end()] for end in _BODY_ENDING.finditer(name)][::-1]
+    if found := _IN_ENGLISH.fullmatch(name):
+        names.append(found[1])
+    if (found := _AFTER_THE_FORM.fullmatch(name)) and _is_unit(found[2].split()[-1]):
         names.append(found[1])
     return names + [shorter for each in (name, *names) for shorter in _before_place(each)]
+
+
+def _is_unit(word: str) -> bool:
+    """A branch, a department, a shop or a person."""
+    if _UNIT.search(word) or _before_place(word) == [""]:
+        return True
+    *before, last = read_entries(word.removesuffix("さん") or word)
+    if last.text == "店":  # イオン高松店, unlike 工務店
+        return bool(before) and before[-1].is_name
+    return all(entry.is_person for entry in (*before, last))
 
 
 def _before_place(name: str) -> list[str]:

@@ -24,6 +24,7 @@ class Entry(NamedTuple):
     lemma: str  # 鍍金 for めっき and メッキ; バレー-volley
     lemma_reading: str
     reading: str
+    is_person: bool
 
     @property
     def is_noun(self) -> bool:
@@ -95,5 +96,8 @@ def _sound(entry: Entry) -> str:
 def _entry(node: Any) -> Entry:
     features = node.feature
     is_known = len(features) > _READING
-    known = [features[n] if is_known else "" for n in (_LEMMA, _LEMMA_READING, _READING)]
-    return Entry(node.surface, features[0], features[1], features[4], *known)
+    lemma, sound, reading = (
+        features[n] if is_known else "" for n in (_LEMMA, _LEMMA_READING, _READING)
+    )
+    kind, detail, is_person = features[0], features[1], features[2] == "人名"
+    return Entry(node.surface, kind, detail, features[4], lemma, sound, reading, is_person)

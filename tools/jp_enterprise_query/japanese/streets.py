@@ -31,7 +31,10 @@ _BLOCK_PART = re.compile(
 _MOST_PARTS = 3  # a fourth number is a room
 
 _DIGIT_RUN = re.compile(r"\d+")
+_FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
 _SECTION = re.compile("[大小]?字")
+_LAST_SECTION = re.compile("(?<=[^大])小?字[^字]+$")
+_SHORT_GRID = re.compile(rf"([南北]{_DIGIT}+)(?=[東西]{_DIGIT})")
 
 
 def street_key(rest: str) -> str:
@@ -51,6 +54,24 @@ def starts_with(rest: str, street: str) -> bool:
     if not block:
         return town_key(rest).startswith(town)
     return town_key(rest) == town and f"{street_key(rest)}-".startswith(f"{town}{block}-")
+
+
+def with_grid_in_full(rest: str) -> str:
+    """In Hokkaido, 北7西4 is short for 北7条西4丁目."""
+    return _SHORT_GRID.sub(r"\1条", rest)
+
+
+def without_section(rest: str) -> str:
+    """大字島内字青島1234 is also written 島内1234, since lots are numbered through the 大字."""
+    start = _block_start(rest)
+    return _LAST_SECTION.sub("", rest[:start]) + rest[start:]
+
+
+def block_pattern(rest: str) -> re.Pattern[str] | None:
+    """Finds the addresses with these block numbers, and some others, far faster than a key."""
+    numbers = _DIGIT_RUN.findall(_block_numbers(rest[_block_start(rest) :]))
+    either = [f"(?:{n}|{n.translate(_FULL_WIDTH)}|{in_kanji(n)})" for n in numbers]
+    return re.compile(r"(?<!\d)" + r"\D+".join(either) + r"(?!\d)") if numbers else None
 
 
 @lru_cache(maxsize=64)

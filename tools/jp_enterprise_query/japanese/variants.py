@@ -93,7 +93,7 @@ def _words(text: str) -> list[Entry]:
 def _proposed(word: Entry) -> list[str]:
     if not word.is_noun or word.is_numeral or is_latin(word.text[0]):
         return []
-    text, lemma = _without_repeat_marks(word.text), word.lemma.partition("-")[0]
+    text, lemma = without_repeat_marks(word.text), word.lemma.partition("-")[0]
     found = {text, to_katakana(text), to_hiragana(text)}
     # One lexeme may hold two things: the names 興和 and 光和, or 革 and 皮.
     kanji = [character for character in text if not is_kana(character)]
@@ -110,10 +110,10 @@ def _proposed(word: Entry) -> list[str]:
 
 
 def _confirmed(word: Entry, proposed: Sequence[str], in_compound: bool) -> Iterator[Variant]:
-    sound = to_katakana(_without_repeat_marks(word.text))
+    sound = to_katakana(without_repeat_marks(word.text))
     for text in proposed:
         noun, folded = as_noun(text, in_compound=in_compound), fold_kana(text)
-        sounds_alike = to_katakana(_without_repeat_marks(text)) == sound
+        sounds_alike = to_katakana(without_repeat_marks(text)) == sound
         is_hiragana = is_kana(text) and text == to_hiragana(text)
         if not (
             (noun and noun.lexeme == word.lexeme) or (sounds_alike and (noun or not is_hiragana))
@@ -151,7 +151,7 @@ def _partly_in_kana(lemma: str, katakana: str) -> Iterator[str]:
             yield from (first[:cut] + second[cut:] for cut in range(2, len(first) - 1))
 
 
-def _without_repeat_marks(text: str) -> str:
+def without_repeat_marks(text: str) -> str:
     text = re.sub("(.)[ゝヽ々]", r"\1\1", text)
     return unicodedata.normalize("NFC", re.sub("(.)[ゞヾ]", "\\1\\1\u3099", text))
 

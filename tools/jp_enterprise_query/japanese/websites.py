@@ -18,6 +18,11 @@ _DIRECTORY = re.compile(
     r"(?:^|\.)(?:rikunabi|mynavi|indeed|doda|en-japan|en-gage|bossjob|job-medley|jobcan|townwork"
     r"|baitoru|green-japan|bizreach|hellowork\.mhlw|kaigokensaku\.mhlw|wam\.go|wantedly|herp)\."
 )
+# Parts of a path that any company's own site may have.
+_USUAL_PAGE = re.compile(
+    r"(?:index|top|home|ja|jp|en|about(?:[-_]?us)?|company|corp(?:orate)?|profile|outline|overview"
+    r"|gaiyou?|access|contact|recruit|ir|news|business|services?|products?)(?:\.\w+)?|"
+)
 _LONGEST = 300
 
 
@@ -31,10 +36,27 @@ def own_website(written: str) -> str | None:
     return text if site_key(text) and len(written) <= _LONGEST else None
 
 
+def is_same_site(a: str, b: str) -> bool:
+    """Two pages of one host are two sites if their paths name two tenants: /shop-a and /shop-b."""
+    if not (key := site_key(a)) or key != site_key(b):
+        return False
+    return all(ours == theirs for ours, theirs in zip(_tenant(a), _tenant(b), strict=False))
+
+
+def _tenant(written: str) -> list[str]:
+    """The parts of a path that are not those of any company's site."""
+    found = _read(written)
+    parts = re.split("[/?&]", found[2] or "") if found else []
+    return [part for part in parts if not _USUAL_PAGE.fullmatch(part)]
+
+
+def _read(written: str) -> re.Match[str] | None:
+    return _ADDRESS.match(unicodedata.normalize("NFKC", written[:_LONGEST]).strip().lower())
+
+
 def site_key(written: str) -> str | None:
     """`https://www.example.co.jp/about/` and `info@example.co.jp` are `example.co.jp`."""
-    found = _ADDRESS.match(unicodedata.normalize("NFKC", written[:_LONGEST]).strip().lower())
-    if not found:
+    if not (found := _read(written)):
         return None
     host, path = found[1], re.sub(r"/(index\.\w+)?$", "", found[2] or "")
     if not _SHARED_HOST.search(host):

@@ -115,12 +115,15 @@ class Searcher:
             page = self._answer(filters, view or View(), like.ranking, [like.condition])
         return replace(page, notes=(*like.notes, *page.notes))
 
-    def match(self, entries: Iterable["Entry"]) -> list["Match"]:
+    def match(
+        self, entries: Iterable["Entry"], *, most_candidates: int | None = None
+    ) -> list["Match"]:
         """Which company each row of a customer list means, in the same order."""
-        from jp_enterprise_query.search.matching.matcher import match
+        from jp_enterprise_query.search.matching.matcher import Matcher
 
         with self.index.reading():
-            return [match(self.index, entry) for entry in entries]
+            found = map(Matcher(self.index).match, entries)
+            return [replace(m, candidates=m.candidates[:most_candidates]) for m in found]
 
     def changes(
         self,

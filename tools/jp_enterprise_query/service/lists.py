@@ -92,7 +92,7 @@ class MatchList:
 
     def answer(self, context: RequestContext) -> Answer:
         from jp_enterprise_query.search.matching.entries import read_sheet
-        from jp_enterprise_query.search.matching.report import report
+        from jp_enterprise_query.search.matching.report import SHOWN_CANDIDATES, report
 
         paging = Paging(limit=self.limit, offset=self.offset, all=self.limit is None)
         presenter, searcher = Presenter(context, paging, self.output), context.searcher
@@ -101,7 +101,8 @@ class MatchList:
             raise BadRequest("For descriptions, give the result to company-search --ids.")
         view = presenter.view()
         sheet, notes = read_sheet(self.file, self.columns, self.encoding)
-        page = report(sheet, searcher.match(sheet.entries()), view)
+        matches = searcher.match(sheet.entries(), most_candidates=SHOWN_CANDIDATES)
+        page = report(sheet, matches, view)
         page = replace(page, notes=(*notes, *searcher.freshness.notes(), *page.notes))
         answer = presenter.answer_under(page, _matched(presenter, sheet.headings, added), "rows")
         context.outcome = f"{page.total} rows"

@@ -14,7 +14,7 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.search.lists.saved import Rows, read_saved
 from jp_enterprise_query.search.matching.entries import Entry, find_sheet
-from jp_enterprise_query.search.matching.matcher import match
+from jp_enterprise_query.search.matching.matcher import Matcher
 from jp_enterprise_query.search.matching.report import ADDED
 from jp_enterprise_query.search.page import DEFAULT_LIMIT
 from jp_enterprise_query.wording import counted
@@ -36,7 +36,7 @@ class _Row(NamedTuple):
 
 def read_list(index: Index, path: Path, *, excluding: bool) -> Listed:
     """When `excluding`, doubt counts against a company: calling a customer is the costly error."""
-    name = display_name(path)
+    name, matcher = display_name(path), Matcher(index)
     rows, notes = _read_rows(path)
     numbers: list[str] = []
     unresolved, ambiguous = [], 0
@@ -45,7 +45,7 @@ def read_list(index: Index, path: Path, *, excluding: bool) -> Listed:
         if number := number_in(entry.corporate_number):
             numbers.append(number)
             numbered.append((number, entry))
-        elif (found := match(index, entry)).company:
+        elif (found := matcher.match(entry)).company:
             numbers.append(found.company.corporate_number)
         elif excluding and (found.candidates or candidates):
             numbers += [*candidates, *(each.corporate_number for each in found.candidates)]
@@ -78,8 +78,9 @@ def _rivals(index: Index, numbered: Sequence[tuple[str, Entry]]) -> Iterator[lis
     rows = index.rows_of(number for number, entry in numbered if entry.name)
     # A saved result has the registered names, and is too long to match row by row.
     names = {n: name for _, n, name in index.columns(rows.values(), "corporate_number", "name")}
+    matcher = Matcher(index)
     for number, entry in numbered:
-        if entry.name not in ("", names.get(number)) and (found := match(index, entry).candidates):
+        if entry.name not in ("", names.get(number)) and (found := matcher.match(entry).candidates):
             yield [company.corporate_number for company in found]
 
 

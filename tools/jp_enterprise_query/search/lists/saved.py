@@ -11,7 +11,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files import archives
 from jp_enterprise_query.files.decoding import read_lines
 from jp_enterprise_query.files.tables import tables_in
-from jp_enterprise_query.search.matching.entries import HEADERS
+from jp_enterprise_query.search.matching.entries import is_heading
 from jp_enterprise_query.search.matching.report import INPUT
 
 Rows = list[list[str]]
@@ -46,7 +46,7 @@ def read_saved(path: Path) -> Iterator[Saved]:
 
 
 def _tables(content: archives.Text | archives.Workbook) -> list[Rows]:
-    tables = ([row.cells for row in table.rows] for table in tables_in(content, HEADERS.is_label))
+    tables = ([row.cells for row in table.rows] for table in tables_in(content, is_heading))
     return list(filter(None, tables))
 
 

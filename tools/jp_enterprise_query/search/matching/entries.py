@@ -12,15 +12,19 @@ from jp_enterprise_query.files.archives import display_name
 from jp_enterprise_query.files.decoding import encoding_named
 from jp_enterprise_query.files.tables import read_tables
 from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.japanese.municipalities import read_prefecture
+from jp_enterprise_query.search.matching.headings import (
+    CONTACTS,
+    IDENTIFIERS,
+    PLACE_PARTS,
+    choose_columns,
+    more_address,
+    read_heading,
+)
 from jp_enterprise_query.wording import counted
 
-_WHO = ("corporate_number", "name", "website")
-_WHERE = ("address", "prefecture", "city", TOWN, STREET, "postal_code")
 _TITLE_ROWS = 20  # that may come before the header
-
-# Too loose for an import, where 取引先 may list a company's own customers.
-_CUSTOMERS = "取引先 得意先 得意先名 仕入先 仕入先名 顧客 会社 企業 宛名 組織名"
-HEADERS = Headers(tuple((header, "name") for header in _CUSTOMERS.split()))
+_AS_WRITTEN = (*IDENTIFIERS, *CONTACTS, "postal_code")
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Entry:
     postal_code: str = ""
     website: str = ""
     corporate_number: str = ""
+    email: str = ""
+    phone: str = ""
 
 
 @dataclass(frozen=True)
@@ -43,13 +49,31 @@ class Sheet:
     def entries(self) -> list[Entry]:
         return [self._entry(row) for row in self.rows]
 
+    @property
+    def has_address(self) -> bool:
+        return not self.columns.keys().isdisjoint(PLACE_PARTS)
+
     def _entry(self, row: Sequence[str]) -> Entry:
-        values: dict[str, Value] = {
-            field: text for field, n in self.columns.items() if (text := row[n].strip())
-        }
-        join_address(values)
-        place = "".join(str(values.pop(field, "")) for field in ("prefecture", "city"))
-        return Entry(**{"address": place} | {field: str(text) for field, text in values.items()})
+        cells = {field: text for field, n in self.columns.items() if (text := row[n].strip())}
+        own = {field: cells.pop(field) for field in list(cells) if field in _AS_WRITTEN}
+        return Entry(address=_joined(cells), **own)
+
+
+def _joined(parts: Mapping[str, str]) -> str:
+    """One address out of its columns."""
+    values: dict[str, Value] = {name: parts[name] for name in PLACE_PARTS if name in parts}
+    lines = [parts[name] for name in sorted(parts.keys() - values.keys())]
+    if all(text.isascii() for text in parts.values()):
+        order = ("address", STREET, TOWN, "city", "prefecture")
+        return ", ".join([*(parts[name] for name in order if name in parts), *lines])
+    if prefecture := read_prefecture(parts.get("prefecture", "")):
+        values["prefecture"] = prefecture  # Salesforce has Tokyo beside 港区
+    join_address(values)
+    place = "".join(str(values.get(name, "")) for name in ("prefecture", "city"))
+    address = str(values.get("address", place))
+    for line in lines:  # a space keeps 1-2-3 and 5F apart
+        address += "" if line in address else " " * address[-1:].isdecimal() + line
+    return address
 
 
 def read_sheet(
@@ -57,7 +81,7 @@ def read_sheet(
 ) -> tuple[Sheet, list[str]]:
     """The first table of a file that lists companies, and notes on what else the file holds."""
     codec = encoding_named(encoding)
-    found = read_tables(path, HEADERS.is_label, lambda _: codec)
+    found = read_tables(path, is_heading, lambda _: codec)
     tables = {table.name: list(table.rows) for table in found}
     for name, rows in tables.items():
         if sheet := find_sheet([row.cells for row in rows], named):
@@ -94,12 +118,7 @@ def find_sheet(rows: Sequence[Sequence[str]], named: Mapping[str, str]) -> Sheet
 
 
 def _is_header(row: Iterable[str], named: Mapping[str, str]) -> bool:
-    return not all(map(str.isdecimal, named.values())) or any(map(_field_of, row))
-
-
-def _field_of(heading: str) -> str | None:
-    field = HEADERS.column(heading).field if HEADERS.is_label(heading) else None
-    return field if field in (*_WHO, *_WHERE) else None
+    return not all(map(str.isdecimal, named.values())) or any(map(read_heading, row))
 
 
 def _columns(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:
@@ -113,7 +132,12 @@ def _columns(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:
             columns[field] = int(wanted) - 1
         else:
             return {}
-    for position, cell in sorted(enumerate(header), key=lambda h: HEADERS.column(h[1][:200]).rank):
-        if (meant := _field_of(cell)) and position not in columns.values():
-            columns.setdefault(meant, position)
-    return columns if columns.keys() & _WHO else {}
+    found = choose_columns(["" if n in columns.values() else c for n, c in enumerate(header)])
+    if more_address(2) in named:  # then every part was named
+        found = {field: n for field, n in found.items() if field in _AS_WRITTEN}
+    columns |= {field: n for field, n in found.items() if field not in columns}
+    return columns if columns.keys() & IDENTIFIERS else {}
+
+
+def is_heading(heading: str) -> bool:
+    return Headers().is_label(heading) or bool(read_heading(heading))

@@ -1,18 +1,25 @@
 """How well a registered company agrees with a row: by its name, and by where it is."""
 
 import re
+from contextlib import suppress
 from enum import IntEnum
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.japanese.addresses import Address, parse_address
-from jp_enterprise_query.japanese.identifiers import read_postal_code
+from jp_enterprise_query.japanese.identifiers import phone_digits, read_phone, read_postal_code
 from jp_enterprise_query.japanese.names import Name, name_key, parse_name
-from jp_enterprise_query.japanese.streets import street_key, town_key
-from jp_enterprise_query.japanese.websites import site_key
+from jp_enterprise_query.japanese.streets import (
+    street_key,
+    town_key,
+    with_grid_in_full,
+    without_section,
+)
+from jp_enterprise_query.japanese.websites import is_same_site
 from jp_enterprise_query.search.matching.entries import Entry
 
 _WARD = re.compile(r"^\D{1,4}区")
+_WHOLE_PHONE = 10  # digits
 
 
 class Naming(IntEnum):
@@ -54,6 +61,11 @@ def by_name(name: str, company: Company) -> Evidence:
     return max(found, key=lambda evidence: evidence.level)
 
 
+def by_form(name: str, registered: str) -> int:
+    """The best Naming that their legal forms allow."""
+    return _compared(parse_name(name), parse_name(registered)).level
+
+
 def _compared(ours: Name, theirs: Name) -> Evidence:
     if ours.legal_form and theirs.legal_form and ours.legal_form != theirs.legal_form:
         # One body goes from 財団法人 to 一般財団法人 to 公益財団法人, and is (財) throughout.
@@ -69,21 +81,26 @@ def _compared(ours: Name, theirs: Name) -> Evidence:
 
 
 class Whereabouts:
-    """A row's address, postal code and website, read once for all its candidates."""
+    """A row's address and contacts, read once for all its candidates."""
 
     def __init__(self, entry: Entry) -> None:
         self._written = entry.address
-        self._address = parse_address(entry.address)
+        self.address = parse_address(entry.address)
         self._hinted: dict[str, Address] = {}
-        self.site = site_key(entry.website)
-        try:
-            self._postal_code: str | None = read_postal_code(entry.postal_code)
-        except ValueError:
-            self._postal_code = self._address.postal_code
+        self.sites = {"website": entry.website, "mail domain": entry.email}
+        self._postal_code, self._phone = self.address.postal_code, ""
+        with suppress(ValueError):
+            self._postal_code = read_postal_code(entry.postal_code)
+        with suppress(ValueError):
+            self._phone = phone_digits(read_phone(entry.phone))
 
     def by_place(self, company: Company) -> Evidence:
-        if self.site and self.site == site_key(company.text("website")):
-            return Evidence(Nearness.BLOCK, "website")
+        for words, site in self.sites.items():
+            if site and is_same_site(site, company.text("website")):
+                return Evidence(Nearness.BLOCK, words)
+        # Without its area code, a number recurs in every city.
+        if len(self._phone) >= _WHOLE_PHONE and self._phone == phone_digits(company.text("phone")):
+            return Evidence(Nearness.BLOCK, "phone")
         evidence = self._by_address(company)
         has_the_code = self._postal_code and self._postal_code == company["postal_code"]
         if has_the_code and evidence.level < Nearness.OTHER_BLOCK:
@@ -91,7 +108,7 @@ class Whereabouts:
         return evidence
 
     def _by_address(self, company: Company) -> Evidence:
-        ours, prefecture = self._address, company.text("prefecture")
+        ours, prefecture = self.address, company.text("prefecture")
         if not (self._written and prefecture):
             return Evidence(Nearness.NONE, "")
         if ours.prefecture == prefecture:
@@ -111,7 +128,7 @@ def street_of(company: Company) -> str:
 
 
 def _nearness(ours: Address, company: Company) -> Evidence:
-    city, rest = company.text("city"), ours.rest
+    city, rest = company.text("city"), with_grid_in_full(ours.rest)
     apart = Evidence(Nearness.PREFECTURE, "another city" if ours.city else "prefecture")
     # People leave out the city or its ward, and wards get redrawn: 浜松市中区 is now 中央区.
     if ours.prefecture != company["prefecture"] or (
@@ -121,6 +138,10 @@ def _nearness(ours: Address, company: Company) -> Evidence:
     if ours.city != city:
         rest = _WARD.sub("", rest)
     theirs = street_of(company)
+    if street_key(rest) == street_key(without_section(theirs)) != town_key(rest):
+        theirs = rest
+    elif street_key(without_section(rest)) == street_key(theirs) != town_key(theirs):
+        rest = theirs
     town, their_town = town_key(rest), town_key(theirs)
     if town and _same_town(town, their_town):
         block = street_key(rest).removeprefix(town)

@@ -1,7 +1,7 @@
 """Deciding which company a row means. A wrong match costs more than a row left to a person."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields.places import city_key
@@ -10,11 +10,10 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.addressees import addressee, other_names
 from jp_enterprise_query.japanese.amounts import is_blank
 from jp_enterprise_query.japanese.identifiers import read_corporate_number
-from jp_enterprise_query.japanese.names import name_key
 from jp_enterprise_query.japanese.streets import town_key
+from jp_enterprise_query.search.matching.candidates import Candidate, Candidates
 from jp_enterprise_query.search.matching.entries import Entry
 from jp_enterprise_query.search.matching.evidence import (
-    Evidence,
     Naming,
     Nearness,
     Whereabouts,
@@ -39,32 +38,31 @@ class Match:
         return "matched" if self.company else "ambiguous" if self.candidates else "none"
 
 
-class _Candidate(NamedTuple):
-    company: Company
-    name: Evidence
-    place: Evidence
+class Matcher:
+    """Matches the rows of one list, while the index stays as it is."""
 
-    @property
-    def reason(self) -> str:
-        return " + ".join(filter(None, (self.name.words, self.place.words)))
+    def __init__(self, index: Index) -> None:
+        self._index, self._candidates = index, Candidates(index)
 
-    def beats(self, other: "_Candidate") -> bool:
-        """A former name is as good as the present one: after a buyout or a move to a holding
-        company, two corporations have had the same name at the same address."""
-        ours, theirs = ((min(c.name.level, Naming.FORMER), c.place.level) for c in (self, other))
-        return ours != theirs and ours[0] >= theirs[0] and ours[1] >= theirs[1]
+    def match(self, entry: Entry) -> Match:
+        found = self._by_name(entry)
+        if not is_blank(entry.corporate_number.strip()):
+            found = _with_number(self._index, entry, found)
+        if found.company and (closed := found.company.text("closed")):
+            flag = "closed" if closed == "yes" else f"closed {closed}"
+            if successor := found.company.text("successor"):
+                flag += f", succeeded by {successor}"
+            return replace(found, reason=f"{found.reason}; {flag}")
+        return found
 
-
-def match(index: Index, entry: Entry) -> Match:
-    found = _by_name(index, entry)
-    if not is_blank(entry.corporate_number.strip()):
-        found = _with_number(index, entry, found)
-    if found.company and (closed := found.company.text("closed")):
-        flag = "closed" if closed == "yes" else f"closed {closed}"
-        if successor := found.company.text("successor"):
-            flag += f", succeeded by {successor}"
-        return replace(found, reason=f"{found.reason}; {flag}")
-    return found
+    def _by_name(self, entry: Entry) -> Match:
+        name, where = addressee(entry.name), Whereabouts(entry)
+        if name and (candidates := self._candidates.named(name, where)):
+            return _choose(self._index, candidates)
+        for words, site in where.sites.items():
+            if companies := self._candidates.on_site(site):  # those of a group share a site
+                return Match(f"{words} alone", candidates=tuple(companies))
+        return Match("no company of this name" if name else "no name")
 
 
 def _with_number(index: Index, entry: Entry, named: Match) -> Match:
@@ -89,15 +87,7 @@ def _with_number(index: Index, entry: Entry, named: Match) -> Match:
     return Match("number, but another name", company)
 
 
-def _by_name(index: Index, entry: Entry) -> Match:
-    name, where = addressee(entry.name), Whereabouts(entry)
-    candidates = _namesakes(index, name, where) if name else []
-    if not candidates:
-        if where.site and (rows := index.named([layout.SITE + where.site])):
-            # The companies of a group share a site.
-            return Match("website alone", candidates=tuple(index.companies_at(list(rows))))
-        return Match("no company of this name" if name else "no name")
-
+def _choose(index: Index, candidates: list[Candidate]) -> Match:
     candidates.sort(key=_likeliest_first)
     namesakes = sum(each.name.level > Naming.OTHER for each in candidates)
     enough = [each for each in candidates if _is_enough(index, each, namesakes)]
@@ -116,26 +106,7 @@ def _by_name(index: Index, entry: Entry) -> Match:
     return Match(reason, candidates=tuple(each.company for each in candidates))
 
 
-def _namesakes(index: Index, name: str, where: Whereabouts) -> list[_Candidate]:
-    """Those with the name as written, or else with the first other form that anyone has."""
-    for each in (name, *other_names(name)):
-        if rows := index.with_name(name_key(each), whole=True):
-            return [
-                _Candidate(company, _named(each, company, name), where.by_place(company))
-                for company in index.companies_at(list(rows))
-            ]
-    return []
-
-
-def _named(name: str, company: Company, written: str) -> Evidence:
-    level, words = by_name(name, company)
-    if name == written:
-        return Evidence(level, words)
-    how = "spelt out" if len(name) > len(written) else "branch or note left out"
-    return Evidence(min(level, Naming.LOOSE), f"{words} ({how})")
-
-
-def _is_enough(index: Index, candidate: _Candidate, namesakes: int) -> bool:
+def _is_enough(index: Index, candidate: Candidate, namesakes: int) -> bool:
     company, (name, _), (place, _) = candidate
     if place >= Nearness.TOWN:
         return name >= Naming.LOOSE
@@ -153,6 +124,6 @@ def _is_enough(index: Index, candidate: _Candidate, namesakes: int) -> bool:
     return (namesakes - 1) * len(neighbours) / len(index.live) < _COINCIDENCE
 
 
-def _likeliest_first(candidate: _Candidate) -> tuple[int, int, bool, str]:
+def _likeliest_first(candidate: Candidate) -> tuple[int, int, bool, str]:
     company, name, place = candidate
     return -place.level, -name.level, bool(company["closed"]), company.corporate_number

@@ -24,7 +24,11 @@ ADDED = {
     "candidates": "候補",
 }
 
-_SHOWN_CANDIDATES = 10  # the reason says how many there are
+SHOWN_CANDIDATES = 10  # the reason says how many there are
+_NO_ADDRESS = (
+    "No column of addresses was recognised, and a name alone matches nothing. "
+    "Give --address-column once for each part of the address."
+)
 
 
 class _Candidate(dict[str, object]):
@@ -51,7 +55,7 @@ def report(sheet: Sheet, matches: Sequence[Match], view: View) -> Page:
         "columns": {field.strip("()"): keys[n] for field, n in sheet.columns.items()},
         "rows": {status: counts[status] for status in get_args(Status)},
     }
-    notes = []
+    notes = [] if sheet.has_address or "corporate_number" in sheet.columns else [_NO_ADDRESS]
     if closed := sum(bool(match.company and match.company["closed"]) for match in matches):
         notes.append(
             f"{counted(closed, 'row')} matched a closed company. See the successor column."
@@ -82,6 +86,6 @@ def _hit(cells: dict[str, str], match: Match) -> Hit:
         "registered_name": company["name"],
         "registered_address": company["address"],
         "reason": match.reason,
-        "candidates": [_Candidate.of(each) for each in match.candidates[:_SHOWN_CANDIDATES]],
+        "candidates": [_Candidate.of(each) for each in match.candidates[:SHOWN_CANDIDATES]],
     }
     return Hit(company, details)

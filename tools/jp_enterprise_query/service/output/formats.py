@@ -12,7 +12,15 @@ from jp_enterprise_query.wording import safe
 Cells = Sequence[str | int | float | None]
 
 # What is applied without being typed, or counts rows, is told even where a format has no footer.
-_ALWAYS_TOLD = ("synonyms", "spellings", "default_filters", "blacklist", "exclude", "rows")
+_ALWAYS_TOLD = (
+    "synonyms",
+    "spellings",
+    "default_filters",
+    "blacklist",
+    "exclude",
+    "columns",
+    "rows",
+)
 # JSON leaves these raw, and a terminal would obey them.
 _C1_CONTROLS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), *range(0x2028, 0x202F))}
 

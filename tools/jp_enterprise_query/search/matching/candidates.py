@@ -1,0 +1,124 @@
+"""The companies that a row may mean: those of its name, and those nearly of it at its address."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.index import layout
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.japanese.addressees import other_names
+from jp_enterprise_query.japanese.alike_names import are_alike, is_mistyped, shortens
+from jp_enterprise_query.japanese.names import name_key
+from jp_enterprise_query.japanese.streets import block_pattern, town_key, with_grid_in_full
+from jp_enterprise_query.japanese.websites import is_same_site, site_key
+from jp_enterprise_query.search.matching.evidence import (
+    Evidence,
+    Naming,
+    Nearness,
+    Whereabouts,
+    by_form,
+    by_name,
+)
+
+_NAMES_KEPT = 64  # a list may repeat a name that thousands have
+
+
+class Candidate(NamedTuple):
+    company: Company
+    name: Evidence
+    place: Evidence
+
+    @property
+    def reason(self) -> str:
+        return " + ".join(filter(None, (self.name.words, self.place.words)))
+
+    @property
+    def is_there(self) -> bool:
+        return self.place.level >= Nearness.TOWN
+
+    def beats(self, other: "Candidate") -> bool:
+        """A former name is as good as the present one: after a buyout or a move to a holding
+        company, two corporations have had the same name at the same address."""
+        ours, theirs = ((min(c.name.level, Naming.FORMER), c.place.level) for c in (self, other))
+        return ours != theirs and ours[0] >= theirs[0] and ours[1] >= theirs[1]
+
+
+class Candidates:
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._namesakes = lru_cache(_NAMES_KEPT)(self._read_namesakes)
+
+    def named(self, written: str, where: Whereabouts) -> list[Candidate]:
+        """Those with the first form of the name that anyone has.
+
+        If none is at the row's address, a looser form counts too, but only there: a stranger named
+        ヤマトHD must not hide ヤマトホールディングス.
+        """
+        names = (written, *other_names(written))
+        found: dict[str, Candidate] = {}
+        for group in self._by_form_of_name(names, where):
+            for each in [each for each in group if each.is_there or not found]:
+                found.setdefault(each.company.corporate_number, each)
+            if any(each.is_there for each in group):
+                break
+        return list(found.values())
+
+    def on_site(self, site: str) -> list[Company]:
+        rows = self._index.named([layout.SITE + key]) if (key := site_key(site)) else BitMap()
+        companies = self._index.companies_at(list(rows))
+        return [company for company in companies if is_same_site(site, company.text("website"))]
+
+    def _by_form_of_name(
+        self, names: tuple[str, ...], where: Whereabouts
+    ) -> Iterator[list[Candidate]]:
+        for name in names:
+            yield [
+                Candidate(company, naming, where.by_place(company))
+                for company, naming in self._namesakes(name, names[0])
+            ]
+        yield [each for each in self._nearly_named(names, where) if each.is_there]
+
+    def _read_namesakes(self, name: str, written: str) -> list[tuple[Company, Evidence]]:
+        rows = self._index.with_name(name_key(name), whole=True)
+        companies = self._index.companies_at(list(rows))
+        return [
+            (company, _loosened(by_name(name, company), name, written)) for company in companies
+        ]
+
+    def _nearly_named(self, names: tuple[str, ...], where: Whereabouts) -> Iterator[Candidate]:
+        for rows, registered in self._index.cells("name", self._at_the_block(where)):
+            for row, theirs in zip(rows, registered, strict=True):
+                if naming := _nearly(names, str(theirs)):
+                    [company] = self._index.companies_at([row])
+                    yield Candidate(company, naming, where.by_place(company))
+
+    def _at_the_block(self, where: Whereabouts) -> BitMap:
+        city, rest = where.address.city, with_grid_in_full(where.address.rest)
+        if not (city and (block := block_pattern(rest))):
+            return BitMap()
+        town = self._index.named([layout.town_token(city, town_key(rest))])
+        return BitMap(
+            row
+            for rows, addresses in self._index.cells("address", town)
+            for row, address in zip(rows, addresses, strict=True)
+            if block.search(str(address))
+        )
+
+
+def _loosened(naming: Evidence, name: str, written: str) -> Evidence:
+    if name == written:
+        return naming
+    how = "spelt out" if len(name) >= len(written) else "branch or note left out"
+    return Evidence(min(naming.level, Naming.LOOSE), f"{naming.words} ({how})")
+
+
+def _nearly(names: tuple[str, ...], theirs: str) -> Evidence | None:
+    for name in names:
+        if are_alike(name, theirs):
+            return Evidence(min(by_form(name, theirs), Naming.LOOSE), "name in another spelling")
+    if any(shortens(name, theirs) or is_mistyped(name, theirs) for name in names):
+        return Evidence(Naming.OTHER, "a similar name")
+    return None
