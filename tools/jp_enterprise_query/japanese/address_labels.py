@@ -14,7 +14,8 @@ _PREAMBLE = re.compile(
             r"日本[国、\s]",
             rf"{_OPEN}?(?:郵便番号[:：]?\s*)?〒?\s*{_POSTAL_CODE}{_CLOSE}?",
             rf"{_OPEN}{_WORDS}{_CLOSE}|{_WORDS}\s*[:：]",  # (登記上), 東京本社：
-            rf"[^\W\d市区郡]{{0,6}}{_SITE}[\s/／]|{_SITE}",  # 東京本社 may lie anywhere
+            rf"[^\W\d市区郡]{{0,6}}{_SITE}[\s/／]",  # 東京本社 may lie anywhere
+            f"{_SITE}(?![町村])",  # but 本部町 is in Okinawa
             "[■●◆・:：]",
         ]
     )
