@@ -69,5 +69,5 @@ def test_a_file_is_replaced_only_with_force(search):
 
 def test_more_rows_than_a_sheet_holds_are_refused_before_any_is_written():
     with pytest.raises(BadRequest, match=r"1,048,575.*\.csv"):
-        write_workbook(Path("list.xlsx"), ["name"], [], 1_048_576, [], "en")
+        write_workbook(Path("list.xlsx"), 1_048_576, [])
     assert not list(Path().glob("list*"))

@@ -113,3 +113,9 @@ def test_the_columns_are_always_told_and_a_missing_address_is_warned_of(data):
     flags = ("--address-column", "どこ", "--output", "csv")
     told = run("company", "match", file, *flags, "--data", data).stderr
     assert "address=どこ" in told and "--address-column" not in told
+
+
+def test_a_second_list_on_the_sheet_is_pointed_out_and_a_heading_cannot_drive_the_terminal(data):
+    text = f"会社名,住所,会社名,メモ\x1b[31m\n㈱青葉,{SHIBUYA},㈱新芽,x\n"
+    printed = run("company", "match", "-", "--data", data, input=text).stdout
+    assert "several lists" in printed and "\x1b" not in printed

@@ -7,14 +7,14 @@ import pytest
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files import spreadsheets
-from jp_enterprise_query.files.spreadsheets import CUT_MARK, write_csv, write_xlsx
+from jp_enterprise_query.files.spreadsheets import CUT_MARK, Grid, Pairs, write_csv, write_xlsx
 from jp_enterprise_query.files.tables import read_tables
 
 
 @pytest.fixture
 def book(tmp_path):
     def write(headings, rows, about=()):
-        write_xlsx(tmp_path / "list.xlsx", headings, iter(rows), about, ("企業", "条件"))
+        write_xlsx(tmp_path / "list.xlsx", [Grid("企業", headings, rows), Pairs("条件", about)])
         return openpyxl.load_workbook(tmp_path / "list.xlsx")
 
     return write
@@ -40,6 +40,12 @@ def test_numbers_are_numeric_cells_and_unknown_is_blank(book):
 def test_the_header_is_frozen_and_filters_every_row(book):
     sheet = book(["a", "b"], [["x", n] for n in range(500)])["企業"]
     assert (sheet.freeze_panes, sheet.auto_filter.ref, sheet.max_row) == ("A2", "A1:B501", 501)
+
+
+def test_a_column_is_hidden_only_if_it_is_empty_to_the_last_row(book):
+    rows = [["x", None, None, 0]] * 300 + [["", "late", "", None]]
+    columns = book(["a", "b", "c", "d"], rows)["企業"].column_dimensions
+    assert [name for name, column in columns.items() if column.hidden] == ["C"]
 
 
 def test_japanese_text_gets_twice_the_width_up_to_a_cap(book):
@@ -71,7 +77,7 @@ def test_more_rows_than_excel_holds_are_refused_and_leave_nothing(book, tmp_path
 
 def test_a_workbook_that_cannot_be_created_fails_like_any_other_file(tmp_path):
     with pytest.raises(FileNotFoundError):
-        write_xlsx(tmp_path / "missing" / "list.xlsx", ["a"], [], [], ("a", "b"))
+        write_xlsx(tmp_path / "missing" / "list.xlsx", [Grid("a", ["a"], [])])
 
 
 @pytest.mark.parametrize(

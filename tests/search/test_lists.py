@@ -5,6 +5,7 @@ import pytest
 
 from jp_enterprise_query import BadRequest, Searcher
 from jp_enterprise_query.search.lists.listed import read_list
+from tests.agent.support import enter_project
 from tests.customers import NUMBERS, SHIBUYA, small_register
 from tests.support import number, run
 
@@ -110,3 +111,39 @@ def test_both_are_excluded_when_a_row_s_number_and_name_disagree(read):
     text = f"法人番号,会社名,住所\n{AOBA},㈱新芽,{SHIBUYA}\n"
     assert read(text).numbers == (AOBA,)
     assert read(text, excluding=True).numbers == (AOBA, NUMBERS["renamed"])
+
+
+def test_a_row_whose_candidates_are_all_far_away_is_not_resolved(read):
+    listed = read("会社名,住所\n株式会社青葉,福岡市博多区博多駅前1-1-1\n", excluding=True)
+    assert (set(listed.numbers), listed.unresolved) == ({AOBA, OSAKA}, 1)
+    branch = read("会社名,住所\n株式会社青葉 福岡支店,福岡市博多区博多駅前1-1-1\n", excluding=True)
+    assert (set(branch.numbers), branch.unresolved) == ({AOBA, OSAKA}, 0)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "株式会社電網\n取引先\n株式会社新芽\n",
+        "電網\n取引先\n株式会社新芽\n仕入先\n",
+        f"{NUMBERS['web']}\n法人番号\n{NUMBERS['renamed']}\n",
+        f"会社名,住所,会社名,住所\n㈱電網,{SHIBUYA},㈱新芽,{SHIBUYA}\n",
+        f"No,会社名1,住所1,No,会社名2,住所2\n1,㈱電網,{SHIBUYA},2,㈱新芽,{SHIBUYA}\n",
+        f"会社名,住所\n㈱電網,{SHIBUYA}\n\n所在地,取引先名\n{SHIBUYA},㈱新芽\n",
+        f"会社名,住所,メモ\n㈱電網,{SHIBUYA},\n法人番号,社名,住所\n,㈱新芽,{SHIBUYA}\n",
+    ],
+)
+def test_every_list_on_a_sheet_is_read(read, text):
+    listed = read(text, excluding=True)
+    assert (set(listed.numbers), listed.unresolved) == ({NUMBERS["web"], NUMBERS["renamed"]}, 0)
+
+
+def test_a_row_above_the_header_that_may_be_a_company_is_not_dropped_in_silence(read):
+    listed = read(f",株式会社まぼろし\n会社名,住所\n㈱電網,{SHIBUYA}\n")
+    assert listed.notes == ("list has 1 unused row above its header, such as 株式会社まぼろし.",)
+
+
+@pytest.mark.parametrize("flags", ["--output csv", "--output jsonl", "--output csv --fields all"])
+def test_a_page_that_the_guards_cut_is_doubted(sample, home, monkeypatch, flags):
+    enter_project(home, monkeypatch, sample)
+    page = run("company-search", "--all", *flags.split(), env={"COMPANY_SESSION_ID": "s"}).stdout
+    assert "may be one" in run("company-search", "--exclude", "-", "-c", input=page).stderr

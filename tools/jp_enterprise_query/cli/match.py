@@ -8,7 +8,6 @@ from typer import Argument, Option
 from jp_enterprise_query.cli.options import Encoding, with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.service.lists import MatchList
 from jp_enterprise_query.service.output.settings import Output
 
 
@@ -40,14 +39,17 @@ def match(
 
     A row is matched when its name and a second piece of evidence point to one company. A name
     alone is ambiguous, and gives candidates. Usual headers are recognised; flags name the others.
-    --fields adds more of each company's fields.
+    --fields adds more of each company's fields. A workbook gets a sheet for choosing among the
+    candidates: mark your choices, and match that workbook again.
 
     \b
     Examples:
       company match customers.csv --out matched.xlsx
+      company match matched.xlsx --out matched.xlsx --force
       company match leads.xlsx --name-column 訪問先 --fields industry,employees --output csv
     """
     from jp_enterprise_query.search.matching.headings import more_address
+    from jp_enterprise_query.service.matching import MatchList
 
     parts = enumerate(address_column or (), 1)
     named = {

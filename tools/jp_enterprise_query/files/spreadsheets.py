@@ -4,11 +4,12 @@ import csv
 import re
 import tempfile
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from types import MappingProxyType
+from typing import Any, NamedTuple, Protocol, TextIO
 
 from jp_enterprise_query.errors import BadRequest
 
@@ -18,7 +19,15 @@ EXCEL_ROWS = 1_048_576  # in a sheet, the header included
 EXCEL_CELL_CHARACTERS = 32_767
 CUT_MARK = "…[cut]"
 
-_FONT = {"font_name": "Yu Gothic", "font_charset": 128, "valign": "vcenter"}  # 128: Japanese
+FONT = "Yu Gothic"
+HEADING = {"num_format": "@", "bold": True, "bg_color": "#DDE6F0", "bottom": 1}
+
+_FONT = {"font_name": FONT, "font_charset": 128, "valign": "vcenter"}  # 128: Japanese
+_STYLES: tuple[dict[str, object], ...] = (  # of text, whole numbers and fractions
+    {"num_format": "@"},
+    {"num_format": "#,##0", "align": "right", "indent": 1},
+    {"num_format": "#,##0.0###", "align": "right", "indent": 1},
+)
 _MEASURED_ROWS = 200
 _NARROWEST, _WIDEST = 8, 60
 _FILTER_BUTTON = 3
@@ -48,14 +57,13 @@ def _is_formula(text: str) -> bool:
     return text.lstrip("'").startswith(_FORMULA_STARTS) and not _HARMLESS.fullmatch(text)
 
 
-def write_xlsx(
-    path: Path,
-    headings: Sequence[str],
-    rows: Iterable[Sequence[Cell]],
-    about: Sequence[tuple[str, str]],
-    sheet_names: tuple[str, str],
-) -> None:
-    """Write the rows to one sheet and the `about` pairs to a second, in constant memory."""
+class Worksheet(Protocol):
+    def write(self, book: Any) -> None:
+        """Add itself to an XlsxWriter workbook, from its top row down."""
+
+
+def write_xlsx(path: Path, sheets: Iterable[Worksheet]) -> None:
+    """In constant memory."""
     import xlsxwriter
     from xlsxwriter.exceptions import FileCreateError
 
@@ -64,8 +72,8 @@ def write_xlsx(
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         book = xlsxwriter.Workbook(path, options | {"default_format_properties": _FONT})
         try:
-            _write_table(book, sheet_names[0], headings, iter(rows))
-            _write_about(book, sheet_names[1], about)
+            for each in sheets:
+                each.write(book)
             book.close()
         except FileCreateError as error:
             raise error.args[0] from None  # the OSError, as from any other write
@@ -75,55 +83,82 @@ def write_xlsx(
                     sheet.row_data_fh.close()
 
 
-def _write_table(
-    book: Any, name: str, headings: Sequence[str], rows: Iterable[Sequence[Cell]]
-) -> None:
-    sheet = book.add_worksheet(name)
-    heading = book.add_format({"num_format": "@", "bold": True, "bg_color": "#DDE6F0", "bottom": 1})
-    text = book.add_format({"num_format": "@"})
-    whole = book.add_format({"num_format": "#,##0", "align": "right", "indent": 1})
-    fraction = book.add_format({"num_format": "#,##0.0###", "align": "right", "indent": 1})
+class Grid(NamedTuple):
+    """Rows under a header. A column that is empty throughout is hidden."""
 
-    first_rows = list(islice(rows, _MEASURED_ROWS))
-    for column, title in enumerate(headings):
-        widths = [_width(row[column]) for row in first_rows if column < len(row)]
-        sheet.set_column(column, column, _column_width([_width(title) + _FILTER_BUTTON, *widths]))
-        _write_text(sheet, 0, column, title, heading)
+    name: str
+    headings: Sequence[str]
+    rows: Iterable[Sequence[Cell]]
+    always_shown: Collection[int] = ()
+    choices: Mapping[int, Sequence[str]] = MappingProxyType({})  # drop-down lists, by column
+    is_ruled: bool = False  # with a line wherever the first column changes
 
-    number = 0
-    for number, row in enumerate(chain(first_rows, rows), 1):
-        if number >= EXCEL_ROWS:
-            raise BadRequest(
-                f"An Excel sheet holds at most {EXCEL_ROWS - 1:,} rows. "
-                "Narrow the request, or write a .csv file."
-            )
-        for column, cell in enumerate(row):
-            if isinstance(cell, str):
-                _write_text(sheet, number, column, cell, text)
-            elif cell is not None:
-                sheet.write_number(number, column, cell, fraction if cell % 1 else whole)
+    def write(self, book: Any) -> None:
+        sheet, rows = book.add_worksheet(self.name), iter(self.rows)
+        first_rows, heading = list(islice(rows, _MEASURED_ROWS)), book.add_format(HEADING)
+        for column, title in enumerate(self.headings):
+            write_text(sheet, 0, column, title, heading)
+        last, filled = self._write_rows(book, sheet, chain(first_rows, rows))
+        for column, title in enumerate(self.headings):
+            widths = [width(row[column]) for row in first_rows if column < len(row)]
+            is_empty = last > 0 and column not in filled and column not in self.always_shown
+            shown = column_width([width(title) + _FILTER_BUTTON, *widths])
+            sheet.set_column(column, column, shown, None, {"hidden": is_empty})
+        for column, choices in self.choices.items() if last else ():
+            sheet.data_validation(1, column, last, column, {"validate": "list", "source": choices})
+        sheet.freeze_panes(1, 0)
+        sheet.repeat_rows(0)
+        sheet.autofilter(0, 0, last, len(self.headings) - 1)
+        sheet.ignore_errors({"number_stored_as_text": f"A1:XFD{EXCEL_ROWS}"})
 
-    sheet.freeze_panes(1, 0)
-    sheet.repeat_rows(0)
-    sheet.autofilter(0, 0, number, len(headings) - 1)
-    sheet.ignore_errors({"number_stored_as_text": f"A1:XFD{EXCEL_ROWS}"})
+    def _write_rows(
+        self, book: Any, sheet: Any, rows: Iterable[Sequence[Cell]]
+    ) -> tuple[int, set[int]]:
+        """Returns the last row, and the columns that have a value."""
+        plain, ruled = ([book.add_format(s | more) for s in _STYLES] for more in ({}, {"top": 1}))
+        number, filled, above = 0, set(), None
+        for number, row in enumerate(rows, 1):
+            if number >= EXCEL_ROWS:
+                raise BadRequest(
+                    f"An Excel sheet holds at most {EXCEL_ROWS - 1:,} rows. "
+                    "Narrow the request, or write a .csv file."
+                )
+            text, whole, fraction = ruled if self.is_ruled and row[0] != above else plain
+            above = row[0]
+            for column, cell in enumerate(row):
+                if cell is None or cell == "":
+                    if self.is_ruled or column in self.always_shown:  # so that 13 digits stay text
+                        sheet.write_blank(number, column, None, text)
+                    continue
+                filled.add(column)
+                if isinstance(cell, str):
+                    write_text(sheet, number, column, cell, text)
+                else:
+                    sheet.write_number(number, column, cell, fraction if cell % 1 else whole)
+        return number, filled
 
 
-def _write_about(book: Any, name: str, about: Sequence[tuple[str, str]]) -> None:
-    sheet = book.add_worksheet(name)
-    label_style = book.add_format({"num_format": "@", "bold": True})
-    value_style = book.add_format({"num_format": "@", "text_wrap": True})
-    sheet.set_column(0, 0, _column_width(_width(label) for label, _ in about))
-    sheet.set_column(1, 1, 2 * _WIDEST)
-    for number, (label, value) in enumerate(about):
-        # LibreOffice does not grow a row for its wrapped text, and would print lines over lines.
-        width = sum(map(_width, value))
-        sheet.set_row(number, min(_TALLEST, _LINE_HEIGHT * (1 + width // _LINE_WIDTH)))
-        _write_text(sheet, number, 0, label, label_style)
-        _write_text(sheet, number, 1, value, value_style)
+class Pairs(NamedTuple):
+    """Labels, each with a text that may be long."""
+
+    name: str
+    pairs: Sequence[tuple[str, str]]
+
+    def write(self, book: Any) -> None:
+        sheet = book.add_worksheet(self.name)
+        label_style = book.add_format({"num_format": "@", "bold": True})
+        value_style = book.add_format({"num_format": "@", "text_wrap": True})
+        sheet.set_column(0, 0, column_width(width(label) for label, _ in self.pairs))
+        sheet.set_column(1, 1, 2 * _WIDEST)
+        for number, (label, value) in enumerate(self.pairs):
+            # LibreOffice does not grow a row for wrapped text, and would print lines over lines.
+            lines = 1 + sum(map(width, value)) // _LINE_WIDTH
+            sheet.set_row(number, min(_TALLEST, _LINE_HEIGHT * lines))
+            write_text(sheet, number, 0, label, label_style)
+            write_text(sheet, number, 1, value, value_style)
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
     units = text.encode("utf-16-le", "replace")  # Excel counts 𠮷 as two characters
     if len(units) > 2 * EXCEL_CELL_CHARACTERS:
         kept = units[: 2 * (EXCEL_CELL_CHARACTERS - len(CUT_MARK))]
@@ -137,7 +172,7 @@ def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> Non
         sheet.write_string(row, column, text, style)
 
 
-def _width(cell: Cell) -> int:
+def width(cell: Cell) -> int:
     """In half-width characters, as the cell is shown."""
     if cell is None:
         return 0
@@ -146,5 +181,5 @@ def _width(cell: Cell) -> int:
     return sum(2 if unicodedata.east_asian_width(char) in "WFA" else 1 for char in cell[:_WIDEST])
 
 
-def _column_width(widths: Iterable[int]) -> int:
+def column_width(widths: Iterable[int]) -> int:
     return max(_NARROWEST, min(_WIDEST, max(widths, default=0) + 2))

@@ -77,6 +77,12 @@ def other_names(name: str) -> list[str]:
     return [each for each in dict.fromkeys(map(addressee, names[1:])) if each not in ("", name)]
 
 
+def names_a_branch(name: str) -> bool:
+    """株式会社青葉 大阪支店, whose address is not the registered one."""
+    is_office = _AT_A_PLACE.fullmatch(name) and not name.endswith(("本社", "本店"))
+    return bool(is_office and _without_units(name))
+
+
 def _without_code(name: str) -> Iterator[str]:
     """10234 株式会社青葉, (取引停止)株式会社青葉."""
     if (code := _CODE.match(name)) and not (code[1] and read_legal_form(code[1])):

@@ -22,7 +22,7 @@ _NICKNAMES = {
 _RESERVED = (
     *("extra", "score", "excerpt", "highlights", "shared", "count", "bounds", "sources", "input"),
     *("change", "date", "effective", "before", "after", "source", "match", "reason", "candidates"),
-    "estimates",
+    *("estimates", "row", "duplicate_of"),
 )
 
 

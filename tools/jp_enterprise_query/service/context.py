@@ -9,14 +9,14 @@ from types import MappingProxyType
 from typing import Any
 
 from jp_enterprise_query.agent import folders
-from jp_enterprise_query.agent.governance import Limits
+from jp_enterprise_query.agent.governance import PAGE_CHARACTERS, PAGE_ROWS, Limits
 from jp_enterprise_query.agent.personal import Personal, load_personal
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import DataFolder, pack_beside
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.filters.arguments import clauses, read_number, switch, texts
 from jp_enterprise_query.search.filters.declaration import Filters, FilterSpec, from_flags
-from jp_enterprise_query.search.page import Page
+from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page
 from jp_enterprise_query.search.searcher import Searcher
 from jp_enterprise_query.service.caller import Caller
 from jp_enterprise_query.service.defaults import defaults_for
@@ -124,8 +124,15 @@ class RequestContext(ExitStack):
                 numbers += (favorite.number for favorite in read_favorites(project or None))
                 continue
             from jp_enterprise_query.search.lists.listed import read_list
+            from jp_enterprise_query.search.lists.rows import PageCaps
 
-            found = read_list(self.searcher.index, Path(source), excluding=flag == "exclude")
+            sizes = {DEFAULT_LIMIT, self.limits.page_rows or PAGE_ROWS}
+            found = read_list(
+                self.searcher.index,
+                Path(source),
+                excluding=flag == "exclude",
+                caps=PageCaps(sizes, PAGE_CHARACTERS),
+            )
             numbers += found.numbers
             self._unresolved[flag] = self._unresolved.get(flag, 0) + found.unresolved
             self.notes += found.notes

@@ -1,10 +1,9 @@
-"""The requests about given companies: showing them, matching a list, and combining lists."""
+"""The requests about given companies: showing them, and combining lists."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import and_, or_, sub
-from pathlib import Path
 from typing import Literal
 
 from jp_enterprise_query.corpus.company import EXTRA
@@ -15,7 +14,6 @@ from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.search.page import Hit, Page
 from jp_enterprise_query.service.context import RequestContext, read_numbers
 from jp_enterprise_query.service.output.answer import Answer
-from jp_enterprise_query.service.output.columns import Column
 from jp_enterprise_query.service.output.presenter import Presenter
 from jp_enterprise_query.service.output.settings import Output, Paging
 from jp_enterprise_query.wording import safe
@@ -77,57 +75,6 @@ def _source(hit: Hit, key: str) -> str:
     sources = hit.details.get("sources")
     origin = sources.get(key) if isinstance(sources, dict) else None
     return safe(f"  [{' '.join(filter(None, origin.values()))}]") if origin else ""
-
-
-@dataclass(frozen=True)
-class MatchList:
-    file: Path
-    columns: Mapping[str, str] = field(default_factory=dict)  # the header of each field named
-    encoding: str | None = None
-    limit: int | None = None  # None for every row
-    offset: int = 0
-    output: Output = Output()
-
-    operation = "match"
-
-    def answer(self, context: RequestContext) -> Answer:
-        from jp_enterprise_query.search.matching.entries import read_sheet
-        from jp_enterprise_query.search.matching.report import SHOWN_CANDIDATES, report
-
-        paging = Paging(limit=self.limit, offset=self.offset, all=self.limit is None)
-        presenter, searcher = Presenter(context, paging, self.output), context.searcher
-        added = [column for column in presenter.named or () if column.name != "description"]
-        if added != (presenter.named or []) and "all" not in (self.output.fields or ()):
-            raise BadRequest("For descriptions, give the result to company-search --ids.")
-        view = presenter.view()
-        sheet, notes = read_sheet(self.file, self.columns, self.encoding)
-        matches = searcher.match(sheet.entries(), most_candidates=SHOWN_CANDIDATES)
-        page = report(sheet, matches, view)
-        page = replace(page, notes=(*notes, *searcher.freshness.notes(), *page.notes))
-        answer = presenter.answer_under(page, _matched(presenter, sheet.headings, added), "rows")
-        context.outcome = f"{page.total} rows"
-        return answer
-
-
-def _matched(presenter: Presenter, theirs: Sequence[str], added: Sequence[Column]) -> list[Column]:
-    """The user's columns under their own headings, then ours, which give way on a clash."""
-    from jp_enterprise_query.search.matching.report import ADDED, INPUT
-
-    is_japanese = presenter.language == "ja"
-    ours = [Column(name, heading if is_japanese else name) for name, heading in ADDED.items()]
-    ours += (
-        c._replace(heading=c.heading if is_japanese else c.name)
-        for c in added
-        if c.name not in ADDED
-    )
-    if presenter.format in ("json", "jsonl"):
-        return [Column(INPUT, INPUT), *ours]
-    columns = [Column(f"{INPUT}.{n}", heading) for n, heading in enumerate(theirs)]
-    for column in ours:
-        while any(column.heading == other.heading for other in columns):
-            column = column._replace(heading=f"{column.heading}_")
-        columns.append(column)
-    return columns
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from jp_enterprise_query.errors import BadRequest
@@ -13,19 +14,21 @@ from jp_enterprise_query.files.decoding import read_lines
 from jp_enterprise_query.files.tables import tables_in
 from jp_enterprise_query.search.matching.entries import is_heading
 from jp_enterprise_query.search.matching.report import INPUT
+from jp_enterprise_query.search.matching.review import is_about, is_review, read_choices
 
 Rows = list[list[str]]
 
 _FOUND = re.compile(r"Found: (\d+) \w+")
 _FOOTER = re.compile(r"(?:Applied: |Note: |Rows \d+-\d+ of |--offset \d+ is past )[^\t]*")
 _SHOWN = re.compile(r"corporate_number: +(\d{13})")
-_ABOUT = ("Command", "コマンド")  # how a workbook's second sheet starts
 _TOTAL = ("Found", "該当件数")
 
 
 class Saved(NamedTuple):
     tables: list[Rows]
     total: int | None = None  # of the whole result, where the format says
+    choices: Mapping[str, str] = MappingProxyType({})  # on a workbook's review sheet
+    lines: Sequence[str] = ()  # of a text
 
 
 def read_saved(path: Path) -> Iterator[Saved]:
@@ -38,11 +41,11 @@ def read_saved(path: Path) -> Iterator[Saved]:
         if not lines:
             yield Saved([])
         elif re.match(r'\s*(?:\{|\[\s*(?:[\[{"\]]|\d{13}|$))', lines[0]):
-            yield _json(content.name, lines)
+            yield _json(content.name, lines)._replace(lines=lines)
         elif found := _FOUND.fullmatch(lines[-1]):
             yield Saved([_printed_table(lines[:-1])], int(found[1]))
         else:
-            yield Saved(_tables(replace(content, chunks=iter(chunks))))
+            yield Saved(_tables(replace(content, chunks=iter(chunks))), lines=lines)
 
 
 def _tables(content: archives.Text | archives.Workbook) -> list[Rows]:
@@ -51,10 +54,11 @@ def _tables(content: archives.Text | archives.Workbook) -> list[Rows]:
 
 
 def _workbook(sheets: list[Rows]) -> Saved:
-    if len(sheets) == 2 and sheets[1][0][0] in _ABOUT:
-        totals = ["".join(row[1:2]).replace(",", "") for row in sheets[1] if row[0] in _TOTAL]
-        return Saved(sheets[:1], next(map(int, filter(str.isdecimal, totals)), None))
-    return Saved(sheets)
+    lists = [sheet for sheet in sheets if not (is_about(sheet) or is_review(sheet))]
+    about = [row for sheet in sheets if is_about(sheet) and len(lists) == 1 for row in sheet]
+    totals = [text.replace(",", "") for label, text in about if label in _TOTAL]
+    total = next(map(int, filter(str.isdecimal, totals)), None)
+    return Saved(lists, total, read_choices(filter(is_review, sheets)))
 
 
 def _printed_table(lines: Sequence[str]) -> Rows:

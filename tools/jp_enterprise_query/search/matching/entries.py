@@ -1,18 +1,15 @@
 """Someone's list of companies: its rows as written, and the columns that say who each one is."""
 
+import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 
 from jp_enterprise_query.corpus.address_parts import STREET, TOWN, join_address
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.headers import Headers
-from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.archives import display_name
-from jp_enterprise_query.files.decoding import encoding_named
-from jp_enterprise_query.files.tables import read_tables
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.municipalities import read_prefecture
+from jp_enterprise_query.search.matching.added import added_columns
 from jp_enterprise_query.search.matching.headings import (
     CONTACTS,
     IDENTIFIERS,
@@ -21,13 +18,12 @@ from jp_enterprise_query.search.matching.headings import (
     more_address,
     read_heading,
 )
-from jp_enterprise_query.wording import counted
 
 _TITLE_ROWS = 20  # that may come before the header
 _AS_WRITTEN = (*IDENTIFIERS, *CONTACTS, "postal_code")
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Entry:
     """What one row says of a company, as written."""
 
@@ -40,11 +36,17 @@ class Entry:
     phone: str = ""
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Sheet:
     headings: Sequence[str]  # as many as the widest row has cells; blank where there is none
     rows: Sequence[Sequence[str]]
     columns: Mapping[str, int]  # each field's position
+    choices: Mapping[str, str] = dataclasses.field(default_factory=dict)  # from its review sheet
+
+    @cached_property
+    def added(self) -> Mapping[str, int]:
+        """The columns that an earlier match gave it."""
+        return added_columns(self.headings)
 
     def entries(self) -> list[Entry]:
         return [self._entry(row) for row in self.rows]
@@ -74,29 +76,6 @@ def _joined(parts: Mapping[str, str]) -> str:
     for line in lines:  # a space keeps 1-2-3 and 5F apart
         address += "" if line in address else " " * address[-1:].isdecimal() + line
     return address
-
-
-def read_sheet(
-    path: Path, named: Mapping[str, str], encoding: str | None = None
-) -> tuple[Sheet, list[str]]:
-    """The first table of a file that lists companies, and notes on what else the file holds."""
-    codec = encoding_named(encoding)
-    found = read_tables(path, is_heading, lambda _: codec)
-    tables = {table.name: list(table.rows) for table in found}
-    for name, rows in tables.items():
-        if sheet := find_sheet([row.cells for row in rows], named):
-            notes = [
-                f"Line {row.line} cannot be read: {row.problem}." for row in rows if row.problem
-            ][:5]
-            if (titles := len(rows) - len(sheet.rows) - 1) > 0:
-                notes.append(f"The match leaves out {counted(titles, 'row')} above the header.")
-            return sheet, notes + [f"{other} was not matched." for other in tables if other != name]
-    wanted = " and ".join(map(repr, named.values())) or "of company names or corporate numbers"
-    first = ", ".join(next(iter(tables.values()))[0].cells)[:200]
-    raise BadRequest(
-        f"{display_name(path)} has no column {wanted}. Its first row is: {first}\n"
-        "Give --name-column or --number-column a header, or a position counted from 1."
-    )
 
 
 def find_sheet(rows: Sequence[Sequence[str]], named: Mapping[str, str]) -> Sheet | None:
@@ -132,7 +111,8 @@ def _columns(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:
             columns[field] = int(wanted) - 1
         else:
             return {}
-    found = choose_columns(["" if n in columns.values() else c for n, c in enumerate(header)])
+    theirs = header[: added_columns(header).get("match")]  # what we wrote is no evidence
+    found = choose_columns(["" if n in columns.values() else c for n, c in enumerate(theirs)])
     if more_address(2) in named:  # then every part was named
         found = {field: n for field, n in found.items() if field in _AS_WRITTEN}
     columns |= {field: n for field, n in found.items() if field not in columns}

@@ -43,6 +43,10 @@ class Evidence(NamedTuple):
     level: int  # a Naming or a Nearness
     words: str
 
+    @property
+    def is_elsewhere(self) -> bool:
+        return self.words in ("another prefecture", "another city")
+
 
 def by_name(name: str, company: Company) -> Evidence:
     ours, key = parse_name(name), name_key(name)

@@ -7,7 +7,7 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields.places import city_key
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.addressees import addressee, other_names
+from jp_enterprise_query.japanese.addressees import addressee, names_a_branch, other_names
 from jp_enterprise_query.japanese.amounts import is_blank
 from jp_enterprise_query.japanese.identifiers import read_corporate_number
 from jp_enterprise_query.japanese.streets import town_key
@@ -48,12 +48,7 @@ class Matcher:
         found = self._by_name(entry)
         if not is_blank(entry.corporate_number.strip()):
             found = _with_number(self._index, entry, found)
-        if found.company and (closed := found.company.text("closed")):
-            flag = "closed" if closed == "yes" else f"closed {closed}"
-            if successor := found.company.text("successor"):
-                flag += f", succeeded by {successor}"
-            return replace(found, reason=f"{found.reason}; {flag}")
-        return found
+        return with_closure(found)
 
     def _by_name(self, entry: Entry) -> Match:
         name, where = addressee(entry.name), Whereabouts(entry)
@@ -63,6 +58,22 @@ class Matcher:
             if companies := self._candidates.on_site(site):  # those of a group share a site
                 return Match(f"{words} alone", candidates=tuple(companies))
         return Match("no company of this name" if name else "no name")
+
+
+def with_closure(found: Match) -> Match:
+    if not (found.company and (closed := found.company.text("closed"))):
+        return found
+    flag = "closed" if closed == "yes" else f"closed {closed}"
+    if successor := found.company.text("successor"):
+        flag += f", succeeded by {successor}"
+    return replace(found, reason=f"{found.reason}; {flag}")
+
+
+def is_far_fetched(entry: Entry, found: Match) -> bool:
+    """Whether every candidate is in another city, and the row is not a branch that would be."""
+    where = Whereabouts(entry)
+    is_elsewhere = all(where.by_place(each).is_elsewhere for each in found.candidates)
+    return is_elsewhere and not names_a_branch(addressee(entry.name))
 
 
 def _with_number(index: Index, entry: Entry, named: Match) -> Match:

@@ -1,30 +1,21 @@
 """A matched list as a page: the user's cells, then what was found for each row."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.search.matching.duplicates import first_rows
+from jp_enterprise_query.search.matching.earlier import CHOSEN, RULED_OUT
 from jp_enterprise_query.search.matching.entries import Sheet
 from jp_enterprise_query.search.matching.matcher import Match, Status
 from jp_enterprise_query.search.page import Hit, Page, View
-from jp_enterprise_query.wording import counted
+from jp_enterprise_query.wording import agreeing, counted
 
 INPUT = "input"  # the user's cells by heading; "input.0" is the first by itself
 
-# The columns that are added, and their Japanese headings.
-ADDED = {
-    "match": "照合結果",
-    "corporate_number": "法人番号",
-    "registered_name": "登記上の商号",
-    "registered_address": "登記上の所在地",
-    "closed": "閉鎖日",
-    "successor": "承継先法人番号",
-    "reason": "根拠",
-    "candidates": "候補",
-}
-
 SHOWN_CANDIDATES = 10  # the reason says how many there are
+_FIRST_ROW = 2  # as a spreadsheet counts, under the header
 _NO_ADDRESS = (
     "No column of addresses was recognised, and a name alone matches nothing. "
     "Give --address-column once for each part of the address."
@@ -46,9 +37,11 @@ class _Candidate(dict[str, object]):
 
 def report(sheet: Sheet, matches: Sequence[Match], view: View) -> Page:
     keys = _keys(sheet.headings)
-    end = None if view.limit is None else view.offset + view.limit
-    shown = list(zip(sheet.rows, matches, strict=True))[view.offset : end]
-    hits = tuple(_hit(dict(zip(keys, row, strict=True)), match) for row, match in shown)
+    firsts = first_rows(zip(sheet.entries(), matches, strict=True))
+    hits = tuple(
+        _hit(sheet, keys, n, matches[n], firsts[n])
+        for n in range(len(matches))[view.offset :][: view.limit]
+    )
 
     counts = Counter(match.status for match in matches)
     applied = {
@@ -64,6 +57,12 @@ def report(sheet: Sheet, matches: Sequence[Match], view: View) -> Page:
         notes.append(
             f"{counted(damaged, 'row')} had an unusable number, so the name was matched instead."
         )
+    if by_hand := sum(match.reason.startswith((CHOSEN, RULED_OUT)) for match in matches):
+        notes.append(
+            f"{counted(by_hand, 'row')} {agreeing(by_hand, 'was', 'were')} settled by hand."
+        )
+    if repeats := len(firsts) - len(set(firsts)):
+        notes.append(f"The list has {counted(repeats, 'duplicate')}. See the duplicate_of column.")
     return Page(len(matches), view.offset, len(hits), hits, applied, notes=tuple(notes))
 
 
@@ -77,15 +76,30 @@ def _keys(headings: Sequence[str]) -> list[str]:
     ]
 
 
-def _hit(cells: dict[str, str], match: Match) -> Hit:
-    company = match.company or Company({})
+def _hit(sheet: Sheet, keys: Sequence[str], position: int, match: Match, first: int) -> Hit:
+    company, cells = match.company or Company({}), sheet.rows[position]
     details = {
-        INPUT: cells,
-        **{f"{INPUT}.{n}": cell for n, cell in enumerate(cells.values())},
+        INPUT: {key: cells[n] for n, key in enumerate(keys) if n not in sheet.added.values()},
+        **{f"{INPUT}.{n}": cell for n, cell in enumerate(cells)},
         "match": match.status,
         "registered_name": company["name"],
         "registered_address": company["address"],
         "reason": match.reason,
         "candidates": [_Candidate.of(each) for each in match.candidates[:SHOWN_CANDIDATES]],
+        "row": position + _FIRST_ROW,
+        "duplicate_of": None if first == position else first + _FIRST_ROW,
     }
     return Hit(company, details)
+
+
+def review_lines(
+    sheet: Sheet, matches: Sequence[Match], page: Page, nobody: str
+) -> Iterator[list[str | int | None]]:
+    """Under `review.HEADINGS`: each open row's candidates, and then a line that says `nobody`."""
+    rows = list(enumerate(zip(sheet.entries(), matches, strict=True), _FIRST_ROW))
+    for row, (entry, match) in rows[page.offset :][: page.size]:
+        if match.company or match.reason == RULED_OUT:
+            continue
+        for company in (*match.candidates, Company({"name": nobody})):
+            theirs = map(company.text, ("name", "address", "closed", "corporate_number"))
+            yield [row, None, entry.name, entry.address, *theirs, match.reason]

@@ -48,6 +48,7 @@ class Column(NamedTuple):
     field: Field | None = None
     read: Callable[[Hit], object] | None = None  # where its value is no field's and no detail
     is_optional: bool = False  # as the last, it is left out of a record that has no value in it
+    is_always_shown: bool = False  # in a workbook, even if it is empty throughout
 
     def value(self, hit: Hit) -> object:
         """For JSON."""

@@ -7,9 +7,10 @@ from pathlib import Path
 from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import replacing
-from jp_enterprise_query.files.spreadsheets import EXCEL_ROWS, write_xlsx
+from jp_enterprise_query.files.spreadsheets import EXCEL_ROWS, Grid, Pairs, Worksheet, write_xlsx
 from jp_enterprise_query.search.page import Page
-from jp_enterprise_query.service.output.formats import Cells, describe
+from jp_enterprise_query.service.output.columns import Column
+from jp_enterprise_query.service.output.formats import describe, grid
 
 _JAPANESE = {
     "Companies": "企業一覧",
@@ -21,6 +22,8 @@ _JAPANESE = {
     "Data date": "データ基準日",
     "Exported": "出力日時",
     "Source": "出典",
+    "Review": "要確認",
+    "(none of these)": "（該当なし）",
 }
 
 
@@ -30,25 +33,23 @@ def write_text(path: Path, parts: Iterable[str], *, for_excel: bool) -> None:
         file.writelines(parts)
 
 
-def write_workbook(
-    path: Path,
-    headings: Sequence[str],
-    rows: Iterable[Cells],
-    count: int,
-    about: Sequence[tuple[str, str]],
-    language: str,
-) -> None:
+def write_workbook(path: Path, count: int, sheets: Iterable[Worksheet]) -> None:
+    """`count` is the number of rows on the first sheet."""
     if count >= EXCEL_ROWS:
         raise BadRequest(
             f"{count:,} rows are more than a sheet's {EXCEL_ROWS - 1:,}. "
             "Add a filter or --limit, or write a .csv file."
         )
-    sheets = _in(language, "Companies"), _in(language, "About")
     with replacing(path) as temporary:
-        write_xlsx(temporary, headings, rows, about, sheets)
+        write_xlsx(temporary, sheets)
 
 
-def about(page: Page, freshness: Freshness, command: str, language: str) -> list[tuple[str, str]]:
+def rows_sheet(page: Page, columns: Sequence[Column], language: str) -> Grid:
+    shown = {n for n, column in enumerate(columns) if column.is_always_shown}
+    return Grid(in_language(language, "Companies"), *grid(page, columns), shown)
+
+
+def about(page: Page, freshness: Freshness, command: str, language: str) -> Pairs:
     """What someone who is handed the workbook needs in order to trust it."""
     from jp_enterprise_query.ingest.sources import source_named
 
@@ -64,8 +65,9 @@ def about(page: Page, freshness: Freshness, command: str, language: str) -> list
             for n, dates in freshness.sources.items()
         ),
     ]
-    return [(_in(language, label), text) for label, text in entries if text]
+    pairs = [(in_language(language, label), text) for label, text in entries if text]
+    return Pairs(in_language(language, "About"), pairs)
 
 
-def _in(language: str, label: str) -> str:
+def in_language(language: str, label: str) -> str:
     return _JAPANESE[label] if language == "ja" else label

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page, View
@@ -12,6 +14,9 @@ from jp_enterprise_query.service.output.answer import Answer, Table
 from jp_enterprise_query.service.output.columns import Column, Columns
 from jp_enterprise_query.service.output.settings import Output, Paging
 from jp_enterprise_query.wording import counted
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.files.spreadsheets import Worksheet
 
 Render = Callable[[Page], Iterable[str]]
 
@@ -93,39 +98,28 @@ class Presenter:
         fields = [field for field in index.schema.estimated if field.name in names]
         return estimates.in_a_sheet(columns, fields, self.language == "ja")
 
-    def answer_under(self, page: Page, columns: Sequence[Column], noun: str) -> Answer:
+    def answer_under(
+        self, page: Page, columns: Sequence[Column], noun: str, sheets: Sequence["Worksheet"] = ()
+    ) -> Answer:
+        """A workbook ends with `sheets`."""
+        if self.format == "xlsx":
+            return self._written(page, partial(self._write_workbook, columns=columns, more=sheets))
         is_count = self._paging.count_only and page.groups is None
         if is_count and self.format != "json" and not self._file:
             return self.answer_as(page, lambda page: [f"{page.total}\n"], has_notes=False)
         render = partial(self._text, columns=columns, noun=noun)
-        answer = self.answer_as(page, render, self.format in ("table", "json"), columns)
+        answer = self.answer_as(page, render, self.format in ("table", "json"))
         if self.format != "table" or self._file:
             return answer
         asked = [column.name for column in columns] if self.named else page.asked
         spare = [name for name in ("industry", "employees") if name not in asked]
         return answer._replace(table=Table(columns, noun, spare))
 
-    def answer_as(
-        self, page: Page, render: Render, has_notes: bool = True, columns: Sequence[Column] = ()
-    ) -> Answer:
+    def answer_as(self, page: Page, render: Render, has_notes: bool = True) -> Answer:
         """Write the page to its file, or cut it to what an agent may be sent."""
-        page, limits = self._context.annotated(page), self._context.limits
         if self._file:
-            from jp_enterprise_query.service.output import export
-
-            rows = page.size if page.groups is None else len(page.groups)
-            limits.check_export(rows, self._output.approved)
-            if self.format == "xlsx":
-                about = export.about(
-                    page, self._context.searcher.freshness, self._context.command, self.language
-                )
-                export.write_workbook(
-                    self._file, *formats.grid(page, columns), rows, about, self.language
-                )
-            else:
-                export.write_text(self._file, render(page), for_excel=self.format == "csv")
-            written = f"Wrote {counted(rows, 'row')} to {self._file}"
-            return Answer(page, (), [written, *formats.remarks(page)])
+            return self._written(page, partial(self._write_text, render=render))
+        page, limits = self._context.annotated(page), self._context.limits
         if limits.page_characters:
             from jp_enterprise_query.service.output.fitting import fitted
 
@@ -133,6 +127,29 @@ class Presenter:
         return Answer(
             page, self._read_lazily(render, page), () if has_notes else formats.remarks(page)
         )
+
+    def _written(self, page: Page, write: Callable[[Path, Page], None]) -> Answer:
+        assert self._file
+        page = self._context.annotated(page)
+        self._context.limits.check_export(_rows_in(page), self._output.approved)
+        write(self._file, page)
+        written = f"Wrote {counted(_rows_in(page), 'row')} to {self._file}"
+        return Answer(page, (), [written, *formats.remarks(page)])
+
+    def _write_text(self, path: Path, page: Page, render: Render) -> None:
+        from jp_enterprise_query.service.output import export
+
+        export.write_text(path, render(page), for_excel=self.format == "csv")
+
+    def _write_workbook(
+        self, path: Path, page: Page, columns: Sequence[Column], more: Sequence["Worksheet"]
+    ) -> None:
+        from jp_enterprise_query.service.output import export
+
+        context, language = self._context, self.language
+        about = export.about(page, context.searcher.freshness, context.command, language)
+        sheets = [export.rows_sheet(page, columns, language), about, *more]
+        export.write_workbook(path, _rows_in(page), sheets)
 
     def _read_lazily(self, render: Render, page: Page) -> Iterator[str]:
         with self._index.reading():
@@ -149,3 +166,7 @@ class Presenter:
             on_terminal = caller.on_terminal and not self._file
             return formats.csv_text(*formats.grid(page, columns), on_terminal=on_terminal)
         return formats.plain_table(page, columns, noun)
+
+
+def _rows_in(page: Page) -> int:
+    return page.size if page.groups is None else len(page.groups)

@@ -1,0 +1,151 @@
+"""The rows of a list file, with a note on whatever in it may not be what it seems."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.archives import display_name
+from jp_enterprise_query.japanese.identifiers import number_in
+from jp_enterprise_query.japanese.names import parse_name
+from jp_enterprise_query.search.lists.saved import Rows, Saved, read_saved
+from jp_enterprise_query.search.matching.added import added_columns
+from jp_enterprise_query.search.matching.blocks import blocks
+from jp_enterprise_query.search.matching.earlier import Earlier, notes_on_choices, read_earlier
+from jp_enterprise_query.search.matching.entries import Entry, Sheet, find_sheet
+from jp_enterprise_query.search.page import DEFAULT_LIMIT
+from jp_enterprise_query.wording import counted
+
+_NUMBER = re.compile(r"(?<!\d)\d{13}(?!\d)")
+_FILE = re.compile(r".*[/\\](\d{13})\.md")
+
+
+class PageCaps(NamedTuple):
+    """Where a page of ours may have been cut."""
+
+    rows: Collection[int] = (DEFAULT_LIMIT,)
+    characters: int = 0
+
+
+class ListRow(NamedTuple):
+    entry: Entry
+    candidates: Sequence[str] = ()  # that an earlier `company match` gave it
+    is_ruled_out: bool = False  # a person found it to be none of them
+    sheet: Sheet | None = None
+    cells: Sequence[str] = ()
+
+
+class ListFile:
+    """`is_known` tells whether any company has an entry's name."""
+
+    def __init__(self, path: Path, caps: PageCaps, is_known: Callable[[Entry], bool]) -> None:
+        self.name, self._caps, self._is_known = display_name(path), caps, is_known
+        self.notes: list[str] = []
+        self.rows = [row for saved in read_saved(path) for row in self._read(saved)]
+        if not self.rows:
+            self.notes.append(f"{self.name} lists no companies.")
+
+    def _read(self, saved: Saved) -> list[ListRow]:
+        found = [self._rows_of(table, saved.choices) for table in saved.tables]
+        readable = [rows for rows in found if rows is not None]
+        if found and not readable:
+            raise BadRequest(
+                f"{self.name} has no column of corporate numbers or company names. Head one "
+                "法人番号 or 会社名, or run `company match FILE --name-column HEADER --out "
+                "FILE.csv` first."
+            )
+        if skipped := len(found) - len(readable):
+            self._note(f"has {counted(skipped, 'sheet')} with no numbers or names to read.")
+        rows = [row for table in readable for row in table]
+        again = "Save it again with --all or --out."
+        if saved.total is not None and len(rows) < saved.total:
+            self._note(f"is only one page, with {len(rows):,} of {saved.total:,} rows. {again}")
+        elif saved.total is None and rows and rows[0].entry.corporate_number:
+            if len(rows) in self._caps.rows:
+                self._note(f"has exactly {counted(len(rows), 'row')} and may be one page. {again}")
+            elif self._fills_a_page(saved.lines):
+                self._note("is as long as an agent's page, and may be one. Save it with --out.")
+        return rows
+
+    def _note(self, predicate: str) -> None:
+        self.notes.append(f"{self.name} {predicate}")
+
+    def _fills_a_page(self, lines: Sequence[str]) -> bool:
+        """Whether it is our own output, with no room for a further row and the notes."""
+        if not (lines and ("corporate_number" in lines[0] or _FILE.fullmatch(lines[0]))):
+            return False
+        room = self._caps.characters - sum(len(line) + 1 for line in lines)
+        return 0 < room < self._caps.characters // 20 + 2 * max(map(len, lines))
+
+    def _rows_of(self, table: Rows, choices: Mapping[str, str]) -> list[ListRow] | None:
+        """None if the table is no list of companies."""
+        if not table:
+            return []
+        sheet = find_sheet(table, {})
+        if not sheet and added_columns(table[0]):  # its own columns were named by flags
+            sheet = Sheet(table[0], [[*row, *[""] * len(table[0])] for row in table[1:]], {})
+        if not sheet:
+            entries = [entry for cells in table for entry in _bare_entries(cells)]
+            is_list = any(entry.corporate_number for entry in entries) or max(map(len, table)) == 1
+            return list(map(ListRow, entries)) if is_list else None
+        if sheet.added:
+            sheet = replace(sheet, choices=choices)
+            self.notes += notes_on_choices(sheet)
+            return list(map(_as_settled, _rows_in(sheet), read_earlier(sheet)))
+        above = self._above_the_header(table[: len(table) - len(sheet.rows) - 1], sheet)
+        if len(found := blocks(sheet)) > 1:
+            self._note(f"has {len(found)} lists on one sheet. All of them were read.")
+        return [*above, *(row for block in found for row in _rows_in(block))]
+
+    def _above_the_header(self, table: Rows, sheet: Sheet) -> list[ListRow]:
+        """Titles, unless they are companies: the header may only start a section."""
+        if (upper := find_sheet(table, {})) and len(upper.columns) > 1:
+            return self._rows_of(table, {}) or []
+        width = len(sheet.headings)
+        rows = _rows_in(replace(sheet, rows=[[*row, *[""] * width][:width] for row in table]))
+        used, unused = [], []
+        for row in rows:
+            may_be_named = width == 1 or parse_name(row.entry.name).legal_form
+            if number_in(row.entry.corporate_number) or (
+                may_be_named and self._is_known(row.entry)
+            ):
+                used.append(row)
+            elif any(number_in(cell) or parse_name(cell[:200]).legal_form for cell in row.cells):
+                unused.append(" ".join(filter(None, row.cells))[:40])
+        if used:
+            self._note(f"has {counted(len(used), 'company')} above its header. They were read too.")
+        if unused:
+            self._note(
+                f"has {counted(len(unused), 'unused row')} above its header, such as {unused[0]}."
+            )
+        return used
+
+
+def _rows_in(sheet: Sheet) -> list[ListRow]:
+    pairs = zip(sheet.entries(), sheet.rows, strict=True)
+    return [ListRow(entry, sheet=sheet, cells=cells) for entry, cells in pairs]
+
+
+def _as_settled(row: ListRow, earlier: Earlier) -> ListRow:
+    """With what `company match` found, or what someone has since decided."""
+    if earlier.by_hand == "":
+        return row._replace(is_ruled_out=True)
+    if number := number_in(earlier.by_hand or ""):
+        return row._replace(entry=Entry(corporate_number=number))
+    number = number_in(earlier.corporate_number) or row.entry.corporate_number
+    entry = replace(row.entry, corporate_number=number)
+    return row._replace(entry=entry, candidates=_NUMBER.findall(earlier.candidates))
+
+
+def _bare_entries(cells: Sequence[str]) -> Iterator[Entry]:
+    """A row under no header: numbers, a path from `company-grep -l`, or a name."""
+    line = " ".join(cells).strip()
+    if line.startswith("#"):
+        return
+    words = [found[1]] if (found := _FILE.fullmatch(line)) else re.split(r"[\s,;:：|]+", line)
+    numbers = [number for word in words if (number := number_in(word))]
+    if not numbers and (spaced_out := number_in(line)):
+        numbers = [spaced_out]
+    yield from [Entry(corporate_number=number) for number in numbers] or [Entry(name=line)]

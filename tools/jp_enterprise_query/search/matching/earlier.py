@@ -1,0 +1,108 @@
+"""Matching a list again. What a person decided is final; the other rows are judged anew."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.japanese.amounts import is_blank
+from jp_enterprise_query.japanese.identifiers import number_in, read_corporate_number
+from jp_enterprise_query.search.matching.entries import Entry, Sheet
+from jp_enterprise_query.search.matching.matcher import Match, Matcher, with_closure
+
+CHOSEN, RULED_OUT = "chosen by hand", "ruled out by hand"
+KEPT = "number kept from the file"  # typed over ours, or else the company has moved since
+
+
+class Earlier(NamedTuple):
+    """A row's cells in our columns, and its choice on the review sheet."""
+
+    match: str = ""
+    corporate_number: str = ""
+    registered_name: str = ""
+    registered_address: str = ""
+    reason: str = ""
+    candidates: str = ""
+    row: str = ""
+    choice: str | None = None
+
+    @property
+    def by_hand(self) -> str | None:
+        """The number that a person settled on. It is blank if they ruled every company out."""
+        if self.choice is not None:
+            return self.choice
+        was_edited = (self.match == "matched") != bool(self.corporate_number)
+        was_settled = self.reason.startswith((CHOSEN, RULED_OUT))
+        return self.corporate_number if was_edited or was_settled else None
+
+
+def read_earlier(sheet: Sheet) -> list[Earlier]:
+    columns = {name: n for name, n in sheet.added.items() if name in Earlier._fields}
+    rows = ({name: row[n].strip() for name, n in columns.items()} for row in sheet.rows)
+    return [_earlier(cells, sheet.choices) for cells in rows]
+
+
+def _earlier(cells: Mapping[str, str], choices: Mapping[str, str]) -> Earlier:
+    filled = {name: text for name, text in cells.items() if not is_blank(text)}
+    found = Earlier(**filled, choice=None)
+    choice, typed = choices.get(found.row), found.by_hand
+    if choice is not None and typed and number_in(typed) != number_in(choice):
+        raise BadRequest(
+            f"Row {found.row} has a number typed in, and another choice on the review sheet. "
+            "Clear one of them."
+        )
+    return found._replace(choice=choice)
+
+
+def notes_on_choices(sheet: Sheet) -> Iterator[str]:
+    numbered = {row[sheet.added["row"]].strip() for row in sheet.rows if "row" in sheet.added}
+    if lost := [row for row in sheet.choices if row not in numbered]:
+        yield (
+            f"The review sheet has choices for rows that the list no longer numbers, such as "
+            f"{lost[0]}. They were not used."
+        )
+
+
+def settle(index: Index, sheet: Sheet, matches: Sequence[Match]) -> list[Match]:
+    """`matches` are what the user's own columns give."""
+    if not sheet.added:
+        return list(matches)
+    pairs = zip(read_earlier(sheet), matches, strict=True)
+    return [_settled(index, earlier, fresh, sheet.has_address) for earlier, fresh in pairs]
+
+
+def _settled(index: Index, earlier: Earlier, fresh: Match, has_address: bool) -> Match:
+    if (by_hand := earlier.by_hand) == "":
+        return Match(RULED_OUT)
+    if not (written := by_hand or earlier.corporate_number):
+        return fresh
+    if not by_hand and fresh.company and fresh.company.corporate_number == written:
+        return fresh
+    try:
+        company = _company(index, written, earlier)
+    except ValueError as error:
+        reason = f"unusable number {written[:40]} ({error}); {fresh.reason}"
+        return replace(fresh, reason=reason, has_unusable_number=True)
+    if by_hand:
+        return with_closure(Match(CHOSEN, company))
+    shown = earlier.registered_name, earlier.registered_address
+    is_ours = shown == (company.name, company.text("address")) and not earlier.reason.startswith(
+        KEPT
+    )
+    # Without its address columns, this run knows less than the last.
+    return (
+        fresh if is_ours and (has_address or fresh.company) else with_closure(Match(KEPT, company))
+    )
+
+
+def _company(index: Index, written: str, earlier: Earlier) -> Company:
+    """Raises ValueError."""
+    if "E+" in written.upper():  # saving a CSV file in Excel rounds every number
+        entry = Entry(name=earlier.registered_name, address=earlier.registered_address)
+        if company := Matcher(index).match(entry).company:
+            return company
+    if not (rows := index.rows_of([read_corporate_number(written)])):
+        raise ValueError("not in the index")
+    return index.companies_at(list(rows.values()))[0]
