@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from functools import partial
 
 import pytest
 
@@ -44,9 +45,9 @@ def check(corpus, chance):
         for _ in range(25):
             since, kinds = chance.choice(DAYS), chance.sample(KINDS, chance.choice([0, 0, 1, 3]))
             filters = Filters(location=chance.choice([(), "大阪"]), include_closed=True)
-            here = {
-                c.corporate_number for c in searcher.search(filters, View(limit=None)).companies
-            }
+            companies = searcher.search(filters, View(limit=None)).companies
+            here = {company.corporate_number: company["prefecture"] for company in companies}
+            until = chance.choice([None, *(day for day in DAYS if day >= since)])
             expected = without_repeats(
                 change
                 for change in corpus.logged()
@@ -54,8 +55,18 @@ def check(corpus, chance):
                 and change.kind in (kinds or KINDS)
                 and change.corporate_number in here
             )
+            expected = [change for change in expected if change.date <= (until or "9")]
+            ask = partial(searcher.changes, since, filters, kinds=kinds, until=until)
+            groups = ask(View(limit=0, group_by=("month", "kind"))).groups
+            assert {(g["month"], g["kind"]): g["count"] for g in groups} == Counter(
+                (change.date[:7], change.kind) for change in expected
+            )
+            groups = ask(View(limit=0, group_by=("prefecture", "kind"))).groups
+            assert {(g["prefecture"], g["kind"]): g["count"] for g in groups} == Counter(
+                (here[change.corporate_number], change.kind) for change in expected
+            )
             view = View(limit=chance.choice([1, 7, 500]), offset=chance.choice([0, 0, 10]))
-            page = searcher.changes(since, filters, view, kinds=kinds)
+            page = ask(view)
             found = [(h.company.corporate_number, h.details["change"]) for h in page.hits]
             wanted = [(change.corporate_number, change.kind) for change in expected]
             assert (page.total, found) == (len(wanted), wanted[view.offset :][: view.limit])

@@ -16,6 +16,9 @@ from jp_enterprise_query.service.searches import Changes
 def changes(
     since: Annotated[str, Option(metavar="DATE", help="Published on or after this day.")],
     *,
+    until: Annotated[
+        str | None, Option(metavar="DATE", help="And on or before this day, month or year.")
+    ] = None,
     kind: Annotated[
         list[str] | None,
         Option(metavar="TEXT", help="new, renamed, moved, closed, merged, absorbed, revived, …"),
@@ -27,9 +30,11 @@ def changes(
 ) -> None:
     """Companies that are new, renamed, moved, closed or merged, newest first.
 
+    --group-by also takes month and kind, and then counts changes rather than companies.
+
     \b
-    Example:
+    Examples:
       company changes --since 2026-01-01 --location 東京 --kind new
+      company changes --since 2025 --until 2025 --group-by month,kind
     """
-    request = Changes(since=since, kinds=kind or (), filters=filters, paging=paging, output=output)
-    print_answer(ask(request, data))
+    print_answer(ask(Changes(since, kind or (), filters, paging, output, until), data))

@@ -45,6 +45,7 @@ SHARED: dict[Any, dict[str, FlagHelp]] = {
         "all": FlagHelp("Show every row."),
         "count_only": FlagHelp("Show only how many match.", names=("--count", "-c")),
         "group_by": FlagHelp("Count by one or two fields or own columns.", "FIELD[,FIELD]"),
+        "compare": FlagHelp("Also count how many of each group are in a list.", "FILE"),
     },
     Output: {
         "fields": FlagHelp("The fields and own columns to show, or `all`.", "FIELD,…"),

@@ -7,16 +7,19 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
+from jp_enterprise_query.search.groups import IN_LIST, MEASURES
 from jp_enterprise_query.search.page import Excerpt, Group, Page
 from jp_enterprise_query.service.output.answer import Table
 from jp_enterprise_query.service.output.columns import UNKNOWN, Column
+from jp_enterprise_query.service.output.crosstab import CrossTable, figure, label
 from jp_enterprise_query.service.output.formats import footer
 from jp_enterprise_query.wording import safe
 
 _GAP = 2
 _MEASURED_ROWS = 200
-_FIGURES = ("score", "count")  # beside the fields that are
-_NEVER_FOLDED = ("corporate_number", "successor", "date", "effective", *_FIGURES)
+_COUNTS = ("count", IN_LIST)
+_FIGURES = ("score", *MEASURES)  # beside the fields that are
+_NEVER_FOLDED = ("corporate_number", "successor", "date", "effective", "month", *_FIGURES)
 _NARROWEST, _READABLE = 8, 14  # cells of a column of text
 _LONGEST_BAR = 40
 _LONGEST_NUMBER = 24
@@ -25,7 +28,8 @@ _LONGEST_NUMBER = 24
 def show_on_terminal(page: Page, table: Table) -> None:
     console = Console(highlight=False)
     if page.groups is not None:
-        lines = _groups(page.groups, table.columns, console.width)
+        crossed = _crossed(page, table.columns, console.width)
+        lines = iter(crossed) if crossed else _groups(page.groups, table.columns, console.width)
     else:
         lines = _companies(page, table, console.width)
     while portion := list(islice(lines, _MEASURED_ROWS)):
@@ -82,8 +86,8 @@ def _groups(groups: Sequence[Group], columns: Sequence[Column], width: int) -> I
         return
     counts = [int(group["count"] or 0) for group in groups]
     rows = [
-        [*(column.group_text(group) for column in columns[:-1]), f"{count:,}"]
-        for group, count in zip(groups, counts, strict=True)
+        [f"{group[c.name]:,}" if c.name in _COUNTS else c.group_text(group) for c in columns]
+        for group in groups
     ]
     grid = _Grid(columns, rows, width - _NARROWEST)
     room, largest = min(_LONGEST_BAR, width - grid.width - _GAP), max(counts)
@@ -93,6 +97,29 @@ def _groups(groups: Sequence[Group], columns: Sequence[Column], width: int) -> I
         yield first.append(" " * _GAP + "■" * max(1, round(room * count / largest)), "cyan")
         yield from others
     yield Text()
+
+
+def _crossed(page: Page, columns: Sequence[Column], width: int) -> list[Text]:
+    """Nothing unless there are two fields, and room for the values of one side by side."""
+    if not (page.totals and (table := CrossTable(page, columns)).across):
+        return []
+
+    def called(group: Group) -> str:
+        return safe(label(group, "(unknown)", "Total"))
+
+    def shown(group: Group) -> str:
+        listed = f"{figure(group, IN_LIST):,}/" if IN_LIST in group else ""
+        return f"{listed}{figure(group):,}" if group else UNKNOWN
+
+    rows = [[called(total), *map(shown, [*cells, total])] for total, cells in table.rows()]
+    across = [Column("count", called(total)) for total in (*table.across.totals, table.overall)]
+    grid = _Grid([Column("label", table.down.heading), *across], rows, width)
+    if grid.is_cramped:
+        return []
+    *lines, totals = (list(grid.lines(cells)) for cells in rows)
+    legend = table.across.heading + (" (in your list/all)" if IN_LIST in table.overall else "")
+    bold = (Text(line.plain, "bold") for line in totals)
+    return [Text(safe(f"→ {legend}"), "dim"), *grid.head(), *chain(*lines), *bold, Text()]
 
 
 def _folds(column: Column) -> bool:

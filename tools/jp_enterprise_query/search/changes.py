@@ -1,20 +1,21 @@
 """What has happened since a date to the companies that pass some filters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from jp_enterprise_query.corpus.changes import KINDS, Change, ChangeLog
 from jp_enterprise_query.corpus.company import Company
-from jp_enterprise_query.corpus.fields.dates import first_day as first_day_of
+from jp_enterprise_query.corpus.fields import dates as days
 from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search import advice
+from jp_enterprise_query.search.change_groups import count_changes
 from jp_enterprise_query.search.filters.conditions import among, conditions
 from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.search.filters.selection import count_estimates, select
-from jp_enterprise_query.search.groups import count_groups
+from jp_enterprise_query.search.groups import count_groups, counts_changes
 from jp_enterprise_query.search.history import History
 from jp_enterprise_query.search.page import Hit, Page, View
 
@@ -23,7 +24,7 @@ def changes(
     index: Index,
     state: Path,
     freshness: Freshness,
-    since: str,
+    period: tuple[str, str | None],
     filters: Filters,
     view: View,
     kinds: Sequence[str],
@@ -33,18 +34,25 @@ def changes(
         raise BadRequest(f"--kind takes {', '.join(KINDS)}.")
     if view.sort:
         raise BadRequest("Changes come newest first and cannot be sorted. Drop --sort.")
-    try:
-        first_day = first_day_of(str(since))
-    except ValueError as error:
-        raise BadRequest(f"--since {str(since)[:40]} cannot be read: {error}.") from None
+    since, until = period
+    first_day = _day("--since", since, days.first_day)
+    last_day = "9999" if until is None else _day("--until", until, days.last_day)
+    if last_day < first_day:
+        raise BadRequest(f"--until {last_day} is before --since {first_day}.")
+    by_change = counts_changes(view.group_by)
     with index.reading():
-        history = History(index, ChangeLog(state), first_day, kinds or KINDS, filters.ids or ())
-        changed = among("--since", {"since": first_day}, history.rows)
+        log, listed = ChangeLog(state), filters.ids or ()
+        history = History(index, log, (first_day, last_day), kinds or KINDS, listed)
+        bounds = {"since": first_day} | ({} if until is None else {"until": last_day})
+        changed = among("--since", bounds, history.rows)
         tests = [changed, *conditions(index, replace(filters, include_closed=True))]
         selection = select(index, replace(filters, include_closed=False), tests)
         rows, applied, unknown, notes, _ = selection
         counts = history.count(rows)
-        grouping = count_groups(index, rows, view.group_by)
+        if by_change:
+            grouping = count_changes(index, history, rows, view)
+        else:
+            grouping = count_groups(index, rows, view)
         estimated, on_estimates = count_estimates(index, selection, grouping.fields)
         end = counts.total() if view.limit is None else view.offset + view.limit
         shown = history.newest(rows, end)[view.offset :]
@@ -61,17 +69,24 @@ def changes(
     if kinds:
         applied["kind"] = list(kinds)
     if counts.total():
-        listed = ", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind])
-        notes.append(f"The changes are {listed}.")
+        each = ", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind])
+        notes.append(f"The changes are {each}.")
     applied["covers"], more = _coverage(freshness, first_day)
     notes += more
     hits = tuple(_hit(change, companies) for change in shown)
-    total = len(rows) if view.group_by else counts.total()
+    total = len(rows) if view.group_by and not by_change else counts.total()
+    applied |= grouping.applied
     page = Page(total, view.offset, len(hits), hits, applied, unknown, (*notes, *grouping.notes))
     asked = tuple(condition.column for condition in tests if condition.column)
-    return replace(
-        page, groups=grouping.groups, bands=grouping.bands, asked=asked, estimated=estimated
-    )
+    page = replace(page, groups=grouping.groups, bands=grouping.bands, totals=grouping.totals)
+    return replace(page, asked=asked, estimated=estimated)
+
+
+def _day(flag: str, typed: str, read: Callable[[str], str]) -> str:
+    try:
+        return read(str(typed))
+    except ValueError as error:
+        raise BadRequest(f"{flag} {str(typed)[:40]} cannot be read: {error}.") from None
 
 
 def _coverage(freshness: Freshness, first_day: str) -> tuple[dict[str, str], list[str]]:

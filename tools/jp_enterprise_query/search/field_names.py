@@ -22,7 +22,7 @@ _NICKNAMES = {
 _RESERVED = (
     *("extra", "score", "excerpt", "highlights", "shared", "count", "bounds", "sources", "input"),
     *("change", "date", "effective", "before", "after", "source", "match", "reason", "candidates"),
-    *("estimates", "row", "duplicate_of"),
+    *("estimates", "row", "duplicate_of", "in_list", "in_list_share"),
 )
 
 

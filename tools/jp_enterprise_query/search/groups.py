@@ -1,8 +1,9 @@
 """Counting a set of rows by the values or bands of one or two fields."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import compress
 from operator import itemgetter
+from types import MappingProxyType
 from typing import NamedTuple
 
 from pyroaring import BitMap
@@ -12,56 +13,112 @@ from jp_enterprise_query.corpus.fields.lookup import Bounds, Part
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.crossing import crossed
-from jp_enterprise_query.search.field_names import find_field
-from jp_enterprise_query.search.page import Group
+from jp_enterprise_query.search.field_names import find_field, plain_name
+from jp_enterprise_query.search.page import Group, Totals, View
 
 MOST_PAIRS = 200_000  # pairs of values that are tried
+IN_LIST, IN_LIST_SHARE = "in_list", "in_list_share"
+MEASURES = ("count", IN_LIST, IN_LIST_SHARE)
+OF_A_CHANGE = ("month", "kind")  # which changes can be grouped by, beside the fields
+
+# The groups of some rows, by the fields at these positions. By none, they are one group.
+Counting = Callable[[BitMap, Sequence[int]], list[Group]]
 
 
 class Grouping(NamedTuple):
     groups: tuple[Group, ...] | None = None
-    bands: dict[str, dict[str, Bounds]] = {}  # noqa: RUF012 (never changed)
+    totals: Totals | None = None
+    applied: Mapping[str, object] = MappingProxyType({})
     notes: tuple[str, ...] = ()
+    bands: Mapping[str, Mapping[str, Bounds]] = MappingProxyType({})
     fields: Sequence[Field] = ()
 
 
-def fields_grouped_by(index: Index, names: Sequence[str]) -> list[Field]:
-    fields = {field.name: field for field in (find_field(index, name) for name in names)}
-    if len(fields) > 2:
+def fields_grouped_by(
+    index: Index, names: Sequence[str], others: Collection[str] = ()
+) -> list[Field | str]:
+    """A name among `others` stands for itself."""
+    found = (plain_name(n) if plain_name(n) in others else find_field(index, n) for n in names)
+    axes = {each if isinstance(each, str) else each.name: each for each in found}
+    if len(axes) > 2:
         raise BadRequest("--group-by takes one or two fields.")
-    implied = {name for field in fields.values() for name in field.group_names()[:-1]}
-    return [field for field in fields.values() if field.name not in implied]
+    fields = (each for each in axes.values() if isinstance(each, Field))
+    implied = {name for field in fields for name in field.group_names()[:-1]}
+    return [each for name, each in axes.items() if name not in implied]
 
 
-def count_groups(index: Index, rows: BitMap, names: Sequence[str]) -> Grouping:
+def counts_changes(names: Sequence[str]) -> bool:
+    return any(plain_name(name) in OF_A_CHANGE for name in names)
+
+
+def count_groups(index: Index, rows: BitMap, view: View) -> Grouping:
     """Values from the largest group down, numbers and dates in their order, the unknown last."""
-    if not names:
+    if not view.group_by:
         return Grouping()
-    fields = fields_grouped_by(index, names)
-    (outer, *inner), parts = fields, [_parts(index, rows, field) for field in fields]
-    if inner and len(parts[0]) * len(parts[1]) > MOST_PAIRS:
+    fields = [each for each in fields_grouped_by(index, view.group_by) if isinstance(each, Field)]
+    parts = [parts_of(index, rows, field) for field in fields]
+    if len(fields) > 1 and len(parts[0]) * len(parts[1]) > MOST_PAIRS:
         raise BadRequest(
             f"These two fields have over {MOST_PAIRS:,} pairs of values. Add a filter."
         )
-    counts = count_parts(rows, parts[0], in_order=outer.is_ordered)
-    groups: list[Group] = [{**part.values, "count": count} for part, count in counts]
-    if inner:
-        table = crossed(rows, [part.rows for part, _ in counts], [part.rows for part in parts[1]])
-        groups = [
+
+    def count(among: BitMap, positions: Sequence[int]) -> list[Group]:
+        if not positions:
+            return [{"count": len(among)}]
+        outer, inner = positions[0], positions[-1]
+        counts = count_parts(among, parts[outer], in_order=fields[outer].is_ordered)
+        if outer == inner:
+            return [{**part.values, "count": count} for part, count in counts]
+        table = crossed(among, [part.rows for part, _ in counts], [p.rows for p in parts[inner]])
+        return [
             {**part.values, **second.values, "count": count}
             for (part, _), cells in zip(counts, table, strict=True)
-            for second, count in _arranged(parts[1], cells, inner[0].is_ordered)
+            for second, count in _arranged(parts[inner], cells, fields[inner].is_ordered)
         ]
-    bands = {
+
+    grouping = tabulated(index, rows, view, count, len(fields))
+    return grouping._replace(bands=bands_of(fields, parts), fields=fields)
+
+
+def tabulated(index: Index, rows: BitMap, view: View, count: Counting, fields: int) -> Grouping:
+    """With the totals and the comparison, if the view asks for them."""
+    listed = rows & BitMap(index.rows_of(view.compare).values()) if view.compare else BitMap()
+
+    def by(*positions: int) -> tuple[Group, ...]:
+        groups = count(rows, positions)
+        return tuple(groups if view.compare is None else _beside(groups, count(listed, positions)))
+
+    groups = by(*range(fields))
+    [overall] = by() if groups else [{"count": 0}]
+    totals = Totals(tuple(map(by, range(fields))), overall) if view.totals and groups else None
+    applied = {"compare": {"listed": len(set(view.compare or ())), "found": len(listed)}}
+    notes = ("A company with several values is counted in each of their groups.",)
+    overlap = sum(int(group["count"] or 0) for group in groups) > int(overall["count"] or 0)
+    return Grouping(groups, totals, {} if view.compare is None else applied, notes * overlap)
+
+
+def _beside(groups: Sequence[Group], listed: Sequence[Group]) -> Iterator[Group]:
+    counts = {group_key(group): int(group["count"] or 0) for group in listed}
+    for group in groups:
+        count = counts.get(group_key(group), 0)
+        share = float(f"{count / int(group['count'] or 1):.4g}")
+        yield {**group, IN_LIST: count, IN_LIST_SHARE: share}
+
+
+def group_key(group: Group) -> frozenset[tuple[str, object]]:
+    return frozenset(entry for entry in group.items() if entry[0] not in MEASURES)
+
+
+def bands_of(
+    fields: Sequence[Field], parts: Sequence[Sequence[Part]]
+) -> dict[str, dict[str, Bounds]]:
+    return {
         field.name: {str(part.values[field.name]): part.bounds for part in its if part.bounds}
         for field, its in zip(fields, parts, strict=True)
     }
-    notes = ["A company with several values is counted in each of their groups."]
-    overlap = sum(int(group["count"] or 0) for group in groups) > len(rows)
-    return Grouping(tuple(groups), bands, tuple(notes) if overlap else (), fields)
 
 
-def _parts(index: Index, rows: BitMap, field: Field) -> list[Part]:
+def parts_of(index: Index, rows: BitMap, field: Field) -> list[Part]:
     try:
         return [part for part in field.parts(index, rows) if part.rows.intersect(rows)]
     except ValueError as error:

@@ -1,7 +1,7 @@
-"""The changes of some kinds since a day, counted by the index's layers and read from the log."""
+"""The changes of some kinds in a period, counted by the index's layers and read from the log."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count
 
 from pyroaring import BitMap
@@ -21,16 +21,17 @@ class History:
         self,
         index: Index,
         log: ChangeLog,
-        first_day: str,
+        period: tuple[str, str],
         kinds: Sequence[str],
         listed: Iterable[str],
     ) -> None:
-        self._index, self._log, self._first_day, self._kinds = index, log, first_day, kinds
+        self._index, self._log, self._kinds = index, log, kinds
+        self._first_day, self._last_day = period
         self._marks = index.log_marks if log.continues(index.log_marks) else {}
         unindexed = [
             change
             for month, start in log.grown(self._marks).items()
-            if month >= first_day[:7]
+            if month >= self._first_day[:7]
             for _, change in log.read(month, start)
         ]
         # The layers do not speak for these companies, whose lines are all read.
@@ -52,6 +53,7 @@ class History:
         for dates, kinds in map(layout.change_fields, count()):
             if not (rows := self._index.sliced(dates).at_least(day_number(self._first_day), among)):
                 break  # the layers below are older still
+            rows -= self._index.sliced(dates).at_least(day_number(self._last_day) + 1, rows)
             layers.append(rows & union(self._index.having(kinds, kind) for kind in self._kinds))
         return layers
 
@@ -63,6 +65,21 @@ class History:
             for kind in set(self._kinds):
                 counts[kind] += its.intersection_cardinality(self._index.having(kinds, kind))
         return counts
+
+    def by_month_and_kind(self, rows: BitMap) -> Iterator[tuple[str, str, BitMap]]:
+        """Sets of these rows with one such change each. A withdrawn number's set is empty."""
+        for row, change in self._read:
+            if row is None or row in rows:
+                yield change.date[:7], change.kind, BitMap([] if row is None else [row])
+        for layer, its in enumerate(self._layers):
+            (days, kinds), later = layout.change_fields(layer), its & rows
+            while later:
+                month = self._index.sliced(days).lowest(later)[0] // 100
+                its, later = later, self._index.sliced(days).at_least(100 * (month + 1), later)
+                in_month = its - later
+                for kind in set(self._kinds):
+                    if changed := in_month & self._index.having(kinds, kind):
+                        yield f"{month // 100}-{month % 100:02}", kind, changed
 
     def newest(self, rows: BitMap, most: int) -> list[Change]:
         """The first changes of these rows are among the first of each layer."""
@@ -81,8 +98,9 @@ class History:
 
     def _of(self, numbers: list[str], unindexed: Iterable[Change] = ()) -> list[Change]:
         logged = chain(read_logged(self._index.db, self._log, self._marks, numbers), unindexed)
-        return without_repeats(
+        since = without_repeats(
             change
             for change in logged
             if change.date >= self._first_day and change.kind in self._kinds
         )
+        return [change for change in since if change.date <= self._last_day]

@@ -23,11 +23,15 @@ class View:
     descriptions: bool = False
     excerpts: bool = True
     advice: bool = True  # on how to loosen an empty result, or narrow a large one
+    compare: tuple[str, ...] | None = None  # corporate numbers to count in each group
+    totals: bool = False  # of the groups, by each of their fields
 
     def __post_init__(self) -> None:
         if self.offset < 0 or (self.limit or 0) < 0:
             raise BadRequest("--limit and --offset cannot be negative.")
         object.__setattr__(self, "group_by", as_tuple(self.group_by))
+        if self.compare is not None and not self.group_by:
+            raise BadRequest("--compare counts a list in each group. Add --group-by.")
 
 
 class Excerpt(NamedTuple):
@@ -50,6 +54,11 @@ Ranking = Callable[[BitMap, int, int], Iterable[Ranked]]
 Group = Mapping[str, str | int | float | None]  # the value of each field grouped by, and "count"
 
 
+class Totals(NamedTuple):
+    by_field: tuple[tuple[Group, ...], ...]
+    overall: Group
+
+
 @dataclass(frozen=True)
 class Page:
     total: int
@@ -64,6 +73,7 @@ class Page:
     bands: Mapping[str, Mapping[str, Bounds]] = field(default_factory=dict)  # by field and label
     asked: tuple[str, ...] = ()  # the keys of the fields that were filtered or sorted by
     estimated: Mapping[str, int] = field(default_factory=dict)  # matches that rest on one, by field
+    totals: Totals | None = None
 
     @property
     def next_offset(self) -> int | None:

@@ -132,13 +132,17 @@ class Searcher:
         view: View | None = None,
         *,
         kinds: Sequence[str] = (),
+        until: str | None = None,
     ) -> Page:
-        """One hit for each change published since this day, newest first."""
+        """One hit for each change published since this day, newest first.
+
+        Grouped by `month` or `kind`, it counts changes; otherwise groups count companies.
+        """
         from jp_enterprise_query.search.changes import changes
 
         filters, view, state = filters or Filters(), view or View(), self.folder.state
         index = self._index_for(filters)
-        page = changes(index, state, self.freshness, since, filters, view, as_tuple(kinds))
+        page = changes(index, state, self.freshness, (since, until), filters, view, as_tuple(kinds))
         return replace(page, notes=(*page.notes, *self._notes_on_gaps(filters)))
 
     def _index_for(self, filters: Filters) -> Index:
@@ -182,7 +186,7 @@ class Searcher:
             ranking = by_score or _sorted(
                 index, Sort.read(index, "dr_score"), self._exactly_named(filters)
             )
-        grouping = count_groups(index, rows, view.group_by)
+        grouping = count_groups(index, rows, view)
         estimated, on_estimates = count_estimates(index, selection, [*sorted_by, *grouping.fields])
         notes += on_estimates
         size = max(0, len(rows) - view.offset)
@@ -204,13 +208,14 @@ class Searcher:
             view.offset,
             size,
             tuple(hits) if size <= PORTION else hits,
-            applied,
+            {**applied, **grouping.applied},
             unknown,
             (*notes, *grouping.notes),
             grouping.groups,
             grouping.bands,
             tuple(dict.fromkeys([*asked, *(field.key for field in sorted_by)])),
             estimated,
+            grouping.totals,
         )
 
     def _exactly_named(self, filters: Filters) -> BitMap | None:

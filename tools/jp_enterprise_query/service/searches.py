@@ -12,6 +12,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import pack_beside
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.portions import portions
+from jp_enterprise_query.search.groups import counts_changes
 from jp_enterprise_query.search.page import Page
 from jp_enterprise_query.search.searcher import Mode
 from jp_enterprise_query.service.context import (
@@ -130,6 +131,7 @@ class Changes(NamedTuple):
     filters: FilterFlags = NO_FILTERS
     paging: Paging = Paging()
     output: Output = Output()
+    until: str | None = None
 
     @property
     def operation(self) -> str:
@@ -139,6 +141,10 @@ class Changes(NamedTuple):
         filters = context.filters(self.filters)
         details = ["change", "date", "effective", "before", "after", "source"]
         presenter = Presenter(context, self.paging, self.output, details)
-        page = context.searcher.changes(self.since, filters, presenter.view(), kinds=self.kinds)
+        view = presenter.view()
+        page = context.searcher.changes(
+            self.since, filters, view, kinds=self.kinds, until=self.until
+        )
         table = ["date", "change", "corporate_number", "name", "location", "before", "after"]
-        return presenter.answer(page, table, "companies" if self.paging.group_by else "changes")
+        counts_companies = view.group_by and not counts_changes(view.group_by)
+        return presenter.answer(page, table, "companies" if counts_companies else "changes")

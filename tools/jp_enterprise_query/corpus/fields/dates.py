@@ -81,6 +81,10 @@ def first_day(text: str) -> str:
     return _wanted(">=", text)[1]
 
 
+def last_day(text: str) -> str:
+    return _wanted("<=", text)[1]
+
+
 def _wanted(operator: str, text: str) -> tuple[Period, str]:
     """The days that a comparison takes in, and its value as `applied` shows it."""
     try:

@@ -9,7 +9,7 @@ from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.field_names import copied_field, find_field, own_field, plain_name
-from jp_enterprise_query.search.groups import fields_grouped_by
+from jp_enterprise_query.search.groups import IN_LIST, IN_LIST_SHARE, OF_A_CHANGE, fields_grouped_by
 from jp_enterprise_query.search.page import Group, Hit, Page
 from jp_enterprise_query.wording import safe
 
@@ -31,6 +31,10 @@ _JAPANESE = {
     "excerpt": "該当箇所",
     "shared": "共通する語",
     "count": "企業数",
+    IN_LIST: "リスト内の数",
+    IN_LIST_SHARE: "リスト内の割合",
+    "month": "月",
+    "kind": "種類",
     "change": "変更",
     "date": "公表日",
     "effective": "変更日",
@@ -79,6 +83,8 @@ class Column(NamedTuple):
 
     def group_text(self, group: Group) -> str:
         cell = as_cell(group[self.name])
+        if self.name == IN_LIST_SHARE:
+            return f"{cell:.1%}"
         return "(unknown)" if cell is None else safe(str(cell))
 
 
@@ -143,11 +149,16 @@ class Columns:
     def _of_keys(self, keys: Iterable[str]) -> list[Column]:
         return _distinct(self._column(k) if k.startswith(EXTRA) else self._plain(k) for k in keys)
 
-    def of_groups(self, typed: Sequence[str]) -> list[Column]:
-        columns = []
-        for field in fields_grouped_by(self._index, typed):
-            columns += [*map(self._plain, field.group_names()[:-1]), self._of(field)]
-        return [*columns, self._plain("count")]
+    def of_groups(self, typed: Sequence[str], *, are_compared: bool) -> list[Column]:
+        columns, count = [], self._plain("count")
+        others = OF_A_CHANGE if "change" in self._details else ()
+        for field in fields_grouped_by(self._index, typed, others):
+            if isinstance(field, str):
+                columns.append(self._plain(field))
+                count = count._replace(heading="件数") if self._language == "ja" else count
+            else:
+                columns += [*map(self._plain, field.group_names()[:-1]), self._of(field)]
+        return [*columns, count, *map(self._plain, (IN_LIST, IN_LIST_SHARE) * are_compared)]
 
     def _column(self, typed: str) -> Column:
         if plain_name(typed) in (*self._details, "extra"):

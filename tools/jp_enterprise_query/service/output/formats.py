@@ -18,6 +18,7 @@ _ALWAYS_TOLD = (
     "default_filters",
     "blacklist",
     "exclude",
+    "compare",
     "columns",
     "rows",
 )

@@ -45,6 +45,7 @@ class Presenter:
             raise BadRequest("--sort takes one field. Ties go by corporate number.")
         if self._group_by and (paging.sort or paging.offset or paging.limit is not None):
             self._note("All groups are shown: --sort, --limit and --offset are for rows.")
+        lists = paging.compare
         return View(
             sort=paging.sort[0] if paging.sort and not self._group_by else None,
             limit=self._limit(),
@@ -52,6 +53,8 @@ class Presenter:
             group_by=self._group_by,
             descriptions="description" in names,
             excerpts="excerpt" in names or self.named is None,
+            compare=tuple(self._context.listed("compare", lists)) if lists else None,
+            totals=self.format == "xlsx" or self._context.caller.on_terminal,
         )
 
     def _limit(self) -> int | None:
@@ -76,7 +79,9 @@ class Presenter:
     def answer(self, page: Page, table: Sequence[str] = (), noun: str = "companies") -> Answer:
         """`table` replaces the usual columns of a table."""
         if page.groups is not None:
-            columns = self._columns.of_groups(self._group_by)
+            columns = self._columns.of_groups(
+                self._group_by, are_compared=bool(self._paging.compare)
+            )
         elif self.format == "table":
             columns = self.named or self._columns.of_a_table(page, table)
             if estimates.are_shown(page, columns):
@@ -134,6 +139,8 @@ class Presenter:
         self._context.limits.check_export(_rows_in(page), self._output.approved)
         write(self._file, page)
         written = f"Wrote {counted(_rows_in(page), 'row')} to {self._file}"
+        if page.totals and self.format == "xlsx":
+            written += ", with totals and a chart on its third sheet"
         return Answer(page, (), [written, *formats.remarks(page)])
 
     def _write_text(self, path: Path, page: Page, render: Render) -> None:
@@ -149,6 +156,11 @@ class Presenter:
         context, language = self._context, self.language
         about = export.about(page, context.searcher.freshness, context.command, language)
         sheets = [export.rows_sheet(page, columns, language), about, *more]
+        if page.totals:
+            from jp_enterprise_query.service.output.report import ReportSheet
+
+            report = ReportSheet(page, columns, language)
+            sheets.append(report.sheet(self._index, context.searcher.freshness))
         export.write_workbook(path, _rows_in(page), sheets)
 
     def _read_lazily(self, render: Render, page: Page) -> Iterator[str]:

@@ -18,6 +18,7 @@ class Paging(NamedTuple):
     all: bool = False
     count_only: bool = False
     group_by: Sequence[str] | None = None  # each may hold several fields, with commas
+    compare: Sequence[str] | None = None  # lists, as for --ids
 
 
 class Output(NamedTuple):

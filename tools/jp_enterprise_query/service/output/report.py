@@ -1,0 +1,139 @@
+"""The sheet that goes with --group-by: tables with totals and shares, and charts."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from jp_enterprise_query.corpus.freshness import Freshness
+from jp_enterprise_query.files.charts import Block, Report
+from jp_enterprise_query.files.spreadsheets import Cell
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.search.groups import IN_LIST
+from jp_enterprise_query.search.page import Group, Page
+from jp_enterprise_query.service.output.columns import Column
+from jp_enterprise_query.service.output.crosstab import (
+    MOST_COLUMNS,
+    CrossTable,
+    figure,
+    is_unknown,
+    label,
+)
+from jp_enterprise_query.service.output.export import in_language
+from jp_enterprise_query.service.output.formats import describe
+
+_MOST_BARS = 20  # of a field that has no order
+
+
+class ReportSheet:
+    def __init__(self, page: Page, columns: Sequence[Column], language: str) -> None:
+        self._page, self._language, self._table = page, language, CrossTable(page, columns)
+        self._axes = [axis for axis in (self._table.down, self._table.across) if axis]
+        self._counted = next(column.heading for column in columns if column.name == "count")
+        self._is_compared = IN_LIST in self._table.overall
+
+    def sheet(self, index: Index, freshness: Freshness) -> Report:
+        title = " × ".join(axis.heading for axis in self._axes)
+        tables = self._crossed() if self._table.across else [self._simple()]
+        charts = [chart for chart in self._charts(title) if chart.rows and chart.headings[1:]]
+        remarks = list(self._remarks(index, freshness))
+        return Report(self._say("Report"), title, remarks, list(tables), charts)
+
+    def _say(self, text: str, **values: object) -> str:
+        return in_language(self._language, text).format(**values)
+
+    def _label(self, group: Group) -> str:
+        return label(group, self._say("(unknown)"), self._say("Total"))
+
+    def _simple(self) -> Block:
+        headings = [self._table.down.heading, self._counted, self._say("Share")]
+        headings += [self._say("In my list"), self._say("Share in my list")] * self._is_compared
+        rows = [
+            [self._label(total), figure(total), _share(total, self._table.overall)]
+            + [figure(total, IN_LIST), _share_listed(total)] * self._is_compared
+            for total, _ in self._table.rows()
+        ]
+        return Block(self._counted, headings, rows, (2, 4))
+
+    def _crossed(self) -> Iterator[Block]:
+        table = self._table
+        yield self._block(self._counted, lambda cell, _: figure(cell))
+        yield self._block(self._say("Share of each row"), _share, are_shares=True)
+        caption = self._say("Share of the total")
+        yield self._block(caption, lambda cell, _: _share(cell, table.overall), are_shares=True)
+        if self._is_compared:
+            yield self._block(self._say("In my list"), lambda cell, _: figure(cell, IN_LIST))
+            caption = self._say("Share in my list")
+            yield self._block(caption, lambda cell, _: _share_listed(cell), are_shares=True)
+
+    def _block(
+        self, caption: str, value: Callable[[Group, Group], Cell], are_shares: bool = False
+    ) -> Block:
+        """`value` is given a cell and the total of its row."""
+        rows = self._table.rows()
+        headings = [self._table.down.heading, *map(self._label, [*rows[-1][1], rows[-1][0]])]
+        cells = [[self._label(t), *(value(cell, t) for cell in (*its, t))] for t, its in rows]
+        return Block(caption, headings, cells, range(1, len(headings)) if are_shares else ())
+
+    def _charts(self, title: str) -> Iterator[Block]:
+        """The unknown are left out, as they would dwarf the rest. The title goes with a chart."""
+        down, across = self._table.down, self._table.across
+        *rows, (overall, totals) = self._table.rows()
+        known = [row for row in rows if not is_unknown(row[0])]
+        shown = known if down.is_ordered else known[:_MOST_BARS]
+        series = [n for n, total in enumerate(totals) if not is_unknown(total)]
+        limits = [self._say("the largest {n}", n=len(shown))] * (len(shown) < len(known))
+        if len(known) < len(rows) or len(series) < len(totals):
+            limits.append(self._say("without the unknown"))
+        if any(self._page.estimated.values()):
+            limits.append(self._say("with estimates"))
+        aside = f" ({self._say(', ').join(limits)})" if limits else ""
+        if across:
+            own = series if len(series) <= MOST_COLUMNS else series[: MOST_COLUMNS - 1]
+            stacks = [[n] for n in own] + [series[len(own) :]] * (own != series)
+            names = [self._label(totals[n]) for n in own] + [self._say("Others")] * (own != series)
+            bars = [
+                [self._label(total), *(sum(figure(cells[n]) for n in its) for its in stacks)]
+                for total, cells in shown
+            ]
+        else:
+            names, bars = [self._counted], [[self._label(t), figure(t)] for t, _ in shown]
+        yield Block(f"{self._counted}: {title}{aside}", [down.heading, *names], bars)
+        if figure(overall, IN_LIST):
+            name = self._say("Share in my list")
+            shares = [[self._label(total), _share_listed(total)] for total, _ in shown]
+            yield Block(f"{name}: {down.heading}{aside}", [down.heading, name], shares, (1,))
+
+    def _remarks(self, index: Index, freshness: Freshness) -> Iterator[str]:
+        from jp_enterprise_query.ingest.sources import source_named
+
+        def called(name: str) -> str:
+            is_translated = self._language == "ja" and name in index.schema
+            return index.schema[name].label if is_translated else name
+
+        page, total = self._page, figure(self._table.overall)
+        if page.applied:
+            yield f"{self._say('Applied')}: {describe(page.applied)}"
+        for axis in self._axes:
+            if n := sum(figure(group) for group in axis.totals if is_unknown(group)):
+                text = "{field} is unknown for {n:,} of {total:,}."
+                yield self._say(text, field=axis.heading, n=n, total=total)
+            if sum(map(figure, axis.totals)) > total:
+                yield self._say(
+                    "A company may be in several groups of {field}.", field=axis.heading
+                )
+        for name, n in page.estimated.items():
+            yield self._say("{field} is an estimate for {n:,}.", field=called(name), n=n)
+        for name, n in page.unknown.items():
+            is_kept = page.applied.get("include_unknown")
+            text = "{n:,} may not match" if is_kept else "{n:,} were left out"
+            yield self._say(text + ", since {field} is unknown.", field=called(name), n=n)
+        if freshness.data_date:
+            yield f"{self._say('Data date')}: {freshness.data_date}"
+        for source in freshness.sources:
+            yield f"{self._say('Source')}: {source_named(source).credit}"
+
+
+def _share(cell: Group, whole: Group) -> float:
+    return figure(cell) / figure(whole)
+
+
+def _share_listed(cell: Group) -> float | None:
+    return figure(cell, IN_LIST) / figure(cell) if cell else None
