@@ -1,14 +1,18 @@
 import csv
 import json
 import lzma
+import os
+import time
 from itertools import islice
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.ingest.importer import import_files
 from tests.agent.support import company, enter_project, personal, read, write
+from tests.ingest.support import TOTTORI, as_csv, filing
 from tests.support import number, write_labelled
 
 TOKYO, OSAKA = "東京都港区赤坂1-1", "大阪府大阪市北区梅田1-1"
@@ -103,7 +107,7 @@ def test_a_watch_on_tokyo_reports_what_a_real_daily_difference_did(real_data):
     company("watch", "add", "tokyo", "--location", "東京")
     company("import", difference)
     assert after - before
-    assert changes() == [
+    assert [row for row in changes() if row[1] in ("entered", "left")] == [
         *(("tokyo", "entered", n) for n in sorted(after - before)),
         *(("tokyo", "left", n) for n in sorted(before - after)),
     ]
@@ -126,3 +130,67 @@ def test_the_last_company_to_leave_a_category_is_news(data):
     company("watch", "add", "early", "--funding-stage", "Series A")
     staged("Series B")
     assert changes() == [("early", "left", number(1))]
+
+
+def publish(name, *filings):
+    company("import", write(name, as_csv(filings)))
+
+
+@pytest.fixture
+def customers():
+    publish("all_20251226.csv", *(filing(serial, "2025-12-26") for serial in range(1, 5)))
+    rows = "".join(f"{number(serial)},{serial}課\n" for serial in range(1, 4))
+    company("watch", "add", "mine", "--ids", write("crm.csv", "法人番号,担当\n" + rows))
+    publish(
+        "diff_20260105.csv",
+        filing(1, "2026-01-05", "11", name="株式会社新見本"),
+        filing(2, "2026-01-05", "12", TOTTORI),
+        filing(3, "2026-01-05", "21", closed="2026-01-04", cause="01"),
+        filing(4, "2026-01-05", "11", name="株式会社他人"),
+    )
+    return [("mine", "closed", number(3)), ("mine", "moved", number(2)), ("mine", "renamed", number(1))]
+
+
+def test_what_happened_to_a_list_is_news_once_for_an_agent_and_once_for_cron(customers):
+    for reader in ({"COMPANY_SESSION_ID": "s1"}, {}):
+        assert changes(**reader) == customers
+        company("build", "--rebuild")
+        assert changes(**reader) == []
+
+
+def test_a_digest_has_the_owner_and_uses_up_the_news_only_when_it_is_written(customers):
+    company("import", write("rank.csv", f"法人番号,ランク\n{number(1)},A\n"))
+    company("watch", "run", "--out", write("news.xlsx", "mine"), code=2)
+    company("watch", "run", "--out", "news.xlsx", "--force")
+    header, *rows = openpyxl.load_workbook("news.xlsx").active.values
+    assert header[-4:] == ("変更前", "変更後", "担当", "ランク")
+    assert rows[-1][-4:] == ("株式会社見本1", "株式会社新見本", "1課", "A")
+    assert (len(rows), changes()) == (3, [])
+
+
+def test_stale_data_is_warned_of_even_when_nothing_has_changed(customers):
+    for _ in range(2):
+        assert "stale: it dates from 2026-01-05" in company("watch", "run").stderr
+
+
+def test_a_company_whose_file_is_broken_has_not_left(data):
+    load(TOKYO, TOKYO)
+    company("watch", "add", "all")
+    first, second = sorted(data.glob("companies/*/*.md"))
+    text = read(first)
+    write(first, "---\nname: [\n")
+    second.unlink()
+    company("build", code=None)
+    done = company("watch", "run")
+    assert first.stem in done.stderr and first.stem not in done.stdout
+    assert f"left  {second.stem}" in done.stdout
+    write(first, text)
+    company("build")
+    assert changes() == []
+
+
+def test_a_last_run_of_the_first_release_gets_the_changes_published_since(customers):
+    last = personal("watches/mine.last")
+    write(last, "stamp\n" + read(last).partition("\n")[2])
+    os.utime(last, (0, time.mktime((2026, 1, 2, 0, 0, 0, 0, 0, -1))))
+    assert changes() == customers

@@ -1,25 +1,31 @@
 """company watch: saved searches that report what an import changed."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from jp_enterprise_query.agent.governance import require
 from jp_enterprise_query.cli.app import command_line, tell, write
-from jp_enterprise_query.cli.options import ReportFormat, with_shared_flags
+from jp_enterprise_query.cli.options import SHARED, ReportFormat, with_shared_flags
 from jp_enterprise_query.cli.output import ask, caller, print_json
 from jp_enterprise_query.errors import CompanyError
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
 from jp_enterprise_query.service.output.formats import describe
+from jp_enterprise_query.service.output.settings import Output
 from jp_enterprise_query.service.searches import Reading
-from jp_enterprise_query.wording import safe
+from jp_enterprise_query.wording import counted, safe
 
 if TYPE_CHECKING:
     from jp_enterprise_query.agent.watches import Watch
+    from jp_enterprise_query.service.watching import WatchReport
 
 app = typer.Typer(help="Save searches, and learn what enters or leaves them.", no_args_is_help=True)
+
+
+def _as_in_a_search(flag: str) -> Any:
+    return typer.Option(f"--{flag}", help=SHARED[Output][flag].help, show_default=False)
 
 
 @app.command()
@@ -85,43 +91,60 @@ def run(
         Path | None,
         typer.Option(metavar="DIR", help="Run on this folder instead; it counts as a run."),
     ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Write it, with your own columns, to .xlsx, .csv or .jsonl."
+        ),
+    ] = None,
+    force: Annotated[bool, _as_in_a_search("force")] = False,
+    lang: Annotated[Literal["ja", "en"] | None, _as_in_a_search("lang")] = None,
+    approved: Annotated[bool, _as_in_a_search("approved")] = False,
 ) -> None:
-    """Print the companies that entered or left each result, or nothing if none did.
+    """Print who entered or left each result and what happened to the others, or nothing.
 
     \b
-    Example:
+    Examples:
       company watch run
+      company watch run customers --out news.xlsx
     """
     from jp_enterprise_query.agent.watches import watch_names
+    from jp_enterprise_query.service.digest import check_digest, write_digest
+    from jp_enterprise_query.service.watching import run_watch
 
-    code = 0
+    check_digest(digest := Output(out=out, force=force, lang=lang, approved=approved))
+    code, reports = 0, []
     for name in names or watch_names():
         try:
-            _run(name, data, output)
+            reports.append(
+                run_watch(caller(Data(data)), name, command_line(), for_a_file=bool(out))
+            )
         except CompanyError as error:  # one broken watch must not silence the others
             tell(f"Error: {name}: {error}")
             code = error.exit_code
+    if out and (rows := write_digest(reports, digest, command_line())):
+        tell(f"Wrote {counted(rows, 'row')} to {out}")
+    for report in reports:
+        if not out:
+            _print(report, output)
+        report.acknowledge()
+    notes = (note for r in reports for note in (*r.warnings, *(r.notes if r.rows else ())))
+    for note in dict.fromkeys(notes):
+        tell(f"Note: {note}")
     raise typer.Exit(code)
 
 
-def _run(name: str, data: Path | None, output: str) -> None:
-    from jp_enterprise_query.service.remembering import as_line, run_watch
+def _print(report: "WatchReport", output: str) -> None:
+    from jp_enterprise_query.service.watching import as_line
 
-    if not (report := run_watch(caller(Data(data)), name, command_line())):
-        return
-    news = report.news
-    if report.rows and output == "table":
-        write(
-            f"{name}: {len(news.entered)} entered, {len(news.left)} left, {len(news.numbers)} now\n"
-        )
+    if (news := report.news) and report.rows and output == "table":
+        counts = f"{len(news.entered)} entered, {len(news.left)} left, {len(news.run.numbers)} now"
+        write(f"{report.rows[0]['watch']}: {counts}\n")
     for row in report.rows:
         if output == "table":
             write(as_line(row))
         else:
             print_json(row)
-    for note in report.notes if report.rows else ():
-        tell(f"Note: {note}")
-    report.acknowledge()
 
 
 def _described(watch: "Watch") -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jp_enterprise_query.agent import folders
 from jp_enterprise_query.agent.governance import PAGE_CHARACTERS, PAGE_ROWS, Limits
@@ -20,6 +20,9 @@ from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page
 from jp_enterprise_query.search.searcher import Searcher
 from jp_enterprise_query.service.caller import Caller
 from jp_enterprise_query.service.defaults import defaults_for
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.search.lists.rows import ListRow
 
 FICTIONAL = "These companies are fictional: they come from the bundled sample."
 
@@ -53,6 +56,7 @@ class RequestContext(ExitStack):
         self._open_index = open_index
         self._defaults: Mapping[str, Any] = {}
         self._unresolved: dict[str, int] = {}
+        self._listed_rows: dict[str, ListRow] | None = None
 
     @cached_property
     def searcher(self) -> Searcher:
@@ -113,6 +117,11 @@ class RequestContext(ExitStack):
                 f"{error}\n{preferences} adds {names}; --no-personal ignores it."
             ) from None
 
+    def keep_listed_rows(self) -> Mapping[str, "ListRow"]:
+        """From now on, this holds each company's row in the lists of --ids."""
+        self._listed_rows = {}
+        return self._listed_rows
+
     def listed(self, flag: str, sources: Sequence[str]) -> list[str]:
         """The corporate numbers in the lists given to --ids, --exclude or --like."""
         numbers: list[str] = []
@@ -132,6 +141,7 @@ class RequestContext(ExitStack):
                 Path(source),
                 excluding=flag == "exclude",
                 caps=PageCaps(sizes, PAGE_CHARACTERS),
+                rows_by_number=self._listed_rows if flag == "ids" else None,
             )
             numbers += found.numbers
             self._unresolved[flag] = self._unresolved.get(flag, 0) + found.unresolved

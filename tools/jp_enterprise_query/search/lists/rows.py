@@ -15,6 +15,7 @@ from jp_enterprise_query.search.matching.added import added_columns
 from jp_enterprise_query.search.matching.blocks import blocks
 from jp_enterprise_query.search.matching.earlier import Earlier, notes_on_choices, read_earlier
 from jp_enterprise_query.search.matching.entries import Entry, Sheet, find_sheet
+from jp_enterprise_query.search.matching.headings import CONTACTS
 from jp_enterprise_query.search.page import DEFAULT_LIMIT
 from jp_enterprise_query.wording import counted
 
@@ -35,6 +36,17 @@ class ListRow(NamedTuple):
     is_ruled_out: bool = False  # a person found it to be none of them
     sheet: Sheet | None = None
     cells: Sequence[str] = ()
+
+    def own_cells(self) -> dict[str, str]:
+        """By heading, all but those that say which company it is, and those that we added."""
+        if not self.sheet:
+            return {}
+        read = {n for field, n in self.sheet.columns.items() if field not in CONTACTS}
+        skipped = read.union(self.sheet.added.values())
+        pairs = enumerate(zip(self.sheet.headings, self.cells, strict=False))
+        return {
+            heading: cell for n, (heading, cell) in pairs if heading and cell and n not in skipped
+        }
 
 
 class ListFile:

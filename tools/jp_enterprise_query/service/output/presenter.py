@@ -31,10 +31,7 @@ class Presenter:
         self._index, self._file = context.searcher.index, output.out
         self.format = output.format()
         output.check_file()
-        # A workbook is for people; CSV keeps the field names unless a language is asked for.
-        preferred = context.personal and context.personal.language
-        is_japanese = self.format == "xlsx" and preferred in (None, "ja")
-        self.language = output.lang or ("ja" if is_japanese else "en")
+        self.language = output.language(context.personal.language if context.personal else None)
         self._columns = Columns(self._index, self.format, self.language, details)
         self.named = self._columns.named(output.fields) if output.fields else None
         self._group_by = tuple(self._columns.split(paging.group_by or ()))

@@ -41,6 +41,11 @@ class Output(NamedTuple):
             raise BadRequest("A workbook needs a file. Add --out list.xlsx.")
         return self.output or by_suffix or "table"
 
+    def language(self, preferred: str | None) -> str:
+        """A workbook is for people; CSV keeps the field names unless a language is asked for."""
+        is_japanese = self.format() == "xlsx" and preferred in (None, "ja")
+        return self.lang or ("ja" if is_japanese else "en")
+
     def check_file(self) -> None:
         if self.out and self.out.is_dir():
             raise BadRequest(f"{self.out} is a folder. Give --out a file's name.")

@@ -1,0 +1,65 @@
+"""The news of some watches as one file, with the user's own columns beside it."""
+
+import time
+from collections.abc import Sequence
+
+from jp_enterprise_query.agent.personal import load_personal
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.spreadsheets import Grid, Pairs
+from jp_enterprise_query.ingest.sources import source_named
+from jp_enterprise_query.service.output import export, formats
+from jp_enterprise_query.service.output.columns import as_cell
+from jp_enterprise_query.service.output.settings import Output
+from jp_enterprise_query.service.watching import WatchReport
+
+# With their Japanese headings.
+_COLUMNS = {
+    "watch": "ウォッチ",
+    "change": "変更",
+    "corporate_number": "法人番号",
+    "name": "企業名",
+    "prefecture": "都道府県",
+    "city": "市区町村",
+    "date": "公表日",
+    "effective": "変更日",
+    "before": "変更前",
+    "after": "変更後",
+}
+
+
+def check_digest(output: Output) -> None:
+    if output.out and output.out.suffix.lower() not in (".xlsx", ".csv", ".jsonl"):
+        raise BadRequest("--out needs a name ending in .xlsx, .csv or .jsonl.")
+    output.check_file()
+
+
+def write_digest(reports: Sequence[WatchReport], output: Output, command: str) -> int:
+    """Returns the number of rows."""
+    assert output.out
+    news = [(row, r.own_cells[str(row["corporate_number"])]) for r in reports for row in r.rows]
+    for report in reports:
+        report.limits.check_export(len(news), output.approved)
+    if output.format() == "jsonl":
+        lines = (formats.dumps({**row, "extra": own}, is_utf8=True) + "\n" for row, own in news)
+        export.write_text(output.out, lines, for_excel=False)
+        return len(news)
+    language = output.language(load_personal().language)
+    theirs = list(dict.fromkeys(heading for _, own in news for heading in own))
+    headings = [*(_COLUMNS.values() if language == "ja" else _COLUMNS)]
+    headings += [heading + "_" * (heading in headings) for heading in theirs]
+    rows = [[*map(row.get, _COLUMNS), *(as_cell(own.get(h)) for h in theirs)] for row, own in news]
+    if output.format() == "csv":
+        text = formats.csv_text(headings, rows, on_terminal=False)
+        export.write_text(output.out, text, for_excel=True)
+        return len(rows)
+    notes = dict.fromkeys(note for report in reports for note in (*report.warnings, *report.notes))
+    about = [("Command", command), *(("Note", note) for note in notes)]
+    about += [("Exported", time.strftime("%Y-%m-%d %H:%M"))]
+    sources = dict.fromkeys(source for report in reports for source in report.sources)
+    about += [("Source", source_named(source).credit) for source in sources]
+    names = [export.in_language(language, name) for name in ("Companies", "About")]
+    pairs = [(export.in_language(language, label), text) for label, text in about]
+    export.write_workbook(
+        output.out, len(rows), [Grid(names[0], headings, rows), Pairs(names[1], pairs)]
+    )
+    return len(rows)

@@ -1,0 +1,123 @@
+"""Running watches, and their news as lines or as one file."""
+
+import datetime
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from jp_enterprise_query.agent.governance import Limits
+from jp_enterprise_query.agent.news import News, Run, find_news
+from jp_enterprise_query.agent.watches import Watch, read_cells, read_watch, watch_file
+from jp_enterprise_query.corpus.changes import Change
+from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.service.caller import Caller, Data
+from jp_enterprise_query.service.context import RequestContext
+from jp_enterprise_query.service.service import Service
+from jp_enterprise_query.wording import counted, safe, some_of
+
+STALE_DAYS = 14  # longer than the register's New Year break
+
+FIELDS = ("corporate_number", "name", "prefecture", "city")
+OF_A_CHANGE = ("date", "effective", "before", "after")
+
+Row = dict[str, str | None]
+
+
+class WatchReport(NamedTuple):
+    warnings: Sequence[str]  # which are worth a mail even with no news
+    news: News | None = None  # None if nothing that the watch depends on has changed
+    rows: Sequence[Row] = ()  # as many as the caller may be sent
+    own_cells: Mapping[str, Mapping[str, object]] = {}
+    notes: Sequence[str] = ()
+    limits: Limits = Limits()
+    sources: Sequence[str] = ()
+    run_file: Path | None = None
+
+    def acknowledge(self) -> None:
+        """Call this once the rows are delivered. Until then they stay news."""
+        if self.news and self.run_file:
+            write_text(self.run_file, str(self.news.run))
+
+
+@dataclass(frozen=True)
+class _RunWatch:
+    watch: Watch
+    stamp: str
+    last: Run | None
+    for_a_file: bool
+
+    @property
+    def operation(self) -> str:
+        return "search" if self.watch.query is None else "grep"
+
+    def answer(self, context: RequestContext) -> WatchReport:
+        watch, searcher = self.watch, context.searcher
+        news = find_news(watch, searcher, self.stamp, self.last)
+        context.outcome = f"{len(news.entered)} entered, {len(news.left)} left"
+        rows = list(_rows(watch.name, news))
+        most = None if self.for_a_file else context.limits.page_rows
+        if most and len(rows) > most:
+            path = watch_file(watch.name, "txt")
+            write_text(path, "".join(map(as_line, rows)))
+            context.notes.append(f"Only {most} of {len(rows):,} are shown. All are in {path}.")
+        warnings = [*_on_age(watch, news.run), *searcher.freshness.notes()]
+        if news.unjudged:
+            warnings.append(
+                f"{watch.name} keeps {counted(len(news.unjudged), 'company')} with a broken file: "
+                f"{some_of(news.unjudged, 3)}. Run `company verify` to see why."
+            )
+        listed = read_cells(watch) if self.for_a_file else {}
+        own = {n: {**listed.get(n, {}), **company.extra} for n, company in news.companies.items()}
+        sources = list(searcher.freshness.sources)
+        return WatchReport(warnings, news, rows[:most], own, context.notes, context.limits, sources)
+
+
+def run_watch(
+    caller: Caller, name: str, command: str = "", *, for_a_file: bool = False
+) -> WatchReport:
+    """If nothing that it depends on has changed, that is neither counted nor logged."""
+    watch = read_watch(name)
+    if caller.data.data:
+        folder = caller.folder()
+        watch = replace(watch, data=str(folder.root), db=str(folder.db), demo=False)
+    # An agent keeps a place of its own, so that the news still reaches cron.
+    run_file = watch_file(name, "agent" if caller.session else "last")
+    last = Run.read(run_file) or Run.read(watch_file(name, "last"))
+    stamp = watch.stamp()  # before the index is opened, so that an import in between is not missed
+    if last and stamp == last.stamp:
+        return WatchReport(_on_age(watch, last))
+    data = Data(demo=True) if watch.demo else Data(Path(watch.data), Path(watch.db))
+    request = _RunWatch(watch, stamp, last, for_a_file)
+    return Service(caller._replace(data=data)).run(request, command)._replace(run_file=run_file)
+
+
+def _on_age(watch: Watch, run: Run) -> list[str]:
+    oldest = datetime.date.today() - datetime.timedelta(STALE_DAYS)
+    if watch.demo or not run.data_date or run.data_date >= oldest.isoformat():
+        return []
+    return [
+        f"The data in {watch.data} is stale: it dates from {run.data_date}, so watches see nothing "
+        "later. Run `company fetch`, or import newer files."
+    ]
+
+
+def _rows(watch: str, news: News) -> Iterator[Row]:
+    def row(what: str, number: str, change: Change | None = None) -> Row:
+        company = news.companies[number]
+        cells: Row = {field: company.text(field) or None for field in FIELDS}
+        details = {key: getattr(change, key) for key in OF_A_CHANGE if change}
+        return {"watch": watch, "change": what, **cells, **details}
+
+    yield from (row("entered", number) for number in news.entered)
+    yield from (row("left", number) for number in news.left)
+    left = set(news.left)
+    for change in news.changes:
+        if not (change.kind == "moved" and change.corporate_number in left):  # that row says where
+            yield row(change.kind, change.corporate_number, change)
+
+
+def as_line(row: Row) -> str:
+    change = " → ".join(filter(None, (row.get("before"), row.get("after"))))
+    cells = [*(row.get(key) for key in ("change", *FIELDS, "date")), change]
+    return safe("  ".join(filter(None, cells))) + "\n"
