@@ -1,7 +1,11 @@
 """One address out of the columns over which many lists spread it."""
 
+import re
+
 from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.japanese.address_labels import without_preamble
 from jp_enterprise_query.japanese.addresses import parse_address
+from jp_enterprise_query.japanese.municipalities import place_key
 
 # The parts after the city. They have columns of their own, but are no fields.
 TOWN, STREET = "(town)", "(street)"
@@ -26,15 +30,20 @@ def join_address(values: dict[str, Value]) -> None:
 def _within(prefecture: str, city: str, address: str) -> str:
     """The address with the city in front, unless it names a city itself."""
     city = city.removeprefix(prefecture)
-    if city in address:
-        return address
     start, bare = prefecture + city, address.removeprefix(prefecture)
     own, stated = parse_address(address, prefecture), parse_address(start)
+    # Further on, a city's name may be a building's: 西小路4-6-1箕面市役所内.
+    if city in re.split(r"\d", without_preamble(address)[0], maxsplit=1)[0]:
+        return address
     if own.city and own.prefecture and own.prefecture in address:
         return address
-    if own.city and own.city == stated.city:  # 府中町 under 安芸郡府中町
+    # 清水町 is a part of 沼津市 as well as a town of its own, and 関金町 was one before 倉吉市.
+    name = bare.removesuffix(own.rest).strip()
+    may_be_a_part = name.endswith(("町", "村")) or own.rest[:1].isdecimal()
+    is_the_city = not may_be_a_part or place_key(stated.city or "").endswith(place_key(name))
+    if own.city and own.city == stated.city and is_the_city:  # 府中町 under 安芸郡府中町
         return start + own.rest
-    # 中央区 is a ward of 浜松市, and 清水町 is a part of 沼津市 as well as a town of its own.
-    is_ward = parse_address(start + bare).city != stated.city
-    is_elsewhere = own.city and not is_ward and not own.city.endswith(("町", "村"))
+    is_ward = parse_address(start + bare).city != stated.city  # 中央区 is one of 浜松市
+    is_current = place_key(name)[-2:] in place_key(own.city or "")  # unlike 国分市 in 国分市場
+    is_elsewhere = own.city and is_current and not is_ward and not may_be_a_part
     return address if is_elsewhere else start + bare

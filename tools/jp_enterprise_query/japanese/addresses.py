@@ -94,10 +94,10 @@ def _read_in_order(text: str, hint: str | None) -> tuple[str | None, str, list[_
     if name.endswith(("町", "村")) and "郡" not in name:
         # 栄町2-1 is in one of hundreds of cities, and hardly ever in 印旛郡栄町.
         could_be_a_neighbourhood = name.endswith("町") and rest and not town_key(rest)
-        if could_be_a_neighbourhood:
+        if could_be_a_neighbourhood or all(each.is_former for each in named):
             named = [n for n in named if n.area.prefecture == (prefecture or hint)]
-        if could_be_a_neighbourhood or not (prefecture or hint):
-            named = named if any(not each.is_former for each in named) else []
+        if could_be_a_neighbourhood and all(each.is_former for each in named):
+            named = []
     return prefecture, after, named, rest
 
 
