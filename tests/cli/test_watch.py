@@ -148,7 +148,11 @@ def customers():
         filing(3, "2026-01-05", "21", closed="2026-01-04", cause="01"),
         filing(4, "2026-01-05", "11", name="株式会社他人"),
     )
-    return [("mine", "closed", number(3)), ("mine", "moved", number(2)), ("mine", "renamed", number(1))]
+    return [
+        ("mine", "closed", number(3)),
+        ("mine", "moved", number(2)),
+        ("mine", "renamed", number(1)),
+    ]
 
 
 def test_what_happened_to_a_list_is_news_once_for_an_agent_and_once_for_cron(customers):

@@ -35,7 +35,8 @@ class Report(NamedTuple):
     title: str
     remarks: Sequence[str]
     tables: Sequence[Block]  # the last row of each is its total
-    charts: Sequence[Block]  # each column is a series. They are written out too, for Excel to read.
+    charts: Sequence[Block]  # each column is a series
+    chart_data: str  # the heading under which they are written out, for Excel to read
 
     def write(self, book: Any) -> None:
         sheet, blocks = book.add_worksheet(self.name), [*self.tables, *self.charts]
@@ -46,13 +47,17 @@ class Report(NamedTuple):
         for n in range(columns):
             rows = (row for block in blocks for row in (block.headings, *block.rows))
             sheet.set_column(n, n, column_width(width(row[n]) for row in rows if n < len(row)))
-        write_text(sheet, 0, 0, self.title, book.add_format({"bold": True, "font_size": 14}))
+        title = book.add_format({"bold": True, "font_size": 14})
+        write_text(sheet, 0, 0, self.title, title)
         for n, remark in enumerate(self.remarks, 1):
             write_text(sheet, n, 0, remark, book.add_format({"font_color": "#555555"}))
         top, is_wide = len(self.remarks) + 2, columns > _NARROW
         row = top + is_wide * _CHART_ROWS * len(self.charts)
         for block in self.tables:
             row = _write_block(book, sheet, row, block, has_total=True)
+        if self.charts:
+            write_text(sheet, row + 1, 0, self.chart_data, title)
+            row += 2
         for n, block in enumerate(self.charts):
             chart = _chart(book, self.name, row, block)
             sheet.insert_chart(top + n * _CHART_ROWS, 0 if is_wide else columns + 1, chart)

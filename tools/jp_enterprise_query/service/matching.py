@@ -50,7 +50,7 @@ class MatchList:
         matches = settle(searcher.index, sheet, matches)
         page = report(sheet, matches, view)
         notes += (*searcher.freshness.notes(), *page.notes)
-        sheets = []
+        sheets: list[Grid] = []
         if presenter.format == "xlsx":
             sheets, more = _review(sheet, matches, page, presenter.language)
             notes += more

@@ -23,6 +23,7 @@ _JAPANESE = {
     "Exported": "出力日時",
     "Source": "出典",
     "Report": "集計",
+    "Chart data": "グラフのデータ",
     "Total": "合計",
     "Others": "その他",
     "(unknown)": "（不明）",

@@ -152,7 +152,7 @@ class Presenter:
 
         context, language = self._context, self.language
         about = export.about(page, context.searcher.freshness, context.command, language)
-        sheets = [export.rows_sheet(page, columns, language), about, *more]
+        sheets: list[Worksheet] = [export.rows_sheet(page, columns, language), about, *more]
         if page.totals:
             from jp_enterprise_query.service.output.report import ReportSheet
 

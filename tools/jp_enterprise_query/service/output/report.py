@@ -34,7 +34,8 @@ class ReportSheet:
         tables = self._crossed() if self._table.across else [self._simple()]
         charts = [chart for chart in self._charts(title) if chart.rows and chart.headings[1:]]
         remarks = list(self._remarks(index, freshness))
-        return Report(self._say("Report"), title, remarks, list(tables), charts)
+        name, chart_data = self._say("Report"), self._say("Chart data")
+        return Report(name, title, remarks, list(tables), charts, chart_data)
 
     def _say(self, text: str, **values: object) -> str:
         return in_language(self._language, text).format(**values)
@@ -45,7 +46,7 @@ class ReportSheet:
     def _simple(self) -> Block:
         headings = [self._table.down.heading, self._counted, self._say("Share")]
         headings += [self._say("In my list"), self._say("Share in my list")] * self._is_compared
-        rows = [
+        rows: list[list[Cell]] = [
             [self._label(total), figure(total), _share(total, self._table.overall)]
             + [figure(total, IN_LIST), _share_listed(total)] * self._is_compared
             for total, _ in self._table.rows()
@@ -85,6 +86,7 @@ class ReportSheet:
         if any(self._page.estimated.values()):
             limits.append(self._say("with estimates"))
         aside = f" ({self._say(', ').join(limits)})" if limits else ""
+        bars: list[list[Cell]]
         if across:
             own = series if len(series) <= MOST_COLUMNS else series[: MOST_COLUMNS - 1]
             stacks = [[n] for n in own] + [series[len(own) :]] * (own != series)
