@@ -106,6 +106,17 @@ def test_an_edited_row_is_judged_anew_and_what_was_added_by_hand_stays(book, mat
     assert header[-4:] == ("都道府県", "行番号", "重複元の行番号", "メモ")
 
 
+def test_our_columns_may_be_moved_to_the_front(book, match):
+    moved = openpyxl.Workbook()
+    for row in book.active.values:
+        moved.active.append([row[4], row[3], *row[:3], *row[5:]])
+    moved.active["A2"] = OSAKA
+    moved.save("matched.xlsx")
+    match(*AGAIN)
+    assert openpyxl.load_workbook("matched.xlsx").active.max_column == book.active.max_column
+    assert column("根拠")[:2] == ["chosen by hand", "name + address"]
+
+
 @pytest.mark.parametrize("typed", ["1234", number(999)])
 def test_a_wrong_number_is_shown_and_not_taken(book, match, typed):
     cells(book.active)[0]["法人番号"].value = typed

@@ -17,15 +17,25 @@ ADDED = {
 ADDED_LAST = {"row": "行番号", "duplicate_of": "重複元の行番号"}
 
 _FEWEST = 4  # of them that tell our columns from a user's with the same headings
+# People move these to the front. Any other heading before `match` is their own.
+_MOVABLE = ("corporate_number", "registered_name", "registered_address")
 
 
 def added_columns(header: Sequence[str]) -> dict[str, int]:
     """The position of each, or nothing if the list was never matched."""
-    plain = [heading.rstrip("_") for heading in header]  # ours gave way on a clash
-    last = {heading: n for n, heading in enumerate(plain)}
-    found = {
-        name: max(last.get(name, -1), last.get(japanese, -1))
-        for name, japanese in (ADDED | ADDED_LAST).items()
-    }
-    ours = {name: n for name, n in found.items() if n >= found["match"] >= 0}
-    return ours if len(ours) >= _FEWEST and "corporate_number" in ours else {}
+    # Ours gave way on a clash, so it is the one with the most _ after it.
+    in_order = sorted(enumerate(map(str.strip, header)), key=lambda column: len(column[1]))
+    places = {heading.rstrip("_"): n for n, heading in in_order}
+    is_japanese = places.get(ADDED["match"], -1) > places.get("match", -1)
+    headings = {name: ja if is_japanese else name for name, ja in (ADDED | ADDED_LAST).items()}
+    found = {name: places[heading] for name, heading in headings.items() if heading in places}
+    if len(found) < _FEWEST or not {"match", "corporate_number"} <= found.keys():
+        return {}
+    return {name: n for name, n in found.items() if n >= found["match"] or name in _MOVABLE}
+
+
+def written_by_us(header: Sequence[str]) -> set[int]:
+    """The added columns, and those that --fields may have put among or after them."""
+    added = added_columns(header)
+    fields = range(added.get("candidates", len(header)), added.get("row", len(header)))
+    return {*added.values(), *fields}

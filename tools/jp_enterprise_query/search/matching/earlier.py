@@ -33,7 +33,8 @@ class Earlier(NamedTuple):
         """The number that a person settled on. It is blank if they ruled every company out."""
         if self.choice is not None:
             return self.choice
-        was_edited = (self.match == "matched") != bool(self.corporate_number)
+        was_open = self.match.lower() in ("ambiguous", "none", "")
+        was_edited = was_open == bool(self.corporate_number)
         was_settled = self.reason.startswith((CHOSEN, RULED_OUT))
         return self.corporate_number if was_edited or was_settled else None
 

@@ -9,7 +9,7 @@ from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.municipalities import read_prefecture
-from jp_enterprise_query.search.matching.added import added_columns
+from jp_enterprise_query.search.matching.added import added_columns, written_by_us
 from jp_enterprise_query.search.matching.headings import (
     CONTACTS,
     IDENTIFIERS,
@@ -111,8 +111,8 @@ def _columns(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:
             columns[field] = int(wanted) - 1
         else:
             return {}
-    theirs = header[: added_columns(header).get("match")]  # what we wrote is no evidence
-    found = choose_columns(["" if n in columns.values() else c for n, c in enumerate(theirs)])
+    taken = written_by_us(header).union(columns.values())  # what we wrote is no evidence
+    found = choose_columns(["" if n in taken else cell for n, cell in enumerate(header)])
     if more_address(2) in named:  # then every part was named
         found = {field: n for field, n in found.items() if field in _AS_WRITTEN}
     columns |= {field: n for field, n in found.items() if field not in columns}
