@@ -172,6 +172,12 @@ def test_a_digest_has_the_owner_and_uses_up_the_news_only_when_it_is_written(cus
     assert (len(rows), changes()) == (3, [])
 
 
+def test_adding_a_watch_says_which_rows_it_will_not_follow():
+    load(TOKYO)
+    done = company("watch", "add", "mine", "--ids", write("crm.csv", "会社名\n株式会社まぼろし\n"))
+    assert "1 row of crm.csv could not be resolved" in done.stderr
+
+
 def test_stale_data_is_warned_of_even_when_nothing_has_changed(customers):
     for _ in range(2):
         assert "stale: it dates from 2026-01-05" in company("watch", "run").stderr

@@ -14,6 +14,14 @@ def recorded(release):
     return dict(map(json.loads, (release / "answers.jsonl").read_text("utf-8").splitlines()))
 
 
+def corrected(answers):
+    """Without the results that were wrong."""
+    # Osaka's 若草物産 counted as resolved once a stranger of that name in Tokyo was excluded.
+    excluding = answers["company-search --sub-industry HR --exclude customers.csv --count"]
+    excluding["applied"]["exclude"]["unresolved"] = 13
+    return answers
+
+
 def as_far_as(promised, found):
     """`found` without the keys and columns added since, and without notes, which are prose."""
     if isinstance(promised, dict) and isinstance(found, dict):
@@ -26,7 +34,7 @@ def as_far_as(promised, found):
 @pytest.mark.parametrize("release", sorted((HERE / "answered").iterdir()), ids=lambda p: p.name)
 def test_each_command_answers_as_the_release_did(release, home):
     found = answers(release, home)
-    for line, promised in recorded(release).items():
+    for line, promised in corrected(recorded(release)).items():
         assert as_far_as(promised, found[line]) == as_far_as(promised, promised), line
 
 

@@ -46,8 +46,10 @@ def add(
     """
     from jp_enterprise_query.service.remembering import AddWatch
 
-    watch, total = ask(AddWatch(name_, query, reading, filters), data)
+    watch, total, notes = ask(AddWatch(name_, query, reading, filters), data)
     write(f"Watching {_described(watch)}\nFound: {total} companies\n")
+    for note in notes:
+        tell(f"Note: {note}")
 
 
 @app.command("list")

@@ -50,8 +50,8 @@ class AddWatch:
     def operation(self) -> str:
         return "search" if self.query is None else "grep"
 
-    def answer(self, context: RequestContext) -> tuple[Watch, int]:
-        """The watch as it was saved, and the size of its present result."""
+    def answer(self, context: RequestContext) -> tuple[Watch, int, Sequence[str]]:
+        """The watch as it was saved, the size of its present result, and notes on its lists."""
         if self.query is None and self.reading.mode() != "query":
             raise BadRequest(
                 "-E, -F, --any and --own-business need a query. Give one after the name."
@@ -80,4 +80,4 @@ class AddWatch:
         cells = {number: its for number, row in rows.items() if (its := row.own_cells())}
         watches.add_watch(watch, str(run), cells)
         context.outcome = f"{len(run.numbers)} companies"
-        return watch, len(run.numbers)
+        return watch, len(run.numbers), context.notes

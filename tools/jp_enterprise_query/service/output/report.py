@@ -46,11 +46,10 @@ class ReportSheet:
     def _simple(self) -> Block:
         headings = [self._table.down.heading, self._counted, self._say("Share")]
         headings += [self._say("In my list"), self._say("Share in my list")] * self._is_compared
-        rows: list[list[Cell]] = [
-            [self._label(total), figure(total), _share(total, self._table.overall)]
-            + [figure(total, IN_LIST), _share_listed(total)] * self._is_compared
-            for total, _ in self._table.rows()
-        ]
+        rows: list[list[Cell]] = []
+        for total, _ in self._table.rows():
+            rows.append([self._label(total), figure(total), _share(total, self._table.overall)])
+            rows[-1] += [figure(total, IN_LIST), _share_listed(total)] if self._is_compared else []
         return Block(self._counted, headings, rows, (2, 4))
 
     def _crossed(self) -> Iterator[Block]:
