@@ -151,7 +151,7 @@ def test_a_csv_file_that_excel_saved_keeps_its_choices_and_its_cells(match):
         return next(csv.DictReader(Path("out.csv").read_text("utf-8-sig").splitlines()))
 
     match("-", "--out", "out.csv", input="会社名,メモ\n株式会社青葉,=A1\n")
-    for typed in (OSAKA, "9.99E+12"):
+    for typed in (OSAKA, "7.99E+12"):
         row = edit(typed)
         assert (row["corporate_number"], row["reason"], row["メモ"]) == (
             OSAKA,

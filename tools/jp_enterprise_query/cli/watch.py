@@ -115,6 +115,8 @@ def run(
     from jp_enterprise_query.service.watching import run_watch
 
     check_digest(digest := Output(out=out, force=force, lang=lang, approved=approved))
+    if out:
+        require("export")  # even if there is no news, which asks nothing of the service
     code, reports = 0, []
     for name in names or watch_names():
         try:

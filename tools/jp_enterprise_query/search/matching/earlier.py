@@ -1,5 +1,6 @@
 """Matching a list again. What a person decided is final; the other rows are judged anew."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from jp_enterprise_query.search.matching.matcher import Match, Matcher, with_clo
 
 CHOSEN, RULED_OUT = "chosen by hand", "ruled out by hand"
 KEPT = "number kept from the file"  # typed over ours, or else the company has moved since
+
+_ROUNDED = re.compile(r"[0-9](?:\.[0-9]+)?[Ee]\+12")  # as Excel saves every number of a CSV file
 
 
 class Earlier(NamedTuple):
@@ -89,20 +92,19 @@ def _settled(index: Index, earlier: Earlier, fresh: Match, has_address: bool) ->
     if by_hand:
         return with_closure(Match(CHOSEN, company))
     shown = earlier.registered_name, earlier.registered_address
-    is_ours = shown == (company.name, company.text("address")) and not earlier.reason.startswith(
-        KEPT
-    )
+    is_ours = shown == (company.name, company.text("address"))
     # Without its address columns, this run knows less than the last.
-    return (
-        fresh if is_ours and (has_address or fresh.company) else with_closure(Match(KEPT, company))
-    )
+    if is_ours and not earlier.reason.startswith(KEPT) and (has_address or fresh.company):
+        return fresh
+    return with_closure(Match(KEPT, company))
 
 
 def _company(index: Index, written: str, earlier: Earlier) -> Company:
     """Raises ValueError."""
-    if "E+" in written.upper():  # saving a CSV file in Excel rounds every number
+    if _ROUNDED.fullmatch(written):
         entry = Entry(name=earlier.registered_name, address=earlier.registered_address)
-        if company := Matcher(index).match(entry).company:
+        company = Matcher(index).match(entry).company
+        if company and abs(float(written) - int(company.corporate_number)) < 1e10:
             return company
     if not (rows := index.rows_of([read_corporate_number(written)])):
         raise ValueError("not in the index")
