@@ -106,12 +106,15 @@ class Postings:
         ).get
         return [*json.loads(once), *(row for row, n in json.loads(counted) for _ in range(n))]
 
-    def preceding(self, words: Iterable[str], word: str) -> list[str]:
-        """Those of `words` that are ever followed by `word`."""
+    def preceding(self, words: Iterable[str], word: str, *, prefix: bool = False) -> list[str]:
+        """Those of `words` that are ever followed by `word`, or by one that starts with it."""
         found = self._db.execute(
-            f"""SELECT value FROM json_each(?)
-                WHERE EXISTS (SELECT 1 FROM pairs_instance WHERE {_SAME_PAIR})""",
-            (json.dumps([before + JOINT + word for before in words]),),
+            """SELECT value FROM json_each(?) WHERE EXISTS
+               (SELECT 1 FROM pairs_instance WHERE term BETWEEN value AND value || ?)""",
+            (
+                json.dumps([before + JOINT + word for before in words]),
+                _LAST_CHARACTER if prefix else f"{TIMES}~",
+            ),
         )
         return [pair[: -len(word) - 1] for (pair,) in found]
 

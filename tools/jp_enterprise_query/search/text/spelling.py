@@ -25,6 +25,7 @@ from jp_enterprise_query.japanese.words import (
 )
 
 _LONGEST_WORD = 30
+_FEW_WORDS = 8
 _MAX_CUTS = 24  # ways to reach one position in the term, the least doubtful first
 
 
@@ -69,6 +70,7 @@ class _Speller:
         }
         self._known = self._vocabulary.spelt(pieces | set(map(plain_spelling, pieces)))
         self._found = Spellings(set(), set())
+        self._before_initial: dict[tuple[str, ...], list[str]] = {}
 
     def spellings(self) -> Spellings:
         text = self._text
@@ -156,7 +158,7 @@ class _Speller:
         paired = (
             [] if is_stopword(word) else [before for before in befores if not is_stopword(before)]
         )
-        possible = self._postings.preceding(paired, word) if paired else []
+        possible = self._preceding(paired, word)
         guesses = run.guesses
         if len(paired) < len(befores):
             guesses += position not in self._mecab_cuts
@@ -166,6 +168,14 @@ class _Speller:
             return None
         firsts = run.firsts if run.rest else possible
         return _Run(firsts, (*run.rest, word), run.starts_inside, guesses)
+
+    def _preceding(self, befores: list[str], word: str) -> list[str]:
+        """Many words end in 子. One look finds the few that may precede 会, 会社 or 会い."""
+        if len(befores) > _FEW_WORDS:
+            if (key := (word[0], *befores)) not in self._before_initial:
+                self._before_initial[key] = self._postings.preceding(befores, word[0], prefix=True)
+            befores = self._before_initial[key]
+        return self._postings.preceding(befores, word) if befores else []
 
     def _finish(self, run: _Run) -> None:
         found = self._found.partial if run.starts_inside else self._found.whole
