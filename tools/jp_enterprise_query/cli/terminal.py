@@ -7,11 +7,11 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
-from jp_enterprise_query.search.groups import IN_LIST, MEASURES
+from jp_enterprise_query.search.groups import IN_LIST, MEASURES, figure
 from jp_enterprise_query.search.page import Excerpt, Group, Page
 from jp_enterprise_query.service.output.answer import Table
 from jp_enterprise_query.service.output.columns import UNKNOWN, Column
-from jp_enterprise_query.service.output.crosstab import CrossTable, figure, label
+from jp_enterprise_query.service.output.crosstab import CrossTable, label
 from jp_enterprise_query.service.output.formats import footer
 from jp_enterprise_query.wording import safe
 
@@ -84,7 +84,7 @@ def _excerpt(excerpt: Excerpt, width: int) -> Iterator[Text]:
 def _groups(groups: Sequence[Group], columns: Sequence[Column], width: int) -> Iterator[Text]:
     if not groups:
         return
-    counts = [int(group["count"] or 0) for group in groups]
+    counts = list(map(figure, groups))
     rows = [
         [f"{group[c.name]:,}" if c.name in _COUNTS else c.group_text(group) for c in columns]
         for group in groups
@@ -111,7 +111,7 @@ def _crossed(page: Page, columns: Sequence[Column], width: int) -> list[Text]:
         listed = f"{figure(group, IN_LIST):,}/" if IN_LIST in group else ""
         return f"{listed}{figure(group):,}" if group else UNKNOWN
 
-    rows = [[called(total), *map(shown, [*cells, total])] for total, cells in table.rows()]
+    rows = [[called(total), *map(shown, [*cells, total])] for total, cells in table.rows]
     across = [Column("count", called(total)) for total in (*table.across.totals, table.overall)]
     grid = _Grid([Column("label", table.down.heading), *across], rows, width)
     if grid.is_cramped:

@@ -111,11 +111,13 @@ def run(
       company watch run customers --out news.xlsx
     """
     from jp_enterprise_query.agent.watches import watch_names
-    from jp_enterprise_query.service.digest import check_digest, write_digest
     from jp_enterprise_query.service.watching import run_watch
 
-    check_digest(digest := Output(out=out, force=force, lang=lang, approved=approved))
+    digest = Output(out=out, force=force, lang=lang, approved=approved)
     if out:
+        from jp_enterprise_query.service.digest import check_digest, write_digest
+
+        check_digest(digest)
         require("export")  # even if there is no news, which asks nothing of the service
     code, reports = 0, []
     for name in names or watch_names():

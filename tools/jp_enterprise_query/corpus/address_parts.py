@@ -30,11 +30,11 @@ def join_address(values: dict[str, Value]) -> None:
 def _within(prefecture: str, city: str, address: str) -> str:
     """The address with the city in front, unless it names a city itself."""
     city = city.removeprefix(prefecture)
-    start, bare = prefecture + city, address.removeprefix(prefecture)
-    own, stated = parse_address(address, prefecture), parse_address(start)
     # Further on, a city's name may be a building's: 西小路4-6-1箕面市役所内.
     if city in re.split(r"\d", without_preamble(address)[0], maxsplit=1)[0]:
         return address
+    start, bare = prefecture + city, address.removeprefix(prefecture)
+    own, stated = parse_address(address, prefecture), parse_address(start)
     if own.city and own.prefecture and own.prefecture in address:
         return address
     # 清水町 is a part of 沼津市 as well as a town of its own, and 関金町 was one before 倉吉市.

@@ -49,8 +49,9 @@ def count_changes(index: Index, history: History, rows: BitMap, view: View) -> G
                 shares = [its.intersection_cardinality(part.rows) for part in in_order]
             else:  # a withdrawn number has no row, and so no field and no place in a list
                 shares = [len(its) if changed else among is rows]
+            key = {"month": months.index(month), "kind": KINDS.index(kind)}
             for part, share in enumerate(shares):
-                key = {"month": months.index(month), "kind": KINDS.index(kind), "field": part}
+                key["field"] = part
                 counts[tuple(key[name] for name in wanted)] += share
         return [
             {k: v for name, n in zip(wanted, key, strict=True) for k, v in values[name][n].items()}

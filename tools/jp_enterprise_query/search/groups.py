@@ -93,16 +93,20 @@ def tabulated(index: Index, rows: BitMap, view: View, count: Counting, fields: i
     totals = Totals(tuple(map(by, range(fields))), overall) if view.totals and groups else None
     applied = {"compare": {"listed": len(set(view.compare or ())), "found": len(listed)}}
     notes = ("A company with several values is counted in each of their groups.",)
-    overlap = sum(int(group["count"] or 0) for group in groups) > int(overall["count"] or 0)
+    overlap = sum(map(figure, groups)) > figure(overall)
     return Grouping(groups, totals, {} if view.compare is None else applied, notes * overlap)
 
 
 def _beside(groups: Sequence[Group], listed: Sequence[Group]) -> Iterator[Group]:
-    counts = {group_key(group): int(group["count"] or 0) for group in listed}
+    counts = {group_key(group): figure(group) for group in listed}
     for group in groups:
         count = counts.get(group_key(group), 0)
-        share = float(f"{count / int(group['count'] or 1):.4g}")
+        share = float(f"{count / (figure(group) or 1):.4g}")
         yield {**group, IN_LIST: count, IN_LIST_SHARE: share}
+
+
+def figure(group: Group, measure: str = "count") -> int:
+    return int(group.get(measure) or 0)
 
 
 def group_key(group: Group) -> frozenset[tuple[str, object]]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from jp_enterprise_query.agent.personal import load_personal
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.spreadsheets import Grid, Pairs
+from jp_enterprise_query.files.spreadsheets import Grid
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.service.output import export, formats
 from jp_enterprise_query.service.output.columns import as_cell
@@ -57,9 +57,6 @@ def write_digest(reports: Sequence[WatchReport], output: Output, command: str) -
     about += [("Exported", time.strftime("%Y-%m-%d %H:%M"))]
     sources = dict.fromkeys(source for report in reports for source in report.sources)
     about += [("Source", source_named(source).credit) for source in sources]
-    names = [export.in_language(language, name) for name in ("Companies", "About")]
-    pairs = [(export.in_language(language, label), text) for label, text in about]
-    export.write_workbook(
-        output.out, len(rows), [Grid(names[0], headings, rows), Pairs(names[1], pairs)]
-    )
+    grid = Grid(export.in_language(language, "Companies"), headings, rows)
+    export.write_workbook(output.out, len(rows), [grid, export.about_sheet(about, language)])
     return len(rows)

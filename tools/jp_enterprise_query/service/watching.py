@@ -1,4 +1,4 @@
-"""Running watches, and their news as lines or as one file."""
+"""Running watches, and their news as rows."""
 
 import datetime
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,8 +18,8 @@ from jp_enterprise_query.wording import counted, safe, some_of
 
 STALE_DAYS = 14  # longer than the register's New Year break
 
-FIELDS = ("corporate_number", "name", "prefecture", "city")
-OF_A_CHANGE = ("date", "effective", "before", "after")
+_FIELDS = ("corporate_number", "name", "prefecture", "city")
+_DETAILS = ("date", "effective", "before", "after")
 
 Row = dict[str, str | None]
 
@@ -105,8 +105,8 @@ def _on_age(watch: Watch, run: Run) -> list[str]:
 def _rows(watch: str, news: News) -> Iterator[Row]:
     def row(what: str, number: str, change: Change | None = None) -> Row:
         company = news.companies[number]
-        cells: Row = {field: company.text(field) or None for field in FIELDS}
-        details = {key: getattr(change, key) for key in OF_A_CHANGE if change}
+        cells: Row = {field: company.text(field) or None for field in _FIELDS}
+        details = {key: getattr(change, key) for key in _DETAILS if change}
         return {"watch": watch, "change": what, **cells, **details}
 
     yield from (row("entered", number) for number in news.entered)
@@ -119,5 +119,5 @@ def _rows(watch: str, news: News) -> Iterator[Row]:
 
 def as_line(row: Row) -> str:
     change = " → ".join(filter(None, (row.get("before"), row.get("after"))))
-    cells = [*(row.get(key) for key in ("change", *FIELDS, "date")), change]
+    cells = [*(row.get(key) for key in ("change", *_FIELDS, "date")), change]
     return safe("  ".join(filter(None, cells))) + "\n"

@@ -1,6 +1,7 @@
 """A page of groups as rows and columns, each with its total."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from jp_enterprise_query.search.groups import MEASURES, group_key
@@ -35,6 +36,7 @@ class CrossTable:
         self.overall = page.totals.overall
         self._cells = {group_key(group): group for group in page.groups}
 
+    @cached_property
     def rows(self) -> list[tuple[Group, list[Group]]]:
         """Each total down the side with its cells, and lastly the totals across."""
         across = list(self.across.totals) if self.across else []
@@ -52,7 +54,3 @@ def is_unknown(group: Group) -> bool:
 def label(group: Group, unknown: str, total: str) -> str:
     values = [as_cell(value) for name, value in group.items() if name not in MEASURES]
     return "".join(unknown if value is None else str(value) for value in values) or total
-
-
-def figure(group: Group, measure: str = "count") -> int:
-    return int(group.get(measure) or 0)

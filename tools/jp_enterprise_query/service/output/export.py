@@ -84,6 +84,10 @@ def about(page: Page, freshness: Freshness, command: str, language: str) -> Pair
             for n, dates in freshness.sources.items()
         ),
     ]
+    return about_sheet(entries, language)
+
+
+def about_sheet(entries: Iterable[tuple[str, str]], language: str) -> Pairs:
     pairs = [(in_language(language, label), text) for label, text in entries if text]
     return Pairs(in_language(language, "About"), pairs)
 

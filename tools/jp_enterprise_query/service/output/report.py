@@ -6,13 +6,12 @@ from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.files.charts import Block, Report
 from jp_enterprise_query.files.spreadsheets import Cell
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.groups import IN_LIST
+from jp_enterprise_query.search.groups import IN_LIST, figure
 from jp_enterprise_query.search.page import Group, Page
 from jp_enterprise_query.service.output.columns import Column
 from jp_enterprise_query.service.output.crosstab import (
     MOST_COLUMNS,
     CrossTable,
-    figure,
     is_unknown,
     label,
 )
@@ -47,7 +46,7 @@ class ReportSheet:
         headings = [self._table.down.heading, self._counted, self._say("Share")]
         headings += [self._say("In my list"), self._say("Share in my list")] * self._is_compared
         rows: list[list[Cell]] = []
-        for total, _ in self._table.rows():
+        for total, _ in self._table.rows:
             rows.append([self._label(total), figure(total), _share(total, self._table.overall)])
             rows[-1] += [figure(total, IN_LIST), _share_listed(total)] if self._is_compared else []
         return Block(self._counted, headings, rows, (2, 4))
@@ -67,7 +66,7 @@ class ReportSheet:
         self, caption: str, value: Callable[[Group, Group], Cell], are_shares: bool = False
     ) -> Block:
         """`value` is given a cell and the total of its row."""
-        rows = self._table.rows()
+        rows = self._table.rows
         headings = [self._table.down.heading, *map(self._label, [*rows[-1][1], rows[-1][0]])]
         cells = [[self._label(t), *(value(cell, t) for cell in (*its, t))] for t, its in rows]
         return Block(caption, headings, cells, range(1, len(headings)) if are_shares else ())
@@ -75,7 +74,7 @@ class ReportSheet:
     def _charts(self, title: str) -> Iterator[Block]:
         """The unknown are left out, as they would dwarf the rest. The title goes with a chart."""
         down, across = self._table.down, self._table.across
-        *rows, (overall, totals) = self._table.rows()
+        *rows, (overall, totals) = self._table.rows
         known = [row for row in rows if not is_unknown(row[0])]
         shown = known if down.is_ordered else known[:_MOST_BARS]
         series = [n for n, total in enumerate(totals) if not is_unknown(total)]
