@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench reference
+.PHONY: demo test lint bench reference messages
 
 demo: .venv/.installed
 	$(BIN)/company import data/sample/enterprises_all.md --data .demo
@@ -27,6 +27,9 @@ bench: .venv/.installed-bench
 
 reference: .venv/.installed
 	$(BIN)/python scripts/make_reference.py > docs/reference.md
+
+messages: .venv/.installed-dev
+	$(BIN)/python scripts/make_catalogue.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from jp_enterprise_query.japanese.identifiers import check_digit
@@ -29,6 +31,25 @@ def run(command, *arguments, code=0, env=None, **options):
 
 def run_json(command, *arguments, **options):
     return json.loads(run(command, *arguments, "--output", "json", **options).stdout)
+
+
+def on_terminal(columns, command, *arguments):
+    """The lines that a terminal of this width is sent, without their colours."""
+    import pty
+    import termios
+
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, columns))
+    env = {key: value for key, value in os.environ.items() if key not in ("COLUMNS", "NO_COLOR")}
+    streams = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
+    sent = b""
+    with subprocess.Popen([BIN / command, *arguments], env=env | {"TERM": "xterm"}, **streams):
+        os.close(theirs)
+        with suppress(OSError):  # how a terminal says that the program has ended
+            while data := os.read(ours, 65536):
+                sent += data
+    os.close(ours)
+    return re.sub(r"\x1b\[[\d;]*m", "", sent.decode()).split("\r\n")
 
 
 def number(serial):

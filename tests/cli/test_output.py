@@ -4,17 +4,14 @@ import csv
 import io
 import json
 import os
-import pty
 import re
 import subprocess
-import termios
-from contextlib import suppress
 
 import pytest
 from rich.cells import cell_len
 
 from tests.search.corpora import indexed
-from tests.support import BIN, number, run, run_json
+from tests.support import BIN, number, on_terminal, run, run_json
 
 HOSTILE = "[/b][red]\x1b]0;title\x07\x9b2J\u202e"
 RECORDS = [
@@ -36,22 +33,6 @@ def odd(tmp_path_factory):
     root = tmp_path_factory.mktemp("odd")
     indexed(root, RECORDS).close()
     return root
-
-
-def on_terminal(columns, command, *arguments):
-    """The lines that a terminal of this width is sent, without their colours."""
-    ours, theirs = pty.openpty()
-    termios.tcsetwinsize(theirs, (24, columns))
-    env = {key: value for key, value in os.environ.items() if key not in ("COLUMNS", "NO_COLOR")}
-    streams = dict.fromkeys(["stdin", "stdout", "stderr"], theirs)
-    sent = b""
-    with subprocess.Popen([BIN / command, *arguments], env=env | {"TERM": "xterm"}, **streams):
-        os.close(theirs)
-        with suppress(OSError):  # how a terminal says that the program has ended
-            while data := os.read(ours, 65536):
-                sent += data
-    os.close(ours)
-    return re.sub(r"\x1b\[[\d;]*m", "", sent.decode()).split("\r\n")
 
 
 @pytest.mark.parametrize("columns", [80, 160])

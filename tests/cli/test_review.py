@@ -114,7 +114,7 @@ def test_our_columns_may_be_moved_to_the_front(book, match):
     moved.save("matched.xlsx")
     match(*AGAIN)
     assert openpyxl.load_workbook("matched.xlsx").active.max_column == book.active.max_column
-    assert column("根拠")[:2] == ["chosen by hand", "name + address"]
+    assert column("根拠")[:2] == ["手動で選択", "名称＋住所"]
 
 
 @pytest.mark.parametrize("typed", ["1234", number(999)])

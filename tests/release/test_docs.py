@@ -10,7 +10,7 @@ import pytest
 
 from tests.support import BIN, ROOT, run
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*ROOT.glob("README*.md"), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):

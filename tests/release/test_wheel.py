@@ -46,6 +46,10 @@ def test_an_installed_copy_keeps_its_data_in_the_users_folder(installed, home):
     db.close()
 
 
+def test_the_wheel_speaks_japanese(installed):
+    assert "架空" in command(installed, "search", "--demo", "--lang", "ja").stdout
+
+
 def test_the_skill_installs_from_the_wheel(installed, home):
     command(installed, "company", "skill", "install", "--data", home / "data")
     assert (home / ".claude/skills/jp-enterprise-query/working/plan.md").is_file()

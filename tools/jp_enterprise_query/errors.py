@@ -1,10 +1,19 @@
 """The failures that users see. A message gives the cause, then what to do."""
 
+import errno
+
+from jp_enterprise_query.wording import Message
+
 
 class CompanyError(Exception):
-    """The work could not be done."""
+    """The work could not be done. Its text and values are those of a `Message`."""
 
     exit_code = 1
+
+    def __init__(self, *args: object, **values: object) -> None:
+        if len(args) == 1 and type(args[0]) is str:
+            args = (Message(args[0], **values),)
+        super().__init__(*args)
 
 
 class BadRequest(CompanyError):
@@ -23,3 +32,24 @@ class Refused(CompanyError):
     """scope.yaml or guards.yaml forbids the request."""
 
     exit_code = 4
+
+
+# What the system says in English, whatever the user's language.
+_CAUSES = {
+    errno.ENOENT: Message("No such file or directory"),
+    errno.EACCES: Message("Permission denied"),
+    errno.EPERM: Message("Operation not permitted"),
+    errno.EISDIR: Message("Is a directory"),
+    errno.ENOTDIR: Message("Not a directory"),
+    errno.EEXIST: Message("File exists"),
+    errno.ENAMETOOLONG: Message("File name too long"),
+    errno.EROFS: Message("Read-only file system"),
+    errno.ENOSPC: Message("No space left on device"),
+    errno.EDQUOT: Message("Disk quota exceeded"),
+    errno.EFBIG: Message("File too large"),
+    errno.EIO: Message("Input/output error"),
+}
+
+
+def cause_of(error: OSError) -> str:
+    return _CAUSES.get(error.errno or 0) or error.strerror or str(error)

@@ -1,6 +1,17 @@
-"""Small pieces that many messages need."""
+"""Messages and their language.
 
-from collections.abc import Sequence
+A message is its English text, so the code, the logs and the Python API see nothing else. It is
+translated where it is shown, since one request may have two readers: a terminal and a workbook.
+"""
+
+import os
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+if TYPE_CHECKING:
+    from gettext import NullTranslations
 
 # Controls, and the marks that reverse the direction of text.
 _UNSAFE = dict.fromkeys(
@@ -8,22 +19,152 @@ _UNSAFE = dict.fromkeys(
 )
 
 
+class Language(NamedTuple):
+    is_japanese: bool = False
+    translates_labels: bool = False
+
+    def say(self, text: str) -> str:
+        """Anything but a `Message` is someone's own text, and stays as it is."""
+        return text.japanese(self) if self.is_japanese and isinstance(text, Message) else text
+
+    def say_all(self, value: Any) -> Any:
+        """With each message in it translated, but no key."""
+        if not self.is_japanese:
+            return value
+        if isinstance(value, dict):
+            return {key: self.say_all(each) for key, each in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(self.say_all, value))
+        return self.say(value) if isinstance(value, str) else value
+
+
+JAPANESE = Language(is_japanese=True, translates_labels=True)
+
+
+class Message(str):
+    """Text that gettext can translate. `+` and `joined` keep it so; an f-string does not."""
+
+    msgid: str
+    values: dict[str, object]
+
+    def __new__(cls, msgid: str, /, **values: object) -> Self:
+        message = super().__new__(cls, msgid.format_map(values) if values else msgid)
+        message.msgid = msgid
+        # An error would bring its traceback along, and may not pickle.
+        message.values = {k: str(v) if isinstance(v, Exception) else v for k, v in values.items()}
+        return message
+
+    def __str__(self) -> Self:
+        return self  # so that str(error) is still a message
+
+    def __add__(self, other: str) -> str:
+        return joined([self, other], "")
+
+    def __radd__(self, other: str) -> str:
+        return joined([other, self], "")
+
+    def japanese(self, language: Language) -> str:
+        text = _catalogue().gettext(self.msgid)
+        return text.format_map(language.say_all(self.values)) if self.values else text
+
+
+class Label(Message):
+    """Words that programs read, such as `Found:` or `closed`. A pipe gets them in English."""
+
+    def japanese(self, language: Language) -> str:
+        if language.translates_labels:
+            return super().japanese(language)
+        return self.msgid.format_map(language.say_all(self.values)) if self.values else self
+
+
+class _Joined(Message):
+    separator: str
+    parts: Sequence[str]
+
+    def japanese(self, language: Language) -> str:
+        return language.say(self.separator).join(map(language.say, self.parts))
+
+
+class _Bilingual(Message):
+    translation: str
+
+    def japanese(self, language: Language) -> str:
+        return language.say(self.translation)
+
+
+COMMA, SEMICOLON, AND, OR = Message(", "), Message("; "), Message(" and "), Message(" or ")
+NOTE, ERROR = Label("Note: "), Label("Error: ")
+YES_OR_NO = {True: Label("yes"), False: Label("no")}
+
+
+@cache
+def _catalogue() -> "NullTranslations":
+    import gettext
+
+    return gettext.translation("messages", f"{os.path.dirname(__file__)}/locale", ["ja"])
+
+
+def joined(parts: Iterable[str], separator: str = COMMA) -> str:
+    parts = list(parts)
+    if not any(isinstance(each, Message) for each in (separator, *parts)):
+        return separator.join(parts)
+    message = _Joined(separator.join(parts))
+    message.separator, message.parts = separator, parts
+    return message
+
+
+def bilingual(english: str, japanese: str) -> str:
+    """A term whose Japanese comes with the data, as a field's label does."""
+    message = _Bilingual(english)
+    message.translation = japanese
+    return message
+
+
+def in_english_only(message: str, edit: Callable[[str], str]) -> str:
+    """With a change that only its English needs, such as a capital letter."""
+    return bilingual(edit(message), message)
+
+
+def without_full_stop(sentence: str) -> str:
+    return bilingual(sentence.rstrip("."), JAPANESE.say(sentence).rstrip(".。"))
+
+
+def labels(*codes: str) -> dict[str, Label]:
+    return {code: Label(code) for code in codes}
+
+
+def plural(count: int, one: str, many: str, /, **values: object) -> Message:
+    message = Message(one if count == 1 else many, count=count, **values)
+    message.msgid = one  # Japanese has a single form, which gettext finds under the singular
+    return message
+
+
+def counted(count: int, noun: str) -> str:
+    """1 company, 1,200 companies."""
+    nouns = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    return plural(count, "{count:,} " + noun, "{count:,} " + nouns)
+
+
+def some_of(names: Sequence[str], most: int = 10) -> str:
+    if len(names) <= most:
+        return joined(names)
+    return Message("{names} and {n:,} more", names=joined(names[:most]), n=len(names) - most)
+
+
+def spellings(message: str) -> tuple[str, str]:
+    """How a file of ours may have it."""
+    return message, JAPANESE.say(message)
+
+
 def safe(text: str) -> str:
     """Anyone's text on one line, with nothing in it that a terminal would obey."""
     return text if text.isprintable() else text.translate(_UNSAFE)
 
 
-def counted(count: int, noun: str) -> str:
-    """1 company, 1,200 companies."""
-    if count != 1:
-        noun = f"{noun[:-1]}ies" if noun.endswith("y") and noun != "day" else f"{noun}s"
-    return f"{count:,} {noun}"
+def width_of(text: str) -> int:
+    """Its width on a terminal."""
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
 
 
-def agreeing(count: int, singular: str, plural: str) -> str:
-    return singular if count == 1 else plural
-
-
-def some_of(names: Sequence[str], most: int = 10) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+def padded(text: str, width: int) -> str:
+    return f"{text}{' ' * (width - width_of(text))}"

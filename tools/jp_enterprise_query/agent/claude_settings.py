@@ -49,10 +49,15 @@ class ClaudeSettings:
             self._data: dict[str, Any] = json.loads(text)
         except json.JSONDecodeError as error:
             raise BadRequest(
-                f"{path}, line {error.lineno}: not valid JSON ({error.msg}). Fix it first."
+                "{path}, line {line}: not valid JSON ({problem}). Fix it first.",
+                path=path,
+                line=error.lineno,
+                problem=error.msg,
             ) from None
         if not _well_formed(self._data):
-            raise BadRequest(f"{path} has hooks or permissions of an unknown shape. Fix it first.")
+            raise BadRequest(
+                "{path} has hooks or permissions of an unknown shape. Fix it first.", path=path
+            )
         self._as_read = json.loads(text)
 
     def add(self, hook: Path, rules: Iterable[str]) -> list[str]:

@@ -27,7 +27,9 @@ def editing(path: Path) -> Iterator[Any]:
         document = _yaml().load(before) or {}
     except (YAMLError, ValueError) as error:  # 2020-13-01 is text to us and a bad date to ruamel
         problem = str(error).strip().splitlines()[0]
-        raise BadRequest(f"{path} cannot be edited ({problem}). Quote that value.") from None
+        raise BadRequest(
+            "{path} cannot be edited ({problem}). Quote that value.", path=path, problem=problem
+        ) from None
     yield document
     write_text(path, _faithful_text(document, before))
 

@@ -9,6 +9,7 @@ from jp_enterprise_query.agent.folders import personal_folder, user_lock
 from jp_enterprise_query.agent.personal import corporate_number_in
 from jp_enterprise_query.agent.settings import read_settings
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.wording import Message, joined
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,13 @@ def read_favorites(project: str | None = None) -> list[Favorite]:
     """The favourites of one project, which must exist, or of all."""
     projects = read_settings(_path(), ("projects",))["projects"].mapping()
     if project is not None and project not in projects:
-        known = ", ".join(projects) or "none"
-        raise BadRequest(f"{_path()} has no project {project}. It has: {known}.")
+        known = joined(projects) or Message("none")
+        raise BadRequest(
+            "{path} has no project {project}. It has: {known}.",
+            path=_path(),
+            project=project,
+            known=known,
+        )
     favorites = []
     for label, setting in projects.items():
         setting.mapping(("companies", "notes"))
@@ -63,8 +69,8 @@ def remove_favorites(project: str | None, numbers: Collection[str]) -> None:
         found = [favorite for favorite in read_favorites(project) if favorite.number in numbers]
         if missing := set(numbers) - {favorite.number for favorite in found}:
             raise BadRequest(
-                f"Not among the favorites: {', '.join(sorted(missing))}. "
-                "See `company favorites list`."
+                "Not among the favorites: {missing}. See `company favorites list`.",
+                missing=joined(sorted(missing)),
             )
         with editing(_path()) as document:
             for label in {favorite.project for favorite in found}:

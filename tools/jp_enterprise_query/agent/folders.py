@@ -25,7 +25,7 @@ def skill_in_force(start: Path | None = None) -> Path | None:
     """The skill that is named, else the nearest installed one, else the user's."""
     if named := named_folder("COMPANY_SKILL_DIR"):
         if not named.is_dir():
-            raise BadRequest(f"COMPANY_SKILL_DIR names {named}, which is not a folder.")
+            raise BadRequest("COMPANY_SKILL_DIR names {path}, which is not a folder.", path=named)
         return named
     start = start or Path.cwd()
     for folder in (start, *start.parents, os.environ.get("CLAUDE_PROJECT_DIR"), Path.home()):

@@ -7,13 +7,20 @@ from pathlib import Path
 
 from jp_enterprise_query.agent.folders import personal_folder, user_lock
 from jp_enterprise_query.agent.settings import Setting, read_settings
-from jp_enterprise_query.errors import BadRequest, CompanyError, Refused
+from jp_enterprise_query.errors import BadRequest, CompanyError, Refused, cause_of
 from jp_enterprise_query.files.atomic import append_text, write_text
 from jp_enterprise_query.files.edited import read_utf8
+from jp_enterprise_query.wording import Message
 
 _KEYS = ("max_results", "rate_limit", "daily_operations", "automatic_steps", "require_approval")
 _APPROVALS = ("batch_delete", "web_fetch")
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
+_PERIODS = {
+    "second": Message("second"),
+    "minute": Message("minute"),
+    "hour": Message("hour"),
+    "day": Message("day"),
+}
 
 
 class Guards:
@@ -38,15 +45,20 @@ class Guards:
                 _add_usage(now, used)
         except OSError as error:
             raise CompanyError(
-                f"The guards cannot keep their count in {personal_folder()}: {error.strerror}. "
-                "Set COMPANY_USER_DIR to a folder that can be written."
+                "The guards cannot keep their count in {folder}: {cause}. Set COMPANY_USER_DIR to "
+                "a folder that can be written.",
+                folder=personal_folder(),
+                cause=cause_of(error),
             ) from None
 
     def _check_day(self, now: datetime, used: list[datetime]) -> None:
         if _count_on_day(now, used) >= self.daily_operations:
             raise Refused(
-                f"Today's {self.daily_operations} operations are used up (daily_operations in "
-                f"{self.path}). Retry after {now + timedelta(days=1):%Y-%m-%d} 00:00."
+                "Today's {limit} operations are used up (daily_operations in {path}). Retry after "
+                "{tomorrow:%Y-%m-%d} 00:00.",
+                limit=self.daily_operations,
+                path=self.path,
+                tomorrow=now + timedelta(days=1),
             )
 
     def _check_rate(self, now: datetime, used: list[datetime]) -> None:
@@ -54,22 +66,31 @@ class Guards:
         ages = sorted(age for time in used if 0 <= (age := (now - time).total_seconds()) < period)
         if len(ages) >= self.rate:
             raise Refused(
-                f"More than {self.rate} operations in one {self.period} (rate_limit in "
-                f"{self.path}). Retry in {math.ceil(period - ages[self.rate - 1])} seconds."
+                "More than {rate} operations in one {period} (rate_limit in {path}). Retry in "
+                "{seconds} seconds.",
+                rate=self.rate,
+                period=_PERIODS[self.period],
+                path=self.path,
+                seconds=math.ceil(period - ages[self.rate - 1]),
             )
 
     def check_export(self, rows: int, approved: bool) -> None:
         if rows > self.max_results and not approved:
             raise Refused(
-                f"An export of {rows:,} rows is over max_results ({self.max_results:,}) in "
-                f"{self.path}. Narrow it, or ask the user and repeat it with --approved."
+                "An export of {rows:,} rows is over max_results ({limit:,}) in {path}. Narrow it, "
+                "or ask the user and repeat it with --approved.",
+                rows=rows,
+                limit=self.max_results,
+                path=self.path,
             )
 
     def check_approval(self, action: str, approved: bool) -> None:
         if action in self.require_approval and not approved:
             raise Refused(
-                f"{action} is under require_approval in {self.path}. "
-                "Ask the user, then repeat the command with --approved."
+                "{action} is under require_approval in {path}. Ask the user, then repeat the "
+                "command with --approved.",
+                action=action,
+                path=self.path,
             )
 
 
@@ -81,7 +102,9 @@ def _read_rate(setting: Setting) -> tuple[int, str]:
     text = setting.text() or "10/minute"
     match = re.fullmatch(r"([1-9][0-9]{0,11}) ?/ ?(second|minute|hour|day)", text)
     if not match:
-        raise setting.error(f"rate_limit must read like 10/minute or 200/hour, not {text}")
+        raise setting.error(
+            Message("rate_limit must read like 10/minute or 200/hour, not {text}", text=text)
+        )
     return int(match[1]), match[2]
 
 
@@ -98,7 +121,7 @@ def _read_usage() -> list[datetime]:
         return [datetime.fromisoformat(t).astimezone() for t in read_utf8(_usage_path()).split()]
     except ValueError:
         raise BadRequest(
-            f"{_usage_path()} must hold one time on each line. Fix it or delete it."
+            "{path} must hold one time on each line. Fix it or delete it.", path=_usage_path()
         ) from None
 
 

@@ -49,7 +49,9 @@ class _Manifest:
         try:
             return cls(**json.loads(read_utf8(skill / _MANIFEST) or "{}"))
         except (ValueError, TypeError):
-            raise BadRequest(f"{skill / _MANIFEST} is damaged. Delete it and retry.") from None
+            raise BadRequest(
+                "{path} is damaged. Delete it and retry.", path=skill / _MANIFEST
+            ) from None
 
     def is_edited(self, skill: Path, name: str) -> bool:
         return (skill / name).exists() and _digest(skill / name) != self.files.get(name)
@@ -101,7 +103,9 @@ def _write_files(files: dict[str, str], manifest: _Manifest, report: Report) -> 
 def uninstall(base: Path) -> Report:
     skill = _skill_under(base)
     if not (skill / _MANIFEST).exists():
-        raise BadRequest(f"Nothing was installed in {skill}. Check the folder, or --user.")
+        raise BadRequest(
+            "Nothing was installed in {skill}. Check the folder, or --user.", skill=skill
+        )
     manifest, report = _Manifest.of(skill), Report(skill)
     if manifest.rules is not None:
         settings = _settings_under(base)
@@ -125,7 +129,9 @@ def uninstall(base: Path) -> Report:
 def _skill_under(base: Path) -> Path:
     skill = base / folders.SKILL_PATH
     if skill.resolve() == folders.bundled_skill().resolve():
-        raise BadRequest(f"{skill} is a link to the bundled skill. Remove the link first.")
+        raise BadRequest(
+            "{skill} is a link to the bundled skill. Remove the link first.", skill=skill
+        )
     return skill
 
 

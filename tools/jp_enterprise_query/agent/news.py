@@ -40,7 +40,7 @@ class Run(NamedTuple):
                 return cls(stamp, numbers, **{"day": day} | json.loads(more or "{}"))
         except (ValueError, TypeError):
             pass
-        raise BadRequest(f"{path} is damaged. Delete it to start the watch afresh.")
+        raise BadRequest("{path} is damaged. Delete it to start the watch afresh.", path=path)
 
     def __str__(self) -> str:
         more = json.dumps({"day": self.day, "log": self.log, "data_date": self.data_date})

@@ -8,9 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from jp_enterprise_query.agent.folders import make_private, personal_folder
 from jp_enterprise_query.files.atomic import append_text
+from jp_enterprise_query.wording import Message
 
 if TYPE_CHECKING:
     from jp_enterprise_query.agent.settings import Setting
+
+
+LANGUAGES = ("ja", "en", "zh")  # the agent answers in Chinese; the commands then use English
 
 
 class Personal(NamedTuple):
@@ -35,14 +39,24 @@ def load_personal() -> Personal:
     filters = preferences["default_filters"].mapping()
     display = preferences["display"]
     display.mapping(("language", "results_per_page"))
-    language = display["language"]
     return Personal(
         {key.replace("-", "_"): _typed(item) for key, item in filters.items() if item.value},
-        language.choice(("ja", "en", "zh")) if language.value else None,
+        _language(preferences),
         display["results_per_page"].count(),
         blacklist,
         path,
     )
+
+
+def preferred_language() -> str | None:
+    """As `load_personal` has it, without reading a blacklist that may be long."""
+    preferences = _read_preferences(personal_folder() / "preferences.yaml")
+    return _language(preferences) if preferences else None
+
+
+def _language(preferences: "Setting") -> str | None:
+    language = preferences["display"]["language"]
+    return language.choice(LANGUAGES) if language.value else None
 
 
 def switched_on(feature: str, folder: Path) -> bool:
@@ -65,7 +79,9 @@ def corporate_number_in(entry: "Setting") -> str:
         entry = entry["corporate_number"]
     number = entry.text() or ""
     if not (len(number) == 13 and number.isascii() and number.isdigit()):
-        raise entry.error(f"a corporate number has 13 digits, unlike {number!r}")
+        raise entry.error(
+            Message("a corporate number has 13 digits, unlike {number!r}", number=number)
+        )
     return number
 
 

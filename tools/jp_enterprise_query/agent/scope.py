@@ -30,18 +30,25 @@ class Scope:
     def check_operation(self, operation: str) -> None:
         if operation not in self.operations:
             raise Refused(
-                f"{operation} is not among the allowed_operations of {self.path}. "
-                "The user can add it there, or run the command in their own shell."
+                "{operation} is not among the allowed_operations of {path}. The user can add it "
+                "there, or run the command in their own shell.",
+                operation=operation,
+                path=self.path,
             )
 
     def check_folder(self, folder: DataFolder) -> None:
         if not self.covers(folder.root):
             raise Refused(
-                f"{folder.root} is not the data_path of {self.path}. "
-                f"Leave out --data and COMPANY_DATA to use {self.folder.root}."
+                "{folder} is not the data_path of {path}. Leave out --data and COMPANY_DATA to use "
+                "{allowed}.",
+                folder=folder.root,
+                path=self.path,
+                allowed=self.folder.root,
             )
         if folder.db.resolve() != self.folder.db.resolve():
             raise Refused(
-                f"{folder.db} is not the db_path of {self.path}. "
-                f"Leave out --db to use {self.folder.db}."
+                "{index} is not the db_path of {path}. Leave out --db to use {allowed}.",
+                index=folder.db,
+                path=self.path,
+                allowed=self.folder.db,
             )

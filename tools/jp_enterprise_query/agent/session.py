@@ -114,7 +114,9 @@ class Session:
     def save_plan(self, name: str) -> Path:
         """Copy the plan to the personal folder, beside any earlier one of that name."""
         if not re.fullmatch(r"\w[\w .-]{0,59}", name):
-            raise BadRequest(f"{name!r} cannot name a plan. Use letters, digits and hyphens.")
+            raise BadRequest(
+                "{name!r} cannot name a plan. Use letters, digits and hyphens.", name=name
+            )
         with self.writing():
             plan, folder = read_utf8(self.plan), folders.personal_folder() / "saved_plans"
             path, copies = folder / f"{name}.md", 1
@@ -179,7 +181,9 @@ class Session:
     def _check_own(self) -> None:
         linked = self.folder.is_symlink() or self.folder.parent.is_symlink()
         if linked or (hasattr(os, "getuid") and self.folder.stat().st_uid != os.getuid()):
-            raise CompanyError(f"{self.folder} is a link or another user's. Use another session.")
+            raise CompanyError(
+                "{folder} is a link or another user's. Use another session.", folder=self.folder
+            )
 
     def _expire_others(self) -> None:
         with suppress(OSError):  # a shared root need not be listable

@@ -14,6 +14,9 @@ import yaml
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.edited import read_utf8
+from jp_enterprise_query.wording import Message, joined
+
+_THE_FILE = Message("the file")
 
 
 class Setting:
@@ -23,22 +26,26 @@ class Setting:
         self,
         path: Path,
         line: int = 1,
-        name: str = "the file",
+        name: str = _THE_FILE,
         value: "str | list[Setting] | dict[str, Setting] | None" = None,
     ) -> None:
         self.path, self.line, self.name, self.value = path, line, name, value
 
     def error(self, problem: str) -> BadRequest:
-        return BadRequest(f"{self.path}, line {self.line}: {problem}.")
+        return BadRequest(
+            "{path}, line {line}: {problem}.", path=self.path, line=self.line, problem=problem
+        )
 
     def mapping(self, known: Collection[str] | None = None) -> "dict[str, Setting]":
         if self.value is None:
             return {}
         if not isinstance(self.value, dict):
-            raise self.error(f"{self.name} must hold `key: value` lines")
+            raise self.error(Message("{name} must hold `key: value` lines", name=self.name))
         for key, setting in self.value.items():
             if known is not None and key not in known:
-                raise setting.error(f"{key} is an unknown key. Use {', '.join(known)}")
+                raise setting.error(
+                    Message("{key} is an unknown key. Use {known}", key=key, known=joined(known))
+                )
         return self.value
 
     def __getitem__(self, key: str) -> "Setting":
@@ -46,18 +53,26 @@ class Setting:
 
     def items(self) -> "list[Setting]":
         if self.value is not None and not isinstance(self.value, list):
-            raise self.error(f"{self.name} must be a list")
+            raise self.error(Message("{name} must be a list", name=self.name))
         return self.value or []
 
     def text(self) -> str | None:
         if isinstance(self.value, list | dict):
-            raise self.error(f"{self.name} must be a single value")
+            raise self.error(Message("{name} must be a single value", name=self.name))
         return self.value
 
     def choice(self, known: Collection[str]) -> str:
         text = self.text()
         if text is None or text not in known:
-            raise self.error(f"{self.name} cannot be {text or 'blank'}. Use {', '.join(known)}")
+            text = text or Message("blank")
+            raise self.error(
+                Message(
+                    "{name} cannot be {text}. Use {known}",
+                    name=self.name,
+                    text=text,
+                    known=joined(known),
+                )
+            )
         return text
 
     def choices(self, known: Collection[str], default: Collection[str]) -> frozenset[str]:
@@ -73,7 +88,11 @@ class Setting:
     def count(self) -> int | None:
         text = self.text()
         if text is not None and not re.fullmatch("[1-9][0-9]{0,11}", text):
-            raise self.error(f"{self.name} must be a whole number above 0, not {text}")
+            raise self.error(
+                Message(
+                    "{name} must be a whole number above 0, not {text}", name=self.name, text=text
+                )
+            )
         return int(text) if text else None
 
     def location(self, base: Path) -> Path | None:
@@ -95,17 +114,17 @@ def parse_settings(path: Path, text: str) -> Setting:
     def convert(node: Any, name: str, line: int) -> Setting:
         setting = Setting(path, line + 1, name)
         if id(node) in seen:  # a few nested aliases can stand for billions of values
-            raise setting.error("aliases are not supported. Write the value out")
+            raise setting.error(Message("aliases are not supported. Write the value out"))
         seen.add(id(node))
         if isinstance(node, yaml.SequenceNode):
             setting.value = [convert(item, name, item.start_mark.line) for item in node.value]
         elif isinstance(node, yaml.MappingNode):
             setting.value = {}
             for key_node, value_node in node.value:
-                key = convert(key_node, "a key", key_node.start_mark.line)
+                key = convert(key_node, Message("a key"), key_node.start_mark.line)
                 label = key.text() or ""
                 if label in setting.value:
-                    raise key.error(f"{label} is given twice")
+                    raise key.error(Message("{key} is given twice", key=label))
                 setting.value[label] = convert(value_node, label, key_node.start_mark.line)
         elif node.style or node.value not in ("", "~", "null"):
             setting.value = node.value
@@ -113,13 +132,15 @@ def parse_settings(path: Path, text: str) -> Setting:
 
     try:
         root = yaml.compose(text, Loader=yaml.BaseLoader)
-        return convert(root, "the file", 0) if root else Setting(path)
+        return convert(root, _THE_FILE, 0) if root else Setting(path)
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark or error.problem_mark
         where = Setting(path, mark.line + 1 if mark else 1)
-        raise where.error(f"this is not valid YAML ({error.problem})") from None
+        raise where.error(
+            Message("this is not valid YAML ({problem})", problem=error.problem)
+        ) from None
     except yaml.reader.ReaderError as error:
         where = Setting(path, text.count("\n", 0, error.position) + 1)
-        raise where.error("this is not valid YAML (a control character)") from None
+        raise where.error(Message("this is not valid YAML (a control character)")) from None
     except RecursionError:
-        raise Setting(path).error("the values are nested too deeply") from None
+        raise Setting(path).error(Message("the values are nested too deeply")) from None

@@ -20,6 +20,7 @@ from jp_enterprise_query.files.edited import read_utf8
 from jp_enterprise_query.files.locations import file_edition
 from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.search.searcher import Mode
+from jp_enterprise_query.wording import Message, without_full_stop
 
 Cells = Mapping[str, Mapping[str, str]]  # by corporate number and heading
 
@@ -59,7 +60,9 @@ def watch_names() -> list[str]:
 
 def watch_file(name: str, suffix: str = "json") -> Path:
     if not re.fullmatch(r"\w[\w .-]{0,59}", name):
-        raise BadRequest(f"{name!r} cannot name a watch. Use letters, digits and hyphens.")
+        raise BadRequest(
+            "{name!r} cannot name a watch. Use letters, digits and hyphens.", name=name
+        )
     return personal_folder() / "watches" / f"{name}.{suffix}"
 
 
@@ -75,7 +78,9 @@ def read_watch(name: str) -> Watch:
         return Watch(name, Filters.from_json(filters), **saved)
     except (ValueError, TypeError, AttributeError, BadRequest) as error:
         raise BadRequest(
-            f"{path} is not a watch ({str(error).rstrip('.')}). Fix it or remove it."
+            "{path} is not a watch ({error}). Fix it or remove it.",
+            path=path,
+            error=without_full_stop(str(error)),
         ) from None
 
 
@@ -83,7 +88,9 @@ def add_watch(watch: Watch, first_run: str, cells: Cells) -> None:
     path = watch_file(watch.name)
     with user_lock():
         if path.exists():
-            raise BadRequest(f"There is a watch called {watch.name}. Remove it, or rename this.")
+            raise BadRequest(
+                "There is a watch called {name}. Remove it, or rename this.", name=watch.name
+            )
         write_text(watch_file(watch.name, "last"), first_run)
         if cells:
             write_text(watch_file(watch.name, "cells"), json.dumps(cells, ensure_ascii=False))
@@ -102,12 +109,14 @@ def read_cells(watch: Watch) -> Cells:
     try:
         return {n: dict(cells) for n, cells in json.loads(read_utf8(path) or "{}").items()}
     except (ValueError, TypeError, AttributeError):
-        raise BadRequest(f"{path} is damaged. Delete it, or add the watch again.") from None
+        raise BadRequest(
+            "{path} is damaged. Delete it, or add the watch again.", path=path
+        ) from None
 
 
 def _existing(name: str) -> Path:
     if not (path := watch_file(name)).exists():
-        raise BadRequest(f"There is no watch called {name}. See `company watch list`.")
+        raise BadRequest("There is no watch called {name}. See `company watch list`.", name=name)
     return path
 
 
@@ -115,4 +124,4 @@ def _check_types(saved: Mapping[str, Any]) -> None:
     for key, value in saved.items():
         kind = bool if key in ("demo", "use_blacklist", "estimates") else str
         if type(value) is not kind and not (value is None and key in ("query", "synonyms")):
-            raise ValueError(f"{key} cannot be {value!r}")
+            raise ValueError(Message("{key} cannot be {value!r}", key=key, value=value))

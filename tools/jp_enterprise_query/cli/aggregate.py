@@ -4,17 +4,17 @@ from typing import Annotated
 
 from typer import Argument
 
-from jp_enterprise_query.cli.app import new_app, run
+from jp_enterprise_query.cli.app import App, run
 from jp_enterprise_query.cli.options import with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.lists import Combination, Combine
 from jp_enterprise_query.service.output.settings import Output, Paging
 
-app = new_app()
+app = App()
 
 
-@app.command()
+@app.add()
 @with_shared_flags
 def aggregate(
     operation: Annotated[Combination, Argument(show_default=False)],

@@ -14,21 +14,22 @@ from jp_enterprise_query.cli import (
     skill,
     watch,
 )
-from jp_enterprise_query.cli.app import new_app, run, write
+from jp_enterprise_query.cli.app import App, run, write
 from jp_enterprise_query.cli.changes import changes
 from jp_enterprise_query.cli.fetch import fetch
+from jp_enterprise_query.cli.language import Lang
 from jp_enterprise_query.cli.match import match
 from jp_enterprise_query.cli.show import show
 from jp_enterprise_query.cli.similar import similar
 
-app = new_app("Load and work with company data. To search it, see company-search and company-grep.")
+app = App("Load and work with company data. To search it, see company-search and company-grep.")
 
-app.command()(fetch)
-app.command("import")(loading.import_)
+app.add()(fetch)
+app.add("import")(loading.import_)
 for command in (loading.convert, loading.build, packing.pack, packing.unpack):
-    app.command()(command)
+    app.add()(command)
 for command in (health.status, health.verify, show, similar, match, changes):
-    app.command()(command)
+    app.add()(command)
 for module in (favorites, memory, session, skill, watch):
     app.add_typer(module.app, name=module.__name__.rpartition(".")[2])
 
@@ -46,6 +47,7 @@ def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
+    lang: Lang = None,
 ) -> None:
     pass
 

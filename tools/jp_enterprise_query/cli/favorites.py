@@ -6,14 +6,15 @@ from typing import Annotated
 import typer
 
 from jp_enterprise_query.agent.governance import require
-from jp_enterprise_query.cli.app import tell, write
+from jp_enterprise_query.cli.app import App, say, tell, write
 from jp_enterprise_query.cli.options import ReportFormat, with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_json
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import read_numbers
-from jp_enterprise_query.wording import safe
+from jp_enterprise_query.service.output.formats import found_line
+from jp_enterprise_query.wording import NOTE, Message, joined, safe
 
-app = typer.Typer(
+app = App(
     help="Keep companies by project. --ids, --exclude and --like take favorites[:PROJECT].",
     no_args_is_help=True,
 )
@@ -22,7 +23,7 @@ Numbers = Annotated[list[str], typer.Argument(metavar="NUMBER...", help="Corpora
 AnyProject = Annotated[str | None, typer.Option(help="Only this project.")]
 
 
-@app.command()
+@app.add()
 @with_shared_flags
 def add(
     numbers: Numbers,
@@ -41,12 +42,13 @@ def add(
 
     names, remarks = ask(AddFavorites(numbers, project, notes), data)
     for remark in remarks:
-        tell(f"Note: {remark}")
+        tell(NOTE + remark)
     for number, name in names.items():
-        write(safe(f"Added to {project}: {number}  {name or ''}".rstrip()) + "\n")
+        company = f"{number}  {name or ''}".rstrip()
+        say(Message("Added to {project}: {company}", project=project, company=company))
 
 
-@app.command()
+@app.add()
 def remove(numbers: Numbers, project: AnyProject = None) -> None:
     """Drop companies from your favorites.
 
@@ -58,10 +60,10 @@ def remove(numbers: Numbers, project: AnyProject = None) -> None:
 
     require("remember")
     remove_favorites(project, removed := read_numbers(numbers))
-    write(f"Removed {', '.join(removed)}\n")
+    say(Message("Removed {what}", what=joined(removed)))
 
 
-@app.command("list")
+@app.add("list")
 def list_favorites(project: AnyProject = None, output: ReportFormat = "table") -> None:
     """Print your favorites and their notes.
 
@@ -84,4 +86,4 @@ def list_favorites(project: AnyProject = None, output: ReportFormat = "table") -
         for favorite in kept:
             cells = (favorite.number, favorite.name or "-", favorite.notes or "")
             write(f"  {safe('  '.join(cells)).rstrip()}\n")
-    write(f"Found: {len(favorites)} companies\n")
+    say(found_line(len(favorites)))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from jp_enterprise_query.cli.app import tell, write
+from jp_enterprise_query.cli.app import say, tell
 from jp_enterprise_query.cli.loading import Db, Folder
 from jp_enterprise_query.cli.options import ReportFormat
 from jp_enterprise_query.cli.output import ask, print_json
@@ -13,6 +13,7 @@ from jp_enterprise_query.cli.progress import showing_progress
 from jp_enterprise_query.cli.reports import report_import
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.service.caller import Data
+from jp_enterprise_query.wording import ERROR, Message
 
 if TYPE_CHECKING:
     from jp_enterprise_query.ingest.fetching.fetch import Result
@@ -62,7 +63,7 @@ def fetch(
         for result in results:
             _report(result, folder)
     for error in (errors := [result.error for result in results if result.error]):
-        tell(f"Error: {error}")
+        tell(ERROR + error)
     raise typer.Exit(1 if errors else 0)
 
 
@@ -73,6 +74,10 @@ def _as_json(result: "Result") -> dict[str, object]:
 
 def _report(result: "Result", folder: DataFolder) -> None:
     if result.imports or not result.error:
-        write(f"{result.source}:\n" if result.imports else f"{result.source} is up to date.\n")
+        say(
+            f"{result.source}:"
+            if result.imports
+            else Message("{source} is up to date.", source=result.source)
+        )
     for summary in result.imports:
         report_import(summary, folder, "table")

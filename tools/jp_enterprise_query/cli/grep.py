@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from jp_enterprise_query.cli.app import new_app, run
+from jp_enterprise_query.cli.app import App, run
 from jp_enterprise_query.cli.options import SHARED, with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
 from jp_enterprise_query.errors import BadRequest
@@ -15,10 +15,10 @@ from jp_enterprise_query.service.context import FilterFlags
 from jp_enterprise_query.service.output.settings import Output, Paging
 from jp_enterprise_query.service.searches import Grep, Reading
 
-app = new_app()
+app = App()
 
 
-@app.command()
+@app.add()
 @with_shared_flags
 def grep(
     words: Annotated[

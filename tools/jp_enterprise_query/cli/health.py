@@ -1,15 +1,30 @@
 """company status and verify: what the data holds, and whether the index is true to it."""
 
+import sys
+from collections.abc import Iterator
+
 import typer
 
-from jp_enterprise_query.cli.app import tell, write
+from jp_enterprise_query.cli.app import say, tell
+from jp_enterprise_query.cli.language import language_of
 from jp_enterprise_query.cli.options import ReportFormat, with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_json
 from jp_enterprise_query.cli.progress import showing_progress
 from jp_enterprise_query.cli.reports import tell_problems
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.service.health import Status, Verify
-from jp_enterprise_query.wording import counted, safe
+from jp_enterprise_query.service.health import Holdings, Status, Verify
+from jp_enterprise_query.wording import (
+    JAPANESE,
+    NOTE,
+    Label,
+    Message,
+    bilingual,
+    counted,
+    joined,
+    padded,
+)
+
+_TITLES = 12  # cells
 
 
 @with_shared_flags
@@ -24,44 +39,57 @@ def status(*, output: ReportFormat = "table", data: Data) -> None:
     if output == "json":
         print_json(held.to_json())
         return
-    sources = held.freshness.sources.items()
-    lines = [
-        f"Companies:  {held.companies:,} ({held.companies - held.open:,} of them closed or hidden)",
-        f"Data date:  {held.freshness.data_date or 'unknown'}",
-        f"Index:      {held.folder.db} ({held.index_bytes / 1e6:,.1f} MB)",
-        *(
-            [f"Pack:       {held.folder.pack} ({n / 1e6:,.1f} MB)"]
-            if (n := held.pack_bytes)
-            else []
+    language = language_of(sys.stdout)
+    for title, text in _facts(held):
+        title = language.say(title)
+        margin = _TITLES + 2 * (language == JAPANESE)
+        say(padded(title, margin) + text if title and text else title or text)
+    say(*(NOTE + note for note in held.notes))
+
+
+def _facts(held: Holdings) -> Iterator[tuple[str, str]]:
+    """Each line's title and text. One with no title belongs under the last."""
+    total, freshness = held.companies, held.freshness
+    yield (
+        Label("Companies:"),
+        Message(
+            "{count:,} ({closed:,} of them closed or hidden)", count=total, closed=total - held.open
         ),
-        *([f"Limited to: {'、'.join(limit)}"] if (limit := held.freshness.limited_to) else []),
-        "Sources:",
-        *(f"  {name}: {dates}  {held.credits[name]}" for name, dates in sources),
-        "Fill rate:",
-        *(
-            _fill_rate(name, share, held.estimated.get(name))
-            for name, share in held.fill_rate.items()
-        ),
-        *_agreement(*held.agreement),
-        *(["Own columns:"] if held.own_columns else []),
-        *(f"  {header}: {counted(n, 'company')}" for header, n in held.own_columns.items()),
-        *(f"Note: {note}" for note in held.notes),
-    ]
-    write("".join(safe(line) + "\n" for line in lines))
-
-
-def _fill_rate(field: str, stated: float, estimated: float | None) -> str:
-    return f"  {field:<18}{stated:>7.1%}" + (
-        f"  and {estimated:.1%} estimated" if estimated else ""
     )
+    yield Label("Data date:"), freshness.data_date or Label("unknown")
+    yield Label("Index:"), f"{held.folder.db} ({held.index_bytes / 1e6:,.1f} MB)"
+    if held.pack_bytes:
+        yield Label("Pack:"), f"{held.folder.pack} ({held.pack_bytes / 1e6:,.1f} MB)"
+    if freshness.limited_to:
+        yield Label("Limited to:"), "、".join(freshness.limited_to)
+    yield Label("Sources:"), ""
+    for name, dates in freshness.sources.items():
+        yield "", f"  {name}: " + str(dates) + "  " + held.credits[name]
+    yield Label("Fill rate:"), ""
+    yield from (("", _fill_rate(held, name)) for name in held.fill_rate)
+    agreeing, compared = held.agreement
+    if compared:
+        yield (
+            Label("Estimates:"),
+            Message(
+                "the estimated sector agrees with the stated one for {agreeing:,} of the "
+                "{companies} with both ({share:.1%})",
+                agreeing=agreeing,
+                companies=counted(compared, "company"),
+                share=agreeing / compared,
+            ),
+        )
+    if held.own_columns:
+        yield Label("Own columns:"), ""
+    for header, count in held.own_columns.items():
+        yield "", f"  {header}: " + counted(count, "company")
 
 
-def _agreement(agreeing: int, compared: int) -> list[str]:
-    line = (
-        f"Estimates:  the estimated sector agrees with the stated one for {agreeing:,} of the "
-        f"{counted(compared, 'company')} with both ({agreeing / (compared or 1):.1%})"
-    )
-    return [line] if compared else []
+def _fill_rate(held: Holdings, field: str) -> str:
+    line = f"  {field:<18}{held.fill_rate[field]:>7.1%}" + bilingual("", f"  {held.labels[field]}")
+    if estimated := held.estimated.get(field):
+        line += Message("  and {share:.1%} estimated", share=estimated)
+    return line
 
 
 @with_shared_flags
@@ -79,12 +107,18 @@ def verify(*, output: ReportFormat = "table", data: Data) -> None:
         print_json({**vars(found), "problems": problems, "notes": notes})
     else:
         tell_problems(found.problems, folder)
-        write(
-            f"Compared {counted(found.files, 'file')} with {counted(found.companies, 'company')} "
-            f"in the index, and found {counted(len(found.problems), 'problem')}.\n"
+        say(
+            Message(
+                "Compared {files} with {companies} in the index, and found {problems}.",
+                files=counted(found.files, "file"),
+                companies=counted(found.companies, "company"),
+                problems=counted(len(found.problems), "problem"),
+            )
         )
-        write("".join(f"Note: {safe(note)}\n" for note in notes))
+        say(*(NOTE + note for note in notes))
     if found.problems:
-        packed = " `company unpack NUMBER` writes a packed one." if folder.pack.exists() else ""
-        tell(f"Fix any broken file, then run `company build`.{packed}")
+        advice = [Message("Fix any broken file, then run `company build`.")]
+        if folder.pack.exists():
+            advice.append(Message("`company unpack NUMBER` writes a packed one."))
+        tell(joined(advice, " "))
         raise typer.Exit(1)

@@ -93,8 +93,9 @@ def convert(
 
     if str(output) in ("json", "csv", "table") and not Path(str(output)).is_dir():
         raise BadRequest(
-            f"convert's --output names a folder, not a format. For a folder called {output}, "
-            "make it first. For a report in JSON, run `company import --output json`."
+            "convert's --output names a folder, not a format. For a folder called {output}, make "
+            "it first. For a report in JSON, run `company import --output json`.",
+            output=output,
         )
     options = ImportOptions(mappings or (), capital_unit, index=False, encoding=encoding)
     with showing_progress() as progress:

@@ -11,22 +11,28 @@ from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.output.settings import Output
 
 
-def _column(holding: str) -> Any:
-    return Option(metavar="HEADER", help=f"The column of {holding}.", show_default=False)
+def _column(help: str) -> Any:
+    return Option(metavar="HEADER", help=help, show_default=False)
 
 
 @with_shared_flags
 def match(
     file: Annotated[Path, Argument(metavar="FILE", help="A CSV or .xlsx file, or - for stdin.")],
     *,
-    name_column: Annotated[str | None, _column("names: its header, or 1 for the first")] = None,
-    address_column: Annotated[
-        list[str] | None, _column("addresses; repeat it for their parts, in order")
+    name_column: Annotated[
+        str | None, _column("The column of names: its header, or 1 for the first.")
     ] = None,
-    postal_code_column: Annotated[str | None, _column("postal codes")] = None,
-    website_column: Annotated[str | None, _column("websites or mail addresses")] = None,
-    phone_column: Annotated[str | None, _column("phone numbers")] = None,
-    number_column: Annotated[str | None, _column("corporate or invoice numbers")] = None,
+    address_column: Annotated[
+        list[str] | None, _column("The column of addresses; repeat it for their parts, in order.")
+    ] = None,
+    postal_code_column: Annotated[str | None, _column("The column of postal codes.")] = None,
+    website_column: Annotated[
+        str | None, _column("The column of websites or mail addresses.")
+    ] = None,
+    phone_column: Annotated[str | None, _column("The column of phone numbers.")] = None,
+    number_column: Annotated[
+        str | None, _column("The column of corporate or invoice numbers.")
+    ] = None,
     encoding: Encoding = None,
     limit: Annotated[
         int | None, Option("--limit", "--top", metavar="N", min=0, help="Rows to show (all).")

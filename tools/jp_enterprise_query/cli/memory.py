@@ -4,20 +4,21 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from jp_enterprise_query.cli.app import tell, write
+from jp_enterprise_query.cli.app import App, say, tell, write
 from jp_enterprise_query.cli.options import ReportFormat
 from jp_enterprise_query.cli.output import print_json
+from jp_enterprise_query.wording import Message
 
 if TYPE_CHECKING:
     from jp_enterprise_query.agent.memory.layers import Layer
     from jp_enterprise_query.agent.memory.notes import Note
 
-app = typer.Typer(help="Keep and recall what you and your team have learnt.", no_args_is_help=True)
+app = App(help="Keep and recall what you and your team have learnt.", no_args_is_help=True)
 
 LayerName = Literal["team", "project", "personal"]
 
 
-@app.command()
+@app.add()
 def init(
     layer: Annotated[LayerName | None, typer.Option(help="Only this layer.")] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Apply the previewed change.")] = False,
@@ -37,17 +38,19 @@ def init(
         migration = pending_migration(chosen)
         if migration and not yes:
             write(migration.preview() + "\n")
-            write(f"{migration.path} is unchanged. Add --yes to apply this.\n")
+            say(Message("{path} is unchanged. Add --yes to apply this.", path=migration.path))
             continue
         if migration:
             migration.apply()
-            write(f"Updated {migration.path}\n")
+            say(Message("Updated {path}", path=migration.path))
         for path in make_templates(chosen):
-            write(f"Made {path}\n")
-        write(f"The {chosen.name} layer is ready in {chosen.folder}\n")
+            say(Message("Made {path}", path=path))
+        say(
+            Message("The {name} layer is ready in {folder}", name=chosen.name, folder=chosen.folder)
+        )
 
 
-@app.command()
+@app.add()
 def apply(
     target: Annotated[
         list[str] | None, typer.Option(help="claude, cursor, or a file such as CLAUDE.md.")
@@ -66,11 +69,10 @@ def apply(
     from jp_enterprise_query.agent.memory.rules import apply_rules
 
     require("remember")
-    for line in apply_rules(target or (), force):
-        write(line + "\n")
+    say(*apply_rules(target or (), force))
 
 
-@app.command()
+@app.add()
 def add(
     text: Annotated[str, typer.Argument(help="One fact, in a sentence or two.")],
     importance: Annotated[
@@ -91,10 +93,10 @@ def add(
     require("remember")
     chosen = writable_layer(layer)
     add_note(chosen, text, importance)
-    write(f"Added to {chosen.notes}\n")
+    say(Message("Added to {path}", path=chosen.notes))
 
 
-@app.command()
+@app.add()
 def recall(text: Annotated[str, typer.Argument(help="A request, in any wording.")]) -> None:
     """Print the notes that bear on a request, or nothing if none does.
 
@@ -109,7 +111,7 @@ def recall(text: Annotated[str, typer.Argument(help="A request, in any wording."
         write(block + "\n")
 
 
-@app.command("list")
+@app.add("list")
 def list_notes(output: ReportFormat = "table") -> None:
     """Print each layer's folder and notes.
 

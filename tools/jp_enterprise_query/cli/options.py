@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from typer import Option
 
+from jp_enterprise_query.cli.app import declared
+from jp_enterprise_query.cli.language import Lang
 from jp_enterprise_query.search.filters.declaration import FILTERS, FLAGS
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import CALLER_FLAGS, FilterFlags
@@ -52,7 +54,7 @@ SHARED: dict[Any, dict[str, FlagHelp]] = {
         "output": FlagHelp("The format."),
         "out": FlagHelp("Write every row to a .xlsx, .csv, .json or .jsonl file.", "FILE"),
         "force": FlagHelp("Let --out replace a file."),
-        "lang": FlagHelp("The headings' language."),
+        "lang": FlagHelp(""),  # every command has it
         "approved": FlagHelp("For agents: the user agreed to a large export."),
     },
     Data: {
@@ -74,7 +76,7 @@ def _parameter(group: Any, name: str, flag: FlagHelp) -> inspect.Parameter:
     option = Option(
         *names, help=flag.help, metavar=flag.metavar or None, min=flag.min, show_default=False
     )
-    annotation = Annotated[kind, option]
+    annotation = Lang if name == "lang" else Annotated[kind, option]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
     )
@@ -99,6 +101,4 @@ def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
             given[name] = {k: v for k, v in values.items() if v} if is_typed else group(**values)
         command(**given)
 
-    gathered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return gathered
+    return declared(gathered, parameters)

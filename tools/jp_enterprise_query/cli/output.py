@@ -4,7 +4,9 @@ import sys
 from collections.abc import Mapping
 from itertools import islice
 
+from jp_enterprise_query.agent.language import system_language
 from jp_enterprise_query.cli.app import command_line, tell, write
+from jp_enterprise_query.cli.language import language_of
 from jp_enterprise_query.service.caller import Caller, Data
 from jp_enterprise_query.service.output.answer import Answer
 from jp_enterprise_query.service.output.formats import dumps
@@ -13,7 +15,8 @@ from jp_enterprise_query.service.service import Request, Result_co, Service
 
 def caller(data: Data) -> Caller:
     this = Caller.from_environment(data)
-    return this._replace(on_terminal=sys.stdout.isatty(), reads_utf8=_stdout_is_utf8())
+    this = this._replace(on_terminal=sys.stdout.isatty(), reads_utf8=_stdout_is_utf8())
+    return this._replace(system_language=system_language()) if this.on_terminal else this
 
 
 def ask(request: Request[Result_co], data: Data) -> Result_co:
@@ -34,7 +37,8 @@ def print_answer(answer: Answer) -> None:
 
 
 def print_json(value: Mapping[str, object]) -> None:
-    write(dumps(value, _stdout_is_utf8()) + "\n")
+    language = language_of(sys.stdout)._replace(translates_labels=False)
+    write(dumps(language.say_all(value), _stdout_is_utf8()) + "\n")
 
 
 def _stdout_is_utf8() -> bool:

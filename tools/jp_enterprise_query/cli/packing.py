@@ -4,14 +4,14 @@ from typing import Annotated
 
 from typer import Argument
 
-from jp_enterprise_query.cli.app import tell, write
+from jp_enterprise_query.cli.app import say, tell
 from jp_enterprise_query.cli.loading import Db, Folder
 from jp_enterprise_query.cli.options import ReportFormat
 from jp_enterprise_query.cli.output import ask, print_json
 from jp_enterprise_query.cli.progress import showing_progress
 from jp_enterprise_query.cli.reports import tell_problems
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.wording import agreeing, counted, safe
+from jp_enterprise_query.wording import Message, counted, plural
 
 
 def pack(output: ReportFormat = "table", data: Folder = None, db: Db = None) -> None:
@@ -32,16 +32,28 @@ def pack(output: ReportFormat = "table", data: Folder = None, db: Db = None) -> 
     tell_problems(done.problems, folder)
     size = f"{folder.pack.stat().st_size / 1e6:,.1f} MB"
     lines = [
-        f"Packed {counted(done.packed, 'file')} into {folder.pack} ({size}). "
-        "It is the only copy of them, so back it up with state/."
+        Message(
+            "Packed {files} into {pack} ({size}). It is the only copy of them, so back it up with "
+            "state/.",
+            files=counted(done.packed, "file"),
+            pack=folder.pack,
+            size=size,
+        )
     ]
     if done.loose:
         lines.append(
-            f"{counted(done.loose, 'file')} {agreeing(done.loose, 'stays', 'stay')} in "
-            f"{folder.companies}. A file is not packed if it is broken, was renamed or put in "
-            "another folder, or shares its number with another."
+            plural(
+                done.loose,
+                "{count:,} file stays in {folder}. {reason}",
+                "{count:,} files stay in {folder}. {reason}",
+                folder=folder.companies,
+                reason=Message(
+                    "A file is not packed if it is broken, was renamed or put in another folder, "
+                    "or shares its number with another."
+                ),
+            )
         )
-    write("".join(safe(line) + "\n" for line in lines))
+    say(*lines)
 
 
 def unpack(
@@ -70,12 +82,18 @@ def unpack(
         if output == "json":
             print_json({"files": paths})
         else:
-            write("".join(safe(path) + "\n" for path in paths))
-            tell("After an edit, run `company build`.")
+            say(*paths)
+            tell(Message("After an edit, run `company build`."))
         return
     with showing_progress() as progress:
         written, folder = ask(UnpackAll(progress), Data(data, db))
     if output == "json":
         print_json({"unpacked": written})
     else:
-        write(safe(f"Unpacked {counted(written, 'file')}. All are in {folder.companies}.") + "\n")
+        say(
+            Message(
+                "Unpacked {files}. All are in {folder}.",
+                files=counted(written, "file"),
+                folder=folder.companies,
+            )
+        )

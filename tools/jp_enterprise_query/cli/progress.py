@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from jp_enterprise_query.cli.app import tell
+from jp_enterprise_query.cli.language import language_of
 from jp_enterprise_query.index.progress import Progress
+from jp_enterprise_query.wording import Message
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -30,15 +32,23 @@ def showing_progress() -> Iterator[Progress]:
         refresh_per_second=4,
     )
 
+    language = language_of(sys.stderr)
+
     def report(stage: str, done: int, share: float | None) -> None:
+        stage = language.say(stage)
         if not bar.tasks or bar.tasks[0].description != stage:
             for task in bar.task_ids:
                 bar.remove_task(task)
             bar.add_task(stage, total=None, rate="")
         [current] = bar.tasks
         seconds = max(current.elapsed or 0, 1)
-        rate = f"{done:,} at {done / seconds:,.0f}/s" if done else ""
-        bar.update(current.id, total=None if share is None else 1, completed=share, rate=rate)
+        rate = Message("{done:,} at {rate:,.0f}/s", done=done, rate=done / seconds)
+        bar.update(
+            current.id,
+            total=None if share is None else 1,
+            completed=share,
+            rate=language.say(rate) if done else "",
+        )
 
     with bar:
         yield report

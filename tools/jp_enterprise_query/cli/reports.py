@@ -4,10 +4,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from jp_enterprise_query.cli.app import tell, write
+from jp_enterprise_query.cli.app import say, tell
 from jp_enterprise_query.cli.output import print_json
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.wording import counted, safe
+from jp_enterprise_query.wording import NOTE, Message, bilingual, counted, joined
 
 if TYPE_CHECKING:
     from jp_enterprise_query.corpus.store import Problem
@@ -15,22 +15,42 @@ if TYPE_CHECKING:
     from jp_enterprise_query.ingest.summary import ImportSummary
 
 _SHOWN_PROBLEMS = 50
+_FATES = {
+    "written": Message("written"),
+    "unchanged": Message("unchanged"),
+    "merged": bilingual("merged", Message("updated")),  # as a kind of change it is 合併
+    "skipped": Message("skipped"),
+    "rejected": Message("rejected"),
+}
 # The keys of `skipped_because` are released, so their clearer wording is kept here.
 _SKIPPED = {
-    "history, or older than the register's last word": "A newer register record is already loaded.",
-    "a number that the register has withdrawn": "The register has withdrawn the number.",
-    "the withdrawal of a number that is not here": "The withdrawn number was never loaded.",
-    "a company that is not here": "This source only adds to companies that are already loaded.",
-    "a company outside this folder's prefectures": "The folder is limited to other prefectures.",
-    "an older edition than the one that is loaded": "A newer edition is already loaded.",
+    "history, or older than the register's last word": Message(
+        "A newer register record is already loaded."
+    ),
+    "a number that the register has withdrawn": Message("The register has withdrawn the number."),
+    "the withdrawal of a number that is not here": Message(
+        "The withdrawn number was never loaded."
+    ),
+    "a company that is not here": Message(
+        "This source only adds to companies that are already loaded."
+    ),
+    "a company outside this folder's prefectures": Message(
+        "The folder is limited to other prefectures."
+    ),
+    "an older edition than the one that is loaded": Message("A newer edition is already loaded."),
 }
 
 
 def tell_problems(problems: Sequence["Problem"], folder: DataFolder) -> None:
     for problem in problems[:_SHOWN_PROBLEMS]:
-        tell(f"{folder.companies}/{problem}")
+        tell(f"{folder.companies}/" + str(problem))
     if len(problems) > _SHOWN_PROBLEMS:
-        tell(f"There are {len(problems):,} in all. See `company verify --output json`.")
+        tell(
+            Message(
+                "There are {count:,} in all. See `company verify --output json`.",
+                count=len(problems),
+            )
+        )
 
 
 def report_build(built: "BuildSummary", folder: DataFolder, output: str) -> None:
@@ -38,9 +58,14 @@ def report_build(built: "BuildSummary", folder: DataFolder, output: str) -> None
         print_json({**vars(built), "problems": [vars(each) for each in built.problems]})
     else:
         tell_problems(built.problems, folder)
-        write(
-            f"Indexed {counted(built.indexed, 'file')} and removed {built.removed:,}. "
-            f"{folder.db} holds {counted(built.companies, 'company')}.\n"
+        say(
+            Message(
+                "Indexed {files} and removed {removed:,}. {index} holds {companies}.",
+                files=counted(built.indexed, "file"),
+                removed=built.removed,
+                index=folder.db,
+                companies=counted(built.companies, "company"),
+            )
         )
 
 
@@ -49,42 +74,80 @@ def report_import(summary: "ImportSummary", folder: DataFolder, output: str) -> 
         print_json(summary.to_json())
     else:
         tell_problems(summary.problems, folder)
-        write("".join(safe(line) + "\n" for line in _import_lines(summary, folder)))
+        say(*_import_lines(summary, folder))
 
 
 def _import_lines(summary: "ImportSummary", folder: DataFolder) -> Iterator[str]:
     (_, read), *parts = summary.counts().items()
-    yield f"Read {counted(read, 'row')}: {', '.join(f'{count:,} {name}' for name, count in parts)}"
+    fates = (Message("{count:,} {what}", count=count, what=_FATES[name]) for name, count in parts)
+    yield Message("Read {rows}: {fates}", rows=counted(read, "row"), fates=joined(fates))
     for reason, count in summary.skipped_because.items():
-        yield f"Skipped {counted(count, 'row')}. {_SKIPPED.get(reason, f'Each is {reason}.')}"
+        why = _SKIPPED.get(reason) or Message("Each is {reason}.", reason=reason)
+        yield Message("Skipped {rows}. {why}", rows=counted(count, "row"), why=why)
     if summary.rejected:
-        yield f"Rejected rows are kept in {summary.rejects_file}"
-        yield from (f"  {r.file}:{r.line}: {r.reason}" for r in summary.first_rejects)
+        yield Message("Rejected rows are kept in {file}", file=summary.rejects_file)
+        yield from (f"  {r.file}:{r.line}: " + r.reason for r in summary.first_rejects)
     for counts, what in (
-        (summary.unread, "These values could not be read, and are kept as text under `extra`"),
-        (summary.outranked, "These values gave way to more trusted, newer or more exact ones"),
+        (
+            summary.unread,
+            Message("These values could not be read, and are kept as text under `extra`"),
+        ),
+        (
+            summary.outranked,
+            Message("These values gave way to more trusted, newer or more exact ones"),
+        ),
     ):
         if counts:
-            yield f"{what}: {', '.join(f'{field} {count:,}' for field, count in counts.items())}"
+            yield what + ": " + ", ".join(f"{field} {count:,}" for field, count in counts.items())
     if summary.conflicts:
-        yield f"See {counted(summary.conflicts, 'conflict')} in {summary.conflicts_file}"
+        yield Message(
+            "See {conflicts} in {file}",
+            conflicts=counted(summary.conflicts, "conflict"),
+            file=summary.conflicts_file,
+        )
         for each in summary.first_conflicts:
-            values = f"kept {str(each.kept)[:40]!r}, not {str(each.imported)[:40]!r}"
-            yield f"  {each.corporate_number} {each.field}: {values} ({each.reason})"
+            kept, imported = str(each.kept)[:40], str(each.imported)[:40]
+            yield (
+                f"  {each.corporate_number} {each.field}: "
+                + Message(
+                    "kept {kept!r}, not {imported!r} ({reason})",
+                    kept=kept,
+                    imported=imported,
+                    reason=each.reason,
+                )
+            )
     if summary.unlisted:
-        yield f"Updated {counted(summary.unlisted, 'company')} that the source does not list."
+        yield Message(
+            "Updated {companies} that the source does not list.",
+            companies=counted(summary.unlisted, "company"),
+        )
     sources = ", ".join(summary.pruned_sources)
     if summary.pruned:
-        yield f"Pruned {counted(summary.pruned, 'company')} of {sources}."
-    elif summary.prunable is not None:
-        yield f"--prune would remove {counted(summary.prunable, 'company')} of {sources}." + (
-            " Add --yes to do so." if summary.prunable else ""
+        yield Message(
+            "Pruned {companies} of {sources}.",
+            companies=counted(summary.pruned, "company"),
+            sources=sources,
         )
+    elif summary.prunable is not None:
+        offer = Message(
+            "--prune would remove {companies} of {sources}.",
+            companies=counted(summary.prunable, "company"),
+            sources=sources,
+        )
+        yield joined([offer, Message("Add --yes to do so.")], " ") if summary.prunable else offer
     if summary.set_aside:
-        yield f"Kept {counted(summary.set_aside, 'removed file')} in {folder.state / 'set_aside'}"
-    yield from (f"Note: {note}" for note in summary.notes)
+        yield Message(
+            "Kept {files} in {folder}",
+            files=counted(summary.set_aside, "removed file"),
+            folder=folder.state / "set_aside",
+        )
+    yield from (NOTE + note for note in summary.notes)
     if summary.companies is None:
         source = shlex.quote(str(folder.companies))
-        yield f"To search the files, run `company build --source {source}`."
+        yield Message("To search the files, run `company build --source {source}`.", source=source)
     else:
-        yield f"{folder.db} holds {counted(summary.companies, 'company')}."
+        yield Message(
+            "{index} holds {companies}.",
+            index=folder.db,
+            companies=counted(summary.companies, "company"),
+        )

@@ -1,6 +1,6 @@
 """company-search."""
 
-from jp_enterprise_query.cli.app import new_app, run
+from jp_enterprise_query.cli.app import App, run
 from jp_enterprise_query.cli.options import with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
 from jp_enterprise_query.service.caller import Data
@@ -8,10 +8,10 @@ from jp_enterprise_query.service.context import FilterFlags
 from jp_enterprise_query.service.output.settings import Output, Paging
 from jp_enterprise_query.service.searches import Search
 
-app = new_app()
+app = App()
 
 
-@app.command()
+@app.add()
 @with_shared_flags
 def search(filters: FilterFlags, paging: Paging, output: Output, data: Data) -> None:
     """Find companies by any of their fields. The most complete records come first.

@@ -4,14 +4,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from jp_enterprise_query.cli.app import write
+from jp_enterprise_query.cli.app import App, say, write
+from jp_enterprise_query.cli.language import Lang
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.wording import counted
+from jp_enterprise_query.wording import Message, counted
 
 if TYPE_CHECKING:
     from jp_enterprise_query.agent.session import Session
 
-app = typer.Typer(help="Show, plan, save or end an agent's session.")
+app = App(help="Show, plan, save or end an agent's session.")
 
 _CALLS_SHOWN = 10
 
@@ -23,12 +24,12 @@ def _current() -> "Session":
 
 
 @app.callback(invoke_without_command=True)
-def _show_by_default(context: typer.Context) -> None:
+def _show_by_default(context: typer.Context, lang: Lang = None) -> None:
     if context.invoked_subcommand is None:
         show()
 
 
-@app.command()
+@app.add()
 def show() -> None:
     """Print the plan, the budget and the latest calls.
 
@@ -41,17 +42,16 @@ def show() -> None:
     session = _current()
     with session.writing():
         session.write_budget()
-        parts = [
-            f"Working memory: {session.folder}\n",
-            *map(read_utf8, (session.plan, session.budget)),
-        ]
+        parts = list(map(read_utf8, (session.plan, session.budget)))
         calls = session.events("call")[-_CALLS_SHOWN:]
-    write("\n".join((*parts, "# Latest calls\n\n")))
+    say(Message("Working memory: {folder}", folder=session.folder), "")
+    write("".join(f"{part}\n" for part in parts))
+    say(Message("# Latest calls"), "")
     for call in calls:
         write(f"- {call['time']} `{call['command']}` → {call['result']}\n")
 
 
-@app.command()
+@app.add()
 def plan(
     task: Annotated[str, typer.Argument(help="Give the same text again to update a task.")],
     status: Annotated[str | None, typer.Option(help="executing, if not given.")] = None,
@@ -76,10 +76,14 @@ def plan(
         set_active(_current(), task, status or "executing", notes)
     else:
         set_watching(_current(), task, watching)
-    write(f"{'Active' if watching is None else 'Watching'}: {task}\n")
+    say(
+        Message("Active: {task}", task=task)
+        if watching is None
+        else Message("Watching: {task}", task=task)
+    )
 
 
-@app.command()
+@app.add()
 def save(
     what: Annotated[Literal["plan", "log"], typer.Argument(help="What to keep.")],
     name: Annotated[str, typer.Option(help="A name for the saved plan.")] = "plan",
@@ -94,10 +98,11 @@ def save(
 
     require("remember")
     session = _current()
-    write(f"Saved {session.save_plan(name) if what == 'plan' else session.save_log()}\n")
+    path = session.save_plan(name) if what == "plan" else session.save_log()
+    say(Message("Saved {path}", path=path))
 
 
-@app.command()
+@app.add()
 def end() -> None:
     """Sum up the session's calls in HISTORY.md, and remove its working memory.
 
@@ -105,4 +110,9 @@ def end() -> None:
     Example:
       company session end
     """
-    write(f"The session ended, and HISTORY.md gained {counted(_current().end(), 'call')}.\n")
+    say(
+        Message(
+            "The session ended, and HISTORY.md gained {calls}.",
+            calls=counted(_current().end(), "call"),
+        )
+    )

@@ -5,16 +5,17 @@ from typing import Annotated
 
 import typer
 
-from jp_enterprise_query.cli.app import write
+from jp_enterprise_query.cli.app import App, say
+from jp_enterprise_query.wording import Message
 
-app = typer.Typer(help="Install or remove the Claude Code skill.", no_args_is_help=True)
+app = App(help="Install or remove the Claude Code skill.", no_args_is_help=True)
 
 ForUser = Annotated[
     bool, typer.Option("--user", help="In ~/.claude, for every project, not in ./.claude.")
 ]
 
 
-@app.command()
+@app.add()
 def install(
     user: ForUser = False,
     hooks: Annotated[
@@ -31,23 +32,28 @@ def install(
     from jp_enterprise_query.agent import installation
 
     report = installation.install(Path.home() if user else Path.cwd(), data, hooks)
-    write(f"Installed the skill in {report.skill}\n")
+    say(Message("Installed the skill in {skill}", skill=report.skill))
     for path in report.kept:
-        write(f"Kept your edited {path.relative_to(report.skill)}\n")
+        say(Message("Kept your edited {path}", path=path.relative_to(report.skill)))
     for path in report.backups:
-        write(f"Replaced a file that you had edited; yours is {path.relative_to(report.skill)}\n")
+        say(
+            Message(
+                "Replaced a file that you had edited; yours is {path}",
+                path=path.relative_to(report.skill),
+            )
+        )
     if report.settings:
-        write(f"The hooks and allow rules are in {report.settings}\n")
+        say(Message("The hooks and allow rules are in {settings}", settings=report.settings))
     else:
-        write("Add --hooks to stop scans of the corpus, count steps and recall notes.\n")
+        say(Message("Add --hooks to stop scans of the corpus, count steps and recall notes."))
     if report.data:
-        write(f"The data folder is {report.data.root}\n")
+        say(Message("The data folder is {folder}", folder=report.data.root))
         if not report.data.db.exists():
-            write("It has no index yet, so run `company import FILE` in your own shell.\n")
-    write("Now start a new Claude Code session and ask, say, 東京のSaaS企業を探して.\n")
+            say(Message("It has no index yet, so run `company import FILE` in your own shell."))
+    say(Message("Now start a new Claude Code session and ask, say, 東京のSaaS企業を探して."))
 
 
-@app.command()
+@app.add()
 def uninstall(user: ForUser = False) -> None:
     """Remove what install wrote. Whatever was edited or added stays.
 
@@ -58,8 +64,8 @@ def uninstall(user: ForUser = False) -> None:
     from jp_enterprise_query.agent import installation
 
     report = installation.uninstall(Path.home() if user else Path.cwd())
-    write(f"Removed the skill from {report.skill}\n")
+    say(Message("Removed the skill from {skill}", skill=report.skill))
     if report.settings:
-        write(f"Removed its hooks and allow rules from {report.settings}\n")
+        say(Message("Removed its hooks and allow rules from {settings}", settings=report.settings))
     for path in report.kept:
-        write(f"Kept your {path.relative_to(report.skill)}\n")
+        say(Message("Kept your {path}", path=path.relative_to(report.skill)))

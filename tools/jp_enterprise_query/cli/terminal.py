@@ -13,7 +13,7 @@ from jp_enterprise_query.service.output.answer import Table
 from jp_enterprise_query.service.output.columns import UNKNOWN, Column
 from jp_enterprise_query.service.output.crosstab import CrossTable, label
 from jp_enterprise_query.service.output.formats import footer
-from jp_enterprise_query.wording import safe
+from jp_enterprise_query.wording import NOTE, Message, safe
 
 _GAP = 2
 _MEASURED_ROWS = 200
@@ -28,16 +28,19 @@ _LONGEST_NUMBER = 24
 def show_on_terminal(page: Page, table: Table) -> None:
     console = Console(highlight=False)
     if page.groups is not None:
-        crossed = _crossed(page, table.columns, console.width)
-        lines = iter(crossed) if crossed else _groups(page.groups, table.columns, console.width)
+        crossed = _crossed(page, table, console.width)
+        lines = iter(crossed) if crossed else _groups(page.groups, table, console.width)
     else:
         lines = _companies(page, table, console.width)
     while portion := list(islice(lines, _MEASURED_ROWS)):
         console.print(Text("\n").join(portion), soft_wrap=True)
-    *notes, found = map(safe, footer(page, table.noun))
+    *notes, found = footer(page, table.noun)
     for note in notes:
-        console.print(Text(note, "yellow" if note.startswith("Note") else "dim"))
-    console.print(Text(found, "bold"))
+        style = "yellow" if note.startswith(NOTE) else "dim"
+        # rich wraps at spaces, of which Japanese has few.
+        text = Text(safe(table.language.say(note)), style)
+        console.print(text, soft_wrap=table.language.is_japanese)
+    console.print(Text(table.language.say(found), "bold"))
 
 
 def _companies(page: Page, table: Table, width: int) -> Iterator[Text]:
@@ -47,13 +50,14 @@ def _companies(page: Page, table: Table, width: int) -> Iterator[Text]:
     measured = list(islice(hits, _MEASURED_ROWS))
     for dropped in range(len(table.spare) + 1):
         shown = [c for c in table.columns if c.name not in ("excerpt", *table.spare[:dropped])]
-        grid = _Grid(shown, [[column.text(hit) for column in shown] for hit in measured], width)
+        rows = [[column.text(hit, table.language) for column in shown] for hit in measured]
+        grid = _Grid(shown, rows, width)
         if not grid.is_cramped:
             break
     if fits := grid.width <= width:
         yield from grid.head()
     for hit in chain(measured, hits):
-        cells, excerpt = [column.text(hit) for column in shown], hit.excerpt
+        cells, excerpt = [column.text(hit, table.language) for column in shown], hit.excerpt
         yield from grid.lines(cells) if fits else _stacked(grid.headings, cells, width)
         if excerpt and excerpt.text and has_excerpts:
             yield from _excerpt(excerpt, width)
@@ -81,12 +85,15 @@ def _excerpt(excerpt: Excerpt, width: int) -> Iterator[Text]:
         position += len(line)
 
 
-def _groups(groups: Sequence[Group], columns: Sequence[Column], width: int) -> Iterator[Text]:
+def _groups(groups: Sequence[Group], table: Table, width: int) -> Iterator[Text]:
     if not groups:
         return
-    counts = list(map(figure, groups))
+    counts, columns = list(map(figure, groups)), table.columns
     rows = [
-        [f"{group[c.name]:,}" if c.name in _COUNTS else c.group_text(group) for c in columns]
+        [
+            f"{group[c.name]:,}" if c.name in _COUNTS else c.group_text(group, table.language)
+            for c in columns
+        ]
         for group in groups
     ]
     grid = _Grid(columns, rows, width - _NARROWEST)
@@ -99,25 +106,27 @@ def _groups(groups: Sequence[Group], columns: Sequence[Column], width: int) -> I
     yield Text()
 
 
-def _crossed(page: Page, columns: Sequence[Column], width: int) -> list[Text]:
+def _crossed(page: Page, shown: Table, width: int) -> list[Text]:
     """Nothing unless there are two fields, and room for the values of one side by side."""
-    if not (page.totals and (table := CrossTable(page, columns)).across):
+    if not (page.totals and (table := CrossTable(page, shown.columns)).across):
         return []
 
     def called(group: Group) -> str:
-        return safe(label(group, "(unknown)", "Total"))
+        return safe(shown.language.say(label(group)))
 
-    def shown(group: Group) -> str:
+    def figures(group: Group) -> str:
         listed = f"{figure(group, IN_LIST):,}/" if IN_LIST in group else ""
         return f"{listed}{figure(group):,}" if group else UNKNOWN
 
-    rows = [[called(total), *map(shown, [*cells, total])] for total, cells in table.rows]
+    rows = [[called(total), *map(figures, [*cells, total])] for total, cells in table.rows]
     across = [Column("count", called(total)) for total in (*table.across.totals, table.overall)]
     grid = _Grid([Column("label", table.down.heading), *across], rows, width)
     if grid.is_cramped:
         return []
     *lines, totals = (list(grid.lines(cells)) for cells in rows)
-    legend = table.across.heading + (" (in your list/all)" if IN_LIST in table.overall else "")
+    legend = table.across.heading
+    if IN_LIST in table.overall:
+        legend = shown.language.say(Message("{field} (in your list/all)", field=legend))
     bold = (Text(line.plain, "bold") for line in totals)
     return [Text(safe(f"→ {legend}"), "dim"), *grid.head(), *chain(*lines), *bold, Text()]
 

@@ -6,29 +6,31 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from jp_enterprise_query.agent.governance import require
-from jp_enterprise_query.cli.app import command_line, tell, write
+from jp_enterprise_query.cli.app import App, command_line, say, tell
+from jp_enterprise_query.cli.language import Lang
 from jp_enterprise_query.cli.options import SHARED, ReportFormat, with_shared_flags
 from jp_enterprise_query.cli.output import ask, caller, print_json
 from jp_enterprise_query.errors import CompanyError
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
-from jp_enterprise_query.service.output.formats import describe
+from jp_enterprise_query.service.output.applied import describe
+from jp_enterprise_query.service.output.formats import found_line
 from jp_enterprise_query.service.output.settings import Output
 from jp_enterprise_query.service.searches import Reading
-from jp_enterprise_query.wording import counted, safe
+from jp_enterprise_query.wording import ERROR, NOTE, Label, Message, counted
 
 if TYPE_CHECKING:
     from jp_enterprise_query.agent.watches import Watch
     from jp_enterprise_query.service.watching import WatchReport
 
-app = typer.Typer(help="Save searches, and learn what enters or leaves them.", no_args_is_help=True)
+app = App(help="Save searches, and learn what enters or leaves them.", no_args_is_help=True)
 
 
 def _as_in_a_search(flag: str) -> Any:
     return typer.Option(f"--{flag}", help=SHARED[Output][flag].help, show_default=False)
 
 
-@app.command()
+@app.add()
 @with_shared_flags
 def add(
     name_: Annotated[str, typer.Argument(metavar="NAME", help="What to call it.")],
@@ -47,12 +49,12 @@ def add(
     from jp_enterprise_query.service.remembering import AddWatch
 
     watch, total, notes = ask(AddWatch(name_, query, reading, filters), data)
-    write(f"Watching {_described(watch)}\nFound: {total} companies\n")
+    say(Message("Watching {watch}", watch=_described(watch)), found_line(total))
     for note in notes:
-        tell(f"Note: {note}")
+        tell(NOTE + note)
 
 
-@app.command("list")
+@app.add("list")
 def list_watches(output: ReportFormat = "table") -> None:
     """Print the saved searches.
 
@@ -66,11 +68,10 @@ def list_watches(output: ReportFormat = "table") -> None:
     if output == "json":
         print_json({"watches": [{"name": watch.name, **watch.to_json()} for watch in watches]})
     else:
-        for watch in watches:
-            write(_described(watch) + "\n")
+        say(*map(_described, watches))
 
 
-@app.command()
+@app.add()
 def remove(name: Annotated[str, typer.Argument(help="The watch to remove.")]) -> None:
     """Forget a saved search.
 
@@ -82,10 +83,10 @@ def remove(name: Annotated[str, typer.Argument(help="The watch to remove.")]) ->
 
     require("remember")
     remove_watch(name)
-    write(f"Removed {name}\n")
+    say(Message("Removed {what}", what=name))
 
 
-@app.command()
+@app.add()
 def run(
     names: Annotated[list[str] | None, typer.Argument(help="Without any, all of them.")] = None,
     output: Annotated[Literal["table", "jsonl"], typer.Option(help="The format.")] = "table",
@@ -100,7 +101,7 @@ def run(
         ),
     ] = None,
     force: Annotated[bool, _as_in_a_search("force")] = False,
-    lang: Annotated[Literal["ja", "en"] | None, _as_in_a_search("lang")] = None,
+    lang: Lang = None,
     approved: Annotated[bool, _as_in_a_search("approved")] = False,
 ) -> None:
     """Print who entered or left each result and what happened to the others, or nothing.
@@ -126,17 +127,17 @@ def run(
                 run_watch(caller(Data(data)), name, command_line(), for_a_file=bool(out))
             )
         except CompanyError as error:  # one broken watch must not silence the others
-            tell(f"Error: {name}: {error}")
+            tell(ERROR + f"{name}: " + str(error))
             code = error.exit_code
     if out and (rows := write_digest(reports, digest, command_line())):
-        tell(f"Wrote {counted(rows, 'row')} to {out}")
+        tell(Message("Wrote {rows} to {file}", rows=counted(rows, "row"), file=out))
     for report in reports:
         if not out:
             _print(report, output)
         report.acknowledge()
     notes = (note for r in reports for note in (*r.warnings, *(r.notes if r.rows else ())))
     for note in dict.fromkeys(notes):
-        tell(f"Note: {note}")
+        tell(NOTE + note)
     raise typer.Exit(code)
 
 
@@ -144,11 +145,16 @@ def _print(report: "WatchReport", output: str) -> None:
     from jp_enterprise_query.service.watching import as_line
 
     if (news := report.news) and report.rows and output == "table":
-        counts = f"{len(news.entered)} entered, {len(news.left)} left, {len(news.run.numbers)} now"
-        write(f"{report.rows[0]['watch']}: {counts}\n")
+        entered, left, now = map(len, (news.entered, news.left, news.run.numbers))
+        say(
+            f"{report.rows[0]['watch']}: "
+            + Message(
+                "{entered} entered, {left} left, {now} now", entered=entered, left=left, now=now
+            )
+        )
     for row in report.rows:
         if output == "table":
-            write(as_line(row))
+            say(as_line(row))
         else:
             print_json(row)
 
@@ -156,5 +162,7 @@ def _print(report: "WatchReport", output: str) -> None:
 def _described(watch: "Watch") -> str:
     conditions = {"query": watch.query} if watch.query else {}
     for key, value in watch.filters.to_json().items():
-        conditions[key] = f"{len(value)} listed" if key in ("ids", "exclude") else value
-    return safe(f"{watch.name}: {describe(conditions) or 'every company'}")
+        conditions[key] = (
+            Label("{count} listed", count=len(value)) if key in ("ids", "exclude") else value
+        )
+    return f"{watch.name}: " + (describe(conditions) or Message("every company"))

@@ -11,8 +11,12 @@ from typing import BinaryIO, NamedTuple
 
 from jp_enterprise_query.corpus.freshness import FORMAT_1_REGISTER
 from jp_enterprise_query.files.atomic import append_text
+from jp_enterprise_query.wording import labels
 
-KINDS = ("new", "renamed", "moved", "closed", "merged", "absorbed", "revived", "withdrawn")
+KIND_LABELS = labels(
+    "new", "renamed", "moved", "closed", "merged", "absorbed", "revived", "withdrawn"
+)
+KINDS = tuple(KIND_LABELS)
 
 Marks = dict[str, list[int]]  # by month: its file's size, and a checksum of that much's end
 _MARKED_BYTES = 256

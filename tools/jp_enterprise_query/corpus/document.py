@@ -18,6 +18,7 @@ from jp_enterprise_query.corpus.provenance import Origin, Provenance, checksum, 
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.files.edited import NotText, decode
 from jp_enterprise_query.japanese.addresses import parse_address
+from jp_enterprise_query.wording import Message
 
 _SOLE_SOURCE = re.compile(rb'\nsources: "?(\S+) ([0-9-]+)"?\nimported:\n[^\n]+\n---')
 
@@ -155,7 +156,7 @@ def parse(data: bytes) -> Document:
     document, entries = Document(comments=front_matter.comments), {}
     for entry in front_matter.entries:
         if entry.key in entries:
-            raise BrokenFile(entry.line, f"{entry.key} is given twice")
+            raise BrokenFile(entry.line, Message("{key} is given twice", key=entry.key))
         entries[entry.key] = entry
         if not _read_entry(document, entry):
             lines = front_matter.lines_of(entry)
@@ -169,7 +170,7 @@ def parse(data: bytes) -> Document:
     for key in ("corporate_number", "name"):
         if key not in document.values:
             unread = (warning for warning in document.warnings if warning.reason.startswith(key))
-            raise next(unread, BrokenFile(2, f"{key} is missing"))
+            raise next(unread, BrokenFile(2, Message("{key} is missing", key=key)))
     return document
 
 
@@ -181,18 +182,24 @@ def _read_entry(document: Document, entry: Entry) -> bool:
             value = read(written) if type(written) is str else _read_list(key, written)
         except ValueError as error:
             if _must_be_readable(key):
-                document.warnings.append(BrokenFile(entry.line, f"{key} cannot be read: {error}"))
+                document.warnings.append(
+                    BrokenFile(
+                        entry.line, Message("{key} cannot be read: {error}", key=key, error=error)
+                    )
+                )
             return False
         if value is not None:
             document.values[key] = value
     elif key == "sources":
         if not isinstance(written, str):
-            raise BrokenFile(entry.line, "sources is one line of `source date, source date`")
+            raise BrokenFile(
+                entry.line, Message("sources is one line of `source date, source date`")
+            )
         document.provenance.read_sources(written)
     elif key == "extra":
         extra = written or {}
         if not isinstance(extra, dict) or not _are_texts(extra.values()):
-            raise BrokenFile(entry.line, "extra holds only lines of `header: text`")
+            raise BrokenFile(entry.line, Message("extra holds only lines of `header: text`"))
         document.values.update({EXTRA + header: text for header, text in extra.items() if text})
     return bool(read) or key in ("sources", "extra", "imported")
 
@@ -204,14 +211,14 @@ def _read_imported(document: Document, entry: Entry) -> None:
         else:
             document.provenance.read_imported(entry.value)
     except ValueError:
-        reason = "imported is damaged: restore its lines, or delete them"
+        reason = Message("imported is damaged: restore its lines, or delete them")
         raise BrokenFile(entry.line, reason) from None
 
 
 def _read_list(key: str, written: object) -> Value | None:
     if isinstance(written, list) and _are_texts(written):
         return load_schema()[key].read_items(written)
-    raise ValueError("expected one value")
+    raise ValueError(Message("expected one value"))
 
 
 def _must_be_readable(key: str) -> bool:

@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.wording import Message, joined
 
 FORMAT_1_REGISTER = "register"  # the one source whose dates format 1 took from the data
 
@@ -33,8 +34,17 @@ class SourceDates(NamedTuple):
 
     def __str__(self) -> str:
         if len(self.prefectures) > 1:
-            return ", ".join(f"{day} for {_named(its)}" for day, its in self.prefectures.items())
-        return self.oldest if self.as_of else f"no date, imported {self.imported or 'earlier'}"
+            return joined(
+                Message("{day} for {prefectures}", day=day, prefectures=_named(its))
+                for day, its in self.prefectures.items()
+            )
+        if self.as_of:
+            return self.oldest
+        return (
+            Message("no date, imported {imported}", imported=self.imported)
+            if self.imported
+            else Message("no date, imported earlier")
+        )
 
 
 class Gap(NamedTuple):
@@ -52,17 +62,31 @@ class Gap(NamedTuple):
 
     def __str__(self) -> str:
         if self.lacks_parts:
-            return f"{self.file} is one part of a file. Import its other parts too."
+            return Message(
+                "{file} is one part of a file. Import its other parts too.", file=self.file
+            )
         if self.file:
-            return f"The import of {self.file} has not finished. Unless it is running, repeat it."
+            return Message(
+                "The import of {file} has not finished. Unless it is running, repeat it.",
+                file=self.file,
+            )
         days = self.days
         if len(days) > _MOST_NAMED:
-            days = [" to ".join(dict.fromkeys([run[0], run[-1]])) for run in self.runs]
-        named = ", ".join(days[-_MOST_NAMED:]) + " and earlier days" * (len(days) > _MOST_NAMED)
-        where = f" in {_named(self.prefectures)}" if self.prefectures else ""
-        return (
-            f"The {self.source}'s differences of {named} are missing or incomplete, so companies"
-            f"{where} may be missing or out of date. Import them, or a later full file."
+            days = [joined(dict.fromkeys([run[0], run[-1]]), Message(" to ")) for run in self.runs]
+        named = joined(days[-_MOST_NAMED:])
+        if len(days) > _MOST_NAMED:
+            named = Message("{days} and earlier days", days=named)
+        companies = (
+            Message("companies in {prefectures}", prefectures=_named(self.prefectures))
+            if self.prefectures
+            else Message("companies")
+        )
+        return Message(
+            "The {source}'s differences of {days} are missing or incomplete, so {companies} may be "
+            "missing or out of date. Import them, or a later full file.",
+            source=self.source,
+            days=named,
+            companies=companies,
         )
 
 
@@ -113,11 +137,19 @@ class Freshness(NamedTuple):
         ]
         if self.limited_to and (outside := sorted(asked.difference(self.limited_to))):
             notes.append(
-                f"This folder is limited to {_named(self.limited_to)}. Add another prefecture with "
-                f"`company fetch --prefecture {outside[0]}`."
+                Message(
+                    "This folder is limited to {prefectures}. Add another prefecture with `company "
+                    "fetch --prefecture {prefecture}`.",
+                    prefectures=_named(self.limited_to),
+                    prefecture=outside[0],
+                )
             )
         return notes
 
 
 def _named(prefectures: Sequence[str]) -> str:
-    return "、".join(prefectures) if len(prefectures) <= 5 else f"{len(prefectures)} prefectures"
+    return (
+        "、".join(prefectures)
+        if len(prefectures) <= 5
+        else Message("{count} prefectures", count=len(prefectures))
+    )

@@ -16,6 +16,7 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.wording import Message
 
 # The YAML parser is slow past these, and deep enough nesting would crash it.
 MAX_HAND_WRITTEN = 50_000  # characters in one file's front matter
@@ -75,10 +76,10 @@ def read_front_matter(text: str) -> tuple[FrontMatter, str]:
     """A file's front matter and its body. Raises BrokenFile."""
     # python-frontmatter takes either fault for a file with no metadata.
     if not _HANDLER.detect(text):
-        raise BrokenFile(1, "the file does not start with ---")
+        raise BrokenFile(1, Message("the file does not start with ---"))
     found, body = frontmatter.parse(text, handler=_HANDLER)
     if not isinstance(front_matter := found.get("all"), FrontMatter):
-        raise BrokenFile(1, "the front matter is not closed by ---")
+        raise BrokenFile(1, Message("the front matter is not closed by ---"))
     return front_matter, body
 
 
@@ -113,7 +114,7 @@ def _entries(root: yaml.Node | None) -> list[Entry]:
     entries = []
     for key, node in root.value if root else ():
         if key.start_mark.column or type(key.value) is not str:
-            raise BrokenFile(key.start_mark.line + 1, "a key must start its line")
+            raise BrokenFile(key.start_mark.line + 1, Message("a key must start its line"))
         entries.append(Entry(key.value, key.start_mark.line + 1, _value_of(node)))
     return entries
 
@@ -141,7 +142,9 @@ def _made_safe(fm: str) -> tuple[str, list[_Comment]]:
         for simple in (_SIMPLE_ENTRY, _SIMPLE_ITEM):
             text = simple.sub(lambda found: _escaped(found[0]), text)
     if found := re.search("[\x85\u2028\u2029]", text):
-        raise BrokenFile(text.count("\n", 0, found.start()) + 1, "it has an invisible line break")
+        raise BrokenFile(
+            text.count("\n", 0, found.start()) + 1, Message("it has an invisible line break")
+        )
     outline = _SIMPLE_ITEM.sub("", _SIMPLE_ENTRY.sub("k:", text))
     return text, list(_survey(outline))
 
@@ -150,7 +153,7 @@ def _survey(outline: str) -> Iterator[_Comment]:
     """Hold the lines that are no plain `key: value` to the limits, and find their comments."""
     if len(outline) > MAX_HAND_WRITTEN:
         line = outline.count("\n", 0, MAX_HAND_WRITTEN) + 1
-        raise BrokenFile(line, f"over {MAX_HAND_WRITTEN:,} characters of YAML")
+        raise BrokenFile(line, Message("over {limit:,} characters of YAML", limit=MAX_HAND_WRITTEN))
     if not outline.replace("k:", "").strip():
         return
     position = brackets = indents = 0
@@ -161,9 +164,9 @@ def _survey(outline: str) -> Iterator[_Comment]:
         indents += isinstance(token, yaml.BlockSequenceStartToken | yaml.BlockMappingStartToken)
         indents -= isinstance(token, yaml.BlockEndToken)
         if isinstance(token, yaml.AliasToken):
-            raise BrokenFile(line, "YAML aliases are not read")
+            raise BrokenFile(line, Message("YAML aliases are not read"))
         if brackets > MAX_BRACKETS or indents > MAX_INDENTS:
-            raise BrokenFile(line, "the value is nested too deep")
+            raise BrokenFile(line, Message("the value is nested too deep"))
         # Between two tokens there can only be blanks and comments.
         for found in re.compile("#.*").finditer(outline, position, token.start_mark.index):
             at = found.start()
@@ -183,12 +186,16 @@ def _by_key(comments: list[_Comment], entries: list[Entry]) -> dict[str, list[st
 def _explained(fm: str, error: Exception) -> BrokenFile:
     for number, line in enumerate(fm.split("\n"), 1):
         if line[:1] not in " \t#-]}" and not re.match(rf"{_KEY}(?:\s|$)", line):
-            return BrokenFile(number, "expected `key: value`, with a half-width colon and a space")
+            return BrokenFile(
+                number, Message("expected `key: value`, with a half-width colon and a space")
+            )
     if not isinstance(error, yaml.MarkedYAMLError):
-        return BrokenFile(2, "invalid YAML")
+        return BrokenFile(2, Message("invalid YAML"))
     # The context is where an unclosed quote or bracket opened, or else the whole front matter.
     mark = error.problem_mark if "block" in (error.context or "block") else error.context_mark
-    return BrokenFile(mark.line + 1 if mark else 2, f"invalid YAML: {error.problem}")
+    return BrokenFile(
+        mark.line + 1 if mark else 2, Message("invalid YAML: {problem}", problem=error.problem)
+    )
 
 
 def write_entry(key: str, value: Value) -> str:

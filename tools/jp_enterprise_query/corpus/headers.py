@@ -12,6 +12,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.japanese.amounts import is_foreign_money, read_unit
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.units import UNIT, UNSTATED, unit_in
+from jp_enterprise_query.wording import Message, joined
 
 CAPITAL = "capital_yen"
 
@@ -62,13 +63,15 @@ class Headers(NamedTuple):  # a tuple, since it is hashed for every cell of a la
             header, _, name = mapping.replace("＝", "=").rpartition("=")
             if not header or _key(name) not in _aliases():
                 raise BadRequest(
-                    f"--map takes HEADER=FIELD, not {mapping!r}. "
-                    f"The fields are {', '.join(load_schema().front_matter)}, description."
+                    "--map takes HEADER=FIELD, not {mapping!r}. The fields are {fields}, "
+                    "description.",
+                    mapping=mapping,
+                    fields=joined(load_schema().front_matter),
                 )
             mapped.append((header, _aliases()[_key(name)][0]))
         if (unit := read_unit(capital_unit) if capital_unit else UNSTATED) is None:
             raise BadRequest(
-                f"--capital-unit takes 円, 千円, 万円 or 百万円, not {capital_unit!r}."
+                "--capital-unit takes 円, 千円, 万円 or 百万円, not {unit!r}.", unit=capital_unit
             )
         return cls(tuple(mapped), unit)
 
@@ -135,8 +138,11 @@ def is_amount(field: str | None) -> bool:
 def advice_on_units(field: str | None) -> str:
     """How to say what the bare figures of an amount count."""
     if field == CAPITAL:
-        return "Give --capital-unit, such as 千円, 万円 or 円."
-    return f"Put the unit in its header, as in {load_schema()[str(field)].label}(千円) or (円)."
+        return Message("Give --capital-unit, such as 千円, 万円 or 円.")
+    return Message(
+        "Put the unit in its header, as in {label}(千円) or (円).",
+        label=load_schema()[str(field)].label,
+    )
 
 
 def nearly_named(header: str) -> str | None:

@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from jp_enterprise_query.corpus.front_matter import BrokenFile
+from jp_enterprise_query.errors import cause_of
+from jp_enterprise_query.wording import Message
 
 MAX_FILE_BYTES = 16 * 2**20
 _TEMPORARY = ".draft-"
@@ -47,10 +49,14 @@ class LooseFiles:
         try:
             with open(self._root + file, "rb", buffering=0) as opened:
                 if os.fstat(opened.fileno()).st_size > MAX_FILE_BYTES:
-                    raise BrokenFile(1, f"the file is over {MAX_FILE_BYTES >> 20} MB")
+                    raise BrokenFile(
+                        1, Message("the file is over {limit} MB", limit=MAX_FILE_BYTES >> 20)
+                    )
                 return opened.readall()
         except OSError as error:
-            raise BrokenFile(1, f"the file cannot be read: {error.strerror}") from None
+            raise BrokenFile(
+                1, Message("the file cannot be read: {cause}", cause=cause_of(error))
+            ) from None
 
     def write(self, file: str, data: bytes) -> None:
         """Replace a file whole. A writer that is killed leaves a temporary file to be cleared."""

@@ -16,7 +16,7 @@ import zstandard
 from jp_enterprise_query.corpus.file_names import FOLDERS
 from jp_enterprise_query.errors import CompanyError
 from jp_enterprise_query.files.atomic import replacing
-from jp_enterprise_query.wording import counted
+from jp_enterprise_query.wording import Message, counted
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"JPEP")
@@ -44,10 +44,13 @@ class DamagedPack(CompanyError):
         super().__init__(path, str(cause))
 
     def __str__(self) -> str:
-        return (
-            "{} is damaged ({}), and nothing more is written to it. Restore it from a backup, or "
-            "run `company unpack` to save what can be read. Searches work meanwhile."
-        ).format(*self.args)
+        path, cause = self.args
+        return Message(
+            "{path} is damaged ({cause}), and nothing more is written to it. Restore it from a "
+            "backup, or run `company unpack` to save what can be read. Searches work meanwhile.",
+            path=path,
+            cause=cause,
+        )
 
 
 class _Entry(NamedTuple):
@@ -81,9 +84,11 @@ class Pack:
         db.set_busy_timeout(_WAIT)
         db.pragma("cache_size", -32_000)
         if db.pragma("application_id") != APPLICATION_ID:
-            raise DamagedPack(self.path, "it is not a pack of companies")
+            raise DamagedPack(self.path, Message("it is not a pack of companies"))
         if db.pragma("user_version") > FORMAT_VERSION:
-            raise CompanyError(f"{self.path} was written by a newer release. Upgrade this program.")
+            raise CompanyError(
+                "{path} was written by a newer release. Upgrade this program.", path=self.path
+            )
         return db
 
     def close(self) -> None:
@@ -130,7 +135,7 @@ class Pack:
     def read(self, file: str) -> bytes:
         entry = self._entry(file[-16:-3])
         if not entry or (data := self._markdown(entry)) is None:
-            raise DamagedPack(self.path, f"{file} cannot be read")
+            raise DamagedPack(self.path, Message("{file} cannot be read", file=file))
         return data
 
     def write(self, file: str, data: bytes) -> None:
@@ -157,12 +162,16 @@ class Pack:
             if entry[0] not in FOLDERS or self._markdown(_Entry(*entry)) is None
         ]
         if lost:
-            cause = f"{counted(len(lost), 'company')} cannot be read, starting with {lost[0]}"
+            cause = Message(
+                "{companies} cannot be read, starting with {number}",
+                companies=counted(len(lost), "company"),
+                number=lost[0],
+            )
             raise DamagedPack(self.path, cause)
 
     def _file(self, number: str, folder: int) -> str:
         if folder not in FOLDERS:
-            raise DamagedPack(self.path, f"{number} is in no folder")
+            raise DamagedPack(self.path, Message("{number} is in no folder", number=number))
         return f"{FOLDERS[folder]}/{number}.md"
 
     def _scan(self, columns: str) -> Iterator[tuple[Any, ...]]:
@@ -170,7 +179,7 @@ class Pack:
         with _explaining(self.path):
             while rows := list(self._db.execute(query, (last, _PORTION))):
                 if rows[-1][0] <= last:
-                    raise DamagedPack(self.path, "its rows are out of order")
+                    raise DamagedPack(self.path, Message("its rows are out of order"))
                 last = rows[-1][0]
                 yield from rows
 
@@ -244,8 +253,10 @@ def _explaining(path: Path) -> Iterator[None]:
         raise DamagedPack(path, error) from error
     except apsw.Error as error:
         raise CompanyError(
-            f"{path} could not be used ({error}); what it holds is safe. Check its permissions "
-            "and the free disk space, close any program that has it open, and try again."
+            "{path} could not be used ({error}); what it holds is safe. Check its permissions and "
+            "the free disk space, close any program that has it open, and try again.",
+            path=path,
+            error=error,
         ) from error
 
 

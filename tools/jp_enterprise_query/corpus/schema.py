@@ -9,6 +9,7 @@ from jp_enterprise_query.corpus.fields import TYPES
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import bundled
+from jp_enterprise_query.wording import joined
 
 Declared = dict[str, dict[str, Any]]  # each field's entry
 
@@ -77,9 +78,15 @@ class Schema(Mapping[str, Field]):
 
 def _field(name: str, /, type: str = "", label: str = "", **attributes: Any) -> Field:
     if type not in TYPES:
-        raise BadRequest(f"In schema.yaml, the type of {name} must be one of {', '.join(TYPES)}.")
+        raise BadRequest(
+            "In schema.yaml, the type of {name} must be one of {types}.",
+            name=name,
+            types=joined(TYPES),
+        )
     if strange := attributes.keys() - Field.__dataclass_fields__.keys():
-        raise BadRequest(f"In schema.yaml, {name} has the unknown key {min(strange)}.")
+        raise BadRequest(
+            "In schema.yaml, {name} has the unknown key {key}.", name=name, key=min(strange)
+        )
     return TYPES[type](name, label or name, **attributes)
 
 

@@ -19,6 +19,7 @@ from jp_enterprise_query.corpus.loose import MAX_FILE_BYTES, LooseFiles
 from jp_enterprise_query.corpus.pack import Pack
 from jp_enterprise_query.files.atomic import replacing
 from jp_enterprise_query.files.locations import pack_beside
+from jp_enterprise_query.wording import Message
 
 
 class TooLarge(ValueError):
@@ -34,7 +35,7 @@ class Problem:
     reason: str
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}: {self.reason}"
+        return f"{self.file}:{self.line}: " + self.reason
 
 
 class Store:
@@ -97,7 +98,7 @@ class Store:
         if not (document and render(document).encode() == data):
             document = parse(data)
         if number_in_name(file) not in (None, document.values["corporate_number"]):
-            raise BrokenFile(2, "corporate_number differs from the file's name")
+            raise BrokenFile(2, Message("corporate_number differs from the file's name"))
         return document
 
     def examine(self, file: str) -> tuple[Document | None, list[Problem]]:
@@ -111,7 +112,9 @@ class Store:
     def write(self, file: str, document: Document) -> int:
         """Returns the new stamp, as `move` does."""
         if len(data := render(document).encode()) > MAX_FILE_BYTES:
-            raise TooLarge(f"the company's file would be over {MAX_FILE_BYTES >> 20} MB")
+            raise TooLarge(
+                Message("the company's file would be over {limit} MB", limit=MAX_FILE_BYTES >> 20)
+            )
         (holder := self._holder(file)).write(file, data)
         if holder is self.loose:
             self.inventory.add(number := str(document.values["corporate_number"]), file)

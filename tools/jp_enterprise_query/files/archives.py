@@ -17,24 +17,27 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.errors import BadRequest, cause_of
 from jp_enterprise_query.files import limits
 from jp_enterprise_query.files.edited import NotText, decode
+from jp_enterprise_query.wording import Message
 
 _CHUNK = 1 << 16
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _PACKINGS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\x00": lzma.open}
 _DOCUMENTS = (b"%PDF-", b"-----BEGIN PGP", b"\x89PNG", b"\xff\xd8\xff")
 _DOCUMENT_SUFFIXES = {".asc", ".sig", ".pdf", ".doc", ".docx", ".htm", ".html"}
-_SAVE_AS = "Save it as .xlsx or CSV, without a password."
+_UNPACK = Message("Unpack it first.")
+_SAVE_AS = Message("Save it as .xlsx or CSV, without a password.")
+# By how a file starts: what it is, and what to do.
 _UNREADABLE = {
-    b"\xd0\xcf\x11\xe0": f"is an old .xls workbook or one with a password. {_SAVE_AS}",
-    b"%PDF-": "is a PDF. Give the same data as CSV or .xlsx.",
-    b"7z\xbc\xaf": "is a 7z archive. Unpack it first.",
-    b"Rar!\x1a": "is a RAR archive. Unpack it first.",
-    b"BZh91AY": "is a bzip2 archive. Unpack it first.",
-    b"\x28\xb5\x2f\xfd": "is a zstd archive. Unpack it first.",
-    bytes(64): "is a binary file. Give CSV, TSV, .xlsx or pipe-delimited text.",
+    b"\xd0\xcf\x11\xe0": (Message("an old .xls workbook or one with a password"), _SAVE_AS),
+    b"%PDF-": (Message("a PDF"), Message("Give the same data as CSV or .xlsx.")),
+    b"7z\xbc\xaf": (Message("a 7z archive"), _UNPACK),
+    b"Rar!\x1a": (Message("a RAR archive"), _UNPACK),
+    b"BZh91AY": (Message("a bzip2 archive"), _UNPACK),
+    b"\x28\xb5\x2f\xfd": (Message("a zstd archive"), _UNPACK),
+    bytes(64): (Message("a binary file"), Message("Give CSV, TSV, .xlsx or pipe-delimited text.")),
 }
 
 
@@ -59,7 +62,7 @@ def contents(path: Path) -> Iterator[Text | Workbook]:
 
 
 def display_name(path: Path) -> str:
-    return "standard input" if str(path) == "-" else path.name or str(path)
+    return Message("standard input") if str(path) == "-" else path.name or str(path)
 
 
 @contextmanager
@@ -76,9 +79,13 @@ def reading(name: str) -> Iterator[None]:
         zipfile.BadZipFile,
         zlib.error,
     ) as error:
-        raise BadRequest(f"{name} is cut short or damaged. Download or save it again.") from error
+        raise BadRequest(
+            "{name} is cut short or damaged. Download or save it again.", name=name
+        ) from error
     except OSError as error:
-        raise BadRequest(f"{name} cannot be read: {error.strerror}. Copy it again.") from error
+        raise BadRequest(
+            "{name} cannot be read: {cause}. Copy it again.", name=name, cause=cause_of(error)
+        ) from error
 
 
 def _open(path: Path) -> AbstractContextManager[IO[bytes]]:
@@ -87,12 +94,14 @@ def _open(path: Path) -> AbstractContextManager[IO[bytes]]:
     try:
         return path.open("rb")
     except FileNotFoundError:
-        raise BadRequest(f"{path} does not exist. Check the path.") from None
+        raise BadRequest("{path} does not exist. Check the path.", path=path) from None
     except OSError as error:
         if os.path.isdir(path):
-            raise BadRequest(f"{path} is a folder. Name the files in it.") from None
+            raise BadRequest("{path} is a folder. Name the files in it.", path=path) from None
         raise BadRequest(
-            f"{path} cannot be opened: {error.strerror}. Check the path and its permissions."
+            "{path} cannot be opened: {cause}. Check the path and its permissions.",
+            path=path,
+            cause=cause_of(error),
         ) from None
 
 
@@ -121,10 +130,14 @@ class _Unpacker:
         if unpacked > limits.UNPACKED_BYTES:
             limit = f"{limits.UNPACKED_BYTES // limits.MB:,} MB"
         elif unpacked > max(limits.ANY_RATIO_BYTES, self._packed * limits.UNPACKED_RATIO):
-            limit = f"{limits.UNPACKED_RATIO} times its size"
+            limit = Message("{limit} times its size", limit=limits.UNPACKED_RATIO)
         else:
             return
-        raise BadRequest(f"{self._name} unpacks to over {limit}. If you trust it, unpack it first.")
+        raise BadRequest(
+            "{name} unpacks to over {limit}. If you trust it, unpack it first.",
+            name=self._name,
+            limit=limit,
+        )
 
     def _recognise(self, name: str, file: Any, depth: int) -> Iterator[Text | Workbook]:
         stream = io.BufferedReader(_Counted(name, file, partial(self._count, depth)), _CHUNK)
@@ -149,7 +162,9 @@ class _Unpacker:
             archive = zipfile.ZipFile(file)
         names = set(archive.namelist())
         if names & {"xl/workbook.bin", "META-INF/manifest.xml", "word/document.xml"}:
-            raise BadRequest(f"{name} is an office file, but not .xlsx. {_SAVE_AS}")
+            raise BadRequest(
+                "{name} is an office file, but not .xlsx. {advice}", name=name, advice=_SAVE_AS
+            )
         for info in archive.infolist():
             _check_member(name, info)
         if "xl/workbook.xml" in names:
@@ -212,20 +227,20 @@ def _may_be_data(member: str) -> bool:
 
 def _check_member(name: str, info: zipfile.ZipInfo) -> None:
     if info.flag_bits & 0x1:
-        raise BadRequest(f"{name} is encrypted. Unpack it with its password first.")
+        raise BadRequest("{name} is encrypted. Unpack it with its password first.", name=name)
     # zipfile either lacks the other methods or unpacks them without a bound on memory.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise BadRequest(f"{name} is packed by an unusual method. Unpack it first.")
+        raise BadRequest("{name} is packed by an unusual method. Unpack it first.", name=name)
 
 
 def _check_depth(name: str, depth: int) -> None:
     if depth >= limits.NESTED_ARCHIVES:
-        raise BadRequest(f"{name} is nested in too many archives. Unpack it first.")
+        raise BadRequest("{name} is nested in too many archives. Unpack it first.", name=name)
 
 
 def _check_format(name: str, head: bytes) -> None:
     if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
-        raise BadRequest(f"{name} is a tar archive. Unpack it first.")
-    for magic, complaint in _UNREADABLE.items():
+        raise BadRequest("{name} is a tar archive. Unpack it first.", name=name)
+    for magic, (kind, advice) in _UNREADABLE.items():
         if head.startswith(magic):
-            raise BadRequest(f"{name} {complaint}")
+            raise BadRequest("{name} is {kind}. {advice}", name=name, kind=kind, advice=advice)

@@ -9,6 +9,7 @@ from itertools import chain
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files import limits
 from jp_enterprise_query.files.rows import shortened
+from jp_enterprise_query.wording import Message
 
 # Given a file's first bytes: its encoding, if the caller knows it.
 KnownEncoding = Callable[[bytes], str | None]
@@ -69,7 +70,8 @@ def encoding_named(name: str | None) -> str | None:
         "".encode(codec)  # base64 and its like are codecs too
     except (LookupError, ValueError):
         raise BadRequest(
-            f"--encoding takes a name such as utf-8, cp932, utf-16 or euc-jp, not {name!r}."
+            "--encoding takes a name such as utf-8, cp932, utf-16 or euc-jp, not {name!r}.",
+            name=name,
         ) from None
     return "cp932" if codec == "shift_jis" else codec
 
@@ -84,8 +86,9 @@ def read_lines(
         rest_of_line, *lines = newlines.decode(text).split("\n")
         if (length := length + len(rest_of_line)) > limits.ENDLESS_LINE_BYTES:
             raise BadRequest(
-                f"{name} has a line of over {limits.ENDLESS_LINE_BYTES // limits.MB} MB. "
-                "Give a table with one company a line."
+                "{name} has a line of over {limit} MB. Give a table with one company a line.",
+                name=name,
+                limit=limits.ENDLESS_LINE_BYTES // limits.MB,
             )
         if len(line) <= limits.LINE_BYTES:
             line += rest_of_line
@@ -110,14 +113,20 @@ def _decoded(name: str, chunks: Iterator[bytes], known: KnownEncoding) -> Iterat
     more = next(chunks, b"")
     if not (encoding := known(head) or detect_encoding(_sample(head, more))):
         raise BadRequest(
-            f"{name} is a binary file, has damaged bytes, or is in an unusual encoding. Save it as "
-            "UTF-8, or add --encoding utf-8 or --encoding cp932 to read its undamaged rows."
+            "{name} is a binary file, has damaged bytes, or is in an unusual encoding. Save it as "
+            "UTF-8, or add --encoding utf-8 or --encoding cp932 to read its undamaged rows.",
+            name=name,
         )
     try:
         for text in codecs.iterdecode(chain([head, more], chunks), encoding, "mark_bad_bytes"):
             yield text, encoding
     except UnicodeError as error:
-        raise BadRequest(f"{name} is not in {encoding} ({error}). Check --encoding.") from None
+        raise BadRequest(
+            "{name} is not in {encoding} ({error}). Check --encoding.",
+            name=name,
+            encoding=encoding,
+            error=error,
+        ) from None
 
 
 def _sample(head: bytes, more: bytes) -> bytes:
@@ -131,13 +140,15 @@ def _sample(head: bytes, more: bytes) -> bytes:
 
 def _checked(line: str, encoding: str) -> str:
     if len(line) * 4 > limits.LINE_BYTES and len(line.encode()) > limits.LINE_BYTES:
-        problem = f"the line is over {limits.LINE_BYTES // limits.MB} MB long"
+        problem = Message("the line is over {limit} MB long", limit=limits.LINE_BYTES // limits.MB)
         return DamagedLine.by(problem, shortened(line))
     # Files joined with cat or copy keep their BOMs and DOS's end mark.
     line = line.removeprefix("\ufeff").removesuffix("\x1a")
     if _BAD_BYTE in line or (encoding == "cp932" and re.search(_NOT_CP932, line)):
         called = encoding.upper().replace("_", "-").replace("CP932", "Shift_JIS (cp932)")
-        return DamagedLine.by(f"it has bytes that are not {called}", line)
+        return DamagedLine.by(
+            Message("it has bytes that are not {encoding}", encoding=called), line
+        )
     if "\0" in line and "\0" in (line := _NUL_PADDING.sub("", line)):
-        return DamagedLine.by("it has NUL bytes", line)
+        return DamagedLine.by(Message("it has NUL bytes"), line)
     return line

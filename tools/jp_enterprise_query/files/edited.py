@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.errors import BadRequest, cause_of
+from jp_enterprise_query.wording import Message
 
 
 class NotText(ValueError):
     """The bytes are in no encoding that is read."""
 
     def __init__(self, data: bytes) -> None:
-        super().__init__("the text is not UTF-8, cp932 or UTF-16")
+        super().__init__(Message("the text is not UTF-8, cp932 or UTF-16"))
         self.line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
 
 
@@ -35,6 +36,10 @@ def read_utf8(path: Path) -> str:
         return ""
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise BadRequest(f"{path}, line {line}: not UTF-8. Save the file as UTF-8.") from None
+        raise BadRequest(
+            "{path}, line {line}: not UTF-8. Save the file as UTF-8.", path=path, line=line
+        ) from None
     except OSError as error:
-        raise BadRequest(f"{path} cannot be read: {error.strerror}.") from None
+        raise BadRequest(
+            "{path} cannot be read: {cause}.", path=path, cause=cause_of(error)
+        ) from None

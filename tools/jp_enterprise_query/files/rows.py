@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from jp_enterprise_query.files import limits
+from jp_enterprise_query.wording import Message
 
 _SHOWN_CHARACTERS = 1_000
 
@@ -36,4 +37,9 @@ def within_limit(row: Row) -> Row:
     if max(map(len, row.cells)) <= limits.CELL_CHARACTERS:
         return row
     text = shortened(row.text)
-    return Row(row.line, [text], text, f"a cell is over {limits.CELL_CHARACTERS:,} characters long")
+    return Row(
+        row.line,
+        [text],
+        text,
+        Message("a cell is over {limit:,} characters long", limit=limits.CELL_CHARACTERS),
+    )

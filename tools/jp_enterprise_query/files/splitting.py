@@ -9,6 +9,7 @@ from functools import partial
 from jp_enterprise_query.files import limits
 from jp_enterprise_query.files.decoding import DamagedLine
 from jp_enterprise_query.files.rows import Row, within_limit
+from jp_enterprise_query.wording import Message
 
 Line = tuple[int, str]
 
@@ -17,7 +18,7 @@ RULE = re.compile(r"(?=.*(?:--|:-|-:))[\s|:+-]+")  # Markdown's |---|:-:|
 _UNESCAPED_PIPE = re.compile(r"(?<!\\)\|")
 _BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 _CORPORATE_NUMBER = re.compile(r"(?<!\d)\d{13}(?!\d)")
-_STRAY_QUOTE = 'a quote (") opens a cell and does not close it'
+_STRAY_QUOTE: str = Message('a quote (") opens a cell and does not close it')
 
 _row = partial(tuple.__new__, Row)  # half the cost of Row(...)
 

@@ -120,8 +120,9 @@ class Grid(NamedTuple):
         for number, row in enumerate(rows, 1):
             if number >= EXCEL_ROWS:
                 raise BadRequest(
-                    f"An Excel sheet holds at most {EXCEL_ROWS - 1:,} rows. "
-                    "Narrow the request, or write a .csv file."
+                    "An Excel sheet holds at most {limit:,} rows. Narrow the request, or write a "
+                    ".csv file.",
+                    limit=EXCEL_ROWS - 1,
                 )
             text, whole, fraction = ruled if self.is_ruled and row[0] != above else plain
             above = row[0]

@@ -35,8 +35,8 @@ def read_tables(
                 yield replace(table, rows=chain(first, table.rows))
     if not found:
         raise BadRequest(
-            f"{archives.display_name(path)} is empty: it has no rows. "
-            "Check that it is the right file, and complete."
+            "{file} is empty: it has no rows. Check that it is the right file, and complete.",
+            file=archives.display_name(path),
         )
 
 

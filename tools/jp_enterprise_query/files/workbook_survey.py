@@ -12,6 +12,7 @@ from xml.parsers import expat
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files import limits
 from jp_enterprise_query.files.archives import Workbook, reading
+from jp_enterprise_query.wording import Message
 
 # By row: the columns whose number format names a unit, each with that format. Both count from 1.
 Formats = dict[int, list[tuple[int, str]]]
@@ -21,11 +22,13 @@ _UNIT = re.compile(f"[千万億兆%]|{OTHER_CURRENCY.pattern}|^0{{3,}}$")
 
 
 def damaged(name: str) -> BadRequest:
-    return BadRequest(f"{name} is a damaged workbook. Open it in Excel and save it again.")
+    return BadRequest(
+        "{name} is a damaged workbook. Open it in Excel and save it again.", name=name
+    )
 
 
 def _too_large(name: str, limit: str) -> BadRequest:
-    return BadRequest(f"{name} is too large: {limit}. Save the data as CSV.")
+    return BadRequest("{name} is too large: {limit}. Save the data as CSV.", name=name, limit=limit)
 
 
 def survey(workbook: Workbook) -> dict[str, Formats]:
@@ -33,7 +36,9 @@ def survey(workbook: Workbook) -> dict[str, Formats]:
     with reading(workbook.name), zipfile.ZipFile(workbook.file) as archive:
         parts = [part for part in archive.infolist() if not part.is_dir()]
         if sum(part.file_size for part in parts) > limits.WORKBOOK_BYTES:
-            limit = f"it unpacks to over {limits.WORKBOOK_BYTES // limits.MB} MB"
+            limit = Message(
+                "it unpacks to over {limit} MB", limit=limits.WORKBOOK_BYTES // limits.MB
+            )
             raise _too_large(workbook.name, limit)
         book, formats = _Book(), {}
         # The sheets refer to the shared texts and the styles, so those are read first.
@@ -98,7 +103,9 @@ class _Walk:
                 self._book.string_lengths.append(0)
                 self.parser.CharacterDataHandler = self._extend_string
             case "sst" if int(attributes.get("uniqueCount", 0)) > limits.SHEET_CELLS:
-                raise _too_large(self._name, f"it has over {limits.SHEET_CELLS:,} texts")
+                raise _too_large(
+                    self._name, Message("it has over {limit:,} texts", limit=limits.SHEET_CELLS)
+                )
             case "numFmt" | "cellXfs" | "xf" | "sheet" | "Relationship" as other:
                 self._note_structure(other, attributes)
 
@@ -132,8 +139,12 @@ class _Walk:
             self._height = max(self._height, self._row)
             self._width = max(self._width, self._column)
             if self._height * self._width > limits.SHEET_CELLS:
-                span = f"{self._height:,} rows by {self._width:,} columns"
-                limit = f"a sheet spans {span}, over {limits.SHEET_CELLS:,} cells"
+                limit = Message(
+                    "a sheet spans {height:,} rows by {width:,} columns, over {limit:,} cells",
+                    height=self._height,
+                    width=self._width,
+                    limit=limits.SHEET_CELLS,
+                )
                 raise _too_large(self._name, limit)
 
     def _extend_string(self, text: str) -> None:
@@ -144,4 +155,7 @@ class _Walk:
         if index.strip().isdigit():
             self._characters += self._book.string_lengths[int(index)]
         if self._characters > limits.SHEET_CHARACTERS:
-            raise _too_large(self._name, f"a sheet has over {limits.SHEET_CHARACTERS:,} characters")
+            raise _too_large(
+                self._name,
+                Message("a sheet has over {limit:,} characters", limit=limits.SHEET_CHARACTERS),
+            )

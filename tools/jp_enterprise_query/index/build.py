@@ -23,6 +23,7 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.rows import StoredDocument
 from jp_enterprise_query.index.writer import Writer
 from jp_enterprise_query.portions import portions
+from jp_enterprise_query.wording import Message
 
 _FILES_PER_JOB = 2000
 _FEW_FILES = 500  # done sooner than workers start
@@ -58,7 +59,9 @@ def build(
 
 def check_has_corpus(folder: DataFolder) -> None:
     if not (folder.companies.is_dir() or folder.pack.exists()):
-        raise BadRequest(f"There is no folder {folder.companies}. Run `company import FILE`.")
+        raise BadRequest(
+            "There is no folder {folder}. Run `company import FILE`.", folder=folder.companies
+        )
 
 
 def tidy_up(folder: DataFolder) -> None:
@@ -119,7 +122,7 @@ def compare(index: Index, store: Store, progress: Progress) -> Difference:
     changed: list[str] = []
     done = 0
     for files in portions(store.stamps(), 20_000):
-        progress("Looking for changes", done, min(1, done / len(stamps)))
+        progress(Message("Looking for changes"), done, min(1, done / len(stamps)))
         now = np.array([stamp for _, stamp in files], np.int64)
         positions = np.searchsorted(stamps, now)
         same = stamps[positions] == now
@@ -147,7 +150,7 @@ def index_files(
             writer.add(batch, replace=replace)
             problems += found
             done = min(done * _FILES_PER_JOB, count)
-            progress("Indexing", done, done / count)
+            progress(Message("Indexing"), done, done / count)
     return problems
 
 

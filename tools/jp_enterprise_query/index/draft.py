@@ -31,11 +31,17 @@ def writing(folder: DataFolder, progress: Progress, *, fresh: bool) -> Iterator[
                 os.fsync(written.fileno())
             draft.replace(folder.db)
     except (apsw.CorruptError, layout.Damaged) as error:
-        raise NoIndex(f"The index at {folder.db} is damaged ({error}). {REBUILD}") from error
+        raise NoIndex(
+            "The index at {index} is damaged ({error}). {advice}",
+            index=folder.db,
+            error=error,
+            advice=REBUILD,
+        ) from error
     except apsw.Error as error:
         raise CompanyError(
-            f"The index could not be written ({error}); the last good one is untouched. "
-            "Free some disk space and run the command again, or run `company build --rebuild`."
+            "The index could not be written ({error}); the last good one is untouched. Free some "
+            "disk space and run the command again, or run `company build --rebuild`.",
+            error=error,
         ) from error
     finally:
         writer.close()

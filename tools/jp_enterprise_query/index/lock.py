@@ -18,8 +18,9 @@ def sole_writer(folder: DataFolder) -> Iterator[None]:
         lock.acquire()
     except Timeout:
         raise CompanyError(
-            f"Another import or build is writing to {folder.root}. Try again when it has "
-            "finished; searches work meanwhile."
+            "Another import or build is writing to {folder}. Try again when it has finished; "
+            "searches work meanwhile.",
+            folder=folder.root,
         ) from None
     try:
         yield

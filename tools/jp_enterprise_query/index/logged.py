@@ -12,6 +12,7 @@ import apsw
 
 from jp_enterprise_query.corpus.changes import Change, ChangeLog, Marks
 from jp_enterprise_query.index.layout import Damaged
+from jp_enterprise_query.wording import Message
 
 _OFFSET_BITS = 32  # a place is a month's position among the marks, then an offset in its file
 
@@ -38,7 +39,12 @@ def read_logged(
     for month, its in wanted.items():
         for number, change in zip(its.values(), log.read_at(months[month], its), strict=True):
             if not change or change.corporate_number != f"{number:013}":
-                raise Damaged(f"state/changes/{months[month]}.jsonl was edited after it was built")
+                raise Damaged(
+                    Message(
+                        "state/changes/{month}.jsonl was edited after it was built",
+                        month=months[month],
+                    )
+                )
             yield change
 
 

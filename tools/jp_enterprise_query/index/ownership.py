@@ -25,8 +25,9 @@ def check_replaceable(folder: DataFolder) -> None:
             header = file.read(100)
         if header and int.from_bytes(header[_APPLICATION_ID]) != layout.APPLICATION_ID:
             raise BadRequest(
-                f"{db} is not an index of companies, and would be overwritten. "
-                "Give --db another name, or remove the file."
+                "{index} is not an index of companies, and would be overwritten. Give --db another "
+                "name, or remove the file.",
+                index=db,
             )
     with suppress(NoIndex), Index(db) as index, index.reading():
         is_here = index.companies.resolve() == folder.companies.resolve()
@@ -34,21 +35,29 @@ def check_replaceable(folder: DataFolder) -> None:
             any(index.companies.glob("*")) or pack_beside(index.companies).exists()
         ):
             raise BadRequest(
-                f"{db} is the index of {index.companies.absolute()}, not of {folder.companies}. "
-                "Give --data that corpus's folder, or --db another file."
+                "{index} is the index of {its_folder}, not of {folder}. Give --data that corpus's "
+                "folder, or --db another file.",
+                index=db,
+                its_folder=index.companies.absolute(),
+                folder=folder.companies,
             )
         # A corpus that was moved still has its files. One that was emptied still has its state.
         has_lost_pack = _last_pack(folder) and not folder.pack.exists()
         if has_lost_pack and not _has_its_files(index, folder):
             raise BadRequest(
-                f"{folder.pack} is missing, and {db} would lose its companies. Put the pack back, "
-                "or remove the index to start afresh."
+                "{pack} is missing, and {index} would lose its companies. Put the pack back, or "
+                "remove the index to start afresh.",
+                pack=folder.pack,
+                index=db,
             )
         if not ((is_here and folder.state.is_dir()) or _has_its_files(index, folder)):
             raise BadRequest(
-                f"{db} holds {len(index.live):,} companies whose files are not in "
-                f"{folder.companies}, and would lose them. Give --data the folder that it was "
-                "built from, or remove the index to start afresh."
+                "{index} holds {count:,} companies whose files are not in {folder}, and would lose "
+                "them. Give --data the folder that it was built from, or remove the index to start "
+                "afresh.",
+                index=db,
+                count=len(index.live),
+                folder=folder.companies,
             )
 
 

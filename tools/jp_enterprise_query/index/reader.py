@@ -19,14 +19,14 @@ from jp_enterprise_query.errors import NoIndex
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.layout import Damaged
 from jp_enterprise_query.index.sliced import BitSlicedColumn, decode_bitmap
-from jp_enterprise_query.wording import counted
+from jp_enterprise_query.wording import Message, counted
 
 if TYPE_CHECKING:
     from jp_enterprise_query.index.postings import Postings
     from jp_enterprise_query.index.texts import Texts
     from jp_enterprise_query.index.vocabulary import Vocabulary
 
-REBUILD = "Rebuild it from the Markdown files with `company build --rebuild`."
+REBUILD = Message("Rebuild it from the Markdown files with `company build --rebuild`.")
 
 _FROM_ROWS = "FROM json_each(?) CROSS JOIN companies ON companies.id = value"
 _PORTION = 20_000  # rows whose cells are held at a time
@@ -40,8 +40,9 @@ class Index:
         self.path = path
         if not path.is_file():
             raise NoIndex(
-                f"There is no index at {path}. Load data with `company fetch --prefecture 鳥取` or "
-                "`company import FILE`, index Markdown files with `company build`, or try --demo."
+                "There is no index at {path}. Load data with `company fetch --prefecture 鳥取` or "
+                "`company import FILE`, index Markdown files with `company build`, or try --demo.",
+                path=path,
             )
         self._bitmaps: dict[layout.BitmapKey, BitMap] = {}
         self._keys: dict[tuple[str, str], list[Any]] = {}
@@ -54,11 +55,19 @@ class Index:
             self.db.pragma("cache_size", -_CACHE_KB)
             self.format: int = self.db.pragma("user_version")
             if self.db.pragma("application_id") != layout.APPLICATION_ID:
-                raise NoIndex(f"{path} is not an index of companies. Check --db. {REBUILD}")
+                raise NoIndex(
+                    "{path} is not an index of companies. Check --db. {advice}",
+                    path=path,
+                    advice=REBUILD,
+                )
             if not 1 <= self.format <= layout.FORMAT_VERSION:
                 raise NoIndex(
-                    f"The index at {path} has format {self.format}, and this release reads "
-                    f"formats 1 to {layout.FORMAT_VERSION}. {REBUILD}"
+                    "The index at {path} has format {format}, and this release reads formats 1 to "
+                    "{newest}. {advice}",
+                    path=path,
+                    format=self.format,
+                    newest=layout.FORMAT_VERSION,
+                    advice=REBUILD,
                 )
             try:
                 meta = {k: json.loads(value) for k, value in self.db.execute("SELECT * FROM meta")}
@@ -72,9 +81,13 @@ class Index:
                 self.log_marks: dict[str, list[int]] = meta.get("log", {})  # how far it is indexed
                 self.companies = Path(os.path.normpath(path.parent / meta["companies"]))
             except (KeyError, TypeError, ValueError) as error:
-                raise Damaged("its description is unreadable") from error
+                raise Damaged(Message("its description is unreadable")) from error
             if self.tokenizer != layout.TOKENIZER:
-                raise NoIndex(f"The index at {path} was made by another tokenizer. {REBUILD}")
+                raise NoIndex(
+                    "The index at {path} was made by another tokenizer. {advice}",
+                    path=path,
+                    advice=REBUILD,
+                )
             self.live = self.known(layout.LIVE)
 
     @contextmanager
@@ -83,9 +96,16 @@ class Index:
         try:
             yield
         except apsw.CantOpenError as error:
-            raise NoIndex(f"{self.path} cannot be opened. Check its permissions.") from error
+            raise NoIndex(
+                "{path} cannot be opened. Check its permissions.", path=self.path
+            ) from error
         except (apsw.Error, Damaged, UnicodeDecodeError) as error:
-            raise NoIndex(f"The index at {self.path} is damaged ({error}). {REBUILD}") from error
+            raise NoIndex(
+                "The index at {path} is damaged ({error}). {advice}",
+                path=self.path,
+                error=error,
+                advice=REBUILD,
+            ) from error
 
     def __enter__(self) -> Self:
         return self
@@ -102,7 +122,9 @@ class Index:
         if not self.unread_files:
             return []
         files = counted(self.unread_files, "broken Markdown file")
-        return [f"The index leaves out {files}. Run `company verify` to see why."]
+        return [
+            Message("The index leaves out {files}. Run `company verify` to see why.", files=files)
+        ]
 
     @cached_property
     def with_estimates(self) -> "Index":
@@ -174,9 +196,9 @@ class Index:
             raise Damaged(verdict)
         for (data,) in self.db.execute("SELECT rows FROM bitmaps"):
             if not decode_bitmap(data) <= self.live:
-                raise Damaged("a filter lists rows that are gone")
+                raise Damaged(Message("a filter lists rows that are gone"))
         if self.count_companies() != len(self.live):
-            raise Damaged("its tables disagree on the number of companies")
+            raise Damaged(Message("its tables disagree on the number of companies"))
 
     def files(self, rows: Iterable[int]) -> list[str]:
         """Each row's file within the folder of companies."""
@@ -204,7 +226,7 @@ class Index:
                 query = f"SELECT json_group_array({_column(field)}) {_FROM_ROWS}"
                 stored = json.loads(self.db.execute(query, (as_json(portion),)).get)
                 if len(stored) != len(portion):
-                    raise Damaged("rows are missing")
+                    raise Damaged(Message("rows are missing"))
                 yield portion, stored
 
     def sorted_by(
@@ -240,7 +262,7 @@ class Index:
                 self._estimating(values, guess, bounded) if guessed else Company(values)
             )
         if len(companies) != len(rows):
-            raise Damaged("rows are missing")
+            raise Damaged(Message("rows are missing"))
         return companies
 
     def _estimating(

@@ -11,6 +11,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.fields.lookup import Split
 from jp_enterprise_query.index.layout import Damaged
+from jp_enterprise_query.wording import Message
 
 if TYPE_CHECKING:
     import numpy as np
@@ -142,7 +143,7 @@ def decode_bitmap(data: bytes) -> BitMap:
     try:
         return BitMap.deserialize(data)
     except (ValueError, TypeError, IndexError) as error:
-        raise Damaged("a bitmap is unreadable") from error
+        raise Damaged(Message("a bitmap is unreadable")) from error
 
 
 def as_bitmap(rows: "NDArray[np.integer[Any]]") -> BitMap:

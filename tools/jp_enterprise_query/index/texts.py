@@ -11,6 +11,7 @@ import zstandard
 from pyroaring import BitMap
 
 from jp_enterprise_query.index.layout import NAME_END, ROW_END, Damaged
+from jp_enterprise_query.wording import Message
 
 _BLOCK_BYTES = 64 * 1024  # an excerpt costs unpacking one block
 _LEVEL = 7
@@ -74,7 +75,7 @@ class Texts:
                 ).get or (0, b"")
                 texts = split_rows(self._unpack(data))
                 if not 0 <= row - first < len(texts):
-                    raise Damaged("texts are missing")
+                    raise Damaged(Message("texts are missing"))
             found[row] = texts[row - first].partition(NAME_END)[2].decode()
         return found
 

@@ -47,8 +47,8 @@ def run(
                 yield waiting.popleft().result()
     except BrokenExecutor:
         raise CompanyError(
-            "A worker process died: it crashed, or the system killed it. Nothing is lost; "
-            "run the same command again."
+            "A worker process died: it crashed, or the system killed it. Nothing is lost; run the "
+            "same command again."
         ) from None
 
 
@@ -94,6 +94,9 @@ def _do(job: Any) -> Any:
 
         where = traceback.extract_tb(error.__traceback__)[-1]
         raise CompanyError(
-            f"A worker process met a fault in this program: {error!r}, at "
-            f"{os.path.basename(where.filename)}:{where.lineno}. Nothing is lost; please report it."
+            "A worker process met a fault in this program: {error!r}, at {file}:{line}. Nothing is "
+            "lost; please report it.",
+            error=error,
+            file=os.path.basename(where.filename),
+            line=where.lineno,
         ) from error

@@ -24,6 +24,7 @@ from jp_enterprise_query.index.progress import Progress
 from jp_enterprise_query.index.reader import Index, as_json, ids_of
 from jp_enterprise_query.index.rows import Revision, Rows
 from jp_enterprise_query.index.vocabulary import Vocabulary
+from jp_enterprise_query.wording import Message
 
 _FTS_TABLES = ("docs", "pairs", "names")
 _FTS_BUFFER = 24 * 2**20
@@ -195,7 +196,9 @@ class Writer:
             old = bool(old_file), old_file or usual_file(number, prefecture)
             ours = bool(new["file"]), new["file"] or usual_file(number, new.get("prefecture"))
             (_, kept), (_, ignored) = sorted([old, ours])
-            self.duplicates.append(Problem(ignored, 2, f"ignored: {kept} has the same number"))
+            self.duplicates.append(
+                Problem(ignored, 2, Message("ignored: {kept} has the same number", kept=kept))
+            )
             if old < ours:
                 self._retired.add(new_id)
                 return False
@@ -241,7 +244,7 @@ class Writer:
 
     def finish(self, progress: Progress) -> None:
         db = self._db
-        progress("Writing the filters", 0, None)
+        progress(Message("Writing the filters"), 0, None)
         self.removed = sum(
             not db.execute("SELECT 1 FROM companies WHERE corporate_number = ?", (str(n),)).get
             for n in self._retired_numbers
@@ -252,7 +255,7 @@ class Writer:
             reading = thread.submit(layers.read_tail, self._log, self._marks)
             Vocabulary(db).add_gathered()
             self._merge_text(is_small, progress)
-            progress("Indexing the changes", 0, None)
+            progress(Message("Indexing the changes"), 0, None)
             tail = reading.result()
         layers.add_tail(db, self._bitmaps, self._log, tail, self._first_new)
         self._marks = tail.marks
@@ -260,7 +263,9 @@ class Writer:
         self._write_meta()
         db.execute("COMMIT")
         if not is_small:
-            frequent.recount(db, lambda done, of: progress("Counting words", done, done / of))
+            frequent.recount(
+                db, lambda done, of: progress(Message("Counting words"), done, done / of)
+            )
         self.close()
 
     def _merge_text(self, is_small: bool, progress: Progress) -> None:
@@ -270,7 +275,7 @@ class Writer:
             for table in _FTS_TABLES:  # a bounded share of the merging, so segments stay few
                 db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', 200)")
         else:
-            progress("Merging the text index", 0, None)
+            progress(Message("Merging the text index"), 0, None)
             merges = (
                 f"INSERT INTO {table} ({table}) VALUES ('optimize');" for table in _FTS_TABLES
             )

@@ -13,6 +13,7 @@ from jp_enterprise_query.ingest.records import Candidate, RowReader
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.japanese.units import UNIT
+from jp_enterprise_query.wording import Message
 
 # Given a header, the titles above it and the first rows below it.
 ReaderFor = Callable[[list[str], Sequence[Row], Sequence[Row]], Columns]
@@ -43,7 +44,7 @@ def above_header(titles: Sequence[Row]) -> Iterator[Row]:
     """Those that are companies rather than titles, to be rejected."""
     for row in titles:
         if any(map(number_in, row.cells)):
-            yield row._replace(problem="this row stands above the header")
+            yield row._replace(problem=Message("this row stands above the header"))
 
 
 def read_blocks(

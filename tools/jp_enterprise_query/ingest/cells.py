@@ -13,6 +13,7 @@ from jp_enterprise_query.files.spreadsheets import without_protection
 from jp_enterprise_query.ingest.records import Record, Rejected
 from jp_enterprise_query.japanese.amounts import is_blank
 from jp_enterprise_query.japanese.units import UNSTATED, are_too_small_for_yen, written_unit
+from jp_enterprise_query.wording import Message
 
 DITTO_MARKS = frozenset(["同上", "〃", "″", "々", "仝", "上に同じ", "上記に同じ"])
 
@@ -54,12 +55,14 @@ def read_cells(
                     continue
             except ValueError as error:
                 if field == "corporate_number":
-                    raise Rejected(f"corporate number {text[:40]!r}: {error}") from None
+                    raise Rejected(
+                        Message("corporate number {text!r}: {error}", text=text[:40], error=error)
+                    ) from None
                 unread.append(field)
         if not is_blank(text):
             values[EXTRA + column.header] = text
     if "corporate_number" not in values:
-        raise Rejected("no corporate number")
+        raise Rejected(Message("no corporate number"))
     join_address(values)
     number, date = str(values["corporate_number"]), str(values.get("updated", date))
     return Record(number, values, source, date, unread, None, units, headers)

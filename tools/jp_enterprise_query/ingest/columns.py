@@ -11,6 +11,7 @@ from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.files.spreadsheets import without_protection
 from jp_enterprise_query.ingest.cells import read_cells
 from jp_enterprise_query.ingest.records import Record, Rejected
+from jp_enterprise_query.wording import Message
 
 NUMBER = "corporate_number"
 
@@ -47,8 +48,12 @@ class Columns:
         cells = with_row_units(row.cells, self.units) if self.units else row.cells
         if any(map(str.strip, cells[len(self.columns) :])):
             raise Rejected(
-                f"{len(cells)} cells under {len(self.columns)} headers: "
-                "a delimiter inside a value needs quotes"
+                Message(
+                    "{cells} cells under {headers} headers: a delimiter inside a value needs "
+                    "quotes",
+                    cells=len(cells),
+                    headers=len(self.columns),
+                )
             )
         filled = [(column, cells[n]) for n, column in self._best_first if n < len(cells)]
         return read_cells(filled, self.source, self.date, self.headers)
@@ -112,8 +117,14 @@ def notes_on_unused(columns: Sequence[Column]) -> Iterator[str]:
         if field not in given:
             field = "address" if field in (TOWN, STREET) else field
             yield (
-                f"{column.header} is kept under `extra`. If it is the company's {field}, "
-                f"add --map '{column.header}={field}'."
+                Message(
+                    "{header} is kept under `extra`. If it is the company's {field}, add --map "
+                    "'{header}={field}'.",
+                    header=column.header,
+                    field=field,
+                )
             )
         elif column.header.endswith(")") and " (column " in column.header:
-            yield f"{column.header} repeats a header, and is only kept under `extra`."
+            yield Message(
+                "{header} repeats a header, and is only kept under `extra`.", header=column.header
+            )

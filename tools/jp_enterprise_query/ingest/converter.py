@@ -23,6 +23,7 @@ from jp_enterprise_query.ingest.outcome import Outcome
 from jp_enterprise_query.ingest.records import Conflict, Record, Rejected, Skipped
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.withdrawals import Withdrawals
+from jp_enterprise_query.wording import Message, joined
 
 
 @dataclass(slots=True)
@@ -139,7 +140,9 @@ class Converter:
         record, conflicts = source_named(job.source).combine(chain([first], every))
         if conflicts:
             table, lines = job.row(used[0])[0], (str(job.row(row)[2].line) for row in used[:10])
-            reason = f"rows of {table} that disagree, on lines {', '.join(lines)}"
+            reason = Message(
+                "rows of {table} that disagree, on lines {lines}", table=table, lines=joined(lines)
+            )
             for conflict in conflicts:
                 conflict.reason = reason
         return record, used, conflicts
@@ -150,7 +153,7 @@ class Converter:
         (_, reader, row), source = job.row(packed), source_named(job.source)
         try:
             if job.is_outdated:
-                raise Skipped("an older edition than the one that is loaded")
+                raise Skipped(Message("an older edition than the one that is loaded"))
             source.screen(row)
             if row.problem:
                 raise Rejected(row.problem)
@@ -186,7 +189,14 @@ class Converter:
         try:
             document = self._store.read(file, partial(_as_first_imported, record))
         except BrokenFile as error:
-            raise Rejected(f"fix {file} first; line {error.line}: {error.reason}") from None
+            raise Rejected(
+                Message(
+                    "fix {file} first; line {line}: {reason}",
+                    file=file,
+                    line=error.line,
+                    reason=error.reason,
+                )
+            ) from None
         company = companies[record.number] = _OpenCompany(file, document, stamp, _copy_of(document))
         return company
 
@@ -212,19 +222,19 @@ class Converter:
             merge(document, record, self._today)
             if filing and not filing.is_correction:
                 missed += (c for c in events.announced(record) if not self._log.has(c))
-            raise Skipped("history, or older than the register's last word")
+            raise Skipped(Message("history, or older than the register's last word"))
         return self._merge(record, document, company, outcome)
 
     def _create(self, record: Record, company: _OpenCompany, limited_to: Sequence[str]) -> Document:
         if self._withdrawals.bars(record):
-            raise Skipped("a number that the register has withdrawn")
+            raise Skipped(Message("a number that the register has withdrawn"))
         if not source_named(record.source).creates_companies:
-            raise Skipped("a company that is not here")
+            raise Skipped(Message("a company that is not here"))
         if "name" not in record.values:
-            raise Rejected("no company name")
+            raise Rejected(Message("no company name"))
         document = create(record, self._today)
         if limited_to and document.prefecture not in limited_to:
-            raise Skipped("a company outside this folder's prefectures")
+            raise Skipped(Message("a company outside this folder's prefectures"))
         if record.filing:
             company.changes += events.announced(record)
         elif record.source in self._known_sources:
@@ -260,7 +270,7 @@ class Converter:
         if self._withdrawals.add(record):
             missed += events.announced(record)
         if document is None or is_outdated(document, record):
-            raise Skipped("the withdrawal of a number that is not here")
+            raise Skipped(Message("the withdrawal of a number that is not here"))
         has_others = list(document.provenance.sources) != [record.source]
         company.set_aside |= has_others or document.has_edits()
         company.document = None

@@ -42,6 +42,7 @@ def by_company(
                 yield number, [row for _, row in its]
         except (apsw.FullError, apsw.IOError, apsw.CantOpenError) as error:
             raise CompanyError(
-                f"The file's rows could not be sorted in the temporary folder ({error}). "
-                "Free some disk space there, or name another with TMPDIR."
+                "The file's rows could not be sorted in the temporary folder ({error}). Free some "
+                "disk space there, or name another with TMPDIR.",
+                error=error,
             ) from error

@@ -36,7 +36,7 @@ from jp_enterprise_query.ingest.rosters import Rosters
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.sources.own_list import UNNAMED
 from jp_enterprise_query.ingest.summary import ImportSummary
-from jp_enterprise_query.wording import counted
+from jp_enterprise_query.wording import Message, counted
 
 _SMALL_INPUT = 200_000  # bytes; done sooner than workers start
 _FEW_COMPANIES = 500  # likewise
@@ -128,18 +128,25 @@ class _Import:
             entry = {"time": time.strftime("%Y-%m-%d %H:%M:%S"), "files": self._sources}
             append_text(self._log, json.dumps(entry | summary.counts(), ensure_ascii=False) + "\n")
         summary.notes += (
-            f"For {counted(count, 'company')}, a bare {field} was too small to be yen beside the "
-            f"known one, and was not applied. {advice_on_units(field)}"
+            Message(
+                "For {companies}, a bare {field} was too small to be yen beside the known one, and "
+                "was not applied. {advice}",
+                companies=counted(count, "company"),
+                field=field,
+                advice=advice_on_units(field),
+            )
             for field, count in summary.too_small.items()
         )
         if starts_pack and not fresh:
             summary.notes.append(
-                "The earlier files are still loose. `company pack` moves them too."
+                Message("The earlier files are still loose. `company pack` moves them too.")
             )
         elif summary.written >= _MANY_FILES and not self._store.pack:
             summary.notes.append(
-                "Each company's file takes a block of the disk. `company pack` keeps them all in "
-                "one file, in a fraction of the space, and later imports are faster."
+                Message(
+                    "Each company's file takes a block of the disk. `company pack` keeps them all "
+                    "in one file, in a fraction of the space, and later imports are faster."
+                )
             )
         summary.notes += self._ledger.freshness().notes()
         return summary
@@ -157,13 +164,15 @@ class _Import:
     def _check(self, edition: Edition) -> None:
         if self._options.prune and edition.is_difference:
             raise BadRequest(
-                f"{edition.file} is a difference file, which lists only what changed, so --prune "
-                "would remove everything else. Use --prune with a full file."
+                "{file} is a difference file, which lists only what changed, so --prune would "
+                "remove everything else. Use --prune with a full file.",
+                file=edition.file,
             )
         if self._options.prune and edition.source == UNNAMED:
             raise BadRequest(
-                f"{edition.file} has no name but a date or a version, so --prune cannot tell which "
-                "list it is an edition of. Name each edition like customers_2026-01.csv."
+                "{file} has no name but a date or a version, so --prune cannot tell which list it "
+                "is an edition of. Name each edition like customers_2026-01.csv.",
+                file=edition.file,
             )
 
     def _convert(self, writer: Writer | None) -> None:

@@ -1,6 +1,7 @@
 """Dealing a file's rows out to the workers by number, so that no two ever touch one company."""
 
 import marshal
+import pickle
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,6 +17,7 @@ from jp_enterprise_query.ingest.grouping import by_company
 from jp_enterprise_query.ingest.records import Edition, Input, RowReader
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.japanese.identifiers import number_in
+from jp_enterprise_query.wording import Message
 
 _COMPANIES_PER_JOB = 2000
 _BYTES_PER_JOB = 2_500_000
@@ -47,9 +49,9 @@ class Job(NamedTuple):
     numbers: Sequence[int] = ()  # of its companies
 
     def row(self, packed: bytes) -> JobRow:
-        position, row = marshal.loads(packed)
+        position, row, problem = marshal.loads(packed)
         table, reader = self.readers[position]
-        return table, reader, _row(row)
+        return table, reader, _row((*row, problem and pickle.loads(problem)))
 
 
 @dataclass
@@ -75,10 +77,10 @@ def jobs_of(
     job = Job([], [], source.name, listing.edition.limited_to)
     companies: Iterator[_Company]
     if is_streamed := source.has_history:
-        rows = _packed(tables, listing, job.readers, partial(report, "Importing"))
+        rows = _packed(tables, listing, job.readers, partial(report, Message("Importing")))
         companies = ((number, [row]) for number, row in rows)
     else:
-        rows = _packed(tables, listing, job.readers, partial(report, "Reading"))
+        rows = _packed(tables, listing, job.readers, partial(report, Message("Reading")))
         companies = by_company(rows, keep_order=source.creates_companies)
         companies = chain(list(islice(companies, 1)), companies)  # which reads every row
         job = job._replace(is_outdated=source.keeps_roster and not admit(listing))
@@ -86,7 +88,7 @@ def jobs_of(
     done = count = size = 0
     for number, its_rows in companies:
         if not (is_streamed or count):
-            report("Importing", done, done / listing.edition.rows)
+            report(Message("Importing"), done, done / listing.edition.rows)
         dealt[_lane(number, lanes)].append((number, its_rows))
         done, count, size = done + len(its_rows), count + 1, size + sum(map(len, its_rows))
         if count >= _COMPANIES_PER_JOB * lanes or size >= _BYTES_PER_JOB * lanes:
@@ -103,7 +105,11 @@ def _filled(job: Job, dealt: list[_Company]) -> Job:
 def jobs_for_absent(absent: Absent, lanes: int, report: Report) -> Iterator[tuple[int, Job]]:
     remaining, done = iter(absent.numbers), 0
     while numbers := list(islice(remaining, _COMPANIES_PER_JOB * lanes)):
-        report(f"Updating those that {absent.source} lacks", done, done / len(absent.numbers))
+        report(
+            Message("Updating those that {source} lacks", source=absent.source),
+            done,
+            done / len(absent.numbers),
+        )
         done += len(numbers)
         for lane in range(lanes):
             its = absent._replace(numbers=BitMap64(n for n in numbers if _lane(n, lanes) == lane))
@@ -140,4 +146,5 @@ def _packed(
             if listing.edition.rows % _COMPANIES_PER_JOB == 0:
                 report(listing.edition.rows, table.progress())
             listing.edition.rows += 1
-            yield number, marshal.dumps((position, tuple(row)))
+            problem = row.problem and pickle.dumps(row.problem)  # a Message does not marshal
+            yield number, marshal.dumps((position, row[:-1], problem))

@@ -25,7 +25,7 @@ from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.writer import Restamp
 from jp_enterprise_query.portions import portions
-from jp_enterprise_query.wording import counted
+from jp_enterprise_query.wording import Message, counted
 
 _FILES_PER_BATCH = 5000
 _BYTES_PER_FILE = 4096
@@ -56,7 +56,7 @@ def pack(folder: DataFolder, progress: Progress = silent) -> PackSummary:
         files = (file for file in _filed(store.loose) if file[-16:-3] not in contested)
         with writing(folder, progress, fresh=False) as writer:
             for portion in portions(files, _FILES_PER_BATCH):
-                progress("Packing", packed, packed / (total or 1))
+                progress(Message("Packing"), packed, packed / (total or 1))
                 writer.restamp(moved := _move_into(store.pack, store.loose, portion))
                 packed += len(moved)
         for name in FOLDERS.values():
@@ -93,7 +93,11 @@ def unpack(folder: DataFolder, numbers: Sequence[str]) -> list[str]:
         store = Store(folder.companies)
         files = {number: file for number in numbers if (file := store.find(number))}
         if missing := [number for number in numbers if number not in files]:
-            raise BadRequest(f"{missing[0]} is not in {folder.root}, so nothing was unpacked.")
+            raise BadRequest(
+                "{number} is not in {folder}, so nothing was unpacked.",
+                number=missing[0],
+                folder=folder.root,
+            )
         for file in files.values():
             if store.pack and not store.loose.exists(file):
                 store.loose.write(file, store.pack.read(file))
@@ -119,7 +123,7 @@ def unpack_all(folder: DataFolder, progress: Progress = silent) -> int:
         build.synchronise(folder, progress)
         with writing(folder, progress, fresh=False) as writer:
             for portion in portions(store.packed_stamps(), _FILES_PER_BATCH):
-                progress("Unpacking", written, written / total)
+                progress(Message("Unpacking"), written, written / total)
                 writer.restamp(_copy_out(store.pack, store.loose, dict(portion)))
                 written += len(portion)
         if hasattr(os, "sync"):
@@ -141,8 +145,12 @@ def _check_room(folder: DataFolder, files: int) -> None:
     needed = files * _BYTES_PER_FILE + (folder.db.stat().st_size if folder.db.exists() else 0)
     if (free := shutil.disk_usage(folder.root).free) < needed:
         raise CompanyError(
-            f"{counted(files, 'file')} need about {needed / 1e9:,.1f} GB, and {folder.root} has "
-            f"{free / 1e9:,.1f} GB free. Free some disk space, or unpack only some numbers."
+            "{files} need about {needed:,.1f} GB, and {folder} has {free:,.1f} GB free. Free some "
+            "disk space, or unpack only some numbers.",
+            files=counted(files, "file"),
+            needed=needed / 1000000000.0,
+            folder=folder.root,
+            free=free / 1000000000.0,
         )
 
 
@@ -163,8 +171,11 @@ def _salvage(folder: DataFolder, store: Store, pack: Pack) -> str:
                 if not store.loose.exists(found):
                     store.loose.write(found, pack.read(found))
                 saved += 1
-    return (
-        f"{folder.pack} is damaged, and was kept. Of {counted(len(numbers), 'company')}, {saved:,} "
-        f"now have loose files. Move the pack out of {folder.root}, and import your sources again "
-        "to bring back the rest."
+    return Message(
+        "{pack} is damaged, and was kept. Of {companies}, {saved:,} now have loose files. Move the "
+        "pack out of {folder}, and import your sources again to bring back the rest.",
+        pack=folder.pack,
+        companies=counted(len(numbers), "company"),
+        saved=saved,
+        folder=folder.root,
     )

@@ -15,6 +15,7 @@ from jp_enterprise_query.ingest.ledger import is_whole
 from jp_enterprise_query.ingest.records import Edition
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.portions import portions
+from jp_enterprise_query.wording import Message
 
 # A full file of a source with history lacks only the few that were withdrawn or moved away.
 _MOST_MISSING, _MOST_MISSING_SHARE = 100, 0.05
@@ -34,8 +35,12 @@ class Pruning:
             for source in {each.source for each in editions} - {each.source for each in partial}
         }
         self.objections = [
-            f"Nothing of {each.source} was pruned: {each.file} is only a part of the whole file. "
-            "Give all of its parts, unedited, in one command."
+            Message(
+                "Nothing of {source} was pruned: {file} is only a part of the whole file. Give all "
+                "of its parts, unedited, in one command.",
+                source=each.source,
+                file=each.file,
+            )
             for each in partial[:1]
         ]
         self.files: list[str] = []
@@ -44,13 +49,21 @@ class Pruning:
             missing = [(file, number) for file, number, of in found if of == source]
             if source_named(source).has_history and self._is_cut_short(source, missing):
                 self.objections.append(
-                    f"Nothing of {source} was pruned: {len(missing):,} companies are missing, so "
-                    "the file is probably cut short, or only a part of the whole file."
+                    Message(
+                        "Nothing of {source} was pruned: {count:,} companies are missing, so the "
+                        "file is probably cut short, or only a part of the whole file.",
+                        source=source,
+                        count=len(missing),
+                    )
                 )
             elif len(missing) > len(self._numbers(source)) and self._is_numbered_copy(source):
                 self.objections.append(
-                    f"Nothing of {source} was pruned: most of its companies are missing, so the "
-                    "number in brackets may mark a part. If the file is whole, remove that number."
+                    Message(
+                        "Nothing of {source} was pruned: most of its companies are missing, so the "
+                        "number in brackets may mark a part. If the file is whole, remove that "
+                        "number.",
+                        source=source,
+                    )
                 )
             else:
                 self.files += (file for file, _ in missing)
@@ -58,8 +71,11 @@ class Pruning:
         self.is_allowed = not unnumbered
         if unnumbered:
             self.objections.append(
-                f"Nothing was pruned: {unnumbered:,} rejected rows have no readable number, so "
-                "their companies would look missing. Fix those rows first."
+                Message(
+                    "Nothing was pruned: {unnumbered:,} rejected rows have no readable number, so "
+                    "their companies would look missing. Fix those rows first.",
+                    unnumbered=unnumbered,
+                )
             )
 
     def _numbers(self, source: str | None = None) -> np.ndarray:

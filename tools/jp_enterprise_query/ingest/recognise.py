@@ -10,6 +10,7 @@ from jp_enterprise_query.files.tables import read_tables
 from jp_enterprise_query.ingest import sources
 from jp_enterprise_query.ingest.labelled import labels_of
 from jp_enterprise_query.ingest.records import Candidate, Input
+from jp_enterprise_query.wording import Message, joined
 
 _SAMPLE_ROWS = 200
 
@@ -27,7 +28,11 @@ def inputs(
         if recognised := sources.recognise(candidate):
             found = True
             notes += (
-                f"{table.name} has no column {header}, so its --map changed nothing there."
+                Message(
+                    "{name} has no column {header}, so its --map changed nothing there.",
+                    name=table.name,
+                    header=header,
+                )
                 for header in headers.unmatched(_possible_headers(candidate))
             )
             yield recognised
@@ -36,11 +41,16 @@ def inputs(
     if not found:
         widest = max(ignored[0].sample[:10], key=lambda row: len(row.cells))
         raise BadRequest(
-            f"{ignored[0].table.name} has no column of corporate numbers among: "
-            f"{', '.join(widest.cells)[:200]}\nName it with --map HEADER=corporate_number, or "
-            "find the numbers first with `company match FILE --out matched.csv`."
+            "{name} has no column of corporate numbers among: {headings}\nName it with --map "
+            "HEADER=corporate_number, or find the numbers first with `company match FILE --out "
+            "matched.csv`.",
+            name=ignored[0].table.name,
+            headings=joined(widest.cells)[:200],
         )
-    notes += (f"{each.table.name} has no corporate numbers, and was left out." for each in ignored)
+    notes += (
+        Message("{name} has no corporate numbers, and was left out.", name=each.table.name)
+        for each in ignored
+    )
 
 
 def _possible_headers(candidate: Candidate) -> Iterator[str]:

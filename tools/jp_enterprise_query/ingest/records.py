@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.files.rows import Row, Table
+from jp_enterprise_query.wording import Message
 
 
 @dataclass(slots=True)
@@ -47,7 +48,7 @@ class _Disagreement(NamedTuple):
 class Conflict(_Disagreement):
     """An imported value that gave way to a hand edit, or to another row of its file."""
 
-    reason = "a hand edit"  # outside the tuple, which programs unpack as four
+    reason = Message("a hand edit")  # outside the tuple, which programs unpack as four
 
 
 class Rejected(Exception):

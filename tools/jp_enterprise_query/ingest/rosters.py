@@ -17,13 +17,9 @@ from jp_enterprise_query.ingest.jobs import Absent, Listing
 from jp_enterprise_query.ingest.records import is_older
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.sources.source import Source
-from jp_enterprise_query.wording import counted
+from jp_enterprise_query.wording import Message, counted
 
 _FEW = 100  # companies may leave a source at once; more only if they are less than half of it
-_ON_PARTS = (
-    "{} was read as a later edition than the file before it. If the two are parts of one, join "
-    "them or put them in one zip, and import that."
-)
 
 
 @dataclass
@@ -57,7 +53,15 @@ class Rosters:
             if not (is_same and (source.parts > 1 or (topic and part not in roster.parts))):
                 roster.earlier |= roster.listed
                 roster.date, roster.parts, roster.listed = edition.date, {}, BitMap64()
-                self._notes += [_ON_PARTS.format(edition.file)] * (is_same and follows)
+                if is_same and follows:
+                    self._notes.append(
+                        Message(
+                            "{file} was read as a later edition than the file before it. If the "
+                            "two are parts of one, join them or put them in one zip, and import "
+                            "that.",
+                            file=edition.file,
+                        )
+                    )
             roster.listed |= numbers
             roster.parts[part] = listing.unnumbered <= source.most_unnumbered * edition.rows
             self._entered[source.name, topic] = roster
@@ -71,7 +75,7 @@ class Rosters:
             source = source_named(name)
             gone = roster.earlier - roster.listed
             if objection := self._objection(source, roster, gone):
-                self._notes.append(f"{' '.join(filter(None, (name, topic)))}: {objection}")
+                self._notes.append(f"{' '.join(filter(None, (name, topic)))}: " + objection)
                 del self._entered[name, topic]
             elif gone := everyone() - roster.listed if source.covers_everyone else gone:
                 yield Absent(name, roster.date, topic, gone)
@@ -83,16 +87,24 @@ class Rosters:
             self._save(source)
 
     def _objection(self, source: Source, roster: _Roster, gone: BitMap64) -> str:
-        kept = "so the companies that it lacks were left as they are"
         if len(roster.parts) < source.parts and source.name not in self._whole:
-            return (
-                f"Only {len(roster.parts)} of this edition's {source.parts} parts are in, {kept}."
+            return Message(
+                "Only {count} of this edition's {parts} parts are in, so the companies that it "
+                "lacks were left as they are.",
+                count=len(roster.parts),
+                parts=source.parts,
             )
         if not all(roster.parts.values()) and (gone or source.covers_everyone):
-            return f"This edition has rows with no readable number, {kept}."
+            return Message(
+                "This edition has rows with no readable number, so the companies that it lacks "
+                "were left as they are."
+            )
         if len(gone) > max(_FEW, len(roster.listed)):
-            lacks = counted(len(gone), "company")
-            return f"This edition lacks {lacks} of the last and may be only a part, {kept}."
+            return Message(
+                "This edition lacks {companies} of the last and may be only a part, so the "
+                "companies that it lacks were left as they are.",
+                companies=counted(len(gone), "company"),
+            )
         return ""
 
     def _of(self, source: str) -> dict[str, _Roster]:

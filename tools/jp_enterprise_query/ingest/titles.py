@@ -15,6 +15,7 @@ from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.units import UNIT
 from jp_enterprise_query.japanese.yen import in_man
+from jp_enterprise_query.wording import Message
 
 _DAY = r"((?:(?:令和|平成) ?[0-9元]+|[0-9]{4}) ?[年/.-][0-9年月日/. -]*[0-9月日])"
 _AS_OF = re.compile(rf"{_DAY}末? ?(?:現在|時点)|(?:(?:基準|作成|出力|更新)日時?|as of)\W*{_DAY}")
@@ -47,24 +48,55 @@ def with_unit(
     """A column of amounts with the unit of its bare figures settled, and a note on that."""
     figures = [figure for cell in cells if (figure := bare_figure(column, cell))]
     doubtful = replace(column, is_unit_in_doubt=True)
-    advice = f"so its bare figures were not applied. {advice_on_units(column.field)}"
+    heading, advice = column.header, advice_on_units(column.field)
     for row in reversed(titles):
         text = _text_of(row)
         if _A_CURRENCY.search(text) and is_foreign_money(text) and not _named_unit(column, text):
-            return doubtful, f"Line {row.line} names another currency for {column.header}, {advice}"
+            return (
+                doubtful,
+                Message(
+                    "Line {line} names another currency for {heading}, so its bare figures were "
+                    "not applied. {advice}",
+                    line=row.line,
+                    heading=heading,
+                    advice=advice,
+                ),
+            )
         unit = _named_unit(column, text) or _unit_above(column, row, header)
         if not unit and (unit := _unit_of_the_table(text)):
             usual, is_another_s = median_high(figures or [0]), _names_another_amount(column, text)
             if is_another_s and (unit == 1 or usual >= _PLAINLY_YEN):
                 continue
             if is_another_s or (unit > 1 and _look_like_yen(usual, unit, column, header)):
-                doubt = f"The unit on line {row.line} may not be {column.header}'s"
-                return doubtful, f"{doubt}, {advice}"
+                return (
+                    doubtful,
+                    Message(
+                        "The unit on line {line} may not be {heading}'s, so its bare figures were "
+                        "not applied. {advice}",
+                        line=row.line,
+                        heading=heading,
+                        advice=advice,
+                    ),
+                )
         if unit:
-            note = f"{column.header} is read in units of {in_man(unit)}, as line {row.line} says."
+            note = Message(
+                "{header} is read in units of {amount}, as line {line} says.",
+                header=column.header,
+                amount=in_man(unit),
+                line=row.line,
+            )
             return replace(column, yen_unit=unit), note if unit > 1 else ""
     if look_too_small(column, figures):
-        return doubtful, f"{column.header} has amounts too small to be yen ({figures[0]}), {advice}"
+        return (
+            doubtful,
+            Message(
+                "{header} has amounts too small to be yen ({figure}), so its bare figures were not "
+                "applied. {advice}",
+                header=column.header,
+                figure=figures[0],
+                advice=advice,
+            ),
+        )
     return column, ""
 
 
@@ -72,7 +104,11 @@ def unless_in_thousands(column: Column, titles: Sequence[Row]) -> tuple[Column, 
     """A headcount in thousands is too coarse to apply, so its column is only kept."""
     for row in titles if column.field == "employees" else ():
         if _THOUSANDS_OF_PEOPLE.search(_text_of(row)):
-            note = f"Line {row.line} counts in thousands, so {column.header} was not applied."
+            note = Message(
+                "Line {line} counts in thousands, so {header} was not applied.",
+                line=row.line,
+                header=column.header,
+            )
             return replace(column, field=None), note
     return column, ""
 

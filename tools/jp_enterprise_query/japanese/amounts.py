@@ -7,6 +7,7 @@ import re
 from decimal import Decimal
 
 from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.wording import Message
 
 _LONGEST = 1000
 _MOST_DIGITS = 18  # what fits SQLite's integers
@@ -111,26 +112,30 @@ def read_yen(text: str, unit: int = 1) -> int:
     body, notes = _without_remarks(text)
     found = re.fullmatch(_YEN, body)
     if not found:
-        raise ValueError(_refusal(body, "an amount in yen"))
+        raise ValueError(_refusal(body) or Message("not an amount in yen"))
     figure = _figure(found)
     if re.fullmatch("千円|百万円", body.strip(" :")):
-        raise ValueError("a unit without a figure")
+        raise ValueError(Message("a unit without a figure"))
     if any(note.startswith(("以上", "以下", "未満")) for note in notes):
-        raise ValueError("a range, not one figure")
+        raise ValueError(Message("a range, not one figure"))
 
     if found["yen"]:
         return _as_written(figure)
     if any(re.search(_FOREIGN, note) for note in notes):
-        raise ValueError("not in yen")
+        raise ValueError(Message("not in yen"))
     if re.search("[兆億][^万億]+$", figure):
-        raise ValueError("the last part has no unit")  # 1億5000 is usually short for 1億5000万
+        raise ValueError(
+            Message("the last part has no unit")
+        )  # 1億5000 is usually short for 1億5000万
     if re.search("[万億兆]", figure):
         return _as_written(figure)
     if any(re.match("100万|10億", note) for note in notes):
-        raise ValueError("the unit is unclear")  # 1000000(100万円) may only repeat the figure
+        raise ValueError(
+            Message("the unit is unclear")
+        )  # 1000000(100万円) may only repeat the figure
     unit = next(filter(None, map(read_unit, notes)), 1 if found["sign"] else unit)
     if unit != 1 and re.search("[十百千]", figure):
-        raise ValueError("the unit is unclear")  # 5千 under 万円 is 5,000 yen or 5,000万
+        raise ValueError(Message("the unit is unclear"))  # 5千 under 万円 is 5,000 yen or 5,000万
     return _as_written(figure, unit)
 
 
@@ -141,18 +146,18 @@ def read_count(text: str) -> int:
     body, notes = _without_remarks(text)
     found = re.fullmatch(_COUNT, body)
     if not found:
-        raise ValueError(_refusal(body, "a headcount"))
+        raise ValueError(_refusal(body) or Message("not a headcount"))
     if any(re.match("以上|以下|未満|(単位:?)?[百千万][名人]$", note) for note in notes):
-        raise ValueError("a note changes the figure")
+        raise ValueError(Message("a note changes the figure"))
     for note in notes:
         if re.search("含む|除く", note):
             continue
         if re.fullmatch(f"(?:{_SOME_STAFF}|男性|女性)(?:社員|職員)?(?:のみ)?", note):
-            raise ValueError("only some of the staff")
+            raise ValueError(Message("only some of the staff"))
         if re.search("正[社職規]|常勤", body) and re.search(
             f"(?:{_SOME_STAFF})[^0-9]{{0,9}}[0-9]+[名人]", note
         ):
-            raise ValueError("more than one figure")
+            raise ValueError(Message("more than one figure"))
     return _as_written(_figure(found))
 
 
@@ -175,7 +180,7 @@ def is_foreign_money(text: str) -> bool:
 def fold_cell(text: str) -> str:
     """Folded text on one line, with round brackets for every other kind."""
     if len(text) > _LONGEST:
-        raise ValueError("too long")
+        raise ValueError(Message("too long"))
     # NFKC would turn the footnote mark of 120¹ or 120① into a digit.
     text = fold_text(re.sub("[¹²³⁰-⁹①-⑳]+", "()", text)).translate(_BRACKETS)
     # Only in pairs: >100 is a range.
@@ -222,19 +227,19 @@ def _figure(found: re.Match[str]) -> str:
     return found["figure"].strip().translate(_EVERYDAY)
 
 
-def _refusal(body: str, wanted: str) -> str:
+def _refusal(body: str) -> str:
     if re.match("[-△▲] ?[0-9]", body):
-        return "negative"
+        return Message("negative")
     if re.search(_RANGE, body):
-        return "a range, not one figure"
+        return Message("a range, not one figure")
     if re.search(_FOREIGN, body):
-        return "not in yen"
-    return f"not {wanted}"
+        return Message("not in yen")
+    return ""
 
 
 def _value(figure: str) -> Decimal:
     if re.search("(?<![〇一二三四五六七八九])[一二三四五六七八九]{2}[十百千]", figure):
-        raise ValueError("a range, not one figure")  # 二三十名 is twenty or thirty
+        raise ValueError(Message("a range, not one figure"))  # 二三十名 is twenty or thirty
     return _sum_of_parts(figure.translate(_DIGITS), _MYRIADS + _PLACES)
 
 
@@ -250,10 +255,10 @@ def _sum_of_parts(figure: str, units: tuple[tuple[str, int], ...]) -> Decimal:
         times = Decimal(1) if size <= 1000 and not before else _sum_of_parts(before, smaller)
         rest = _sum_of_parts(after, smaller) if after else 0
         if rest >= size or re.search("[万億]", before):
-            raise ValueError("more than one figure")
+            raise ValueError(Message("more than one figure"))
         return times * size + rest
     if not re.fullmatch(_ARABIC, figure):
-        raise ValueError("not one well-formed number")
+        raise ValueError(Message("not one well-formed number"))
     return Decimal(figure.replace(",", ""))
 
 
@@ -263,13 +268,13 @@ def _as_written(figure: str, unit: int = 1) -> int:
         # 1,234万 and 1,234百万 are everyday figures. 1,234億 is rare enough for 1.234億 to be a
         # fraction, but a fraction has no use for the last zero of 1.500億.
         if decimals.endswith("0") or not (mark or unit >= 10**8):
-            raise ValueError("the point may separate thousands")
+            raise ValueError(Message("the point may separate thousands"))
     return _whole(_value(figure) * unit)
 
 
 def _whole(number: Decimal | int) -> int:
     if number >= 10**_MOST_DIGITS:
-        raise ValueError("too large")
+        raise ValueError(Message("too large"))
     if number != int(number):
-        raise ValueError("not a whole number")
+        raise ValueError(Message("not a whole number"))
     return int(number)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from jp_enterprise_query.japanese.amounts import fold_cell, read_numeral, split_notes
+from jp_enterprise_query.wording import Message
 
 # 金剛組 was founded in 578. Years outside this are placeholders, like 0001 and 9999.
 _YEARS = range(500, 2101)
@@ -83,20 +84,20 @@ def read_date(text: str) -> str:
     text = re.sub(_OLD_ERA, r"\1年\2", fold_cell(text))
     body, notes = split_notes(_incorporation(text) or text)
     if any(re.fullmatch(r"頃|ごろ|予定|推定|\?", note) for note in notes):
-        raise ValueError("a period or an estimate, not one date")
+        raise ValueError(Message("a period or an estimate, not one date"))
     body = re.sub(f"^(?:{_LABEL}[ :・/は]*)+", "", re.sub(_TIME, "", body))
     if re.fullmatch(r"[0-9]{5}(\.[0-9]+)?", body):
         day = _EXCEL_DAY_ZERO + timedelta(days=int(body[:5]))
         return _checked(day.year, day.month, day.day)
     if re.fullmatch(r"[0-9]{4}\.1", body):
-        raise ValueError("January, or October with its zero dropped by Excel")
+        raise ValueError(Message("January, or October with its zero dropped by Excel"))
     body = re.sub(r"^([0-9]+)\.0$", r"\1", body)
 
     before_label = re.split(f"に?{_LABEL}", body)[0].rstrip(" 、,。/")
     whole = (re.fullmatch(notation, before_label) for notation in _NOTATIONS)
     found = next(filter(None, whole), None) or re.match(_IN_WORDS, body)
     if not found:
-        raise ValueError("not a date")
+        raise ValueError(Message("not a date"))
     year = _year(found)
     _check_remark(body[found.end() :].strip(), year)
     month, day_of_month = (
@@ -117,7 +118,7 @@ def read_month(text: str) -> int:
         return month
     with suppress(ValueError):
         return int(read_date(text.removesuffix("末"))[5:7])
-    raise ValueError("not a month from 1 to 12")
+    raise ValueError(Message("not a month from 1 to 12"))
 
 
 def _incorporation(text: str) -> str | None:
@@ -137,7 +138,7 @@ def _incorporation(text: str) -> str | None:
     if re.fullmatch(r"D ?\((?:I[ :は]*D|D[ に]*I)\)", shape):
         # 1912年(設立1951年) leaves out 創業, but only an earlier date can be that.
         if read_date(dates[0][0])[:4] > read_date(dates[1][0])[:4]:
-            raise ValueError("more than one date")
+            raise ValueError(Message("more than one date"))
         return dates[1][0]
     if re.match("D ?S[:は]", shape):
         return None  # the label belongs to the remark that follows
@@ -149,7 +150,7 @@ def _incorporation(text: str) -> str | None:
     if earlier := re.match(f"({start})(?:ID|DI)[^I]*$", shape):
         return text[dates[earlier[1].count("D")].start() :].replace("(", " ")
     if len(dates) > 1 and re.match("SD|DS", shape) and "I" in shape:
-        raise ValueError("more than one date")
+        raise ValueError(Message("more than one date"))
     return None
 
 
@@ -157,31 +158,31 @@ def _year(found: re.Match[str]) -> int:
     number = 1 if found["year"] == "元" else read_numeral(found["year"])
     if era := found.groupdict().get("era"):
         if not 1 <= number <= len(_ERAS[era]):
-            raise ValueError("the era has no such year")
+            raise ValueError(Message("the era has no such year"))
         return _ERAS[era][number - 1]
     if number < 100 or (number < 1000 and "年" not in found[0]):
-        raise ValueError("the year needs four digits or an era")
+        raise ValueError(Message("the year needs four digits or an era"))
     return number
 
 
 def _check_remark(remark: str, year: int) -> None:
     """Refuse words after a date that make it uncertain."""
     if re.match(f"(?:に?{_LABEL} ?)?(?:{_VAGUE})", remark):
-        raise ValueError("a period or an estimate, not one date")
+        raise ValueError(Message("a period or an estimate, not one date"))
     other_dates = list(re.finditer(_IN_WORDS, remark))
     # A business starts before it is incorporated, so 1948年12月 創業 1896年5月 means 1948.
     if other_dates and re.search("創業|創立", remark) and "設立" not in remark:
         if any(_year(other) > year for other in other_dates):
-            raise ValueError("more than one date")
+            raise ValueError(Message("more than one date"))
     elif other_dates or re.search(f"[0-9]|{_NUMBER}[月日]", remark):
-        raise ValueError("more than one date" if other_dates else "not a date")
+        raise ValueError(Message("more than one date") if other_dates else Message("not a date"))
 
 
 def _checked(year: int, month: int | None, day: int | None) -> str:
     if year not in _YEARS:
-        raise ValueError("no such year")
+        raise ValueError(Message("no such year"))
     try:
         whole = date(year, 1 if month is None else month, 1 if day is None else day).isoformat()
     except (ValueError, OverflowError):
-        raise ValueError("no such date") from None
+        raise ValueError(Message("no such date")) from None
     return whole[: 4 if month is None else 7 if day is None else 10]

@@ -4,6 +4,7 @@ import re
 
 from jp_enterprise_query.japanese.amounts import read_count, read_yen
 from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.wording import Message
 
 _SIGN = re.compile(r"[-△▲+]? ?")
 # With a leading zero or over 15 digits it is a code, which a spreadsheet would spoil.
@@ -24,5 +25,5 @@ def read_figure(text: str, yen_unit: int = 1) -> float:
     elif re.search(r"[円¥\\万億兆]", body):
         size = read_yen(body) / yen_unit
     else:
-        raise ValueError("not a number")
+        raise ValueError(Message("not a number"))
     return -size if text[0] in "-△▲" else float(size)

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from jp_enterprise_query.wording import Message
+
 _LONGEST = 64
 _SEPARATORS = r"[\s\-‐‑‒–—―−ー\u200b\ufeff]"
 
@@ -15,11 +17,11 @@ def read_corporate_number(text: str) -> str:
             text = text.replace(",", "")
         # Never expanded: one rounded number in nine passes the check digit by chance.
         if re.fullmatch(r"[0-9](\.[0-9]+)?[Ee]\+?12", text):
-            raise ValueError("rounded by Excel; export the column as text")
+            raise ValueError(Message("rounded by Excel; export the column as text"))
         if not _is_digits(text, 13):
-            raise ValueError("not 13 digits")
+            raise ValueError(Message("not 13 digits"))
     if int(text[0]) != check_digit(text[1:]):
-        raise ValueError("wrong check digit")
+        raise ValueError(Message("wrong check digit"))
     return text
 
 
@@ -48,7 +50,7 @@ def read_postal_code(text: str) -> str:
         return text.zfill(7)
     if found := re.fullmatch(f"([0-9]{{3}}){_SEPARATORS}*([0-9]{{4}})", text):
         return found[1] + found[2]
-    raise ValueError("not 7 digits")
+    raise ValueError(Message("not 7 digits"))
 
 
 def read_phone(text: str) -> str:
@@ -56,7 +58,7 @@ def read_phone(text: str) -> str:
     if re.fullmatch("[1-9][0-9]{8,9}", cell := _cell_text(text)):
         return f"0{cell}"
     if len(phone_digits(text)) < 5:
-        raise ValueError("not a phone number")
+        raise ValueError(Message("not a phone number"))
     return text
 
 
@@ -70,7 +72,7 @@ def read_securities_code(text: str) -> str:
     """The four characters of a listed company, such as 7203 or 130A, and any fifth."""
     code = _cell_text(text).upper().removesuffix(".T")
     if not re.fullmatch("[1-9][0-9A-Z][0-9][0-9A-Z][0-9]?", code):
-        raise ValueError("not a code such as 7203 or 130A")
+        raise ValueError(Message("not a code such as 7203 or 130A"))
     return code
 
 
@@ -81,6 +83,6 @@ def _is_digits(text: str, length: int) -> bool:
 def _cell_text(text: str) -> str:
     """Undo the ways of keeping digits as text in Excel ('123, ="123") and of failing to (123.0)."""
     if len(text) > _LONGEST:
-        raise ValueError("too long")
+        raise ValueError(Message("too long"))
     text = unicodedata.normalize("NFKC", text).strip().removeprefix("=").strip("'’\"")
     return re.sub(r"\.0+$", "", text)

@@ -17,6 +17,7 @@ from jp_enterprise_query.japanese.municipalities import (
     place_key,
     read_prefecture,
 )
+from jp_enterprise_query.wording import Message, joined
 
 _REGION_WORDS = ("地方", "地区", "地域", "エリア", "チホウ", "region", "area")
 _WHOLE_OF = ("内全域", "下全域", "内一円", "内", "下", "全域", "全体", "一円")  # 大阪市内, 福岡県下
@@ -63,7 +64,9 @@ def resolve_location(text: str) -> tuple[Place, ...]:
     if not places:
         raise BadRequest(_former(text) or _unknown(text, place_key(text)))
     if places[0].street in _VAGUE:
-        raise BadRequest(f"The location {text!r} has no border. Name each city or prefecture.")
+        raise BadRequest(
+            "The location {text!r} has no border. Name each city or prefecture.", text=text
+        )
     return places
 
 
@@ -130,7 +133,11 @@ def _by_name(text: str) -> tuple[Place, ...]:
         places = tuple(dict.fromkeys(_place(area, street) for area in areas))
         if len(places) > 1:
             labels = ", ".join(place.label for place in places)
-            raise BadRequest(f"The location {text!r} is ambiguous. Use one of: {labels}.")
+            raise BadRequest(
+                "The location {text!r} is ambiguous. Use one of: {labels}.",
+                text=text,
+                labels=labels,
+            )
         return places
     return ()
 
@@ -220,7 +227,15 @@ def _former(text: str) -> str:
         if text.removeprefix(prefecture) in (former, without_county(former))
         for city in cities
     ]
-    return f"The location {text!r} no longer exists. It is now in {', '.join(now)}." if now else ""
+    return (
+        Message(
+            "The location {text!r} no longer exists. It is now in {now}.",
+            text=text,
+            now=joined(now),
+        )
+        if now
+        else ""
+    )
 
 
 def _unknown(text: str, key: str) -> str:
@@ -240,10 +255,10 @@ def _unknown(text: str, key: str) -> str:
         stems = [area.bare_keys[0] for area in all_areas() if not area.name and area.bare_keys]
         near[:0] = get_close_matches(key[:-1], stems, cutoff=0.5)
     if key.isdecimal() or not near:
-        advice = (
+        advice = Message(
             "Give a prefecture, city, region or JIS code, such as 東京都, 横浜市, 関西 or 13113."
         )
     else:
         names = list(dict.fromkeys(labels[name] for name in near))[:_MOST_SUGGESTIONS]
-        advice = f"The nearest are {', '.join(names)}."
-    return f"The location {text!r} is unknown. {advice}"
+        advice = Message("The nearest are {names}.", names=joined(names))
+    return Message("The location {text!r} is unknown. {advice}", text=text, advice=advice)

@@ -12,6 +12,7 @@ from jp_enterprise_query.search.filters.conditions import CLOSED, EXCLUSION, REA
 from jp_enterprise_query.search.filters.declaration import FILTERS, Filters, flag_of
 from jp_enterprise_query.search.filters.selection import select
 from jp_enterprise_query.search.groups import count_parts
+from jp_enterprise_query.wording import SEMICOLON, Message, in_english_only, joined
 
 MANY = 1000
 _SPLITS = ("prefecture", "industry", "employees")
@@ -30,8 +31,12 @@ def on_missing_descriptions(index: Index, searched: BitMap) -> Iterator[str]:
     blank = searched.difference_cardinality(index.known("description"))
     if len(searched) - blank < _FEW_DESCRIPTIONS * len(searched):
         yield (
-            f"{blank:,} of the {len(searched):,} companies searched have no description, "
-            "so only their names could match."
+            Message(
+                "{blank:,} of the {count:,} companies searched have no description, so only their "
+                "names could match.",
+                blank=blank,
+                count=len(searched),
+            )
         )
 
 
@@ -44,23 +49,32 @@ def on_nothing(index: Index, filters: Filters, conditions: Sequence[Condition]) 
         return len(select(index, filters, [*kept, *unasked]).rows)
 
     if not index.live:
-        yield "The index holds no companies. Load some with `company import FILE`."
+        yield Message("The index holds no companies. Load some with `company import FILE`.")
     if not (asked and index.live):
         return
     last = next(n for n in range(len(asked)) if not count(asked[: n + 1]))
     if asked[last].stage != EXCLUSION and count(asked, ()):
-        yield "Every company that matches is closed or hidden."
+        yield Message("Every company that matches is closed or hidden.")
         return
     flag, before = asked[last].flag, count(asked[:last])
-    yield f"{flag[0].upper()}{flag[1:]} emptied the result: {before:,} matched before it."
+    flag = in_english_only(flag, lambda text: text[0].upper() + text[1:])
+    yield Message(
+        "{condition} emptied the result: {count:,} matched before it.", condition=flag, count=before
+    )
     if asked[last].hint:
         yield asked[last].hint
     if len(asked) > 1:
         dropped = (
-            f"{count([other for other in asked if other is not each]):,} without {each.flag}"
+            Message(
+                "{count:,} without {condition}",
+                count=count([other for other in asked if other is not each]),
+                condition=each.flag,
+            )
             for each in asked
         )
-        yield f"Dropping one condition would give {'; '.join(dropped)}."
+        yield Message(
+            "Dropping one condition would give {dropped}.", dropped=joined(dropped, SEMICOLON)
+        )
 
 
 def on_many(index: Index, rows: BitMap) -> Iterator[str]:
@@ -81,7 +95,7 @@ def on_many(index: Index, rows: BitMap) -> Iterator[str]:
             splits.append((evenness, found))
     for _, found in sorted(splits, key=lambda split: -split[0])[:_SUGGESTED_SPLITS]:
         options = (f"{_flags(part)} ({count:,})" for part, count in found[:_SUGGESTED_VALUES])
-        yield f"To narrow it, add one of {', '.join(options)}."
+        yield Message("To narrow it, add one of {options}.", options=joined(options))
 
 
 def _known_parts(index: Index, rows: BitMap, name: str) -> list[tuple[Part, int]]:

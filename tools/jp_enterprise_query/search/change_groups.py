@@ -6,7 +6,7 @@ from itertools import product
 
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.changes import KINDS
+from jp_enterprise_query.corpus.changes import KIND_LABELS, KINDS
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.groups import (
@@ -35,7 +35,7 @@ def count_changes(index: Index, history: History, rows: BitMap, view: View) -> G
     months = sorted({month for month, _, _ in events})
     values: dict[str, Sequence[Group]] = {
         "month": [{"month": month} for month in months],
-        "kind": [{"kind": kind} for kind in KINDS],
+        "kind": [{"kind": kind} for kind in KIND_LABELS.values()],
         "field": [part.values for part in in_order],
     }
     names = [axis if isinstance(axis, str) else "field" for axis in axes]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from jp_enterprise_query.corpus.changes import KINDS, Change, ChangeLog
+from jp_enterprise_query.corpus.changes import KIND_LABELS, KINDS, Change, ChangeLog
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields import dates as days
 from jp_enterprise_query.corpus.freshness import Freshness
@@ -18,6 +18,7 @@ from jp_enterprise_query.search.filters.selection import count_estimates, select
 from jp_enterprise_query.search.groups import count_groups, counts_changes
 from jp_enterprise_query.search.history import History
 from jp_enterprise_query.search.page import Hit, Page, View
+from jp_enterprise_query.wording import SEMICOLON, Message, joined
 
 
 def changes(
@@ -31,14 +32,18 @@ def changes(
 ) -> Page:
     """Filters see a company as it is now."""
     if not set(kinds) <= set(KINDS):
-        raise BadRequest(f"--kind takes {', '.join(KINDS)}.")
+        raise BadRequest("--kind takes {kinds}.", kinds=joined(KINDS))
     if view.sort:
         raise BadRequest("Changes come newest first and cannot be sorted. Drop --sort.")
     since, until = period
     first_day = _day("--since", since, days.first_day)
     last_day = "9999" if until is None else _day("--until", until, days.last_day)
     if last_day < first_day:
-        raise BadRequest(f"--until {last_day} is before --since {first_day}.")
+        raise BadRequest(
+            "--until {last_day} is before --since {first_day}.",
+            last_day=last_day,
+            first_day=first_day,
+        )
     by_change = counts_changes(view.group_by)
     with index.reading():
         log, listed = ChangeLog(state), filters.ids or ()
@@ -69,8 +74,12 @@ def changes(
     if kinds:
         applied["kind"] = list(kinds)
     if counts.total():
-        each = ", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS if counts[kind])
-        notes.append(f"The changes are {each}.")
+        each = joined(
+            Message("{count:,} {what}", count=counts[kind], what=KIND_LABELS[kind])
+            for kind in KINDS
+            if counts[kind]
+        )
+        notes.append(Message("The changes are {each}.", each=each))
     applied["covers"], more = _coverage(freshness, first_day)
     notes += more
     hits = tuple(_hit(change, companies) for change in shown)
@@ -86,7 +95,9 @@ def _day(flag: str, typed: str, read: Callable[[str], str]) -> str:
     try:
         return read(str(typed))
     except ValueError as error:
-        raise BadRequest(f"{flag} {str(typed)[:40]} cannot be read: {error}.") from None
+        raise BadRequest(
+            "{flag} {text} cannot be read: {error}.", flag=flag, text=str(typed)[:40], error=error
+        ) from None
 
 
 def _coverage(freshness: Freshness, first_day: str) -> tuple[dict[str, str], list[str]]:
@@ -94,27 +105,38 @@ def _coverage(freshness: Freshness, first_day: str) -> tuple[dict[str, str], lis
     sources = freshness.leading
     if any(dates.has_history for dates in sources):
         start, end = min(each.since for each in sources), freshness.data_date or ""
-        ends = "; ".join(map(str, sources))
-        before = "Of the time before that, only each company's latest change may be known."
+        ends = joined(map(str, sources), SEMICOLON)
+        before = Message("Of the time before that, only each company's latest change may be known.")
     else:  # a list's changes are dated by its imports
         sources = list(freshness.sources.values())
         start = min((dates.since for dates in sources), default="")
         ends = end = max((dates.imported for dates in sources), default="")
-        before = "Nothing earlier is known."
-    notes = []
+        before = Message("Nothing earlier is known.")
+    notes: list[str] = []
     if start and first_day < start:
-        notes.append(f"The record of changes starts on {start}. {before}")
+        notes.append(
+            Message("The record of changes starts on {start}. {before}", start=start, before=before)
+        )
     if end:
         is_past = first_day > max(dates.date for dates in sources) and first_day > end
-        advice = f", before {first_day}. Import newer files to see changes" if is_past else ""
-        notes.append(f"The record of changes ends on {ends}{advice}.")
+        if is_past:
+            notes.append(
+                Message(
+                    "The record of changes ends on {ends}, before {first_day}. Import newer files "
+                    "to see changes.",
+                    ends=ends,
+                    first_day=first_day,
+                )
+            )
+        else:
+            notes.append(Message("The record of changes ends on {ends}.", ends=ends))
     return {key: day for key, day in (("from", start), ("to", end)) if day}, notes
 
 
 def _hit(change: Change, companies: dict[str, Company]) -> Hit:
     number = change.corporate_number
     details = {
-        "change": change.kind,
+        "change": KIND_LABELS[change.kind],
         "date": change.date,
         "effective": change.effective,
         "before": change.before,

@@ -7,7 +7,7 @@ from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.errors import BadRequest, CompanyError, NoIndex
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.wording import some_of
+from jp_enterprise_query.wording import OR, Message, bilingual, joined, some_of
 
 # These are not in schema.yaml, since as headers of a raw file they would mislead.
 _NICKNAMES = {
@@ -81,7 +81,11 @@ def copied_field(index: Index, header: str) -> Field | None:
 def _own_spelt(index: Index, typed: str, spelling: Callable[[str], str]) -> Iterator[Field]:
     alike = [header for header in index.own_columns if spelling(header) == _loosely(typed)]
     if len(alike) > 1:
-        raise BadRequest(f"{typed} may mean {' or '.join(alike)}. Write one of them in full.")
+        raise BadRequest(
+            "{text} may mean {alike}. Write one of them in full.",
+            text=typed,
+            alike=joined(alike, OR),
+        )
     yield from (own_field(index, header) for header in alike)
 
 
@@ -107,16 +111,24 @@ def _unknown(index: Index, typed: str) -> CompanyError:
     for field in load_schema().values():
         if _is_called(field, typed):
             return NoIndex(
-                f"The index was built before {field.name} was a field. Run `company build`, "
-                "and import the files that give it again."
+                "The index was built before {name} was a field. Run `company build`, and import "
+                "the files that give it again.",
+                name=field.name,
             )
     names = [*(field.label for field in index.schema.values()), *index.own_columns]
     near = [name for name in names if len(typed) > 1 and _loosely(typed) in _loosely(name)]
-    message = f"There is no field {typed[:40]!r}. "
-    message += f"Did you mean {' or '.join(dict.fromkeys(near[:3]))}? " if near else ""
-    message += f"The fields are {', '.join(index.schema)}."
+    message: str = Message("There is no field {text!r}. ", text=typed[:40])
+    message += (
+        Message("Did you mean {near}? ", near=joined(dict.fromkeys(near[:3]), OR)) if near else ""
+    )
+    fields = joined(bilingual(name, field.label) for name, field in index.schema.items())
+    message += Message("The fields are {fields}.", fields=fields)
     if index.format == 1:
-        message += "\nTo use your own columns, bring the index up to date with `company build`."
+        message += Message(
+            "\nTo use your own columns, bring the index up to date with `company build`."
+        )
     elif index.own_columns:
-        message += f"\nYour own columns are {some_of(index.own_columns, 30)}."
+        message += Message(
+            "\nYour own columns are {columns}.", columns=some_of(index.own_columns, 30)
+        )
     return BadRequest(message)

@@ -15,6 +15,7 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.crossing import crossed
 from jp_enterprise_query.search.field_names import find_field, plain_name
 from jp_enterprise_query.search.page import Group, Totals, View
+from jp_enterprise_query.wording import Message
 
 MOST_PAIRS = 200_000  # pairs of values that are tried
 IN_LIST, IN_LIST_SHARE = "in_list", "in_list_share"
@@ -59,7 +60,7 @@ def count_groups(index: Index, rows: BitMap, view: View) -> Grouping:
     parts = [parts_of(index, rows, field) for field in fields]
     if len(fields) > 1 and len(parts[0]) * len(parts[1]) > MOST_PAIRS:
         raise BadRequest(
-            f"These two fields have over {MOST_PAIRS:,} pairs of values. Add a filter."
+            "These two fields have over {limit:,} pairs of values. Add a filter.", limit=MOST_PAIRS
         )
 
     def count(among: BitMap, positions: Sequence[int]) -> list[Group]:
@@ -92,7 +93,7 @@ def tabulated(index: Index, rows: BitMap, view: View, count: Counting, fields: i
     [overall] = by() if groups else [{"count": 0}]
     totals = Totals(tuple(map(by, range(fields))), overall) if view.totals and groups else None
     applied = {"compare": {"listed": len(set(view.compare or ())), "found": len(listed)}}
-    notes = ("A company with several values is counted in each of their groups.",)
+    notes = (Message("A company with several values is counted in each of their groups."),)
     overlap = sum(map(figure, groups)) > figure(overall)
     return Grouping(groups, totals, {} if view.compare is None else applied, notes * overlap)
 
@@ -126,7 +127,9 @@ def parts_of(index: Index, rows: BitMap, field: Field) -> list[Part]:
     try:
         return [part for part in field.parts(index, rows) if part.rows.intersect(rows)]
     except ValueError as error:
-        raise BadRequest(f"--group-by {field.name} is too fine: {error}. Add a filter.") from None
+        raise BadRequest(
+            "--group-by {name} is too fine: {error}. Add a filter.", name=field.name, error=error
+        ) from None
 
 
 def count_parts(

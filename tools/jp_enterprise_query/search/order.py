@@ -31,9 +31,13 @@ class Sort(NamedTuple):
         if not typed or text in index.own_columns:
             typed, direction = text, ""
         if (direction := direction.lower()) not in ("", "asc", "desc"):
-            raise BadRequest(f"--sort takes FIELD, FIELD:asc or FIELD:desc, not {text[:40]!r}.")
+            raise BadRequest(
+                "--sort takes FIELD, FIELD:asc or FIELD:desc, not {text!r}.", text=text[:40]
+            )
         if (field := find_field(index, typed)).is_body:
-            raise BadRequest(f"Companies cannot be sorted by {field.name}. Choose another field.")
+            raise BadRequest(
+                "Companies cannot be sorted by {name}. Choose another field.", name=field.name
+            )
         return cls(field, direction == "desc" if direction else field.sorts_down)
 
     def __str__(self) -> str:

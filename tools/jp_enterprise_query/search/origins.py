@@ -8,8 +8,9 @@ from jp_enterprise_query.corpus.front_matter import BrokenFile
 from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.search.page import Hit
+from jp_enterprise_query.wording import Label, Message, joined
 
-HAND_EDIT = "hand edit"
+HAND_EDIT = Label("hand edit")
 
 
 def with_origins(
@@ -22,10 +23,18 @@ def with_origins(
             document = Store(folder.companies).read(file)
         except BrokenFile as error:
             document = Document()
-            notes.append(f"The sources of {company.corporate_number} are unknown: {error.reason}.")
+            notes.append(
+                Message(
+                    "The sources of {corporate_number} are unknown: {reason}.",
+                    corporate_number=company.corporate_number,
+                    reason=error.reason,
+                )
+            )
         now = document.company().values
         if now and any(company[key] != value for key, value in now.items()):
-            notes.append(f"{file} has changed since it was indexed. Run `company build`.")
+            notes.append(
+                Message("{file} has changed since it was indexed. Run `company build`.", file=file)
+            )
         held = (key for key, value in company.values.items() if now.get(key) == value)
         hits.append(Hit(company, {"sources": {key: _origin(document, key) for key in held}}))
     return tuple(hits), tuple(notes)
@@ -37,5 +46,5 @@ def _origin(document: Document, key: str) -> dict[str, str | None]:
     if origin is None or is_derived_anew or document.is_edited(key):
         return {"source": HAND_EDIT, "date": None}
     if givers := [source for field, source in document.provenance.tags if field == key]:
-        return {"source": " and ".join(givers), "date": None}
-    return {"source": " or ".join(origin.sources), "date": origin.date or None}
+        return {"source": joined(givers, Label(" and ")), "date": None}
+    return {"source": joined(origin.sources, Label(" or ")), "date": origin.date or None}

@@ -24,6 +24,7 @@ from jp_enterprise_query.search.groups import count_groups
 from jp_enterprise_query.search.hits import PORTION, Hits
 from jp_enterprise_query.search.order import Sort, ordered, shares
 from jp_enterprise_query.search.page import Hit, Page, Ranked, Ranking, View
+from jp_enterprise_query.wording import Message
 
 if TYPE_CHECKING:
     from jp_enterprise_query.search.matching.entries import Entry
@@ -93,7 +94,11 @@ class Searcher:
         with index.reading():
             rows = index.rows_of(numbers)
             companies = index.companies_at(list(rows.values()), described=True)
-        notes = tuple(f"{number} is not in the index." for number in numbers if number not in rows)
+        notes: tuple[str, ...] = tuple(
+            Message("{number} is not in the index.", number=number)
+            for number in numbers
+            if number not in rows
+        )
         hits = tuple(Hit(company, {}) for company in companies)
         if sources:
             from jp_enterprise_query.search.origins import with_origins
@@ -225,7 +230,7 @@ class Searcher:
         return named.test(self.index.live)[0]
 
     def _match(self, query: str, mode: Mode, synonyms: Path | None) -> "TextMatch":
-        check_text(query, "The query")
+        check_text(query, Message("The query"))
         if mode in ("regex", "literal"):
             from jp_enterprise_query.search.text.scan import match_pattern
 
@@ -239,7 +244,9 @@ class Searcher:
 
             return match_sentence(self.index, query, self._synonyms[synonyms])
         if mode not in ("query", "own"):
-            raise BadRequest(f"The mode is query, own, any, regex or literal, not {mode!r}.")
+            raise BadRequest(
+                "The mode is query, own, any, regex or literal, not {mode!r}.", mode=mode
+            )
         from jp_enterprise_query.search.text.terms import FoundQuery
 
         found = FoundQuery(self.index, query, self._synonyms[synonyms])

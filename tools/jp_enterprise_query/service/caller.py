@@ -25,6 +25,7 @@ class Caller(NamedTuple):
     skill: Path | None = None
     on_terminal: bool = False  # then CSV loses the characters that a terminal would obey
     reads_utf8: bool = True  # else JSON is escaped to ASCII
+    system_language: str = "en"  # for a table on a terminal, if no language is asked for
 
     @classmethod
     def from_environment(cls, data: Data) -> "Caller":

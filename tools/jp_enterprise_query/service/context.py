@@ -20,11 +20,12 @@ from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page
 from jp_enterprise_query.search.searcher import Searcher
 from jp_enterprise_query.service.caller import Caller
 from jp_enterprise_query.service.defaults import defaults_for
+from jp_enterprise_query.wording import Message
 
 if TYPE_CHECKING:
     from jp_enterprise_query.search.lists.rows import ListRow
 
-FICTIONAL = "These companies are fictional: they come from the bundled sample."
+FICTIONAL = Message("These companies are fictional: they come from the bundled sample.")
 
 # Filters by their flags' names, with their values as typed: {"location": ["東京"]}.
 FilterFlags = Mapping[str, Any]
@@ -51,7 +52,7 @@ class RequestContext(ExitStack):
     ) -> None:
         super().__init__()
         self.caller, self.command, self.folder, self.limits = caller, command, folder, limits
-        self.notes = [FICTIONAL] if caller.data.demo else []
+        self.notes: list[str] = [FICTIONAL] if caller.data.demo else []
         self.outcome = "done"  # for the log
         self._open_index = open_index
         self._defaults: Mapping[str, Any] = {}
@@ -114,7 +115,10 @@ class RequestContext(ExitStack):
                 raise
             names = ", ".join(self._defaults)
             raise BadRequest(
-                f"{error}\n{preferences} adds {names}; --no-personal ignores it."
+                "{error}\n{preferences} adds {names}; --no-personal ignores it.",
+                error=error,
+                preferences=preferences,
+                names=names,
             ) from None
 
     def keep_listed_rows(self) -> Mapping[str, "ListRow"]:

@@ -10,6 +10,7 @@ from jp_enterprise_query.search.field_names import find_field
 from jp_enterprise_query.search.filters.arguments import clauses, texts
 from jp_enterprise_query.search.filters.clause import Clause
 from jp_enterprise_query.search.filters.declaration import FILTERS, FLAGS, Filters, from_flags
+from jp_enterprise_query.wording import without_full_stop
 
 
 def defaults_for(index: Index, flags: Mapping[str, Any], personal: Personal) -> dict[str, Any]:
@@ -33,8 +34,10 @@ def defaults_for(index: Index, flags: Mapping[str, Any], personal: Personal) -> 
                 continue
         except (BadRequest, ValueError) as error:
             raise BadRequest(
-                f"The default {flag} in {personal.preferences_path} is unusable; --no-personal "
-                f"ignores it. {str(error).rstrip('.')}."
+                "The default {flag} in {path} is unusable; --no-personal ignores it. {error}.",
+                flag=flag,
+                path=personal.preferences_path,
+                error=without_full_stop(str(error)),
             ) from None
         used |= {flag: value} if value != [] else {}
     return used

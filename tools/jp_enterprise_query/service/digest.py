@@ -1,6 +1,5 @@
 """The news of some watches as one file, with the user's own columns beside it."""
 
-import time
 from collections.abc import Sequence
 
 from jp_enterprise_query.agent.personal import load_personal
@@ -8,23 +7,22 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.spreadsheets import Grid
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.service.output import export, formats
-from jp_enterprise_query.service.output.columns import as_cell
+from jp_enterprise_query.service.output.columns import as_cell, japanese_heading
 from jp_enterprise_query.service.output.settings import Output
 from jp_enterprise_query.service.watching import WatchReport
 
-# With their Japanese headings.
-_COLUMNS = {
-    "watch": "ウォッチ",
-    "change": "変更",
-    "corporate_number": "法人番号",
-    "name": "企業名",
-    "prefecture": "都道府県",
-    "city": "市区町村",
-    "date": "公表日",
-    "effective": "変更日",
-    "before": "変更前",
-    "after": "変更後",
-}
+_COLUMNS = (
+    "watch",
+    "change",
+    "corporate_number",
+    "name",
+    "prefecture",
+    "city",
+    "date",
+    "effective",
+    "before",
+    "after",
+)
 
 
 def check_digest(output: Output) -> None:
@@ -45,18 +43,19 @@ def write_digest(reports: Sequence[WatchReport], output: Output, command: str) -
         return len(news)
     language = output.language(load_personal().language)
     theirs = list(dict.fromkeys(heading for _, own in news for heading in own))
-    headings = [*(_COLUMNS.values() if language == "ja" else _COLUMNS)]
+    is_japanese = output.has_japanese_headings(language)
+    headings = [japanese_heading(name) if is_japanese else name for name in _COLUMNS]
     headings += [heading + "_" * (heading in headings) for heading in theirs]
     rows = [[*map(row.get, _COLUMNS), *(as_cell(own.get(h)) for h in theirs)] for row, own in news]
+    rows = language._replace(translates_labels=is_japanese).say_all(rows)
     if output.format() == "csv":
         text = formats.csv_text(headings, rows, on_terminal=False)
         export.write_text(output.out, text, for_excel=True)
         return len(rows)
     notes = dict.fromkeys(note for report in reports for note in (*report.warnings, *report.notes))
-    about = [("Command", command), *(("Note", note) for note in notes)]
-    about += [("Exported", time.strftime("%Y-%m-%d %H:%M"))]
     sources = dict.fromkeys(source for report in reports for source in report.sources)
-    about += [("Source", source_named(source).credit) for source in sources]
-    grid = Grid(export.in_language(language, "Companies"), headings, rows)
-    export.write_workbook(output.out, len(rows), [grid, export.about_sheet(about, language)])
+    credits = [source_named(source).credit for source in sources]
+    about = export.about_sheet(language, command, notes=notes, sources=credits)
+    grid = Grid(language.say(export.COMPANIES), headings, rows)
+    export.write_workbook(output.out, len(rows), [grid, about])
     return len(rows)

@@ -10,6 +10,7 @@ from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.layout import AGREES, DISAGREES, GUESSES
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.service.context import RequestContext
+from jp_enterprise_query.wording import Message
 
 if TYPE_CHECKING:
     from jp_enterprise_query.index.verify import Verification
@@ -29,6 +30,7 @@ class Holdings(NamedTuple):
     notes: list[str]
     estimated: dict[str, float]  # the share of companies, by field
     agreement: tuple[int, int]  # estimated sectors that equal the stated one, and all such pairs
+    labels: dict[str, str]  # by field
 
     def to_json(self) -> dict[str, object]:
         freshness, sources = self.freshness, self.freshness.sources.items()
@@ -72,9 +74,13 @@ class Status:
         folder, total = context.folder, len(index.live)
         notes = [*context.notes, *index.warnings, *freshness.notes()]
         if folder.unindexed.exists():
-            notes.append("An import is running, or is not indexed yet. Run `company build`.")
+            notes.append(
+                Message("An import is running, or is not indexed yet. Run `company build`.")
+            )
         if not index.schema.estimated:
-            notes.append("This index has no estimates or sectors. Run `company build` to add them.")
+            notes.append(
+                Message("This index has no estimates or sectors. Run `company build` to add them.")
+            )
         estimated = {
             f.name: len(index.with_estimates.estimated(f.key)) for f in index.schema.estimated
         }
@@ -93,6 +99,7 @@ class Status:
             notes,
             {name: count / (total or 1) for name, count in estimated.items()},
             (agreeing, agreeing + disagreeing),
+            {name: field.label for name, field in index.schema.items()},
         )
 
 

@@ -14,13 +14,25 @@ from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.search.page import Hit, Page
 from jp_enterprise_query.service.context import RequestContext, read_numbers
 from jp_enterprise_query.service.output.answer import Answer
+from jp_enterprise_query.service.output.estimates import basis_of
+from jp_enterprise_query.service.output.formats import found_line
 from jp_enterprise_query.service.output.presenter import Presenter
 from jp_enterprise_query.service.output.settings import Output, Paging
-from jp_enterprise_query.wording import safe
+from jp_enterprise_query.wording import (
+    JAPANESE,
+    NOTE,
+    Label,
+    Language,
+    Message,
+    joined,
+    padded,
+    safe,
+)
 
 Combination = Literal["union", "intersection", "difference"]
 
 _COMBINE = {"union": or_, "intersection": and_, "difference": sub}
+_TITLES = 18  # cells
 
 
 @dataclass(frozen=True)
@@ -34,47 +46,58 @@ class Show:
     def answer(self, context: RequestContext) -> Answer:
         numbers, most = read_numbers(self.numbers), context.limits.page_rows
         if most and len(numbers) > most and not self.output.out:
-            raise BadRequest(f"Show at most {most} companies at a time.")
+            raise BadRequest("Show at most {most} companies at a time.", most=most)
         details = ["sources"] if self.sources else []
         output = self.output._replace(fields=[*(self.output.fields or ["all"]), *details])
         presenter = Presenter(context, Paging(), output, details)
         page = context.searcher.show(numbers, sources=self.sources)
         if presenter.format == "table" and not self.output.fields:
-            return presenter.answer_as(page, partial(_in_full, context.searcher.index))
+            return presenter.answer_as(
+                page, partial(_in_full, context.searcher.index, presenter.language)
+            )
         return presenter.answer(page)
 
 
-def _in_full(index: Index, page: Page) -> Iterator[str]:
-    for hit in page.hits:
-        company = hit.company
-        for name in index.schema.columns:
-            label, show = f"{name + ':':<18}", index.schema[name].show
-            if (value := company[name]) is not None:
-                yield safe(f"{label}{show(value)}") + _source(hit, name) + "\n"
-            elif estimate := company.estimates.get(name):
-                yield (
-                    safe(f"{label}≈{show(estimate.value)}  [estimated from {estimate.basis}]")
-                    + "\n"
-                )
-        for header, text in company.extra.items():
-            yield safe(f"{header}: {text}") + _source(hit, EXTRA + header) + "\n"
-        if source := _source(hit, "description"):
-            yield f"{'description:':<18}below{source}\n"
-        [file] = index.files(index.rows_of([company.corporate_number]).values())
-        yield safe(f"{'file:':<18}{index.companies}/{file}") + "\n"
-        if pack_beside(index.companies).exists() and not (index.companies / file).exists():
-            yield f"{'':<18}It is packed. `company unpack {company.corporate_number}` writes it.\n"
-        yield "\n"
-        if description := company.text("description"):
-            yield "".join(safe(line) + "\n" for line in description.split("\n")) + "\n"
-    yield from (f"Note: {safe(note)}\n" for note in page.notes)
-    yield f"Found: {page.total} companies\n"
+def _in_full(index: Index, language: Language, page: Page) -> Iterator[str]:
+    lines = [line for hit in page.hits for line in _lines_of(index, language, hit)]
+    lines += (*(NOTE + note for note in page.notes), found_line(page.total))
+    return (safe(language.say(line)) + "\n" for line in lines)
+
+
+def _lines_of(index: Index, language: Language, hit: Hit) -> Iterator[str]:
+    def titled(name: str) -> str:
+        is_translated = language == JAPANESE and name in index.schema
+        title = index.schema[name].label if is_translated else language.say(name)
+        return padded(f"{title}: ", _TITLES)
+
+    company = hit.company
+    for name in index.schema.columns:
+        show = index.schema[name].show
+        if (value := company[name]) is not None:
+            yield titled(name) + show(value) + _source(hit, name)
+        elif estimate := company.estimates.get(name):
+            basis = Message("[estimated from {basis}]", basis=basis_of(estimate))
+            yield f"{titled(name)}≈{show(estimate.value)}  " + basis
+    for header, text in company.extra.items():
+        yield f"{header}: {text}" + _source(hit, EXTRA + header)
+    if source := _source(hit, "description"):
+        yield titled("description") + Message("below") + source
+    [file] = index.files(index.rows_of([company.corporate_number]).values())
+    yield f"{titled(Label('file'))}{index.companies}/{file}"
+    if pack_beside(index.companies).exists() and not (index.companies / file).exists():
+        number = company.corporate_number
+        yield " " * _TITLES + Message(
+            "It is packed. `company unpack {number}` writes it.", number=number
+        )
+    yield ""
+    if description := company.text("description"):
+        yield from (*description.split("\n"), "")
 
 
 def _source(hit: Hit, key: str) -> str:
     sources = hit.details.get("sources")
     origin = sources.get(key) if isinstance(sources, dict) else None
-    return safe(f"  [{' '.join(filter(None, origin.values()))}]") if origin else ""
+    return "  [" + joined(filter(None, origin.values()), " ") + "]" if origin else ""
 
 
 @dataclass(frozen=True)

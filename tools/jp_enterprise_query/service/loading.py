@@ -123,4 +123,4 @@ def _raw_files(folder: DataFolder) -> list[Path]:
     files = [path for path in sorted(folder.raw.glob("[!.~]*")) if path.is_file()]
     if files := [path for path in files if path.suffix.lower() not in (".asc", ".pdf")]:
         return files
-    raise BadRequest(f"Name a file to import, or put some in {folder.raw}.")
+    raise BadRequest("Name a file to import, or put some in {folder}.", folder=folder.raw)

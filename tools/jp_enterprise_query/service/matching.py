@@ -11,7 +11,7 @@ from jp_enterprise_query.files.spreadsheets import Grid
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.matching import review
 from jp_enterprise_query.search.matching.added import ADDED, ADDED_LAST
-from jp_enterprise_query.search.matching.earlier import settle
+from jp_enterprise_query.search.matching.earlier import settle, status_in
 from jp_enterprise_query.search.matching.entries import Sheet
 from jp_enterprise_query.search.matching.matcher import Match
 from jp_enterprise_query.search.matching.reading import read_sheet
@@ -20,9 +20,9 @@ from jp_enterprise_query.search.page import Hit, Page
 from jp_enterprise_query.service.context import RequestContext
 from jp_enterprise_query.service.output.answer import Answer
 from jp_enterprise_query.service.output.columns import Column
-from jp_enterprise_query.service.output.export import in_language
 from jp_enterprise_query.service.output.presenter import Presenter
 from jp_enterprise_query.service.output.settings import Output, Paging
+from jp_enterprise_query.wording import Language, Message
 
 _MOST_REVIEWED = 100_000  # lines
 
@@ -54,7 +54,7 @@ class MatchList:
         if presenter.format == "xlsx":
             sheets, more = _review(sheet, matches, page, presenter.language)
             notes += more
-        ours = _our_columns(asked, presenter.language == "ja")
+        ours = _our_columns(asked, presenter.has_japanese_headings)
         if presenter.format in ("json", "jsonl"):
             columns = [Column(INPUT, INPUT), *ours]
         else:
@@ -110,25 +110,34 @@ def _updated(column: Column, position: int, sheet: Sheet, hit: Hit) -> object:
     if (value := column.value(hit)) is not None:
         return value
     earlier = hit.details[f"{INPUT}.{sheet.added['corporate_number']}"]
-    was_matched = hit.details[f"{INPUT}.{sheet.added['match']}"] == "matched"
+    was_matched = status_in(str(hit.details[f"{INPUT}.{sheet.added['match']}"])) == "matched"
     is_the_same = not was_matched or earlier == hit.company.corporate_number
     return (hit.details[f"{INPUT}.{position}"] or None) if is_the_same else None
 
 
 def _review(
-    sheet: Sheet, matches: Sequence[Match], page: Page, language: str
+    sheet: Sheet, matches: Sequence[Match], page: Page, language: Language
 ) -> tuple[list[Grid], list[str]]:
     """The sheet of what needs a person, if anything does, and notes on it."""
-    found = review_lines(sheet, matches, page, in_language(language, "(none of these)"))
-    if not (lines := list(islice(found, _MOST_REVIEWED))):
+    found = review_lines(sheet, matches, page, Message("(none of these)"))
+    if not (lines := language.say_all(list(islice(found, _MOST_REVIEWED)))):
         return [], []
-    name, choice = in_language(language, "Review"), list(review.HEADINGS).index("choice")
-    headings = list(review.HEADINGS.values() if language == "ja" else review.HEADINGS)
+    name, choice = language.say(Message("Review")), list(review.HEADINGS).index("choice")
+    headings = list(review.HEADINGS.values() if language.is_japanese else review.HEADINGS)
     shown = [n for n, key in enumerate(review.HEADINGS) if key != "closed"]
-    notes = [
-        f"The sheet {name} has the open rows. Choose a line for each with {review.MARK}, save the "
-        "workbook, and match it again."
+    notes: list[str] = [
+        Message(
+            "The sheet {name} has the open rows. Choose a line for each with {mark}, save the "
+            "workbook, and match it again.",
+            name=name,
+            mark=review.MARK,
+        )
     ]
     if next(found, None):
-        notes.append(f"It stops at {_MOST_REVIEWED:,} lines. The next match brings the others.")
+        notes.append(
+            Message(
+                "It stops at {limit:,} lines. The next match brings the others.",
+                limit=_MOST_REVIEWED,
+            )
+        )
     return [Grid(name, headings, lines, shown, {choice: [review.MARK]}, is_ruled=True)], notes

@@ -11,6 +11,7 @@ from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.search.filters.comparing import field_of
 from jp_enterprise_query.service.context import FilterFlags, RequestContext, read_numbers
 from jp_enterprise_query.service.searches import Reading
+from jp_enterprise_query.wording import Message
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class AddFavorites:
             names |= {company.corporate_number: company.name for company in page.companies}
             notes = page.notes
         except NoIndex:
-            notes = ("There is no index to take the names from.",)
+            notes = (Message("There is no index to take the names from."),)
         add_favorites(self.project, names, self.notes)
         return names, notes
 

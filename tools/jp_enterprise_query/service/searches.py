@@ -24,7 +24,7 @@ from jp_enterprise_query.service.context import (
 from jp_enterprise_query.service.output.answer import Answer
 from jp_enterprise_query.service.output.presenter import Presenter
 from jp_enterprise_query.service.output.settings import Output, Paging
-from jp_enterprise_query.wording import safe
+from jp_enterprise_query.wording import Message, safe
 
 
 class Reading(NamedTuple):
@@ -91,8 +91,10 @@ class Grep(NamedTuple):
         if self.files_only and not self.paging.count_only:
             if page.size and pack_beside(searcher.index.companies).exists():
                 context.notes.append(
-                    "The companies are packed. To write their files, give these paths or their "
-                    "numbers to `company unpack`."
+                    Message(
+                        "The companies are packed. To write their files, give these paths or their "
+                        "numbers to `company unpack`."
+                    )
                 )
             return presenter.answer_as(page, partial(_paths, searcher.index), has_notes=False)
         return presenter.answer(page)

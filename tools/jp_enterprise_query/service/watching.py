@@ -9,18 +9,19 @@ from typing import NamedTuple
 from jp_enterprise_query.agent.governance import Limits
 from jp_enterprise_query.agent.news import News, Run, find_news
 from jp_enterprise_query.agent.watches import Watch, read_cells, read_watch, watch_file
-from jp_enterprise_query.corpus.changes import Change
+from jp_enterprise_query.corpus.changes import KIND_LABELS, Change
 from jp_enterprise_query.files.atomic import write_text
 from jp_enterprise_query.service.caller import Caller, Data
 from jp_enterprise_query.service.context import RequestContext
 from jp_enterprise_query.service.service import Service
-from jp_enterprise_query.wording import counted, safe, some_of
+from jp_enterprise_query.wording import Message, counted, joined, labels, safe, some_of
 
 STALE_DAYS = 14  # longer than the register's New Year break
 
 _FIELDS = ("corporate_number", "name", "prefecture", "city")
 _DETAILS = ("date", "effective", "before", "after")
 
+_NEWS = {**labels("entered", "left"), **KIND_LABELS}
 Row = dict[str, str | None]
 
 
@@ -59,13 +60,25 @@ class _RunWatch:
         most = None if self.for_a_file else context.limits.page_rows
         if most and len(rows) > most:
             path = watch_file(watch.name, "txt")
-            write_text(path, "".join(map(as_line, rows)))
-            context.notes.append(f"Only {most} of {len(rows):,} are shown. All are in {path}.")
+            write_text(path, "".join(safe(as_line(row)) + "\n" for row in rows))
+            context.notes.append(
+                Message(
+                    "Only {most} of {count:,} are shown. All are in {path}.",
+                    most=most,
+                    count=len(rows),
+                    path=path,
+                )
+            )
         warnings = [*_on_age(watch, news.run), *searcher.freshness.notes()]
         if news.unjudged:
             warnings.append(
-                f"{watch.name} keeps {counted(len(news.unjudged), 'company')} with a broken file: "
-                f"{some_of(news.unjudged, 3)}. Run `company verify` to see why."
+                Message(
+                    "{name} keeps {companies} with a broken file: {unjudged}. Run `company verify` "
+                    "to see why.",
+                    name=watch.name,
+                    companies=counted(len(news.unjudged), "company"),
+                    unjudged=some_of(news.unjudged, 3),
+                )
             )
         listed = read_cells(watch) if self.for_a_file else {}
         own = {n: {**listed.get(n, {}), **company.extra} for n, company in news.companies.items()}
@@ -97,8 +110,12 @@ def _on_age(watch: Watch, run: Run) -> list[str]:
     if watch.demo or not run.data_date or run.data_date >= oldest.isoformat():
         return []
     return [
-        f"The data in {watch.data} is stale: it dates from {run.data_date}, so watches see nothing "
-        "later. Run `company fetch`, or import newer files."
+        Message(
+            "The data in {folder} is stale: it dates from {data_date}, so watches see nothing "
+            "later. Run `company fetch`, or import newer files.",
+            folder=watch.data,
+            data_date=run.data_date,
+        )
     ]
 
 
@@ -107,7 +124,7 @@ def _rows(watch: str, news: News) -> Iterator[Row]:
         company = news.companies[number]
         cells: Row = {field: company.text(field) or None for field in _FIELDS}
         details = {key: getattr(change, key) for key in _DETAILS if change}
-        return {"watch": watch, "change": what, **cells, **details}
+        return {"watch": watch, "change": _NEWS[what], **cells, **details}
 
     yield from (row("entered", number) for number in news.entered)
     yield from (row("left", number) for number in news.left)
@@ -120,4 +137,4 @@ def _rows(watch: str, news: News) -> Iterator[Row]:
 def as_line(row: Row) -> str:
     change = " → ".join(filter(None, (row.get("before"), row.get("after"))))
     cells = [*(row.get(key) for key in ("change", *_FIELDS, "date")), change]
-    return safe("  ".join(filter(None, cells))) + "\n"
+    return joined(filter(None, cells), "  ")

@@ -13,6 +13,7 @@ from jp_enterprise_query.agent.personal import switched_on
 from jp_enterprise_query.agent.session import Session
 from jp_enterprise_query.errors import CompanyError
 from jp_enterprise_query.files.locations import APP
+from jp_enterprise_query.wording import Language
 
 Payload = Mapping[str, Any]
 
@@ -53,6 +54,7 @@ def _session(payload: Payload) -> Session:
 
 def _before_tool(payload: Payload, skill: Path, session: Session) -> str:
     from jp_enterprise_query.agent.hooks.tool_use import decide
+    from jp_enterprise_query.agent.language import chosen_language
 
     tool, given = payload["tool_name"], payload["tool_input"]
     decision = decide(tool, given, _folder(payload), skill, session)
@@ -61,7 +63,7 @@ def _before_tool(payload: Payload, skill: Path, session: Session) -> str:
     output = {
         "hookEventName": "PreToolUse",
         "permissionDecision": decision.permission,
-        "permissionDecisionReason": decision.reason,
+        "permissionDecisionReason": Language(chosen_language() == "ja").say(decision.reason),
     }
     return json.dumps({"hookSpecificOutput": output})
 

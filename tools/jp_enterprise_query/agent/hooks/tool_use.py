@@ -12,6 +12,7 @@ from jp_enterprise_query.agent.hooks.shell import Command, commands_in, resolve
 from jp_enterprise_query.agent.scope import Scope
 from jp_enterprise_query.agent.session import Session
 from jp_enterprise_query.files.locations import APP
+from jp_enterprise_query.wording import Message, joined
 
 _OURS = ("company", "company-search", "company-grep")
 _BOOKKEEPING = ("session", "memory", "favorites", "skill")
@@ -36,10 +37,14 @@ def decide(
         if rules.scans(command):
             return Decision(
                 "deny",
-                f"This would read every company file under {rules.corpus}. Use the index: "
-                f'`company-grep "WORDS"` for text (-E for a regex, -l for paths), `company-search` '
-                f"for fields, `company show NUMBER` for one company. They are in {skill}/tools. "
-                "To search other files, name their folder.",
+                Message(
+                    "This would read every company file under {corpus}. Use the index: "
+                    '`company-grep "WORDS"` for text (-E for a regex, -l for paths), '
+                    "`company-search` for fields, `company show NUMBER` for one company. They are "
+                    "in {skill}/tools. To search other files, name their folder.",
+                    corpus=rules.corpus,
+                    skill=skill,
+                ),
             )
     for command in commands:
         rules.notice_reading(command)
@@ -51,7 +56,7 @@ def decide(
     ]
     if question := rules.steps(sum(map(_is_step, commands))):
         questions.append(question)
-    return Decision("ask", " ".join(dict.fromkeys(questions))) if questions else None
+    return Decision("ask", joined(dict.fromkeys(questions), " ")) if questions else None
 
 
 def _as_commands(tool: str, given: Mapping[str, Any], folder: Path) -> list[Command]:
@@ -99,16 +104,18 @@ class _Rules:
         prunes = command.program == "company" and command.has("--prune") and command.has("--yes")
         deletes = prunes or corpus_use.deletes(command, self.corpus)
         if deletes and "batch_delete" in self._guards.require_approval:
-            return "This deletes company files in bulk (batch_delete in guards.yaml)."
+            return Message("This deletes company files in bulk (batch_delete in guards.yaml).")
         return None
 
     def approval(self, command: Command) -> str | None:
         if command.program not in _OURS:
             return None
         if command.has("--approved"):
-            return "--approved says that you agree to go past a limit in guards.yaml. Do you?"
+            return Message(
+                "--approved says that you agree to go past a limit in guards.yaml. Do you?"
+            )
         if command.has("--out") and command.has("--force"):
-            return "This export replaces a file, if there is one of that name."
+            return Message("This export replaces a file, if there is one of that name.")
         return None
 
     def web(self, command: Command) -> str | None:
@@ -116,13 +123,15 @@ class _Rules:
         if command.program == "company" and command.operands[:1] == ["fetch"]:
             fetches = not command.has("--help", "-h")
         if fetches and "web_fetch" in self._guards.require_approval:
-            return "Company search works offline; this uses the web (web_fetch in guards.yaml)."
+            return Message(
+                "Company search works offline; this uses the web (web_fetch in guards.yaml)."
+            )
         return None
 
     def limits(self, command: Command) -> str | None:
         reinstalls = command.program == "company" and command.operands[:1] == ["skill"]
         if (reinstalls and not command.has("--help")) or _writes(command, self._skill / "config"):
-            return "This may change the scope or guards that the agent works under."
+            return Message("This may change the scope or guards that the agent works under.")
         return None
 
     def team_memory(self, command: Command) -> str | None:
@@ -130,7 +139,9 @@ class _Rules:
             return None
         if self._session.events("conventions"):
             return None
-        return f"This changes team memory, and {self._conventions} has not been read yet."
+        return Message(
+            "This changes team memory, and {path} has not been read yet.", path=self._conventions
+        )
 
     def steps(self, new: int) -> str | None:
         if not new:
@@ -142,7 +153,10 @@ class _Rules:
             if self._session.steps_in_a_row() <= limit:
                 return None
             self._session.add_event("question")
-        return f"More than {limit} queries in a row (automatic_steps in guards.yaml). Go on?"
+        return Message(
+            "More than {limit} queries in a row (automatic_steps in guards.yaml). Go on?",
+            limit=limit,
+        )
 
 
 def _is_step(command: Command) -> bool:

@@ -12,6 +12,7 @@ from jp_enterprise_query.agent.settings import parse_settings
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import append_text
 from jp_enterprise_query.files.edited import read_utf8
+from jp_enterprise_query.wording import Message
 
 TOPICS = ("strategies", "patterns", "pitfalls")
 WEIGHTS = {"high": 3, "medium": 2, "low": 1}
@@ -49,7 +50,8 @@ def add_note(layer: Layer, text: str, importance: str) -> None:
 
 def read_notes(layers: Iterable[Layer]) -> tuple[list[Note], list[str]]:
     """Every note that can be read, and a warning for each file that cannot."""
-    notes, warnings = [], []
+    notes: list[Note] = []
+    warnings: list[str] = []
     for layer in layers:
         files = (path for topic in TOPICS for path in sorted((layer.folder / topic).rglob("*.md")))
         for path in (layer.notes, *files):
@@ -57,7 +59,7 @@ def read_notes(layers: Iterable[Layer]) -> tuple[list[Note], list[str]]:
             try:
                 notes += _items(path, source) if path == layer.notes else _whole(path, source)
             except BadRequest as error:
-                warnings.append(f"Skipped {error}")
+                warnings.append(Message("Skipped {error}", error=error))
     return notes, warnings
 
 
@@ -78,7 +80,7 @@ def _whole(path: Path, source: str) -> list[Note]:
     if text.startswith("---\n"):
         header, closed, body = text[3:].partition("\n---")
         if not closed:
-            raise BadRequest(f"{path}, line 1: the front matter has no closing ---.")
+            raise BadRequest("{path}, line 1: the front matter has no closing ---.", path=path)
     importance = parse_settings(path, header)["importance"]
     level = importance.choice(WEIGHTS) if importance.value else "medium"
     prose = re.sub(r"(?m)^#.*", "", body).strip() or body.strip("# \n")

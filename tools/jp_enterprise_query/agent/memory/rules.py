@@ -12,6 +12,7 @@ from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.files.atomic import write_text
 from jp_enterprise_query.files.edited import read_utf8
 from jp_enterprise_query.files.locations import APP
+from jp_enterprise_query.wording import Message
 
 TARGETS = {"claude": f".claude/rules/{APP}.md", "cursor": f".cursor/rules/{APP}.mdc"}
 
@@ -27,19 +28,20 @@ def apply_rules(targets: Sequence[str], force: bool) -> list[str]:
     foreign = [path for path in paths if path.exists() and not _is_sealed(path)]
     if rules and foreign and not force:
         raise CompanyError(
-            f"{foreign[0]} was not written by this command, or has been edited since. Move its "
-            "text into a memory layer, or add --force to replace it and keep a backup."
+            "{path} was not written by this command, or has been edited since. Move its text into "
+            "a memory layer, or add --force to replace it and keep a backup.",
+            path=foreign[0],
         )
-    done = []
+    done: list[str] = []
     for path in paths:
         if rules:
             if path in foreign:
-                done.append(f"Kept a backup: {back_up(path)}")
+                done.append(Message("Kept a backup: {path}", path=back_up(path)))
             write_text(path, _sealed(_CURSOR_HEADER + rules if path.suffix == ".mdc" else rules))
-            done.append(f"Wrote {path}")
+            done.append(Message("Wrote {path}", path=path))
         elif path.exists() and path not in foreign:
             path.unlink()
-            done.append(f"Removed {path}, since its layers are empty now.")
+            done.append(Message("Removed {path}, since its layers are empty now.", path=path))
     return done
 
 
@@ -71,6 +73,6 @@ def _sealed(text: str) -> str:
 def _is_sealed(path: Path) -> bool:
     """Whether the last line still vouches for the rest."""
     if path.is_dir():
-        raise BadRequest(f"{path} is a folder. Give --target claude, cursor or a file.")
+        raise BadRequest("{path} is a folder. Give --target claude, cursor or a file.", path=path)
     text = path.read_bytes().decode(errors="replace").replace("\r\n", "\n")
     return text == _sealed(re.sub(r".*\n\Z", "", text))

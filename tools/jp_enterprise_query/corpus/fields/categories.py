@@ -12,6 +12,7 @@ from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.fields.field import Field, Reader, Records, from_rows, union
 from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Split
 from jp_enterprise_query.corpus.fields.texts import Several
+from jp_enterprise_query.wording import YES_OR_NO, Message, joined
 
 COMPANY_FORMS = (
     "株式会社",
@@ -55,7 +56,7 @@ class Category(Field):
         from jp_enterprise_query.japanese.folding import fold_text
 
         if (text := fold_text(text)) not in self.choices:
-            raise ValueError(f"not one of {', '.join(self.choices)}")
+            raise ValueError(Message("not one of {choices}", choices=joined(self.choices)))
         return text
 
     def keys_of(self, value: Any) -> Iterable[str]:
@@ -109,13 +110,22 @@ class Category(Field):
 
     def no_such_value(self, text: str, present: Sequence[str]) -> NoSuchValue:
         if not present:
-            return NoSuchValue(f"no company here has a known {self.noun}, so nothing can match")
+            return NoSuchValue(
+                Message(
+                    "no company here has a known {field}, so nothing can match", field=self.noun
+                )
+            )
         from jp_enterprise_query.japanese.industry_groups import nearest
 
         return NoSuchValue(
-            f"no {self.noun} here matches {text[:80]!r}. "
-            f"The nearest are {', '.join(nearest(text, present))}.\n"
-            f"List them all with --group-by {self.name}, or search descriptions with company-grep"
+            Message(
+                "no {field} here matches {text!r}. The nearest are {values}.\nList them all with "
+                "--group-by {name}, or search descriptions with company-grep",
+                field=self.noun,
+                text=text[:80],
+                values=joined(nearest(text, present)),
+                name=self.name,
+            )
         )
 
     def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
@@ -174,7 +184,7 @@ class Flag(Category):
         for answer, words in ((True, (*YES, *self.means_yes)), (False, (*NO, *self.means_no))):
             if text in words or fold_text(text) in map(fold_text, words):
                 return answer
-        raise ValueError("neither yes nor no")
+        raise ValueError(Message("neither yes nor no"))
 
     def reader(self, yen_unit: int = 1) -> Reader:
         read = super().reader()
@@ -195,7 +205,7 @@ class Flag(Category):
         return Comparison(lambda rows: (rows & passing, rows - judged), answers, self.name)
 
     def show(self, value: Value) -> str:
-        return "yes" if value else "no"
+        return YES_OR_NO[bool(value)]
 
 
 class Mark(Flag):

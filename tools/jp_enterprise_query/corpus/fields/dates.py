@@ -23,6 +23,7 @@ from jp_enterprise_query.corpus.fields.lookup import (
 )
 from jp_enterprise_query.corpus.fields.numbers import Ordered
 from jp_enterprise_query.corpus.fields.texts import Text
+from jp_enterprise_query.wording import Label, Message
 
 _YEAR, _MONTH = 10_000, 100  # in an ordinal, which is YYYYMMDD with 00 for what is not known
 _END_OF_TIME = 9999_12_31
@@ -90,7 +91,9 @@ def _wanted(operator: str, text: str) -> tuple[Period, str]:
     try:
         date = _read_date(text)
     except ValueError as error:
-        raise ValueError(f"{error}; write 2015, 2015-04 or 2015-04-01") from None
+        raise ValueError(
+            Message("{error}; write 2015, 2015-04 or 2015-04-01", error=error)
+        ) from None
     first, last = period = Period.of(_ordinal(date))
     return {
         "=": (period, date),
@@ -125,7 +128,9 @@ class Date(Ordered):
         return start * _YEAR
 
     def band_label(self, start: int | None, end: int | None) -> str:
-        return super().band_label(start, end) if start or not end else f"before {end}"
+        return (
+            super().band_label(start, end) if start or not end else Label("before {year}", year=end)
+        )
 
     def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
         dates = self.numbers(index)

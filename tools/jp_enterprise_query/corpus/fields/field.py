@@ -12,6 +12,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Estimate, Value
 from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Split
+from jp_enterprise_query.wording import Message, bilingual
 
 Reader = Callable[[str], Value | None]
 Records = Mapping[int, Mapping[str, Value]]  # the values of each row that has the field
@@ -54,7 +55,9 @@ class Field(ABC):
 
     def __post_init__(self) -> None:
         self.key = self.name  # in a company's values, and in the index
-        self.noun = self.noun or self.name.removesuffix("_yen").replace("_", " ")
+        if not isinstance(self.noun, Message):
+            noun = self.noun or self.name.removesuffix("_yen").replace("_", " ")
+            self.noun = bilingual(noun, self.label)
 
     # Reading. Each raises ValueError with the reason.
 
@@ -71,7 +74,7 @@ class Field(ABC):
 
     def read_items(self, items: Sequence[str]) -> Value | None:
         """The value of a YAML list in front matter."""
-        raise ValueError("expected one value")
+        raise ValueError(Message("expected one value"))
 
     def is_vaguer(self, new: Value, old: Value, yen_unit: int, same_source: bool) -> bool:
         """Whether `new` only repeats `old` less exactly. A source may correct itself, though."""

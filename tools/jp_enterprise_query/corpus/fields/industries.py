@@ -11,6 +11,7 @@ from jp_enterprise_query.corpus.company import EXTRA, Estimate, Value
 from jp_enterprise_query.corpus.fields.categories import Category, NoSuchValue, refuse_negation
 from jp_enterprise_query.corpus.fields.field import union
 from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Verdict
+from jp_enterprise_query.wording import Message
 
 if TYPE_CHECKING:
     from jp_enterprise_query.japanese.classification import Span
@@ -73,7 +74,7 @@ class MainIndustry(Industry):
         def test(rows: BitMap) -> Verdict:
             return rows & passing, (rows - known) | (rows & vague)
 
-        noun = f"exact {self.noun}" if vague else ""
+        noun = Message("exact {field}", field=self.noun) if vague else ""
         return Comparison(test, list(dict.fromkeys(read)), self.name, notes=notes, noun=noun)
 
     def no_such_value(self, text: str, present: Sequence[str]) -> NoSuchValue:
@@ -83,8 +84,13 @@ class MainIndustry(Industry):
         if not (span := suggested_by(text)):
             return super().no_such_value(text, present)
         return NoSuchValue(
-            f"no industry here matches {text[:80]!r}. It is a part of {label_of(span.code)}: write "
-            f"--industry {span.code} for all of that, or --name {text[:80]}"
+            Message(
+                "no industry here matches {text!r}. It is a part of {industry}: write --industry "
+                "{code} for all of that, or --name {text}",
+                text=text[:80],
+                industry=label_of(span.code),
+                code=span.code,
+            )
         )
 
     def _read(self, index: Lookup, text: str) -> tuple["Request", list[str]]:
@@ -134,7 +140,7 @@ class Jsic(Category):
         from jp_enterprise_query.japanese.classification import Span
 
         if not all(codes := list(map(_class_in, texts))):
-            raise ValueError("it is no class such as D, D06 or 総合工事業")
+            raise ValueError(Message("it is no class such as D, D06 or 総合工事業"))
         classes = {Span((code,)): rows for code, rows in self.members(index).items()}
         passing, vague = _judge(classes, Span(tuple(codes)))
         judged = index.known(self.key) - vague
@@ -166,7 +172,9 @@ class Sector(Category):
 
         span = read_request(text).span
         if span.but or any(len(code) > 1 for code in span.codes):
-            raise ValueError(f"{text} is only a part of a sector; write --industry {text}")
+            raise ValueError(
+                Message("{text} is only a part of a sector; write --industry {text}", text=text)
+            )
         return list(map(_division, span.codes))
 
 
@@ -251,7 +259,11 @@ def _on_wider(classes: Mapping["Span", BitMap], wanted: "Span") -> list[str]:
     if not (nearest and (label := as_request(nearest))):
         return []
     return [
-        f"Some companies are known only by a wider class. --industry {label} takes the nearest in."
+        Message(
+            "Some companies are known only by a wider class. --industry {label} takes the nearest "
+            "in.",
+            label=label,
+        )
     ]
 
 

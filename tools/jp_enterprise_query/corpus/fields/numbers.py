@@ -28,6 +28,7 @@ from jp_enterprise_query.corpus.fields.lookup import (
     Verdict,
 )
 from jp_enterprise_query.japanese.yen import in_man
+from jp_enterprise_query.wording import Label, Message
 
 _FEW_VALUES = 31  # each is a group of its own, where the field declares no bands
 
@@ -58,10 +59,12 @@ class Ordered(Field):
 
     def band_label(self, start: int | None, end: int | None) -> str:
         if end is None:
-            return f"{start}+"
+            return Label("{start}+", start=start)
         if start is None:
-            return f"below {end}"
-        return f"{start}-{end - 1}" if self.is_whole else f"{start} to below {end}"
+            return Label("below {end}", end=end)
+        if self.is_whole:
+            return f"{start}-{end - 1}"
+        return Label("{start} to below {end}", start=start, end=end)
 
     def band_bounds(self, start: int | None, end: int | None) -> Bounds:
         if not self.is_whole:
@@ -93,7 +96,7 @@ class Number(Ordered):
         if re.fullmatch("[0-9]{1,99}", text):  # a bound may be larger than any value
             return int(text)
         if text.startswith("-"):
-            raise ValueError("it cannot be negative")
+            raise ValueError(Message("it cannot be negative"))
         return self.parse(text)
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
@@ -171,9 +174,9 @@ class Score(Number):
         try:
             score = round(float(text), 2)
         except ValueError:
-            raise ValueError("not a number") from None
+            raise ValueError(Message("not a number")) from None
         if not 0 <= score <= 100:
-            raise ValueError("not between 0 and 100")
+            raise ValueError(Message("not between 0 and 100"))
         return whole_if_possible(score)
 
     def ordinal(self, value: Any) -> int:

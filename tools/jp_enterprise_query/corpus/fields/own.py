@@ -22,6 +22,7 @@ from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Numbers
 from jp_enterprise_query.corpus.fields.numbers import Number, Ordered, whole_if_possible
 from jp_enterprise_query.corpus.fields.texts import Text
 from jp_enterprise_query.japanese.yen import in_man
+from jp_enterprise_query.wording import Message
 
 _MIDDLE = 2**62  # the ordinal of 0
 _LONGEST = 40  # characters of a number or a date
@@ -113,14 +114,20 @@ class OwnNumbers(_Typed, Number):
         comparison = super().compare(index, operator, texts)
         has_unit = any(re.search("[万億兆円]", text) for text in texts)
         if self._yen_unit and not has_unit and not all(t.strip()[-1:].isdecimal() for t in texts):
-            raise ValueError(f"{self.label} counts yen")
+            raise ValueError(Message("{label} counts yen", label=self.label))
         if (unit := self._yen_unit) and unit > 1 and not has_unit:
             amount = in_man(round(abs(comparison.values[0]) * unit))
-            note = f"{texts[0]} is read in the unit of {self.label}, as {amount}."
+            note = Message(
+                "{text} is read in the unit of {label}, as {amount}.",
+                text=texts[0],
+                label=self.label,
+                amount=amount,
+            )
         elif has_unit and not unit:
-            note = (
-                f"The header {self.label} names no unit of yen, so its bare figures count as yen. "
-                "If they are not, put the unit in the header and import it again."
+            note = Message(
+                "The header {label} names no unit of yen, so its bare figures count as yen. If "
+                "they are not, put the unit in the header and import it again.",
+                label=self.label,
             )
         else:
             return comparison
@@ -139,7 +146,7 @@ class OwnDates(_Typed, Date):
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         if any(re.search(_A_TIME, text) for text in texts):
-            raise ValueError("dates are compared by the day, so leave the time out")
+            raise ValueError(Message("dates are compared by the day, so leave the time out"))
         return super().compare(index, operator, texts)
 
     def exported(self, value: Value) -> Value:
@@ -170,8 +177,13 @@ class OwnTexts(_Own, Text):
             first = first or Counter(cells[:_SAMPLED])
         usual = ", ".join(text[:20] for text, _ in first.most_common(5))
         notes = [
-            f"No company's {self.label} is {text[:40]!r}; it has values such as {usual}. "
-            "Write a|b for either, and ~ for a part of a value."
+            Message(
+                "No company's {label} is {text!r}; it has values such as {usual}. Write a|b for "
+                "either, and ~ for a part of a value.",
+                label=self.label,
+                text=text[:40],
+                usual=usual,
+            )
             for key, text in wanted.items()
             if key not in found
         ]

@@ -11,6 +11,7 @@ from jp_enterprise_query.corpus.fields.categories import Category, refuse_negati
 from jp_enterprise_query.corpus.fields.field import Reader, Records, as_written
 from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part
 from jp_enterprise_query.corpus.fields.texts import Text
+from jp_enterprise_query.wording import Message
 
 if TYPE_CHECKING:
     from jp_enterprise_query.japanese.places import Place
@@ -37,7 +38,7 @@ class Prefecture(Area):
 
         if prefecture := read_prefecture(text):
             return prefecture
-        raise ValueError("not a prefecture")
+        raise ValueError(Message("not a prefecture"))
 
     def is_ruled_out(self, values: Mapping[str, Value], sources: Mapping[str, str]) -> bool:
         from jp_enterprise_query.japanese.countries import is_abroad
@@ -88,7 +89,7 @@ class City(Area):
         places = super().places(text)
         if all(place.city for place in places):
             return places
-        raise ValueError("it names more than a city; write a city in full, as in 京都市")
+        raise ValueError(Message("it names more than a city; write a city in full, as in 京都市"))
 
     def group_names(self) -> tuple[str, ...]:
         return PREFECTURE, self.name

@@ -21,6 +21,7 @@ from jp_enterprise_query.corpus.fields.field import (
 )
 from jp_enterprise_query.corpus.fields.lookup import Cells, Comparison, Lookup, Part, Split, Verdict
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.wording import Message
 
 MOST_GROUPS = 5000
 MOST_BODIES = 100_000  # which take seconds to fold
@@ -54,7 +55,7 @@ class Text(Field):
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         values = [self.operand(text) if operator == "=" else text for text in texts]
         if not all(wanted := set(self.folded(values))):
-            raise ValueError("nothing in it can be compared")
+            raise ValueError(Message("nothing in it can be compared"))
         pattern = re.compile("|".join(map(re.escape, wanted)))
         accepts = pattern.fullmatch if operator == "=" else pattern.search
 
@@ -73,7 +74,11 @@ class Text(Field):
             for row, text in zip(portion, cells, strict=True):
                 members[text].append(row)
             if len(members) > MOST_GROUPS:
-                raise ValueError(f"these companies have over {MOST_GROUPS:,} different values")
+                raise ValueError(
+                    Message(
+                        "these companies have over {limit:,} different values", limit=MOST_GROUPS
+                    )
+                )
         commonest = sorted(members, key=lambda text: (-len(members[text]), text))
         spellings = defaultdict(list)
         for text, folded in zip(commonest, self.folded(commonest), strict=False):
@@ -128,8 +133,10 @@ class Body(Text):
     def cells(self, index: Lookup, rows: BitMap) -> Iterator[Cells]:
         if len(rows) > MOST_BODIES:
             raise BadRequest(
-                f"This would read {len(rows):,} descriptions, and the limit is {MOST_BODIES:,}. "
-                "Add a filter, or search them with `company-grep -F TEXT`."
+                "This would read {count:,} descriptions, and the limit is {limit:,}. Add a filter, "
+                "or search them with `company-grep -F TEXT`.",
+                count=len(rows),
+                limit=MOST_BODIES,
             )
         return super().cells(index, rows)
 
@@ -143,8 +150,12 @@ class Name(Text):
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         rows = union(self.rows_named(index, text, whole=operator == "=") for text in texts)
         notes = [
-            f"The {text[0]} before {text[1:]} was ignored. To leave a name out, "
-            f"write --where 'name!~{text[1:]}'."
+            Message(
+                "The {mark} before {name} was ignored. To leave a name out, write --where "
+                "'name!~{name}'.",
+                mark=text[0],
+                name=text[1:],
+            )
             for text in texts
             if text[0] in "-−－!！"
         ]
@@ -155,9 +166,9 @@ class Name(Text):
         from jp_enterprise_query.japanese.names import name_key
 
         if len(name) > _LONGEST_NAME:
-            raise ValueError(f"a name has at most {_LONGEST_NAME} characters")
+            raise ValueError(Message("a name has at most {limit} characters", limit=_LONGEST_NAME))
         if not (key := name_key(name)):
-            raise ValueError("it holds no name; for a legal form, use --legal-form")
+            raise ValueError(Message("it holds no name; for a legal form, use --legal-form"))
         rows = index.with_name(key, whole=whole)
         # A key drops the final ー of トーヨー, but that of センター is inside センタービル.
         if not whole and len(key.replace("ー", "")) > 3:

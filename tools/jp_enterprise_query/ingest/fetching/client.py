@@ -15,6 +15,7 @@ from requests.adapters import HTTPAdapter
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import APP
+from jp_enterprise_query.wording import Message
 
 MIRROR = "COMPANY_FETCH_MIRROR"
 
@@ -67,11 +68,15 @@ class Client(requests.Session):
                 _check_status(host, response)
                 yield response
         except requests.exceptions.SSLError:
-            raise FetchError(f"this system does not trust the certificate of {host}") from None
+            raise FetchError(
+                Message("this system does not trust the certificate of {host}", host=host)
+            ) from None
         except requests.exceptions.ProxyError:
-            raise _Passing(f"the proxy did not connect to {host}") from None
+            raise _Passing(Message("the proxy did not connect to {host}", host=host)) from None
         except requests.RequestException:
-            raise _Passing(f"the connection to {host} failed or broke off") from None
+            raise _Passing(
+                Message("the connection to {host} failed or broke off", host=host)
+            ) from None
         finally:
             self._next_request = time.monotonic() + self._wait
 
@@ -84,17 +89,17 @@ class Client(requests.Session):
             html = bytearray()
             for chunk in response.iter_content(1 << 16):
                 if len(html := html + chunk) > _LARGEST_PAGE:
-                    raise FetchError("its page has changed: it is too long to be a page")
+                    raise FetchError(Message("its page has changed: it is too long to be a page"))
         return BeautifulSoup(bytes(html) or b"<html/>", "html.parser")
 
 
 def _check_status(host: str | None, response: requests.Response) -> None:
-    reason = f"{host} answered with status {response.status_code}"
+    reason = Message("{host} answered with status {status}", host=host, status=response.status_code)
     if response.status_code in (408, 429, 500, 502, 503, 504):
         pause = response.headers.get("Retry-After", "")
         raise _Passing(reason, float(pause) if pause.isdecimal() else 0)
     if response.status_code == 403:
-        raise FetchError(f"{reason}, as some ministries do outside Japan")
+        raise FetchError(Message("{reason}, as some ministries do outside Japan", reason=reason))
     if response.status_code != 200:
         raise FetchError(reason)
 
@@ -102,7 +107,7 @@ def _check_status(host: str | None, response: requests.Response) -> None:
 def _mirror() -> str:
     mirror = os.environ.get(MIRROR, "").strip().rstrip("/")
     if mirror and not mirror.lower().startswith(("http://", "https://")):
-        raise BadRequest(f"{MIRROR} must start with http:// or https://.")
+        raise BadRequest("{variable} must start with http:// or https://.", variable=MIRROR)
     return mirror
 
 

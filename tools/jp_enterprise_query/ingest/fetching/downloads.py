@@ -6,7 +6,8 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, closing
-from email.message import Message
+from email.message import EmailMessage
+from email.policy import compat32
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.progress import Progress
 from jp_enterprise_query.ingest.fetching.client import Client, FetchError
 from jp_enterprise_query.ingest.recognise import inputs
+from jp_enterprise_query.wording import Message, bilingual, spellings, without_full_stop
 
 _UNFINISHED = ".download-"  # an import passes over a name that starts with a dot
 _SPARE = 50 * MB
@@ -47,8 +49,13 @@ def check_room(folder: DataFolder, needed: int = 0) -> None:
     needed += _SPARE + (folder.db.stat().st_size if folder.db.is_file() else 0)
     if (free := shutil.disk_usage(folder.root).free) < needed:
         raise FetchError(
-            f"it needs about {needed // MB:,} MB of disk space, and {folder.root} has "
-            f"{free // MB:,} MB free. Free some, or choose fewer prefectures with --prefecture"
+            Message(
+                "it needs about {needed:,} MB of disk space, and {folder} has {free:,} MB free. "
+                "Free some, or choose fewer prefectures with --prefecture",
+                needed=needed // MB,
+                folder=folder.root,
+                free=free // MB,
+            )
         )
 
 
@@ -79,12 +86,14 @@ def _receive(download: Download, scratch: Path, folder: DataFolder, progress: Pr
             for chunk in response.iter_content(MB):
                 file.write(chunk)
                 share = min(1, file.tell() / size) if size else None
-                progress(f"Downloading {path.name} (MB)", file.tell() // MB, share)
+                progress(
+                    Message("Downloading {name} (MB)", name=path.name), file.tell() // MB, share
+                )
     return path
 
 
 def _name(download: Download, response: Response) -> str:
-    header = Message()
+    header = EmailMessage(compat32)
     header["Content-Disposition"] = response.headers.get("Content-Disposition", "")
     given = header.get_filename() or ""
     fits = download.site_name and re.fullmatch(download.site_name, given[:100], re.ASCII)
@@ -94,7 +103,13 @@ def _name(download: Download, response: Response) -> str:
 def _check(download: Download, path: Path) -> None:
     with path.open("rb") as file:
         if re.match(rb"(?:\xef\xbb\xbf)?\s*<", file.read(1000)):
-            raise Unreadable(f"it sent a web page in place of {path.name}{download.if_html}")
+            raise Unreadable(
+                Message(
+                    "it sent a web page in place of {name}{if_html}",
+                    name=path.name,
+                    if_html=download.if_html,
+                )
+            )
     try:
         if zipfile.is_zipfile(path):
             with reading(path.name), zipfile.ZipFile(path) as archive:
@@ -103,7 +118,20 @@ def _check(download: Download, path: Path) -> None:
         with closing(inputs(path, Headers(), None, [])) as tables:
             source = next(tables).edition.source
     except BadRequest as error:
-        cause = re.split(r"(?<=\.) | among: |\n", str(error))[0]  # without its advice, or its cells
-        raise Unreadable(f"what it sent cannot be read: {cause.rstrip('.')}") from None
+        raise Unreadable(
+            Message("what it sent cannot be read: {error}", error=_without_advice(str(error)))
+        ) from None
     if source != download.source:
-        raise Unreadable(f"what it sent as {path.name} is not in the layout of {download.source}")
+        raise Unreadable(
+            Message(
+                "what it sent as {name} is not in the layout of {source}",
+                name=path.name,
+                source=download.source,
+            )
+        )
+
+
+def _without_advice(message: str) -> str:
+    """Its first sentence, without the cells that it may quote."""
+    english, japanese = (re.split(r"\. |。| among: |\n", text)[0] for text in spellings(message))
+    return without_full_stop(bilingual(english, japanese))

@@ -23,6 +23,7 @@ from jp_enterprise_query.ingest.sources.register import Register
 from jp_enterprise_query.ingest.summary import ImportSummary
 from jp_enterprise_query.japanese.municipalities import PREFECTURES
 from jp_enterprise_query.japanese.places import resolve_location
+from jp_enterprise_query.wording import Message, joined, without_full_stop
 
 _WHOLE_COUNTRY = ("全国", "all")
 
@@ -58,7 +59,7 @@ def fetch(
             for result in results:
                 _Fetch(Visit(client, folder, bool(named)), result, progress, announce).run()
     except Timeout:
-        raise CompanyError(f"Another fetch is running on {folder.root}.") from None
+        raise CompanyError("Another fetch is running on {folder}.", folder=folder.root) from None
     return results
 
 
@@ -69,8 +70,10 @@ def _sources(named: Sequence[str]) -> list[str]:
     typed = {name.strip().lower().replace("-", "_") for each in named for name in each.split(",")}
     if strange := sorted(typed.difference(names)):
         raise BadRequest(
-            f"There is no source {strange[0][:40]!r}. The sources are {', '.join(names)}. "
-            "For a prefecture, write --prefecture 鳥取."
+            "There is no source {name!r}. The sources are {names}. For a prefecture, write "
+            "--prefecture 鳥取.",
+            name=strange[0][:40],
+            names=joined(names),
         )
     # gbizinfo stands for all of its files.
     return [name for name in names if name in typed or name.partition("_")[0] in typed]
@@ -84,9 +87,13 @@ def _prefectures(typed: Sequence[str]) -> set[str]:
         try:
             places = resolve_location(text)
         except (BadRequest, ValueError) as error:
-            raise BadRequest(f"--prefecture {text[:40]} cannot be read: {error}") from None
+            raise BadRequest(
+                "--prefecture {text} cannot be read: {error}", text=text[:40], error=error
+            ) from None
         if any(place.city for place in places):
-            raise BadRequest(f"--prefecture takes a prefecture or a region, not {text[:40]!r}.")
+            raise BadRequest(
+                "--prefecture takes a prefecture or a region, not {text!r}.", text=text[:40]
+            )
         names.update(place.prefecture for place in places)
     return names
 
@@ -118,14 +125,17 @@ class _Fetch:
         source = source_named(self.result.source)
         try:
             if source.name not in sites.SITES:
-                raise FetchError("its site is not open to programs")
+                raise FetchError(Message("its site is not open to programs"))
             downloads.check_room(self.visit.folder)
             for files in sites.SITES[source.name](self.visit):
                 self._load(files)
         except (FetchError, BadRequest) as error:
-            self.result.error = (
-                f"{source.name} was not fetched: {str(error).rstrip('.')}. Download it by hand "
-                f"from {source.download} and run `company import FILE`."
+            self.result.error = Message(
+                "{name} was not fetched: {error}. Download it by hand from {url} and run `company "
+                "import FILE`.",
+                name=source.name,
+                error=without_full_stop(str(error)),
+                url=source.download,
             )
 
     def _load(self, files: list[Download]) -> None:
@@ -141,7 +151,13 @@ class _Fetch:
                 if not isinstance(error, downloads.Unreadable):  # the next would fail alike
                     break
         for path in paths:
-            self.announce(f"Downloaded {path.name} ({path.stat().st_size / 1e6:,.1f} MB).")
+            self.announce(
+                Message(
+                    "Downloaded {name} ({size:,.1f} MB).",
+                    name=path.name,
+                    size=path.stat().st_size / 1000000.0,
+                )
+            )
         if paths:
             self._import(paths, are_all_parts=not failure)
         if failure:

@@ -20,6 +20,7 @@ from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.municipalities import PREFECTURES, folder_name
 from jp_enterprise_query.japanese.working_days import working_days
+from jp_enterprise_query.wording import Message
 
 FULL_FILES = f"{Register.download}zenken/index.html"
 DIFFERENCES = f"{Register.download}sabun/index.html"
@@ -66,7 +67,7 @@ def _differences(client: Client) -> list[_Link]:
     try:
         return sorted(link._replace(label=read_date(link.label)) for link in links)
     except ValueError:
-        raise FetchError("its page has changed: the differences have no dates") from None
+        raise FetchError(Message("its page has changed: the differences have no dates")) from None
 
 
 def _stale(visit: Visit, places: Sequence[str], days: Sequence[str]) -> list[str]:
@@ -98,7 +99,9 @@ def _full_files(visit: Visit, places: Sequence[str]) -> Iterator[Download]:
     growth = (_PACKED_ROOM_BY_SIZE if visit.is_packed() else _ROOM_BY_SIZE) if is_new else 1
     for place in wanted:
         if not (parts := [link for link in links if link.label == place]):
-            raise FetchError(f"its page has changed: it has no file for {place}")
+            raise FetchError(
+                Message("its page has changed: it has no file for {place}", place=place)
+            )
         stem = "00_zenkoku" if place == _WHOLE_COUNTRY else folder_name(place)[:2]
         for part, link in enumerate(parts, 1):
             name = f"{stem}_all_{part:02}.zip" if len(parts) > 1 else f"{stem}_all.zip"
@@ -118,7 +121,7 @@ def _post(client: Client, url: str, number: str) -> AbstractContextManager[Respo
     page = client.page_once(url)
     token = page.find("input", attrs={"name": re.compile("(?i)token")})
     if not isinstance(token, Tag):
-        raise FetchError("its page has changed: the form has no token")
+        raise FetchError(Message("its page has changed: the form has no token"))
     form = {str(token["name"]): str(token.get("value", ""))}
     return client.opened(url, form | {"event": "download", "selDlFileNo": number})
 
@@ -140,7 +143,9 @@ def _links(page: BeautifulSoup) -> list[_Link]:
             elif found := _LABEL.match(text):
                 label = found[0]
     if not (links := [link for link in links if link.label]):
-        raise FetchError("its page has changed: it has no downloads under CSV形式・Unicode")
+        raise FetchError(
+            Message("its page has changed: it has no downloads under CSV形式・Unicode")
+        )
     return links
 
 

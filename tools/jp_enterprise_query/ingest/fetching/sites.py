@@ -18,6 +18,7 @@ from jp_enterprise_query.ingest.sources.edinet import Edinet
 from jp_enterprise_query.ingest.sources.gbizinfo import Gbizinfo, GbizinfoFile
 from jp_enterprise_query.ingest.sources.invoice import Invoice
 from jp_enterprise_query.ingest.sources.register import Register
+from jp_enterprise_query.wording import Message
 
 TOKEN = "GBIZINFO_TOKEN"
 
@@ -40,7 +41,7 @@ def _invoice(visit: Visit) -> Iterator[list[Download]]:
     page = visit.client.page(Invoice.download)
     actions = (f"{tag.get('onclick')} {tag.get('href')}" for tag in page.find_all(True))
     if not (numbers := list(dict.fromkeys(re.findall(_CORPORATIONS_AS_CSV, " ".join(actions))))):
-        raise FetchError("its page has changed: it has no CSV files of corporations")
+        raise FetchError(Message("its page has changed: it has no CSV files of corporations"))
     if visit.has(Invoice.name, " ".join(numbers)):
         return
     url = f"{Invoice.download}/dlfile?dlFilKanriNo={{}}&jinkakukbn=2&type=01"
@@ -58,10 +59,21 @@ def _invoice(visit: Visit) -> Iterator[list[Download]]:
 
 def _gbizinfo(source: Gbizinfo | GbizinfoFile, visit: Visit) -> Iterator[list[Download]]:
     if not token():
-        raise FetchError(f"{TOKEN} is not set; gBizINFO gives a token free on application")
+        raise FetchError(
+            Message(
+                "{variable} is not set; gBizINFO gives a token free on application", variable=TOKEN
+            )
+        )
     if not visit.has(source.name, since=str(date.today() - timedelta(days=_GBIZINFO_DAYS))):
         post = partial(_ask_gbizinfo, visit.client, source.file)
-        yield [Download(source.name, f"{source.file}.zip", post, if_html=f"; check {TOKEN}")]
+        yield [
+            Download(
+                source.name,
+                f"{source.file}.zip",
+                post,
+                if_html=Message("; check {variable}", variable=TOKEN),
+            )
+        ]
         visit.remember(source.name)
 
 

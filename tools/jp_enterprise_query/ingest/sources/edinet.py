@@ -16,6 +16,7 @@ from jp_enterprise_query.ingest.sources.source import (
     trusted,
 )
 from jp_enterprise_query.ingest.titles import date_in
+from jp_enterprise_query.wording import Message
 
 _OF_A_FILER = ("listed", "securities_code", "edinet_code", "fiscal_month")
 
@@ -51,7 +52,7 @@ class _Filers(Columns):
     def read(self, row: Row) -> Record:
         for column, text in zip(self.columns, row.cells, strict=False):
             if column and column.header == "提出者種別" and text.strip().startswith("個人"):
-                raise Skipped("a private person")
+                raise Skipped(Message("a private person"))
         record = super().read(row)
         # For a filer with no sector, 提出者業種 repeats the filer type.
         if str(record.values.get("industry")).startswith(("内国", "外国", "個人")):

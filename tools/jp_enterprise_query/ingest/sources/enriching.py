@@ -16,6 +16,7 @@ from jp_enterprise_query.ingest.sources.layout import Header, Layout
 from jp_enterprise_query.ingest.sources.source import Source
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.identifiers import read_corporate_number
+from jp_enterprise_query.wording import Message
 
 NUMBER = "法人番号"
 
@@ -64,7 +65,9 @@ class Enriching(Source):
             if cells == headings:  # files that were joined
                 continue
             if len(cells) < shortest or any(cells[header.width :]):
-                problem = problem or f"{len(cells)} cells under {header.width} headers"
+                problem = problem or Message(
+                    "{cells} cells under {headers} headers", cells=len(cells), headers=header.width
+                )
                 cells = cells + [""] * shortest
             wanted = ["" if position is None else cells[position].strip() for position in positions]
             is_kept = problem or self.keeps_rows or not wanted[0].isdecimal()
@@ -93,7 +96,11 @@ def number_of(text: str) -> str:
     try:
         return read_corporate_number(text)
     except ValueError as error:
-        reason = f"corporate number {text[:40]!r}: {error}" if text else "no corporate number"
+        reason = (
+            Message("corporate number {text!r}: {error}", text=text[:40], error=error)
+            if text
+            else Message("no corporate number")
+        )
         raise Rejected(reason) from None
 
 

@@ -23,11 +23,12 @@ from jp_enterprise_query.ingest.sources.source import (
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.websites import own_website
+from jp_enterprise_query.wording import Message
 
 OF_A_COMPANY = ("商号または名称", "登記住所")  # in each of its files, after the number
 
 _LAYOUT = Layout(
-    "gBizINFO's 基本情報",
+    Message("gBizINFO's {file}", file="基本情報"),
     (
         *OF_A_COMPANY,
         "登記記録の閉鎖等の事由",

@@ -7,6 +7,7 @@ from jp_enterprise_query.ingest.sources.enriching import NUMBER, Cells, first_an
 from jp_enterprise_query.ingest.sources.gbizinfo import OF_A_COMPANY, GbizinfoFile
 from jp_enterprise_query.ingest.sources.layout import Layout, changed_layout, heading_key
 from jp_enterprise_query.ingest.sources.source import OFFICIAL, trusted
+from jp_enterprise_query.wording import OR, Message, joined
 
 _OF_A_GRANT = (*OF_A_COMPANY, "証明日", "名称", "対象", "発行元")
 _METADATA = "キー情報"  # and all that follows it
@@ -28,7 +29,10 @@ class _Counted(GbizinfoFile):
 class Subsidies(_Counted):
     name, file = "gbizinfo_subsidies", "Hojokinjoho"
     layout = Layout(
-        "gBizINFO's 補助金情報", (*_OF_A_GRANT, "金額"), (NUMBER, "金額"), file_name=file
+        Message("gBizINFO's {file}", file="補助金情報"),
+        (*_OF_A_GRANT, "金額"),
+        (NUMBER, "金額"),
+        file_name=file,
     )
     replaces = frozenset(["subsidies"])
     trust = trusted(OFFICIAL, *replaces)
@@ -37,7 +41,7 @@ class Subsidies(_Counted):
 class Contracts(_Counted):
     name, file = "gbizinfo_contracts", "Chotatsujoho"
     layout = Layout(
-        "gBizINFO's 調達情報",
+        Message("gBizINFO's {file}", file="調達情報"),
         (*OF_A_COMPANY, "受注日", "件名", "落札価格", "組織名"),
         (NUMBER, "件名", "落札価格"),
         file_name=file,
@@ -49,7 +53,7 @@ class Contracts(_Counted):
 class Patents(GbizinfoFile):
     name, file = "gbizinfo_patents", "Tokkyojoho"
     layout = Layout(
-        "gBizINFO's 特許情報",
+        Message("gBizINFO's {file}", file="特許情報"),
         (
             *OF_A_COMPANY,
             "特許/意匠/商標",
@@ -66,7 +70,9 @@ class Patents(GbizinfoFile):
 
     def fill(self, record: Record, cells: Cells) -> None:
         if not (field := _RIGHTS.get(kind := cells["特許/意匠/商標"])):
-            raise Rejected(f"{kind[:40]!r} is none of {', '.join(_RIGHTS)}")
+            raise Rejected(
+                Message("{kind!r} is none of {kinds}", kind=kind[:40], kinds=joined(_RIGHTS))
+            )
         record.values = dict.fromkeys(_RIGHTS.values(), 0)
         if number := cells["登録番号"]:  # else it is only applied for
             record.values[field], record.detail = 1, (field, number)
@@ -88,7 +94,7 @@ class _Certified(GbizinfoFile):
 
     def fill(self, record: Record, cells: Cells) -> None:
         if not (title := " ".join(cells["名称"].split())):
-            raise Rejected("no 名称")
+            raise Rejected(Message("no {heading}", heading="名称"))
         record.values["certifications"] = (title,)
 
     def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
@@ -101,7 +107,7 @@ class _Certified(GbizinfoFile):
 class Awards(_Certified):
     name, file = "gbizinfo_awards", "Hyoshojoho"
     layout = Layout(
-        "gBizINFO's 表彰情報",
+        Message("gBizINFO's {file}", file="表彰情報"),
         (*_OF_A_GRANT, "部門"),
         (NUMBER, "名称", "部門", "備考"),
         file_name=file,
@@ -111,7 +117,7 @@ class Awards(_Certified):
 class Certifications(_Certified):
     name, file = "gbizinfo_certifications", "TodokedeNinteijoho"
     layout = Layout(
-        "gBizINFO's 届出・認定情報",
+        Message("gBizINFO's {file}", file="届出・認定情報"),
         (*_OF_A_GRANT, "部門"),
         (NUMBER, "名称", "部門"),
         file_name=file,
@@ -123,6 +129,10 @@ class Certifications(_Certified):
             headings = candidate.sample[header.row].cells[: header.position(_METADATA)]
             known = set(map(heading_key, ("", NUMBER, *self.layout.marks)))
             if strange := [each for each in headings if heading_key(each) not in known]:
-                title = "gBizINFO's 届出・認定情報 or 表彰情報"
-                raise changed_layout(candidate, title, f"it has a column {strange[0][:40]}")
+                title = Message(
+                    "gBizINFO's {file}", file=joined(["届出・認定情報", "表彰情報"], OR)
+                )
+                raise changed_layout(
+                    candidate, title, Message("it has a column {heading}", heading=strange[0][:40])
+                )
         return super().recognise(candidate)

@@ -10,6 +10,7 @@ from jp_enterprise_query.ingest.sources.gbizinfo import OF_A_COMPANY, GbizinfoFi
 from jp_enterprise_query.ingest.sources.layout import Layout
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.wording import Message
 
 # Banks, insurers and railways each report their revenue under another name.
 _REVENUE = ("売上高", "営業収益", "営業収入", "営業総収入", "経常収益", "正味収入保険料")
@@ -21,7 +22,7 @@ _DAY = r"(?:\d{4}|(?:令和|平成)[\d元]+)[年/-] ?\d+[月/-] ?\d+日?"
 class Finance(GbizinfoFile):
     name, file = "gbizinfo_finance", "Zaimujoho"
     layout = Layout(
-        "gBizINFO's 財務情報",
+        Message("gBizINFO's {file}", file="財務情報"),
         (*OF_A_COMPANY, "会計基準", "回次", "売上高(単位)", "営業総収入", "正味収入保険料"),
         (NUMBER, "事業年度", "回次", *_FIGURES, *(f"{figure}(単位)" for figure in _FIGURES)),
         file_name=file,
@@ -31,7 +32,10 @@ class Finance(GbizinfoFile):
     def fill(self, record: Record, cells: Cells) -> None:
         if not (years := re.fullmatch(r"([0-9]{1,2})(?:\.0)?", cells["回次"])):
             raise Rejected(
-                f"回次 {cells['回次'][:40]!r} is no number, so the row's year is unknown"
+                Message(
+                    "回次 {text!r} is no number, so the row's year is unknown",
+                    text=cells["回次"][:40],
+                )
             )
         record.detail = int(years[1])  # years before the newest, which every row names
         with suppress(ValueError, IndexError):

@@ -8,12 +8,13 @@ from jp_enterprise_query.ingest.sources.gbizinfo import OF_A_COMPANY, GbizinfoFi
 from jp_enterprise_query.ingest.sources.layout import Layout
 from jp_enterprise_query.ingest.sources.source import OFFICIAL, trusted
 from jp_enterprise_query.japanese.amounts import is_blank, read_count
+from jp_enterprise_query.wording import Message
 
 
 class Offices(GbizinfoFile):
     name, file = "gbizinfo_offices", "Jigyousyojoho"
     layout = Layout(
-        "gBizINFO's 事業所情報",
+        Message("gBizINFO's {file}", file="事業所情報"),
         (*OF_A_COMPANY, "名称(カナ)", "事業所住所", "事業所住所(カナ)", "被保険者数", "全喪年月日"),
         (NUMBER, "被保険者数", "全喪年月日"),
         file_name=file,
@@ -31,7 +32,7 @@ class Offices(GbizinfoFile):
             try:
                 record.values["insured"] = read_count(count)
             except ValueError as error:
-                raise Rejected(f"被保険者数 {count[:40]!r}: {error}") from None
+                raise Rejected(f"被保険者数 {count[:40]!r}: " + str(error)) from None
 
     def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
         """Offices have no id, so two equal rows are two offices."""

@@ -22,6 +22,7 @@ from jp_enterprise_query.ingest.sources.enriching import date_in_name, number_of
 from jp_enterprise_query.ingest.sources.layout import changed_layout
 from jp_enterprise_query.ingest.sources.source import AUTHORITY, Source, trusted
 from jp_enterprise_query.japanese.dates import read_date
+from jp_enterprise_query.wording import Message
 
 FIELDS = 24
 NUMBER, PROCESS, KIND, LATEST, REGISTERED, UPDATED, CANCELLED, LAPSED = 1, 2, 4, 6, 7, 8, 9, 10
@@ -30,6 +31,7 @@ _PERSON, _CORPORATION, _DELETED = "1", "2", "99"
 _PROCESSES = ("01", "02", "03", "04", _DELETED)
 _FILE_NAME = r"(?:^|[:/])[hjk]_all_\d{8}"
 # The day's changes, and the full files of unincorporated bodies and of people.
+_WITHHELD = "(withheld: it may be a person's)"
 _NOT_A_PART = r"diff|差分|(?:^|[:/])[jk]_all"
 
 
@@ -50,8 +52,10 @@ class Invoice(Source):
         if len(entries) * 2 < len(sample):
             return None
         if sum(len(row.cells) == FIELDS for row in entries) * 2 < len(entries):
-            how = f"it has {len(entries[0].cells)} columns, not {FIELDS}"
-            raise changed_layout(candidate, "the invoice register", how)
+            how = Message(
+                "it has {count} columns, not {fields}", count=len(entries[0].cells), fields=FIELDS
+            )
+            raise changed_layout(candidate, Message("the invoice register"), how)
         edition = Edition(self.name, name, date_in_name(name))
         edition.is_difference = bool(re.search(_NOT_A_PART, name.lower()))
         if part := re.search(r"_0?0(\d)(?:\.\w+)*$", name):
@@ -63,12 +67,12 @@ class Invoice(Source):
 
     def refuse_if_changed(self, candidate: Candidate) -> None:
         if re.search(_FILE_NAME, candidate.table.name.lower()):
-            how = "its second column is no T and 13 digits, or its third no process code"
-            raise changed_layout(candidate, "the invoice register", how)
+            how = Message("its second column is no T and 13 digits, or its third no process code")
+            raise changed_layout(candidate, Message("the invoice register"), how)
 
     def screen(self, row: Row) -> None:
         if row.cells[KIND] == _PERSON and not row.problem:
-            raise Skipped("a private person")
+            raise Skipped(Message("a private person"))
 
     def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
         """The latest row decides. A corporation may register again on the day that it lapses."""
@@ -97,12 +101,19 @@ def _cut(row: Row) -> Row:
     cells = [cell.strip() for cell in (*row.cells, *[""] * LAPSED)[: LAPSED + 1]]
     problem = row.problem
     if len(row.cells) != FIELDS:
-        problem = problem or f"{len(row.cells)} fields, where the invoice register has {FIELDS}"
+        problem = problem or Message(
+            "{count} fields, where the invoice register has {fields}",
+            count=len(row.cells),
+            fields=FIELDS,
+        )
     if cells[KIND] != _CORPORATION and (problem or cells[PROCESS] != _DELETED or cells[KIND]):
         if cells[KIND] != _PERSON:
-            problem = problem or "it does not say that it is a corporation"
+            problem = problem or Message("it does not say that it is a corporation")
         return Row(
-            row.line, [*[""] * KIND, cells[KIND]], "(withheld: it may be a person's)", problem
+            row.line,
+            [*[""] * KIND, cells[KIND]],
+            _WITHHELD,
+            problem,
         )
     return Row(row.line, cells, row.text if problem else "", problem)
 
@@ -120,11 +131,11 @@ class _Entries:
     def read(self, row: Row) -> Record:
         cells = row.cells
         if cells[LATEST] == "0":
-            raise Skipped("history of the invoice register")
+            raise Skipped(Message("history of the invoice register"))
         try:
             start, updated, *ends = (day and read_date(day) for day in cells[REGISTERED:])
         except ValueError as error:
-            raise Rejected(f"a date cannot be read: {error}") from None
+            raise Rejected(Message("a date cannot be read: {error}", error=error)) from None
         # Any of these days may still lie ahead.
         is_valid = "" < start <= self._today and not any("" < day <= self._today for day in ends)
         values: dict[str, Value] = {"invoice": is_valid and cells[PROCESS] != _DELETED}

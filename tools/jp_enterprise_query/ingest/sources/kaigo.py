@@ -3,6 +3,7 @@
 from jp_enterprise_query.ingest.sources.enriching import NUMBER
 from jp_enterprise_query.ingest.sources.layout import Layout
 from jp_enterprise_query.ingest.sources.providers import NAME, Providers
+from jp_enterprise_query.wording import Message
 
 
 class Kaigo(Providers):
@@ -10,7 +11,7 @@ class Kaigo(Providers):
     credit = "介護サービス情報公表システム（厚生労働省）を加工して作成 (CC BY 4.0)"
     download = "https://www.mhlw.go.jp/stf/kaigo-kouhyou_opendata.html"
     layout = Layout(
-        "the file of 介護サービス",
+        Message("the file of 介護サービス"),
         (
             "都道府県コード又は市町村コード",
             "事業所名カナ",

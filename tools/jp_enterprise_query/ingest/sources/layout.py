@@ -8,7 +8,7 @@ from typing import NamedTuple
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.ingest.records import Candidate
 from jp_enterprise_query.japanese.folding import fold_text
-from jp_enterprise_query.wording import some_of
+from jp_enterprise_query.wording import Message, some_of
 
 _TITLE_ROWS = 10
 
@@ -45,7 +45,11 @@ class Layout:
         if not header and self.names(candidate) and candidate.sample:
             header = _header(candidate, 0)
         if header and (missing := self._missing(header)):
-            raise changed_layout(candidate, self.title, f"it has no column {some_of(missing, 5)}")
+            raise changed_layout(
+                candidate,
+                self.title,
+                Message("it has no column {missing}", missing=some_of(missing, 5)),
+            )
 
     def resemblance(self, candidate: Candidate) -> float:
         """The share of its headings that a table has, and one more for its file's name."""
@@ -70,9 +74,11 @@ class Layout:
 
 def changed_layout(candidate: Candidate, title: str, how: str) -> BadRequest:
     return BadRequest(
-        f"{candidate.table.name} looks like {title}, but its layout has changed: {how}. "
-        "Nothing of it was read. Download it again unedited, or look for a newer release of this "
-        "program."
+        "{name} looks like {title}, but its layout has changed: {how}. Nothing of it was read. "
+        "Download it again unedited, or look for a newer release of this program.",
+        name=candidate.table.name,
+        title=title,
+        how=how,
     )
 
 

@@ -21,6 +21,7 @@ from jp_enterprise_query.ingest.records import Candidate, Edition, Input
 from jp_enterprise_query.ingest.sources.source import Source
 from jp_enterprise_query.ingest.titles import date_in, unless_in_thousands, with_unit
 from jp_enterprise_query.japanese.dates import read_date
+from jp_enterprise_query.wording import Message
 
 UNNAMED = "file:"  # a pipe, or a file with only a date for a name
 
@@ -41,7 +42,8 @@ _VERSION = re.compile(
 class OwnList(Source):
     def __init__(self, name: str, date: str = "") -> None:
         self.name, self._date = name, date
-        self.credit = f"your file {name.removeprefix(UNNAMED)}".strip()
+        file = name.removeprefix(UNNAMED).strip()
+        self.credit = Message("your file {file}", file=file) if file else Message("your file")
 
     @classmethod
     def of_file(cls, file_name: str) -> "OwnList":
@@ -107,6 +109,6 @@ def _settled(
 
 
 def _note(candidate: Candidate, notes: Iterable[str]) -> None:
-    for note in (f"{candidate.table.name}: {note}" for note in notes):
+    for note in (f"{candidate.table.name}: " + note for note in notes):
         if note not in candidate.notes:
             candidate.notes.append(note)

@@ -15,10 +15,13 @@ from jp_enterprise_query.japanese.addresses import address_key
 from jp_enterprise_query.japanese.identifiers import number_in, phone_digits
 from jp_enterprise_query.japanese.names import legal_form_of, name_key
 from jp_enterprise_query.japanese.websites import site_key
+from jp_enterprise_query.wording import Message
 
 NAME = "法人の名称"
 
-_PERHAPS_A_PERSON = "a private person, or a provider with no legal form and no number of its own"
+_PERHAPS_A_PERSON = Message(
+    "a private person, or a provider with no legal form and no number of its own"
+)
 # The share of two names' characters that must agree: if one holds the other, and otherwise.
 _MOST_OF_IT, _MISTYPED = 0.6, 0.85
 _SAME_VALUE = {"phone": phone_digits, "website": site_key}
@@ -49,7 +52,7 @@ class Providers(Enriching):
 
     def fill(self, record: Record, cells: Cells) -> None:
         if not (service := cells[self.headings[2]]):
-            raise Rejected(f"no {self.headings[2]}")
+            raise Rejected(Message("no {heading}", heading=self.headings[2]))
         record.values["services"], record.topics = (service,), frozenset([service])
         record.detail = Provider((cells[NAME],))
 
@@ -65,7 +68,13 @@ class Providers(Enriching):
             return
         if not legal_form_of(name := provider.names[0]):
             raise Skipped(_PERHAPS_A_PERSON)
-        raise Rejected(f"the number is that of {company.name}, not of {name[:80]}")
+        raise Rejected(
+            Message(
+                "the number is that of {name}, not of {written}",
+                name=company.name,
+                written=name[:80],
+            )
+        )
 
     def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
         """Every service, and the phone and website that most rows give, in whatever order."""

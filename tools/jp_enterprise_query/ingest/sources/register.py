@@ -31,6 +31,7 @@ from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.identifiers import read_corporate_number, read_postal_code
 from jp_enterprise_query.japanese.municipalities import read_prefecture
 from jp_enterprise_query.japanese.names import legal_form_of
+from jp_enterprise_query.wording import Message
 
 FIELDS = 30
 NUMBER, PROCESS, CORRECTION, UPDATED, EFFECTIVE, NAME, KIND = 1, 2, 3, 4, 5, 6, 8
@@ -159,18 +160,26 @@ class _Filings:
     def read(self, row: Row) -> Record:
         cells = list(map(str.strip, row.cells))
         if any(cells[FIELDS:]) or (len(cells) <= CURRENT and cells[PROCESS:][:1] != ["99"]):
-            raise Rejected(f"{len(cells)} fields, where the register has {FIELDS}")
+            raise Rejected(
+                Message(
+                    "{count} fields, where the register has {fields}",
+                    count=len(cells),
+                    fields=FIELDS,
+                )
+            )
         cells += [""] * (FIELDS - len(cells))  # a spreadsheet drops empty cells at the end
         try:
             return _read(cells)
         except ValueError as error:
-            raise Rejected(f"a corporate number or date cannot be read: {error}") from None
+            raise Rejected(
+                Message("a corporate number or date cannot be read: {error}", error=error)
+            ) from None
 
 
 def _read(cells: list[str]) -> Record:
     number, updated = read_corporate_number(cells[NUMBER]), _date(cells[UPDATED])
     if (process := cells[PROCESS].zfill(2)) not in _EVENTS:
-        raise Rejected(f"unknown process code {process[:10]!r}")
+        raise Rejected(Message("unknown process code {process!r}", process=process[:10]))
     event = _EVENTS[process]
     unread: dict[str, str] = {}
     filing = Filing(

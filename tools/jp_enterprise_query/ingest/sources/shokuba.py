@@ -10,6 +10,7 @@ from jp_enterprise_query.ingest.sources.layout import Layout
 from jp_enterprise_query.ingest.sources.source import HEARSAY, SECOND_HAND, trusted
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.websites import own_website
+from jp_enterprise_query.wording import Message
 
 _JOBS = tuple(
     f"ハローワークインターネットサービスの求人掲載-{kind}"
@@ -45,7 +46,7 @@ class Shokuba(Enriching):
     credit = "しょくばらぼ（厚生労働省）を加工して作成"
     download = "https://shokuba.mhlw.go.jp/"
     layout = Layout(
-        "しょくばらぼ's file",
+        Message("しょくばらぼ's file"),
         (
             "企業規模",
             "企業ホームページ",

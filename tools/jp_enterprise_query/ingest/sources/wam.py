@@ -6,6 +6,7 @@ from jp_enterprise_query.ingest.sources.layout import Layout
 from jp_enterprise_query.ingest.sources.providers import NAME, Provider, Providers
 from jp_enterprise_query.ingest.sources.source import SECOND_HAND, trusted
 from jp_enterprise_query.japanese.websites import own_website
+from jp_enterprise_query.wording import Message
 
 _READING, _CITY, _STREET = "法人の名称_かな", "法人住所（市区町村）", "法人住所（番地以降）"
 
@@ -15,7 +16,7 @@ class Wam(Providers):
     credit = "障害福祉サービス等情報公表システム（WAM NET）を加工して作成"
     download = "https://www.wam.go.jp/content/wamnet/pcpub/top/sfkopendata/"
     layout = Layout(
-        "WAM NET's file",
+        Message("WAM NET's file"),
         ("指定機関名", _READING, _CITY, "法人FAX番号", "事業所の名称", "事業所緯度", "事業所URL"),
         (NUMBER, NAME, "サービス種別", _READING, _CITY, _STREET, "法人電話番号", "法人URL"),
         file_name="sfkopendata",

@@ -9,6 +9,7 @@ from typing import Any
 from jp_enterprise_query.corpus.fields.numbers import Count, Yen
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.search.filters.clause import Clause, as_tuple
+from jp_enterprise_query.wording import Message
 
 
 def texts(value: Any) -> tuple[str, ...]:
@@ -17,7 +18,7 @@ def texts(value: Any) -> tuple[str, ...]:
     if isinstance(value, dict) or any(
         isinstance(each, bool | dict | list | None) for each in several
     ):
-        raise ValueError("expected text")
+        raise ValueError(Message("expected text"))
     return as_tuple(several)
 
 
@@ -31,7 +32,7 @@ def names(value: Any) -> str | tuple[str, ...] | None:
 def one_text(value: Any) -> str:
     several = (str(value),) if value in ("", 0) and value is not False else texts(value)
     if len(set(several)) != 1:
-        raise ValueError("it takes one value")
+        raise ValueError(Message("it takes one value"))
     return several[0]
 
 
@@ -50,19 +51,21 @@ def man_yen(value: Any) -> int:
     try:
         return read_yen(one_text(value), unit=10_000)
     except ValueError as error:
-        raise ValueError(f"{error}; write 1000 for 1,000万円, or 1億") from None
+        raise ValueError(
+            Message("{error}; write 1000 for 1,000万円, or 1億", error=error)
+        ) from None
 
 
 def switch(value: Any) -> bool:
     if not isinstance(value, int):
-        raise ValueError("expected true or false")
+        raise ValueError(Message("expected true or false"))
     return bool(value)
 
 
 def clauses(value: Any) -> tuple[Clause, ...]:
     several = [value] if isinstance(value, str | Clause) else value
     if not isinstance(several, Iterable) or isinstance(several, dict):
-        raise ValueError("expected clauses such as employees>=100")
+        raise ValueError(Message("expected clauses such as employees>=100"))
     return tuple(each if isinstance(each, Clause) else Clause.parse(str(each)) for each in several)
 
 
@@ -81,6 +84,8 @@ def read_number(text: str) -> str:
         return read_corporate_number(text)
     except ValueError as error:
         raise BadRequest(
-            f"{text[:40]!r} is not a corporate number: {error}. "
-            "Find one with `company-search --name NAME`."
+            "{text!r} is not a corporate number: {error}. Find one with `company-search --name "
+            "NAME`.",
+            text=text[:40],
+            error=error,
         ) from None

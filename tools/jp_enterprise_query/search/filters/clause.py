@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.wording import Message
 
 KNOWN = "=*"  # the operator that takes no value
 OPERATORS = ("=", "<", "<=", ">", ">=", "~", KNOWN)
@@ -17,6 +18,7 @@ _SPELLINGS = str.maketrans(
 )
 _MARKS = "=!<>~" + "".join(map(chr, _SPELLINGS))
 _SYNONYMS = {"==": "=", "<>": "!=", "~=": "~"}
+_ON_WILDCARDS = Message("Write ~ for contains, =* for known and !=* for unknown.")
 _QUOTED = r""""(?:[^"]|"")*"|'(?:[^']|'')*'"""
 _CLAUSE = rf"(?s)\s*({_QUOTED}|[^{_MARKS}]*)\s*([{_MARKS}]+)(.*)"
 _VALUE = rf"(?s)\s*(?:({_QUOTED})\s*|([^|｜]*))([|｜]|\Z)"
@@ -46,21 +48,27 @@ class Clause:
             object.__setattr__(self, "negated", not self.negated)
         if self.operator not in OPERATORS:
             raise BadRequest(
-                f"{self.operator[:10]!r} is not an operator. Use =, !=, <, <=, >, >=, ~ or !~."
+                "{operator!r} is not an operator. Use =, !=, <, <=, >, >=, ~ or !~.",
+                operator=self.operator[:10],
             )
         if (self.operator == KNOWN) == bool(self.values):
-            raise BadRequest(f"{self} needs a value, unless it is =* (known) or !=* (unknown).")
+            raise BadRequest(
+                "{clause} needs a value, unless it is =* (known) or !=* (unknown).", clause=self
+            )
         for text in (self.field, *self.values):
-            check_text(text, "A filter")
+            check_text(text, Message("A filter"))
 
     @classmethod
     def parse(cls, text: str) -> "Clause":
         if len(text) > MOST_CHARACTERS:
-            raise BadRequest(f"A --where has at most {MOST_CHARACTERS:,} characters. Try --ids.")
+            raise BadRequest(
+                "A --where has at most {limit:,} characters. Try --ids.", limit=MOST_CHARACTERS
+            )
         if not ((found := re.fullmatch(_CLAUSE, text)) and found[1].strip()):
             raise BadRequest(
-                f"--where takes FIELD OP VALUE, not {text[:80]!r}. Put it in quotes, so that the "
-                "shell leaves < and > alone: --where 'employees>=100'"
+                "--where takes FIELD OP VALUE, not {text!r}. Put it in quotes, so that the shell "
+                "leaves < and > alone: --where 'employees>=100'",
+                text=text[:80],
             )
         field, operator = _unquoted(found[1].strip()), found[2].translate(_SPELLINGS)
         operator = _SYNONYMS.get(operator, operator)
@@ -81,16 +89,23 @@ def _values(written: str, clause: str) -> tuple[str, ...]:
     values = []
     for found in re.finditer(_VALUE, written):
         bare = (found[2] or "").strip()
-        if not (found[1] or bare) or "*" in (bare[:1], bare[-1:]):
-            problem = "has a *, which is no wildcard" if bare else "lacks a value"
+        if not (found[1] or bare):
             raise BadRequest(
-                f"--where {clause[:80]!r} {problem}. Write ~ for contains, =* for known and "
-                "!=* for unknown."
+                "--where {clause!r} lacks a value. {advice}",
+                clause=clause[:80],
+                advice=_ON_WILDCARDS,
+            )
+        if "*" in (bare[:1], bare[-1:]):
+            raise BadRequest(
+                "--where {clause!r} has a *, which is no wildcard. {advice}",
+                clause=clause[:80],
+                advice=_ON_WILDCARDS,
             )
         if re.search(_SECOND_CLAUSE, bare[:500]):
             raise BadRequest(
-                f"--where {clause[:80]!r} holds two conditions. Repeat --where for AND, write "
-                "a|b for OR, or put the value in double quotes."
+                "--where {clause!r} holds two conditions. Repeat --where for AND, write a|b for "
+                "OR, or put the value in double quotes.",
+                clause=clause[:80],
             )
         values.append(_unquoted(found[1]) if found[1] else bare)
         if not found[3]:
@@ -117,4 +132,4 @@ def as_tuple(values: Any) -> tuple[str, ...]:
 
 def check_text(text: str, what: str) -> None:
     if any("\ud800" <= character <= "\udfff" for character in text):
-        raise BadRequest(f"{what} is not UTF-8 text. Check the terminal's encoding.")
+        raise BadRequest("{what} is not UTF-8 text. Check the terminal's encoding.", what=what)

@@ -15,6 +15,7 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.field_names import copied_field, find_field
 from jp_enterprise_query.search.filters.clause import KNOWN, Clause
 from jp_enterprise_query.search.filters.declaration import FILTERS, flag_of
+from jp_enterprise_query.wording import OR, Message, joined
 
 Test = Callable[[BitMap], Verdict]
 
@@ -36,10 +37,12 @@ def compare(index: Index, field: Field, clause: Clause, typed: str, lenient: boo
         comparison = _unnegated(index, field, clause, lenient)
     except NegatedValue as negated:
         instead = _negating(field, negated.value)
-        raise BadRequest(f"{typed} cannot be read. To leave it out, write {instead}.") from None
+        raise BadRequest(
+            "{text} cannot be read. To leave it out, write {instead}.", text=typed, instead=instead
+        ) from None
     except ValueError as error:
-        hint = "".join(f" {note}" for note in _on_namesake(index, field, clause))
-        raise BadRequest(f"{typed} cannot be read: {error}.{hint}") from None
+        problem = Message("{text} cannot be read: {error}.", text=typed, error=error)
+        raise BadRequest(joined([problem, *_on_namesake(index, field, clause)], " ")) from None
     test = remembering(comparison.test) if comparison.reads_rows else comparison.test
     estimated = index.estimated(field.key) | (comparison.estimated or BitMap())
     return comparison._replace(
@@ -52,11 +55,17 @@ def _unnegated(index: Index, field: Field, clause: Clause, lenient: bool) -> Com
     if operator == KNOWN:
         return Comparison(lambda rows: (rows & index.known(field.key), BitMap()), (), field.name)
     if operator not in field.operators:
-        raise ValueError(f"{field.name} is compared only by {' or '.join(field.operators)}")
+        raise ValueError(
+            Message(
+                "{name} is compared only by {operators}",
+                name=field.name,
+                operators=joined(field.operators, OR),
+            )
+        )
     if len(values) > 1 and operator not in ("=", "~"):
-        raise ValueError(f"{operator} takes one value")
+        raise ValueError(Message("{operator} takes one value", operator=operator))
     if operator == "~" and not all(map(str.strip, values)):
-        raise ValueError("the text is empty")
+        raise ValueError(Message("the text is empty"))
     try:
         return field.compare(index, operator, values)
     except NoSuchValue:
@@ -112,14 +121,28 @@ def notes_on(index: Index, field: Field, clause: Clause) -> Iterator[str]:
     """Where a --where may not have been read as it was meant."""
     yield from _on_namesake(index, field, clause)
     if field.is_own and (copied := copied_field(index, field.label)) and index.known(copied.key):
-        yield f"{field.label} holds what one file gave. For every source's, use {copied.name}."
+        yield Message(
+            "{label} holds what one file gave. For every source's, use {name}.",
+            label=field.label,
+            name=copied.name,
+        )
     if not (index.known(field.key) or field.hides_company):
-        yield f"No company here has a known {field.noun}. Import a file that gives it."
+        yield Message(
+            "No company here has a known {field}. Import a file that gives it.", field=field.noun
+        )
     for text in clause.values if field.is_amount else ():
         if text.isdecimal() and 0 < int(text) < field.usually_above:
-            yield f"{text} is read as {field.show(int(text))}. Give any other unit: {text}万."
+            yield Message(
+                "{text} is read as {value}. Give any other unit: {text}万.",
+                text=text,
+                value=field.show(int(text)),
+            )
 
 
 def _on_namesake(index: Index, field: Field, clause: Clause) -> Iterator[str]:
     if not (field.is_own or field.keeps_column) and clause.field in index.own_columns:
-        yield f"{clause.field} is a field. Your column of that name is {EXTRA}{clause.field}."
+        yield Message(
+            "{field} is a field. Your column of that name is {extra}{field}.",
+            field=clause.field,
+            extra=EXTRA,
+        )

@@ -14,7 +14,7 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.filters.clause import Clause
 from jp_enterprise_query.search.filters.comparing import Test, as_read, compare, field_of, notes_on
 from jp_enterprise_query.search.filters.declaration import FILTERS, Filters, flag_of
-from jp_enterprise_query.wording import agreeing, counted
+from jp_enterprise_query.wording import Message, counted, plural
 
 # The order of testing. What reads rows sees only those that bitmaps have left, and what is
 # reported as left out is counted among the rows that passed everything else.
@@ -65,7 +65,9 @@ def _where(index: Index, filters: Filters, clause: Clause) -> Condition:
     is_whole_text = comparison.reads_rows and "~" in field.operators and clause.operator == "="
     return _condition(index, field, comparison, flag, applied)._replace(
         notes=[*comparison.notes, *notes_on(index, field, clause)],
-        hint="In --where, = needs the whole value and ~ a part of it." if is_whole_text else "",
+        hint=Message("In --where, = needs the whole value and ~ a part of it.")
+        if is_whole_text
+        else "",
     )
 
 
@@ -92,7 +94,13 @@ def _check_bounds(shorthand: Sequence[Condition]) -> None:
         if FILTERS[name].is_bound:
             other, low = lowest.setdefault(FILTERS[name].field, (flag, value))
             if low > value:  # type: ignore[operator]
-                raise BadRequest(f"{other} ({low}) comes after {flag} ({value}). Swap them.")
+                raise BadRequest(
+                    "{other} ({low}) comes after {flag} ({value}). Swap them.",
+                    other=other,
+                    low=low,
+                    flag=flag,
+                    value=value,
+                )
 
 
 def _of_lists(index: Index, filters: Filters) -> Iterator[Condition]:
@@ -100,10 +108,12 @@ def _of_lists(index: Index, filters: Filters) -> Iterator[Condition]:
         rows, listed = BitMap(index.rows_of(filters.ids).values()), len(set(filters.ids))
         condition = among("--ids", {"ids": {"listed": listed, "found": len(rows)}}, rows)
         if absent := listed - len(rows):
-            note = f"The index lacks {counted(absent, 'company')} of the list."
+            note = Message(
+                "The index lacks {companies} of the list.", companies=counted(absent, "company")
+            )
             condition = condition._replace(notes=[note])
         yield condition
-    for name, flag in (("exclude", "--exclude"), ("blacklist", "your blacklist")):
+    for name, flag in (("exclude", "--exclude"), ("blacklist", Message("your blacklist"))):
         if (numbers := getattr(filters, name)) is not None:
             kept = index.live - BitMap(index.rows_of(numbers).values())
             yield among(flag, {name: {"listed": len(set(numbers))}}, kept)._replace(stage=EXCLUSION)
@@ -119,9 +129,8 @@ def _closed(index: Index, filters: Filters, clauses: Sequence[Condition]) -> Ite
 
 
 def _on_closed(count: int) -> str:
-    return left_out(count, "closed or hidden company", "", "Add --include-closed")
-
-
-def left_out(count: int, noun: str, reason: str, remedy: str) -> str:
-    were, them = agreeing(count, "was", "were"), agreeing(count, "it", "them")
-    return f"{counted(count, noun)} {were} left out{reason}. {remedy} to keep {them}."
+    return plural(
+        count,
+        "{count:,} closed or hidden company was left out. Add --include-closed to keep it.",
+        "{count:,} closed or hidden companies were left out. Add --include-closed to keep them.",
+    )

@@ -12,6 +12,7 @@ from jp_enterprise_query.corpus.fields.categories import COMPANY_FORMS
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.search.filters import arguments
 from jp_enterprise_query.search.filters.clause import Clause
+from jp_enterprise_query.wording import joined
 
 
 class FilterSpec(NamedTuple):
@@ -154,7 +155,7 @@ class Filters:
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> "Filters":
         if strange := saved.keys() - FILTERS.keys():
-            raise BadRequest(f"There is no filter called {', '.join(sorted(strange))}.")
+            raise BadRequest("There is no filter called {name}.", name=joined(sorted(strange)))
         return cls(**saved)
 
 
@@ -172,7 +173,9 @@ def flag_of(name: str) -> str:
 def from_flags(typed: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments of `Filters` that these flags give. A flag's value is as it was typed."""
     if strange := typed.keys() - FLAGS.keys():
-        raise BadRequest(f"There is no filter called {min(strange)}. Use {', '.join(FLAGS)}.")
+        raise BadRequest(
+            "There is no filter called {name}. Use {flags}.", name=min(strange), flags=joined(FLAGS)
+        )
     given = ((FLAGS[flag], value) for flag, value in typed.items())
     return {n: _read(FILTERS[n].read_flag or FILTERS[n].read, n, value) for n, value in given}
 
@@ -182,4 +185,9 @@ def _read(read: Callable[[Any], Any], name: str, value: Any) -> Any:
         return read(value)
     except ValueError as error:
         shown = " and ".join(map(str, value)) if isinstance(value, list) else str(value)
-        raise BadRequest(f"{flag_of(name)} cannot be {shown[:80]!r}: {error}.") from None
+        raise BadRequest(
+            "{flag} cannot be {shown!r}: {error}.",
+            flag=flag_of(name),
+            shown=shown[:80],
+            error=error,
+        ) from None

@@ -7,9 +7,18 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.filters.conditions import CLOSED, Condition, left_out
+from jp_enterprise_query.search.filters.conditions import CLOSED, Condition
 from jp_enterprise_query.search.filters.declaration import Filters
-from jp_enterprise_query.wording import agreeing, counted
+from jp_enterprise_query.wording import (
+    AND,
+    OR,
+    Message,
+    bilingual,
+    counted,
+    in_english_only,
+    joined,
+    plural,
+)
 
 
 class Selection(NamedTuple):
@@ -44,7 +53,7 @@ def select(index: Index, filters: Filters, conditions: Sequence[Condition]) -> S
 
     counts = {name: rows.intersection_cardinality(its) for name, (_, its) in unjudged.items()}
     if counts := {name: count for name, count in counts.items() if count}:
-        missing = " or ".join(unjudged[name][0].noun for name in counts)
+        missing = joined((unjudged[name][0].noun for name in counts), OR)
         count = rows.intersection_cardinality(doubtful)
         notes.insert(0, _on_unknown(count, missing, filters.include_unknown))
     rows = rows if filters.include_unknown else rows - doubtful
@@ -55,23 +64,39 @@ def count_estimates(
     index: Index, selection: Selection, arranged_by: Iterable[Field]
 ) -> tuple[dict[str, int], list[str]]:
     """How many rows an estimate lets pass, or places in an order or a group, and notes on that."""
-    resting, notes = dict(selection.estimated), []
+    resting = dict(selection.estimated)
+    notes: list[str] = []
     for field in arranged_by:
         if count := selection.rows.intersection_cardinality(index.bounded(field.key)):
             notes.append(
-                f"For {counted(count, 'company')}, {field.name} is only known to be "
-                f"{field.bound}. A sort or a group takes that as unknown."
+                Message(
+                    "For {companies}, {name} is only known to be {bound}. A sort or a group takes "
+                    "that as unknown.",
+                    companies=counted(count, "company"),
+                    name=bilingual(field.name, field.label),
+                    bound=field.bound,
+                )
             )
         resting[field.name] = index.estimated(field.key) | resting.get(field.name, BitMap())
     counts = {name: selection.rows.intersection_cardinality(rows) for name, rows in resting.items()}
     if not (counts := {name: count for name, count in counts.items() if count}):
         return {}, notes
     parts = (
-        f"the {index.schema[name].noun.removeprefix('exact ')} of {counted(count, 'company')}"
+        Message(
+            "the {field} of {companies}",
+            field=in_english_only(index.schema[name].noun, _inexact),
+            companies=counted(count, "company"),
+        )
         for name, count in counts.items()
     )
-    note = f"Estimates (≈) stand in for {' and '.join(parts)}. --stated-only uses none."
+    note = Message(
+        "Estimates (≈) stand in for {parts}. --stated-only uses none.", parts=joined(parts, AND)
+    )
     return counts, [note, *notes]
+
+
+def _inexact(noun: str) -> str:
+    return noun.removeprefix("exact ")
 
 
 def _applied(filters: Filters, conditions: Sequence[Condition]) -> dict[str, Any]:
@@ -85,7 +110,18 @@ def _applied(filters: Filters, conditions: Sequence[Condition]) -> dict[str, Any
 
 
 def _on_unknown(count: int, missing: str, are_kept: bool) -> str:
-    reason = f" because {agreeing(count, 'its', 'their')} {missing} is unknown"
     if are_kept:
-        return f"{count:,} of these may not really match,{reason}."
-    return left_out(count, "company", reason, "Add --include-unknown")
+        return plural(
+            count,
+            "{count:,} of these may not really match, because its {field} is unknown.",
+            "{count:,} of these may not really match, because their {field} is unknown.",
+            field=missing,
+        )
+    return plural(
+        count,
+        "{count:,} company was left out because its {field} is unknown. Add --include-unknown to "
+        "keep it.",
+        "{count:,} companies were left out because their {field} is unknown. Add --include-unknown "
+        "to keep them.",
+        field=missing,
+    )

@@ -11,7 +11,7 @@ from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.search.lists.rows import ListFile, ListRow, PageCaps
 from jp_enterprise_query.search.matching.entries import Entry
 from jp_enterprise_query.search.matching.matcher import Match, Matcher, is_far_fetched
-from jp_enterprise_query.wording import counted
+from jp_enterprise_query.wording import Message, counted
 
 _NOT_SOUGHT = Match("")
 
@@ -66,18 +66,37 @@ def read_list(
         ambiguous += 1
     if ambiguous:
         notes.append(
-            f"Every candidate was left out for {counted(ambiguous, 'row')} of {name} in doubt."
+            Message(
+                "Every candidate was left out for {rows} of {name} in doubt.",
+                rows=counted(ambiguous, "row"),
+                name=name,
+            )
         )
     if unresolved:
-        example = f", such as {unresolved[0]}" if unresolved[0] else ""
+        rows, example = counted(len(unresolved), "row"), unresolved[0]
         notes.append(
-            f"{counted(len(unresolved), 'row')} of {name} could not be resolved{example}. "
-            "Run `company match` to see why."
+            Message(
+                "{rows} of {name} could not be resolved, such as {example}. Run `company match` to "
+                "see why.",
+                rows=rows,
+                name=name,
+                example=example,
+            )
+            if example
+            else Message(
+                "{rows} of {name} could not be resolved. Run `company match` to see why.",
+                rows=rows,
+                name=name,
+            )
         )
     if excluding and (successors := _successors(index, numbers)):
         numbers += successors
         notes.append(
-            f"Because of mergers, {name} also leaves out {counted(len(successors), 'successor')}."
+            Message(
+                "Because of mergers, {name} also leaves out {successors}.",
+                name=name,
+                successors=counted(len(successors), "successor"),
+            )
         )
     return Listed(tuple(dict.fromkeys(numbers)), len(unresolved), tuple(notes))
 

@@ -17,7 +17,7 @@ from jp_enterprise_query.search.matching.earlier import Earlier, notes_on_choice
 from jp_enterprise_query.search.matching.entries import Entry, Sheet, find_sheet
 from jp_enterprise_query.search.matching.headings import CONTACTS
 from jp_enterprise_query.search.page import DEFAULT_LIMIT
-from jp_enterprise_query.wording import counted
+from jp_enterprise_query.wording import Message, counted
 
 _NUMBER = re.compile(r"(?<!\d)\d{13}(?!\d)")
 _FILE = re.compile(r".*[/\\](\d{13})\.md")
@@ -57,32 +57,55 @@ class ListFile:
         self.notes: list[str] = []
         self.rows = [row for saved in read_saved(path) for row in self._read(saved)]
         if not self.rows:
-            self.notes.append(f"{self.name} lists no companies.")
+            self.notes.append(Message("{name} lists no companies.", name=self.name))
 
     def _read(self, saved: Saved) -> list[ListRow]:
         found = [self._rows_of(table, saved.choices) for table in saved.tables]
         readable = [rows for rows in found if rows is not None]
         if found and not readable:
             raise BadRequest(
-                f"{self.name} has no column of corporate numbers or company names. Head one "
-                "法人番号 or 会社名, or run `company match FILE --name-column HEADER --out "
-                "FILE.csv` first."
+                "{name} has no column of corporate numbers or company names. Head one 法人番号 or "
+                "会社名, or run `company match FILE --name-column HEADER --out FILE.csv` first.",
+                name=self.name,
             )
         if skipped := len(found) - len(readable):
-            self._note(f"has {counted(skipped, 'sheet')} with no numbers or names to read.")
+            self.notes.append(
+                Message(
+                    "{name} has {sheets} with no numbers or names to read.",
+                    name=self.name,
+                    sheets=counted(skipped, "sheet"),
+                )
+            )
         rows = [row for table in readable for row in table]
-        again = "Save it again with --all or --out."
+        again = Message("Save it again with --all or --out.")
         if saved.total is not None and len(rows) < saved.total:
-            self._note(f"is only one page, with {len(rows):,} of {saved.total:,} rows. {again}")
+            self.notes.append(
+                Message(
+                    "{name} is only one page, with {count:,} of {total:,} rows. {again}",
+                    name=self.name,
+                    count=len(rows),
+                    total=saved.total,
+                    again=again,
+                )
+            )
         elif saved.total is None and rows and rows[0].entry.corporate_number:
             if len(rows) in self._caps.rows:
-                self._note(f"has exactly {counted(len(rows), 'row')} and may be one page. {again}")
+                self.notes.append(
+                    Message(
+                        "{name} has exactly {rows} and may be one page. {again}",
+                        name=self.name,
+                        rows=counted(len(rows), "row"),
+                        again=again,
+                    )
+                )
             elif self._fills_a_page(saved.lines):
-                self._note("is as long as an agent's page, and may be one. Save it with --out.")
+                self.notes.append(
+                    Message(
+                        "{name} is as long as an agent's page, and may be one. Save it with --out.",
+                        name=self.name,
+                    )
+                )
         return rows
-
-    def _note(self, predicate: str) -> None:
-        self.notes.append(f"{self.name} {predicate}")
 
     def _fills_a_page(self, lines: Sequence[str]) -> bool:
         """Whether it is our own output, with no room for a further row and the notes."""
@@ -108,7 +131,13 @@ class ListFile:
             return list(map(_as_settled, _rows_in(sheet), read_earlier(sheet)))
         above = self._above_the_header(table[: len(table) - len(sheet.rows) - 1], sheet)
         if len(found := blocks(sheet)) > 1:
-            self._note(f"has {len(found)} lists on one sheet. All of them were read.")
+            self.notes.append(
+                Message(
+                    "{name} has {count} lists on one sheet. All of them were read.",
+                    name=self.name,
+                    count=len(found),
+                )
+            )
         return [*above, *(row for block in found for row in _rows_in(block))]
 
     def _above_the_header(self, table: Rows, sheet: Sheet) -> list[ListRow]:
@@ -127,10 +156,21 @@ class ListFile:
             elif any(number_in(cell) or parse_name(cell[:200]).legal_form for cell in row.cells):
                 unused.append(" ".join(filter(None, row.cells))[:40])
         if used:
-            self._note(f"has {counted(len(used), 'company')} above its header. They were read too.")
+            self.notes.append(
+                Message(
+                    "{name} has {companies} above its header. They were read too.",
+                    name=self.name,
+                    companies=counted(len(used), "company"),
+                )
+            )
         if unused:
-            self._note(
-                f"has {counted(len(unused), 'unused row')} above its header, such as {unused[0]}."
+            self.notes.append(
+                Message(
+                    "{name} has {rows} above its header, such as {example}.",
+                    name=self.name,
+                    rows=counted(len(unused), "unused row"),
+                    example=unused[0],
+                )
             )
         return used
 

@@ -14,14 +14,14 @@ from jp_enterprise_query.files.decoding import read_lines
 from jp_enterprise_query.files.tables import tables_in
 from jp_enterprise_query.search.matching.entries import is_heading
 from jp_enterprise_query.search.matching.report import INPUT
-from jp_enterprise_query.search.matching.review import is_about, is_review, read_choices
+from jp_enterprise_query.search.matching.review import FOUND, is_about, is_review, read_choices
+from jp_enterprise_query.wording import spellings
 
 Rows = list[list[str]]
 
 _FOUND = re.compile(r"Found: (\d+) \w+")
 _FOOTER = re.compile(r"(?:Applied: |Note: |Rows \d+-\d+ of |--offset \d+ is past )[^\t]*")
 _SHOWN = re.compile(r"corporate_number: +(\d{13})")
-_TOTAL = ("Found", "該当件数")
 
 
 class Saved(NamedTuple):
@@ -56,7 +56,7 @@ def _tables(content: archives.Text | archives.Workbook) -> list[Rows]:
 def _workbook(sheets: list[Rows]) -> Saved:
     lists = [sheet for sheet in sheets if not (is_about(sheet) or is_review(sheet))]
     about = [row for sheet in sheets if is_about(sheet) and len(lists) == 1 for row in sheet]
-    totals = [text.replace(",", "") for label, text in about if label in _TOTAL]
+    totals = [text.replace(",", "") for label, text in about if label in spellings(FOUND)]
     total = next(map(int, filter(str.isdecimal, totals)), None)
     return Saved(lists, total, read_choices(filter(is_review, sheets)))
 
@@ -77,7 +77,7 @@ def _json(name: str, lines: Sequence[str]) -> Saved:
         except ValueError:
             found = list(map(json.loads, lines))
     except (ValueError, RecursionError):
-        raise BadRequest(f"{name} starts as JSON, but is cut short or damaged.") from None
+        raise BadRequest("{name} starts as JSON, but is cut short or damaged.", name=name) from None
     total = None
     if isinstance(found, dict):
         total, found = found.get("total"), found.get("companies", [found])

@@ -22,6 +22,7 @@ from jp_enterprise_query.search.matching.evidence import (
     by_form,
     by_name,
 )
+from jp_enterprise_query.wording import Message, joined
 
 _NAMES_KEPT = 64  # a list may repeat a name that thousands have
 
@@ -33,7 +34,7 @@ class Candidate(NamedTuple):
 
     @property
     def reason(self) -> str:
-        return " + ".join(filter(None, (self.name.words, self.place.words)))
+        return joined(filter(None, (self.name.words, self.place.words)), Message(" + "))
 
     @property
     def is_there(self) -> bool:
@@ -111,14 +112,19 @@ class Candidates:
 def _loosened(naming: Evidence, name: str, written: str) -> Evidence:
     if name == written:
         return naming
-    how = "spelt out" if len(name) >= len(written) else "branch or note left out"
-    return Evidence(min(naming.level, Naming.LOOSE), f"{naming.words} ({how})")
+    if len(name) >= len(written):
+        words = Message("{evidence} (spelt out)", evidence=naming.words)
+    else:
+        words = Message("{evidence} (branch or note left out)", evidence=naming.words)
+    return Evidence(min(naming.level, Naming.LOOSE), words)
 
 
 def _nearly(names: tuple[str, ...], theirs: str) -> Evidence | None:
     for name in names:
         if are_alike(name, theirs):
-            return Evidence(min(by_form(name, theirs), Naming.LOOSE), "name in another spelling")
+            return Evidence(
+                min(by_form(name, theirs), Naming.LOOSE), Message("name in another spelling")
+            )
     if any(shortens(name, theirs) or is_mistyped(name, theirs) for name in names):
-        return Evidence(Naming.OTHER, "a similar name")
+        return Evidence(Naming.OTHER, Message("a similar name"))
     return None

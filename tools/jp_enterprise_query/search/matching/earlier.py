@@ -11,10 +11,11 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.amounts import is_blank
 from jp_enterprise_query.japanese.identifiers import number_in, read_corporate_number
 from jp_enterprise_query.search.matching.entries import Entry, Sheet
-from jp_enterprise_query.search.matching.matcher import Match, Matcher, with_closure
+from jp_enterprise_query.search.matching.matcher import STATUS_LABELS, Match, Matcher, with_closure
+from jp_enterprise_query.wording import Message, spellings
 
-CHOSEN, RULED_OUT = "chosen by hand", "ruled out by hand"
-KEPT = "number kept from the file"  # typed over ours, or else the company has moved since
+CHOSEN, RULED_OUT = Message("chosen by hand"), Message("ruled out by hand")
+KEPT = Message("number kept from the file")  # typed over ours, or else the company has moved since
 
 _ROUNDED = re.compile(r"[0-9](?:\.[0-9]+)?[Ee]\+12")  # as Excel saves every number of a CSV file
 
@@ -36,10 +37,16 @@ class Earlier(NamedTuple):
         """The number that a person settled on. It is blank if they ruled every company out."""
         if self.choice is not None:
             return self.choice
-        was_open = self.match.lower() in ("ambiguous", "none", "")
+        was_open = status_in(self.match) in ("ambiguous", "none", "")
         was_edited = was_open == bool(self.corporate_number)
-        was_settled = self.reason.startswith((CHOSEN, RULED_OUT))
+        was_settled = self.reason.startswith((*spellings(CHOSEN), *spellings(RULED_OUT)))
         return self.corporate_number if was_edited or was_settled else None
+
+
+def status_in(cell: str) -> str:
+    """In English, however the `match` column has it."""
+    statuses = (status for status, label in STATUS_LABELS.items() if cell in spellings(label))
+    return next(statuses, cell.lower())
 
 
 def read_earlier(sheet: Sheet) -> list[Earlier]:
@@ -54,8 +61,9 @@ def _earlier(cells: Mapping[str, str], choices: Mapping[str, str]) -> Earlier:
     choice, typed = choices.get(found.row), found.by_hand
     if choice is not None and typed and number_in(typed) != number_in(choice):
         raise BadRequest(
-            f"Row {found.row} has a number typed in, and another choice on the review sheet. "
-            "Clear one of them."
+            "Row {row} has a number typed in, and another choice on the review sheet. Clear one of "
+            "them.",
+            row=found.row,
         )
     return found._replace(choice=choice)
 
@@ -64,8 +72,11 @@ def notes_on_choices(sheet: Sheet) -> Iterator[str]:
     numbered = {row[sheet.added["row"]].strip() for row in sheet.rows if "row" in sheet.added}
     if lost := [row for row in sheet.choices if row not in numbered]:
         yield (
-            f"The review sheet has choices for rows that the list no longer numbers, such as "
-            f"{lost[0]}. They were not used."
+            Message(
+                "The review sheet has choices for rows that the list no longer numbers, such as "
+                "{row}. They were not used.",
+                row=lost[0],
+            )
         )
 
 
@@ -87,14 +98,23 @@ def _settled(index: Index, earlier: Earlier, fresh: Match, has_address: bool) ->
     try:
         company = _company(index, written, earlier)
     except ValueError as error:
-        reason = f"unusable number {written[:40]} ({error}); {fresh.reason}"
+        reason = Message(
+            "unusable number {written} ({error}); {reason}",
+            written=written[:40],
+            error=error,
+            reason=fresh.reason,
+        )
         return replace(fresh, reason=reason, has_unusable_number=True)
     if by_hand:
         return with_closure(Match(CHOSEN, company))
     shown = earlier.registered_name, earlier.registered_address
     is_ours = shown == (company.name, company.text("address"))
     # Without its address columns, this run knows less than the last.
-    if is_ours and not earlier.reason.startswith(KEPT) and (has_address or fresh.company):
+    if (
+        is_ours
+        and not earlier.reason.startswith(spellings(KEPT))
+        and (has_address or fresh.company)
+    ):
         return fresh
     return with_closure(Match(KEPT, company))
 
@@ -107,5 +127,5 @@ def _company(index: Index, written: str, earlier: Earlier) -> Company:
         if company and abs(float(written) - int(company.corporate_number)) < 1e10:
             return company
     if not (rows := index.rows_of([read_corporate_number(written)])):
-        raise ValueError("not in the index")
+        raise ValueError(Message("not in the index"))
     return index.companies_at(list(rows.values()))[0]

@@ -17,9 +17,11 @@ from jp_enterprise_query.japanese.streets import (
 )
 from jp_enterprise_query.japanese.websites import is_same_site
 from jp_enterprise_query.search.matching.entries import Entry
+from jp_enterprise_query.wording import Message
 
 _WARD = re.compile(r"^\D{1,4}区")
 _WHOLE_PHONE = 10  # digits
+_ANOTHER_PREFECTURE, _ANOTHER_CITY = Message("another prefecture"), Message("another city")
 
 
 class Naming(IntEnum):
@@ -45,19 +47,19 @@ class Evidence(NamedTuple):
 
     @property
     def is_elsewhere(self) -> bool:
-        return self.words in ("another prefecture", "another city")
+        return self.words in (_ANOTHER_PREFECTURE, _ANOTHER_CITY)
 
 
 def by_name(name: str, company: Company) -> Evidence:
     ours, key = parse_name(name), name_key(name)
-    found = [Evidence(Naming.OTHER, "another name")]
+    found = [Evidence(Naming.OTHER, Message("another name"))]
     if name_key(company.name) == key:
         found.insert(0, _compared(ours, parse_name(company.name)))
     for former in company.former_names:
         if name_key(former) == key:
             level = min(_compared(ours, parse_name(former)).level, Naming.FORMER)
-            found.insert(-1, Evidence(level, "former name"))
-    for field, words in (("kana", "reading"), ("name_en", "English name")):
+            found.insert(-1, Evidence(level, Message("former name")))
+    for field, words in (("kana", Message("reading")), ("name_en", Message("English name"))):
         if name_key(company.text(field)) == key:
             # A union's reading is often just its employer's: 青葉労働組合 reads アオバ.
             is_other = ours.legal_form not in (None, parse_name(company.name).legal_form)
@@ -74,14 +76,16 @@ def _compared(ours: Name, theirs: Name) -> Evidence:
     if ours.legal_form and theirs.legal_form and ours.legal_form != theirs.legal_form:
         # One body goes from 財団法人 to 一般財団法人 to 公益財団法人, and is (財) throughout.
         is_same_kind = ours.legal_form[-4:] == theirs.legal_form[-4:] in ("社団法人", "財団法人")
-        return Evidence(Naming.LOOSE if is_same_kind else Naming.OTHER, "name with another form")
+        return Evidence(
+            Naming.LOOSE if is_same_kind else Naming.OTHER, Message("name with another form")
+        )
     if ours.legal_form != theirs.legal_form:
-        return Evidence(Naming.LOOSE, "name without legal form")
+        return Evidence(Naming.LOOSE, Message("name without legal form"))
     if {ours.form_first, theirs.form_first} == {True, False}:
-        return Evidence(Naming.LOOSE, "name with legal form moved")
+        return Evidence(Naming.LOOSE, Message("name with legal form moved"))
     if ours.core != theirs.core:
-        return Evidence(Naming.LOOSE, "name in other kana")
-    return Evidence(Naming.EXACT, "name")
+        return Evidence(Naming.LOOSE, Message("name in other kana"))
+    return Evidence(Naming.EXACT, Message("name"))
 
 
 class Whereabouts:
@@ -91,7 +95,10 @@ class Whereabouts:
         self._written = entry.address
         self.address = parse_address(entry.address)
         self._hinted: dict[str, Address] = {}
-        self.sites = {"website": entry.website, "mail domain": entry.email}
+        self.sites: dict[str, str] = {
+            Message("website"): entry.website,
+            Message("mail domain"): entry.email,
+        }
         self._postal_code, self._phone = self.address.postal_code, ""
         with suppress(ValueError):
             self._postal_code = read_postal_code(entry.postal_code)
@@ -104,11 +111,11 @@ class Whereabouts:
                 return Evidence(Nearness.BLOCK, words)
         # Without its area code, a number recurs in every city.
         if len(self._phone) >= _WHOLE_PHONE and self._phone == phone_digits(company.text("phone")):
-            return Evidence(Nearness.BLOCK, "phone")
+            return Evidence(Nearness.BLOCK, Message("phone"))
         evidence = self._by_address(company)
         has_the_code = self._postal_code and self._postal_code == company["postal_code"]
         if has_the_code and evidence.level < Nearness.OTHER_BLOCK:
-            return Evidence(Nearness.TOWN, "postal code")
+            return Evidence(Nearness.TOWN, Message("postal code"))
         return evidence
 
     def _by_address(self, company: Company) -> Evidence:
@@ -124,7 +131,7 @@ class Whereabouts:
             evidence = _nearness(self._hinted[prefecture], company)
             if evidence.level >= Nearness.TOWN:
                 return evidence
-        return Evidence(Nearness.NONE, "another prefecture" if ours.prefecture else "")
+        return Evidence(Nearness.NONE, _ANOTHER_PREFECTURE if ours.prefecture else "")
 
 
 def street_of(company: Company) -> str:
@@ -133,7 +140,7 @@ def street_of(company: Company) -> str:
 
 def _nearness(ours: Address, company: Company) -> Evidence:
     city, rest = company.text("city"), with_grid_in_full(ours.rest)
-    apart = Evidence(Nearness.PREFECTURE, "another city" if ours.city else "prefecture")
+    apart = Evidence(Nearness.PREFECTURE, _ANOTHER_CITY if ours.city else Message("prefecture"))
     # People leave out the city or its ward, and wards get redrawn: 浜松市中区 is now 中央区.
     if ours.prefecture != company["prefecture"] or (
         ours.city and _without_ward(ours.city) != _without_ward(city)
@@ -151,17 +158,17 @@ def _nearness(ours: Address, company: Company) -> Evidence:
         block = street_key(rest).removeprefix(town)
         their_block = street_key(theirs).removeprefix(their_town)
         if block and block == their_block:
-            return Evidence(Nearness.BLOCK, "address")
+            return Evidence(Nearness.BLOCK, Message("address"))
         if ours.city and city.startswith(ours.city):
             shorter, longer = sorted((block, their_block), key=len)
             if not shorter or longer.startswith(f"{shorter}-"):
-                return Evidence(Nearness.TOWN, "town")
-            return Evidence(Nearness.OTHER_BLOCK, "town, but another block")
+                return Evidence(Nearness.TOWN, Message("town"))
+            return Evidence(Nearness.OTHER_BLOCK, Message("town, but another block"))
     if ours.city != city:
         return apart
     if town and their_town:
-        return Evidence(Nearness.OTHER_TOWN, "city, but another town")
-    return Evidence(Nearness.CITY, "city")
+        return Evidence(Nearness.OTHER_TOWN, Message("city, but another town"))
+    return Evidence(Nearness.CITY, Message("city"))
 
 
 def _without_ward(city: str) -> str:

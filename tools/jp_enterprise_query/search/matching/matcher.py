@@ -20,9 +20,11 @@ from jp_enterprise_query.search.matching.evidence import (
     by_name,
     street_of,
 )
+from jp_enterprise_query.wording import SEMICOLON, Message, joined, labels
 
 Status = Literal["matched", "ambiguous", "none"]
 
+STATUS_LABELS = labels("matched", "ambiguous", "none")
 _COINCIDENCE = 0.05  # the most namesakes to be expected in a place that still counts as evidence
 
 
@@ -56,17 +58,19 @@ class Matcher:
             return _choose(self._index, candidates)
         for words, site in where.sites.items():
             if companies := self._candidates.on_site(site):  # those of a group share a site
-                return Match(f"{words} alone", candidates=tuple(companies))
-        return Match("no company of this name" if name else "no name")
+                return Match(
+                    Message("{evidence} alone", evidence=words), candidates=tuple(companies)
+                )
+        return Match(Message("no company of this name") if name else Message("no name"))
 
 
 def with_closure(found: Match) -> Match:
     if not (found.company and (closed := found.company.text("closed"))):
         return found
-    flag = "closed" if closed == "yes" else f"closed {closed}"
+    flag: str = Message("closed") if closed == "yes" else Message("closed {date}", date=closed)
     if successor := found.company.text("successor"):
-        flag += f", succeeded by {successor}"
-    return replace(found, reason=f"{found.reason}; {flag}")
+        flag += Message(", succeeded by {successor}", successor=successor)
+    return replace(found, reason=joined([found.reason, flag], SEMICOLON))
 
 
 def is_far_fetched(entry: Entry, found: Match) -> bool:
@@ -81,21 +85,23 @@ def _with_number(index: Index, entry: Entry, named: Match) -> Match:
     try:
         number = read_corporate_number(entry.corporate_number)
     except ValueError as error:
-        reason = f"unusable number ({error}); {named.reason}"
+        reason = Message("unusable number ({error}); {reason}", error=error, reason=named.reason)
         return replace(named, reason=reason, has_unusable_number=True)
     others = (named.company,) if named.company else named.candidates
     if not (rows := index.rows_of([number])):
-        return Match(f"number not in the index; {named.reason}", candidates=others)
+        return Match(
+            Message("number not in the index; {reason}", reason=named.reason), candidates=others
+        )
     [company] = index.companies_at(list(rows.values()))
     if not (name := addressee(entry.name)):
-        return Match("number", company)
+        return Match(Message("number"), company)
     if any(by_name(each, company).level for each in (name, *other_names(name))):
-        return Match("number + name", company)
+        return Match(Message("number + name"), company)
     others = tuple(other for other in others if other != company)
     is_there = Whereabouts(entry).by_place(company).level >= Nearness.TOWN
     if named.company or (others and not is_there):
-        return Match("the number and the name disagree", candidates=(company, *others))
-    return Match("number, but another name", company)
+        return Match(Message("the number and the name disagree"), candidates=(company, *others))
+    return Match(Message("number, but another name"), company)
 
 
 def _choose(index: Index, candidates: list[Candidate]) -> Match:
@@ -111,9 +117,9 @@ def _choose(index: Index, candidates: list[Candidate]) -> Match:
     if enough:
         candidates = [each for each in candidates if each.place.level >= enough[-1].place.level]
     best = candidates[0]
-    reason = best.reason if best.place.words else f"{best.reason} alone"
+    reason = best.reason if best.place.words else Message("{evidence} alone", evidence=best.reason)
     if len(candidates) > 1:
-        reason += f"; {len(candidates):,} candidates"
+        reason += Message("; {count:,} candidates", count=len(candidates))
     return Match(reason, candidates=tuple(each.company for each in candidates))
 
 

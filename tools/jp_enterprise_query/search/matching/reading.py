@@ -14,7 +14,7 @@ from jp_enterprise_query.search.matching.blocks import blocks
 from jp_enterprise_query.search.matching.earlier import notes_on_choices
 from jp_enterprise_query.search.matching.entries import Sheet, find_sheet, is_heading
 from jp_enterprise_query.search.matching.review import is_about, is_review, read_choices
-from jp_enterprise_query.wording import counted
+from jp_enterprise_query.wording import AND, Message, counted, joined
 
 
 def read_sheet(
@@ -34,22 +34,36 @@ def read_sheet(
             if sheet.added and path.suffix.lower() != ".xlsx":
                 sheet = replace(sheet, rows=[[*map(without_protection, r)] for r in sheet.rows])
             notes += notes_on_choices(sheet)
-            return sheet, notes + [f"{other} was not matched." for other in lists if other != name]
-    wanted = " and ".join(map(repr, named.values())) or "of company names or corporate numbers"
+            return sheet, notes + [
+                Message("{sheet} was not matched.", sheet=other) for other in lists if other != name
+            ]
+    file, wanted = display_name(path), joined(map(repr, named.values()), AND)
+    problem = (
+        Message("{file} has no column {wanted}.", file=file, wanted=wanted)
+        if named
+        else Message("{file} has no column of company names or corporate numbers.", file=file)
+    )
     first = ", ".join(next(iter(tables.values()))[0])[:200]
     raise BadRequest(
-        f"{display_name(path)} has no column {wanted}. Its first row is: {first}\n"
-        "Give --name-column or --number-column a header, or a position counted from 1."
+        "{problem} Its first row is: {first}\nGive --name-column or --number-column a header, or a "
+        "position counted from 1.",
+        problem=problem,
+        first=first,
     )
 
 
 def _notes_on(sheet: Sheet, rows: Sequence[Row]) -> Iterator[str]:
     damaged = [row for row in rows if row.problem][:5]
-    yield from (f"Line {row.line} cannot be read: {row.problem}." for row in damaged)
+    yield from (
+        Message("Line {line} cannot be read: {problem}.", line=row.line, problem=row.problem)
+        for row in damaged
+    )
     if (titles := len(rows) - len(sheet.rows) - 1) > 0:
-        yield f"The match leaves out {counted(titles, 'row')} above the header."
+        yield Message("The match leaves out {rows} above the header.", rows=counted(titles, "row"))
     if any(block.headings != sheet.headings for block in blocks(sheet)):
         yield (
-            "The sheet holds several lists, and only the first one's columns were read. "
-            "Put them under one header."
+            Message(
+                "The sheet holds several lists, and only the first one's columns were read. Put "
+                "them under one header."
+            )
         )

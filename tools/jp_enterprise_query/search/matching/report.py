@@ -8,17 +8,17 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.search.matching.duplicates import first_rows
 from jp_enterprise_query.search.matching.earlier import CHOSEN, RULED_OUT
 from jp_enterprise_query.search.matching.entries import Sheet
-from jp_enterprise_query.search.matching.matcher import Match, Status
+from jp_enterprise_query.search.matching.matcher import STATUS_LABELS, Match, Status
 from jp_enterprise_query.search.page import Hit, Page, View
-from jp_enterprise_query.wording import agreeing, counted
+from jp_enterprise_query.wording import Message, counted, joined, plural
 
 INPUT = "input"  # the user's cells by heading; "input.0" is the first by itself
 
 SHOWN_CANDIDATES = 10  # the reason says how many there are
 _FIRST_ROW = 2  # as a spreadsheet counts, under the header
-_NO_ADDRESS = (
-    "No column of addresses was recognised, and a name alone matches nothing. "
-    "Give --address-column once for each part of the address."
+_NO_ADDRESS = Message(
+    "No column of addresses was recognised, and a name alone matches nothing. Give "
+    "--address-column once for each part of the address."
 )
 
 
@@ -32,7 +32,8 @@ class _Candidate(dict[str, object]):
 
     def __str__(self) -> str:
         number, name, prefecture, city, closed = (str(value or "") for value in self.values())
-        return " ".join(filter(None, (number, name, prefecture + city, closed and "(closed)")))
+        words = (number, name, prefecture + city, closed and Message("(closed)"))
+        return joined(filter(None, words), " ")
 
 
 def report(sheet: Sheet, matches: Sequence[Match], view: View) -> Page:
@@ -51,18 +52,33 @@ def report(sheet: Sheet, matches: Sequence[Match], view: View) -> Page:
     notes = [] if sheet.has_address or "corporate_number" in sheet.columns else [_NO_ADDRESS]
     if closed := sum(bool(match.company and match.company["closed"]) for match in matches):
         notes.append(
-            f"{counted(closed, 'row')} matched a closed company. See the successor column."
+            Message(
+                "{rows} matched a closed company. See the successor column.",
+                rows=counted(closed, "row"),
+            )
         )
     if damaged := sum(match.has_unusable_number for match in matches):
         notes.append(
-            f"{counted(damaged, 'row')} had an unusable number, so the name was matched instead."
+            Message(
+                "{rows} had an unusable number, so the name was matched instead.",
+                rows=counted(damaged, "row"),
+            )
         )
     if by_hand := sum(match.reason.startswith((CHOSEN, RULED_OUT)) for match in matches):
         notes.append(
-            f"{counted(by_hand, 'row')} {agreeing(by_hand, 'was', 'were')} settled by hand."
+            plural(
+                by_hand,
+                "{count:,} row was settled by hand.",
+                "{count:,} rows were settled by hand.",
+            )
         )
     if repeats := len(firsts) - len(set(firsts)):
-        notes.append(f"The list has {counted(repeats, 'duplicate')}. See the duplicate_of column.")
+        notes.append(
+            Message(
+                "The list has {duplicates}. See the duplicate_of column.",
+                duplicates=counted(repeats, "duplicate"),
+            )
+        )
     return Page(len(matches), view.offset, len(hits), hits, applied, notes=tuple(notes))
 
 
@@ -81,7 +97,7 @@ def _hit(sheet: Sheet, keys: Sequence[str], position: int, match: Match, first: 
     details = {
         INPUT: {key: cells[n] for n, key in enumerate(keys) if n not in sheet.added.values()},
         **{f"{INPUT}.{n}": cell for n, cell in enumerate(cells)},
-        "match": match.status,
+        "match": STATUS_LABELS[match.status],
         "registered_name": company["name"],
         "registered_address": company["address"],
         "reason": match.reason,

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.wording import Message, spellings
 
 # With their Japanese headings.
 HEADINGS = {
@@ -17,6 +18,7 @@ HEADINGS = {
     "corporate_number": "法人番号",
     "reason": "根拠",
 }
+COMMAND, FOUND = Message("Command"), Message("Found")  # on the sheet that `is_about`
 MARK = "○"
 
 _YES = (MARK, "◯", "〇", "◎", "●", "✓", "✔", "☑", "レ", "o", "1", "y", "yes", "ok", "true", "はい")
@@ -27,7 +29,7 @@ _NEEDED = ("row", "choice", "corporate_number")
 
 def is_about(table: Sequence[Sequence[str]]) -> bool:
     """Whether it is the sheet on which a workbook of ours says how it was made."""
-    return table[0][0] in ("Command", "コマンド") and len(table[0]) == 2
+    return table[0][0] in spellings(COMMAND) and len(table[0]) == 2
 
 
 def is_review(table: Sequence[Sequence[str]]) -> bool:
@@ -39,7 +41,11 @@ def read_choices(tables: Iterable[Sequence[Sequence[str]]]) -> dict[str, str]:
     choices: dict[str, str] = {}
     for row, number in (marked for table in tables for marked in _marked(table)):
         if choices.setdefault(row, number) != number:
-            raise BadRequest(f"Row {row} has two choices on the review sheet. Keep one {MARK}.")
+            raise BadRequest(
+                "Row {row} has two choices on the review sheet. Keep one {mark}.",
+                row=row,
+                mark=MARK,
+            )
     return choices
 
 
@@ -49,8 +55,11 @@ def _marked(table: Sequence[Sequence[str]]) -> Iterator[tuple[str, str]]:
         row, mark, number = (cells[columns[name]].strip() for name in _NEEDED)
         if (is_chosen := _MEANS.get(fold_text(mark))) is None:
             raise BadRequest(
-                f"Row {row} is marked {mark[:20]!r} on the review sheet. "
-                f"Write {MARK} to choose a line, and leave the others blank."
+                "Row {row} is marked {written!r} on the review sheet. Write {mark} to choose a "
+                "line, and leave the others blank.",
+                row=row,
+                written=mark[:20],
+                mark=MARK,
             )
         if is_chosen:
             yield row, number

@@ -23,7 +23,7 @@ from jp_enterprise_query.search.similar import traits
 from jp_enterprise_query.search.similar.traits import Trait
 from jp_enterprise_query.search.similar.words import telling_words, to_show
 from jp_enterprise_query.search.text.ranking import score_all, top
-from jp_enterprise_query.wording import some_of
+from jp_enterprise_query.wording import Message, joined, some_of
 
 _SEEDS = 200  # which bounds the work
 _SHOWN = 6
@@ -55,18 +55,22 @@ class SimilarityQuery:
         by_traits = self._alike_by_traits(may_go_by_place=not described)
         self._traits = self._traits if by_traits else []
         if not (described or by_traits):
+            cause = joined(self.notes, " ") or Message("The list is empty.")
             raise BadRequest(
-                f"There is nothing to compare by. {' '.join(self.notes) or 'The list is empty.'}\n"
-                "Give a company that has a description, an industry or an address."
+                "There is nothing to compare by. {cause}\nGive a company that has a description, "
+                "an industry or an address.",
+                cause=cause,
             )
         self._share_of_traits = len(bare) / len(chosen)
 
         read: dict[str, object] = {"seeds": len(rows), "words": to_show(self._terms, 2 * _SHOWN)}
         if self._traits:
             read["by"] = by = _by_kind(self._traits)
-            self.notes.append(f"In place of a description, the comparison went by {', '.join(by)}.")
+            self.notes.append(
+                Message("In place of a description, the comparison went by {by}.", by=joined(by))
+            )
         self.condition = among(
-            "the similarity", {"similar": read}, (self._by_words | by_traits) - own
+            Message("the similarity"), {"similar": read}, (self._by_words | by_traits) - own
         )
         by_industry = union(trait.rows for trait in self._traits if trait.kind == traits.INDUSTRY)
         if estimated := by_industry & index.estimated("industry"):
@@ -80,7 +84,7 @@ class SimilarityQuery:
         rows = union(trait.rows for trait in self._traits if trait.kind == traits.PLACE)
         if not (rows and may_go_by_place):
             return BitMap()
-        self.notes.append("Nothing tells the trade, so these may be in any business.")
+        self.notes.append(Message("Nothing tells the trade, so these may be in any business."))
         return rows
 
     def ranking(self, rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
@@ -89,7 +93,7 @@ class SimilarityQuery:
         ):
             words = (word for word, term in self._terms.items() if row in term.counts.known)
             alike = _by_kind(trait for trait in self._traits if row in trait.rows)
-            labels = [f"{kind}: {found[0]}" for kind, found in alike.items()]
+            labels = [kind + ": " + found[0] for kind, found in alike.items()]
             yield row, {"score": score, "shared": [*to_show(words, _SHOWN), *labels]}
 
     def _scores(self, rows: BitMap) -> NDArray[np.float64]:
@@ -114,12 +118,17 @@ class SimilarityQuery:
 
 def _on_seeds(index: Index, numbers: Sequence[str], rows: dict[str, int]) -> Iterator[str]:
     if missing := [number for number in numbers if number not in rows]:
-        yield f"The index does not hold {some_of(missing)}."
+        yield Message("The index does not hold {missing}.", missing=some_of(missing))
     if blank := [row for row in rows.values() if row not in index.known("description")]:
         named = index.columns(blank, "corporate_number", "name")
-        yield f"There is no description of {some_of([f'{n} {name}' for _, n, name in named])}."
+        companies = some_of([f"{number} {name}" for _, number, name in named])
+        yield Message("There is no description of {companies}.", companies=companies)
     if len(rows) > _SEEDS:
-        yield f"Only {_SEEDS} of the {len(rows):,} companies given were read."
+        yield Message(
+            "Only {limit} of the {count:,} companies given were read.",
+            limit=_SEEDS,
+            count=len(rows),
+        )
 
 
 def _same_kind(index: Index, seeds: Sequence[Company]) -> Iterator[Trait]:

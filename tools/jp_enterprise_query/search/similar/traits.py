@@ -16,8 +16,11 @@ from jp_enterprise_query.japanese.classification import name_of
 from jp_enterprise_query.japanese.lexemes import read_entries
 from jp_enterprise_query.japanese.names import parse_name
 from jp_enterprise_query.japanese.words import tokenize
+from jp_enterprise_query.wording import Message, joined, labels
 
-INDUSTRY, NAME, SIZE, AGE, PLACE, FORM = "industry", "name", "size", "age", "place", "legal_form"
+INDUSTRY, NAME, SIZE, AGE, PLACE, FORM = labels(
+    "industry", "name", "size", "age", "place", "legal_form"
+).values()
 
 # Each field's kind of trait, and what sharing its value adds to a score.
 _CATEGORIES = {
@@ -106,7 +109,9 @@ def same_size(index: Index, seeds: Sequence[Company], weight: float) -> Iterator
         if sizes := [size for seed in seeds if isinstance(size := _value(seed, field), int)]:
             low, high = int(median(sizes) / _SIZE_RATIO), int(median(sizes) * _SIZE_RATIO)
             show, noun = index.schema[field].show, index.schema[field].noun
-            label = f"{noun} {_mark(seeds, field)}{show(low)} to {show(high)}"
+            label = (
+                noun + " " + joined([_mark(seeds, field) + show(low), show(high)], Message(" to "))
+            )
             yield Trait(SIZE, label, index.sliced(field).between(low, high, index.live), weight)
             return
 
@@ -118,8 +123,13 @@ def _same_age(index: Index, seeds: Sequence[Company]) -> Iterator[Trait]:
     years = [int(str(date)[:4]) for seed in seeds if (date := _value(seed, "founded"))]
     older = [seed for seed in seeds if "founded" in seed.estimates and not _value(seed, "founded")]
     if len(older) > len(years):
-        yield Trait(AGE, f"≈{FIRST_NUMBERED} or earlier", founded("<=", FIRST_NUMBERED), _AGE)
+        yield Trait(
+            AGE,
+            Message("≈{month} or earlier", month=FIRST_NUMBERED),
+            founded("<=", FIRST_NUMBERED),
+            _AGE,
+        )
     elif years:
         first, last = round(median(years)) - _YEARS, round(median(years)) + _YEARS
-        label = f"{_mark(seeds, 'founded')}{first} to {last}"
+        label = joined([f"{_mark(seeds, 'founded')}{first}", str(last)], Message(" to "))
         yield Trait(AGE, label, founded(">=", first) & founded("<=", last), _AGE)

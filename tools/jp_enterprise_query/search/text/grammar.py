@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.wording import Message
 
 MAX_CHARACTERS = 1000
 MAX_TERMS = 50
@@ -40,20 +41,24 @@ _OPERATORS = ("AND", "OR", "NOT")
 
 def parse(text: str) -> Query:
     if len(text) > MAX_CHARACTERS:
-        raise BadRequest(f"A query has at most {MAX_CHARACTERS:,} characters. Shorten it.")
+        raise BadRequest(
+            "A query has at most {limit:,} characters. Shorten it.", limit=MAX_CHARACTERS
+        )
     tokens = list(_tokens(text.translate(_NARROW)))
     if not tokens:
         raise BadRequest("The query is empty. To search by filters alone, use company-search.")
     if sum(isinstance(token, Term) for token in tokens) > MAX_TERMS:
-        raise BadRequest(f"A query has at most {MAX_TERMS} terms. For a passage, use --any.")
+        raise BadRequest(
+            "A query has at most {limit} terms. For a passage, use --any.", limit=MAX_TERMS
+        )
     tokens.reverse()
     query = _any(tokens, 0)
     if tokens:
         raise BadRequest("The query has a ) with no ( before it. To search for one, quote it.")
     if not _wants_something(query):
         raise BadRequest(
-            "The query only excludes, so it would match nearly everything. "
-            "Give each alternative a word to look for: SaaS -受託"
+            "The query only excludes, so it would match nearly everything. Give each alternative a "
+            "word to look for: SaaS -受託"
         )
     return query
 
@@ -137,19 +142,24 @@ def _all(tokens: list[Term | str], depth: int) -> Query:
 
 def _one(tokens: list[Term | str], depth: int) -> Query:
     if depth > MAX_DEPTH:
-        raise BadRequest(f"A query nests at most {MAX_DEPTH} deep. Remove some brackets.")
-    token = tokens.pop() if tokens else "the end"
+        raise BadRequest(
+            "A query nests at most {limit} deep. Remove some brackets.", limit=MAX_DEPTH
+        )
+    token = tokens.pop() if tokens else Message("the end")
     if isinstance(token, Term):
         if len(token.text) > MAX_TERM_CHARACTERS:
             raise BadRequest(
-                f"A term has at most {MAX_TERM_CHARACTERS} characters. For a sentence, use --any."
+                "A term has at most {limit} characters. For a sentence, use --any.",
+                limit=MAX_TERM_CHARACTERS,
             )
         return token
     if token == "NOT":
         operand = _one(tokens, depth + 1)
         return operand.operand if isinstance(operand, Not) else Not(operand)
     if token != "(":
-        raise BadRequest(f"The query needs a word before {token}. Quote an operator to find it.")
+        raise BadRequest(
+            "The query needs a word before {token}. Quote an operator to find it.", token=token
+        )
     query = _any(tokens, depth + 1)
     if not tokens:
         raise BadRequest("The query has a ( that is never closed. To search for one, quote it.")

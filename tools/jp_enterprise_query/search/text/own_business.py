@@ -17,14 +17,14 @@ from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.sliced import BitSlicedColumn, Counts, as_array, as_bitmap
 from jp_enterprise_query.index.surroundings import Surroundings
-from jp_enterprise_query.search.filters.conditions import EXCLUSION, among, left_out
+from jp_enterprise_query.search.filters.conditions import EXCLUSION, among
 from jp_enterprise_query.search.page import Ranked
 from jp_enterprise_query.search.text.excerpts import Span, excerpt_of_terms
 from jp_enterprise_query.search.text.grammar import Joined, Not, Query
 from jp_enterprise_query.search.text.occurrences import Occurrences
 from jp_enterprise_query.search.text.ranking import top
 from jp_enterprise_query.search.text.terms import FoundQuery, TextMatch
-from jp_enterprise_query.wording import agreeing
+from jp_enterprise_query.wording import plural
 
 Numbers = NDArray[np.float64]  # one for each row of a set, in order
 
@@ -82,8 +82,13 @@ def match_own_business(index: Index, query: FoundQuery) -> TextMatch:
 
 
 def _on_mentions(count: int) -> str:
-    reason = f" because {agreeing(count, 'it seems', 'they seem')} only to mention the words"
-    return left_out(count, "company", reason, "Drop --own-business")
+    return plural(
+        count,
+        "{count:,} company was left out because it seems only to mention the words. Drop "
+        "--own-business to keep it.",
+        "{count:,} companies were left out because they seem only to mention the words. Drop "
+        "--own-business to keep them.",
+    )
 
 
 def _clarity(index: Index, query: FoundQuery, part: Query, rows: BitMap) -> Numbers:

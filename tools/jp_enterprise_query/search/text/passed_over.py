@@ -11,7 +11,7 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.words import is_latin
 from jp_enterprise_query.search.text.occurrences import Occurrences
 from jp_enterprise_query.search.text.spelling import inside_longer_words
-from jp_enterprise_query.wording import agreeing, counted
+from jp_enterprise_query.wording import Message, joined, plural
 
 _ROWS_READ, _EXAMPLES = 20, 3
 _TERMS_TOLD = 3
@@ -22,12 +22,20 @@ def on_passed_over(index: Index, terms: Sequence[Occurrences], among: BitMap) ->
     for each, phrases in [entry for entry in strict if entry[1]][:_TERMS_TOLD]:
         rows = among & index.postings.counts(phrases - each.highlight.phrases).known
         if rows := rows - each.whole.known - each.partial.known:
-            examples = ", ".join(_examples(index, each.term, rows))
-            yield (
-                f"`{each.term}` does not match inside a longer word"
-                f"{f', such as {examples}' if examples else ''}. At least "
-                f"{counted(len(rows), 'company')} {agreeing(len(rows), 'has', 'have')} it only "
-                "there. Use -F to find it anywhere."
+            if examples := _examples(index, each.term, rows):
+                rule = Message(
+                    "`{term}` does not match inside a longer word, such as {examples}.",
+                    term=each.term,
+                    examples=joined(examples),
+                )
+            else:
+                rule = Message("`{term}` does not match inside a longer word.", term=each.term)
+            yield plural(
+                len(rows),
+                "{rule} At least {count:,} company has it only there. Use -F to find it anywhere.",
+                "{rule} At least {count:,} companies have it only there. Use -F to find it "
+                "anywhere.",
+                rule=rule,
             )
 
 

@@ -22,17 +22,19 @@ from jp_enterprise_query.search.text.cores import on_every_core
 from jp_enterprise_query.search.text.excerpts import around
 from jp_enterprise_query.search.text.grammar import MAX_CHARACTERS
 from jp_enterprise_query.search.text.terms import TextMatch
+from jp_enterprise_query.wording import Message
 
 _MANY_WORDS = 300  # a kanji in more words than this rules out too few rows
 
 
 def match_pattern(index: Index, pattern: str, *, literal: bool) -> TextMatch:
     if not 0 < len(pattern) <= MAX_CHARACTERS:
-        raise BadRequest(f"A pattern has 1 to {MAX_CHARACTERS:,} characters.")
+        raise BadRequest("A pattern has 1 to {limit:,} characters.", limit=MAX_CHARACTERS)
     scan = _Scan(index, pattern, literal)
     applied = {"literal" if literal else "regex": pattern}
     return TextMatch(
-        [Condition("the pattern", applied, remembering(scan.test), READS_ROWS)], scan.excerpt
+        [Condition(Message("the pattern"), applied, remembering(scan.test), READS_ROWS)],
+        scan.excerpt,
     )
 
 
@@ -116,6 +118,7 @@ def _compile(pattern: str) -> Any:
         reason = error.args[0]
         reason = reason.decode(errors="replace") if isinstance(reason, bytes) else reason
         raise BadRequest(
-            f"The pattern is not valid RE2 ({reason.replace('(?m)', '')[:200]}). "
-            "RE2 has no look-around or back-references; for plain text, use -F."
+            "The pattern is not valid RE2 ({reason}). RE2 has no look-around or back-references; "
+            "for plain text, use -F.",
+            reason=reason.replace("(?m)", "")[:200],
         ) from None

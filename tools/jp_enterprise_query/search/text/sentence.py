@@ -21,6 +21,7 @@ from jp_enterprise_query.search.text.occurrences import Occurrences, also_search
 from jp_enterprise_query.search.text.ranking import Weighted
 from jp_enterprise_query.search.text.synonyms import Synonyms
 from jp_enterprise_query.search.text.terms import TextMatch
+from jp_enterprise_query.wording import Message
 
 # `scripts/measure_search.py ranking` shows the effect of these.
 _WEIGHTS = {"name": 1.3, "content": 1.0, "affix": 0.5, "minor": 0.5}
@@ -33,7 +34,9 @@ _LONGEST_COMPOUND = 4  # words that together may have a synonym: 電子+商+取�
 
 def match_sentence(index: Index, sentence: str, synonyms: Synonyms) -> TextMatch:
     if len(sentence) > MAX_CHARACTERS:
-        raise BadRequest(f"--any takes at most {MAX_CHARACTERS:,} characters. Shorten the text.")
+        raise BadRequest(
+            "--any takes at most {limit:,} characters. Shorten the text.", limit=MAX_CHARACTERS
+        )
     as_cut = read_words(sentence)
     words = _rejoined(as_cut)
     words += _compounds(words, synonyms)
@@ -68,7 +71,7 @@ def match_sentence(index: Index, sentence: str, synonyms: Synonyms) -> TextMatch
 
     applied = {"any": wanted, **also_searched(found.values())}
     excerpt = partial(excerpt_of_terms, [each.highlight for each in found.values()])
-    return TextMatch([among("the sentence", applied, rows)], excerpt, terms)
+    return TextMatch([among(Message("the sentence"), applied, rows)], excerpt, terms)
 
 
 def _as_it_stands(word: str, counts: Counts) -> Occurrences:

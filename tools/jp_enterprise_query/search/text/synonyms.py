@@ -16,7 +16,9 @@ class Synonyms:
             group = [word.strip() for word in line.replace("＝", "=").split("=")]
             if len(group) < 2 or not all(group):
                 raise BadRequest(
-                    f"{path}:{number}: expected `word = word`. Fix it, or use --no-synonyms."
+                    "{path}:{number}: expected `word = word`. Fix it, or use --no-synonyms.",
+                    path=path,
+                    number=number,
                 )
             for word in group:
                 self._groups.setdefault(_key(word), []).extend(group)
@@ -35,5 +37,8 @@ def _lines(path: Path) -> list[str]:
         return decode(path.read_bytes()).split("\n")
     except NotText as error:
         raise BadRequest(
-            f"{path}:{error.line}: {error}. Save it as UTF-8, or use --no-synonyms."
+            "{path}:{line}: {error}. Save it as UTF-8, or use --no-synonyms.",
+            path=path,
+            line=error.line,
+            error=error,
         ) from None

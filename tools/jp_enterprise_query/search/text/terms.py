@@ -20,6 +20,7 @@ from jp_enterprise_query.search.text.occurrences import Occurrences, also_search
 from jp_enterprise_query.search.text.passed_over import on_passed_over
 from jp_enterprise_query.search.text.ranking import Weighted
 from jp_enterprise_query.search.text.synonyms import Synonyms
+from jp_enterprise_query.wording import Message
 
 
 class TextMatch(NamedTuple):
@@ -42,7 +43,9 @@ class FoundQuery:
         self.found: dict[Term, Occurrences] = {}
         for term, _ in _terms(self.tree):
             if not squeeze(term.text):
-                raise BadRequest(f"{term.text!r} is not indexed. To find it as written, use -F.")
+                raise BadRequest(
+                    "{text!r} is not indexed. To find it as written, use -F.", text=term.text
+                )
             self.found[term] = self.found.get(term) or Occurrences.find(index, term, synonyms)
         self._counts = {term: each.whole + each.partial for term, each in self.found.items()}
         self._wanted = list(dict.fromkeys(term for term, wanted in _terms(self.tree) if wanted))
@@ -77,8 +80,10 @@ class FoundQuery:
         yield from self.on_passed_over(searched)
         if len(searched & self.rows(self.tree) & self._index.known("description")) > DEFAULT_LIMIT:
             yield (
-                "A description may only mention the words, as a customer or a use. "
-                "--own-business keeps the companies that are in that business."
+                Message(
+                    "A description may only mention the words, as a customer or a use. "
+                    "--own-business keeps the companies that are in that business."
+                )
             )
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from jp_enterprise_query.search.page import Page
 from jp_enterprise_query.service.output.columns import Column
+from jp_enterprise_query.wording import Language
 
 
 class Table(NamedTuple):
@@ -13,6 +14,7 @@ class Table(NamedTuple):
     columns: Sequence[Column]
     noun: str  # what the total counts
     spare: Sequence[str]  # the columns to leave out, in this order, if the others are cramped
+    language: Language
 
 
 class Answer(NamedTuple):

@@ -11,9 +11,9 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.field_names import copied_field, find_field, own_field, plain_name
 from jp_enterprise_query.search.groups import IN_LIST, IN_LIST_SHARE, OF_A_CHANGE, fields_grouped_by
 from jp_enterprise_query.search.page import Group, Hit, Page
-from jp_enterprise_query.wording import safe
+from jp_enterprise_query.wording import YES_OR_NO, Label, Language, joined, safe
 
-UNKNOWN = "-"
+UNKNOWN, UNKNOWN_GROUP = "-", Label("(unknown)")
 
 _USUAL = (
     *("corporate_number", "name", "prefecture", "city"),
@@ -43,6 +43,7 @@ _JAPANESE = {
     "source": "出典",
     "sources": "各項目の出典",
     "extra": "その他",
+    "watch": "ウォッチ",
 }
 
 
@@ -68,31 +69,34 @@ class Column(NamedTuple):
         detail = hit.details[self.name] if self.name in hit.details else hit.company[self.name]
         return float(f"{detail:.6g}") if isinstance(detail, float) else detail
 
-    def text(self, hit: Hit) -> str:
+    def text(self, hit: Hit, language: Language) -> str:
         """For a table."""
         company = hit.company
         if self.name == "location":
             place = company.text("prefecture") + company.text("city")
             return safe(place or company.text("address")[:20] or UNKNOWN)
         if self.field and (value := company[self.field.key]) is not None:
-            return safe(self.field.show(value))
+            return safe(language.say(self.field.show(value)))
         if self.field and (estimate := company.estimates.get(self.field.key)):
             return f"≈{self.field.show(estimate.value)}"
         cell = as_cell(self.value(hit))
-        return UNKNOWN if cell is None else safe(str(cell))
+        return UNKNOWN if cell is None else safe(language.say(str(cell)))
 
-    def group_text(self, group: Group) -> str:
+    def group_text(self, group: Group, language: Language) -> str:
         cell = as_cell(group[self.name])
         if self.name == IN_LIST_SHARE:
             return f"{cell:.1%}"
-        return "(unknown)" if cell is None else safe(str(cell))
+        return safe(language.say(UNKNOWN_GROUP if cell is None else str(cell)))
 
 
 class Columns:
     """Chooses the columns of one answer. `details` are those that its kind of search adds."""
 
-    def __init__(self, index: Index, format: str, language: str, details: Sequence[str]) -> None:
-        self._index, self._format, self._language, self._details = index, format, language, details
+    def __init__(
+        self, index: Index, format: str, is_japanese: bool, details: Sequence[str]
+    ) -> None:
+        self._index, self._format, self._details = index, format, details
+        self._is_japanese = is_japanese
         # Programs may count columns, so the fields that follow the body come after all others.
         names = list(index.schema)
         end = next(n for n, name in enumerate(names, 1) if index.schema[name].is_body)
@@ -155,7 +159,7 @@ class Columns:
         for field in fields_grouped_by(self._index, typed, others):
             if isinstance(field, str):
                 columns.append(self._plain(field))
-                count = count._replace(heading="件数") if self._language == "ja" else count
+                count = count._replace(heading="件数") if self._is_japanese else count
             else:
                 columns += [*map(self._plain, field.group_names()[:-1]), self._of(field)]
         return [*columns, count, *map(self._plain, (IN_LIST, IN_LIST_SHARE) * are_compared)]
@@ -169,15 +173,19 @@ class Columns:
         """A field of the schema or a detail, by its exact name."""
         if name in self._index.schema:
             return self._of(self._index.schema[name])
-        return Column(name, _JAPANESE[name] if self._language == "ja" else self._english(name))
+        return Column(name, _JAPANESE[name] if self._is_japanese else self._english(name))
 
     def _of(self, field: Field) -> Column:
-        if self._language == "ja":
+        if self._is_japanese:
             return Column(field.name, field.heading(), field)
         return Column(field.name, field.name if field.is_own else self._english(field.name), field)
 
     def _english(self, name: str) -> str:
         return _TABLE_HEADINGS.get(name, name.upper()) if self._format == "table" else name
+
+
+def japanese_heading(name: str) -> str:
+    return _JAPANESE.get(name) or load_schema()[name].label
 
 
 def _distinct(columns: Iterable[Column]) -> list[Column]:
@@ -187,13 +195,13 @@ def _distinct(columns: Iterable[Column]) -> list[Column]:
 def as_cell(value: object) -> str | int | float | None:
     """A value for a format that has no lists and no booleans."""
     if isinstance(value, tuple | list):
-        return "; ".join(map(str, value))
+        return joined(map(str, value), "; ")
     if isinstance(value, dict):
-        return "; ".join(f"{header}: {_words(text)}" for header, text in value.items())
+        return joined((f"{header}: " + _words(text) for header, text in value.items()), "; ")
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return YES_OR_NO[value]
     return value if isinstance(value, int | float | None) else str(value)
 
 
-def _words(value: object) -> object:
-    return " ".join(filter(None, value.values())) if isinstance(value, dict) else value
+def _words(value: object) -> str:
+    return joined(filter(None, value.values()), " ") if isinstance(value, dict) else str(value)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from jp_enterprise_query.search.groups import MEASURES, group_key
 from jp_enterprise_query.search.page import Group, Page
-from jp_enterprise_query.service.output.columns import Column, as_cell
+from jp_enterprise_query.service.output.columns import UNKNOWN_GROUP, Column, as_cell
+from jp_enterprise_query.wording import Message, joined
 
 MOST_COLUMNS = 10  # with more, a field goes down the side if the other has fewer
 
@@ -51,6 +52,7 @@ def is_unknown(group: Group) -> bool:
     return any(value is None for name, value in group.items() if name not in MEASURES)
 
 
-def label(group: Group, unknown: str, total: str) -> str:
+def label(group: Group) -> str:
     values = [as_cell(value) for name, value in group.items() if name not in MEASURES]
-    return "".join(unknown if value is None else str(value) for value in values) or total
+    parts = (UNKNOWN_GROUP if value is None else str(value) for value in values)
+    return joined(parts, "") or Message("Total")

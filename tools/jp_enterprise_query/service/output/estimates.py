@@ -3,12 +3,24 @@
 from collections.abc import Sequence
 from functools import partial
 
+from jp_enterprise_query.corpus.company import Estimate
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.page import Hit, Page
 from jp_enterprise_query.service.output.columns import Column
+from jp_enterprise_query.wording import Language, Message, joined, labels
 
-LEGEND = "≈ marks an estimate. `company show` gives its basis, and --stated-only uses none."
+LEGEND = Message(
+    "≈ marks an estimate. `company show` gives its basis, and --stated-only uses none."
+)
+
+
+_BASES = labels("name", "legal form", "licence", "insured", "registered")
+
+
+def basis_of(estimate: Estimate) -> str:
+    kind, colon, words = estimate.basis.partition(": ")
+    return _BASES.get(kind, kind) + colon + words
 
 
 def in_json(index: Index, page: Page, columns: Sequence[Column], are_named: bool) -> list[Column]:
@@ -18,7 +30,9 @@ def in_json(index: Index, page: Page, columns: Sequence[Column], are_named: bool
 
     def estimates(hit: Hit) -> object:
         found = hit.company.estimates.items()
-        shown = {name: {"value": e.value, "basis": e.basis} for name, e in found if name in wanted}
+        shown = {
+            name: {"value": e.value, "basis": basis_of(e)} for name, e in found if name in wanted
+        }
         return shown or (None if are_named else {})
 
     return [*columns, Column("estimates", "estimates", read=estimates, is_optional=True)]
@@ -54,7 +68,9 @@ def are_shown(page: Page, columns: Sequence[Column]) -> bool:
 
 
 def _marked(column: Column, hit: Hit) -> object:
-    return column.text(hit) if column.name in hit.company.estimates else column.value(hit)
+    return (
+        column.text(hit, Language()) if column.name in hit.company.estimates else column.value(hit)
+    )
 
 
 def _estimate(field: Field, hit: Hit) -> object:
@@ -64,4 +80,4 @@ def _estimate(field: Field, hit: Hit) -> object:
 
 def _basis(fields: Sequence[Field], hit: Hit) -> object:
     found = (hit.company.estimates.get(field.name) for field in fields)
-    return "; ".join(dict.fromkeys(estimate.basis for estimate in found if estimate)) or None
+    return joined(dict.fromkeys(map(basis_of, filter(None, found))), "; ") or None

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from jp_enterprise_query.search.page import Hit, Page
+from jp_enterprise_query.wording import Message
 
 _REMARKS = 500  # characters kept for the lines beside the text
 
@@ -20,9 +21,15 @@ def fitted(page: Page, render: Callable[[Page], Iterable[str]], characters: int)
 
     def first(size: int) -> Page:
         if groups is not None:
-            note = f"Only {size:,} of {len(groups):,} groups fit. Add a filter, or use --out."
+            note = Message(
+                "Only {size:,} of {count:,} groups fit. Add a filter, or use --out.",
+                size=size,
+                count=len(groups),
+            )
             return replace(page, groups=groups[:size], notes=(*page.notes, note))
-        note = f"The page was cut to stay under {characters:,} characters."
+        note = Message(
+            "The page was cut to stay under {characters:,} characters.", characters=characters
+        )
         return replace(page, hits=hits[:size], size=size, notes=(*page.notes, note))
 
     sizes = range(1, len(hits if groups is None else groups))
@@ -32,7 +39,9 @@ def fitted(page: Page, render: Callable[[Page], Iterable[str]], characters: int)
     page, length = first(1), characters  # one company is too long by itself
     while not fits(page) and (length := length * 3 // 4):
         page = replace(page, hits=(_shortened(hits[0], length),))
-    return replace(page, notes=(*page.notes, "Long text is cut at …, but --out writes all of it."))
+    return replace(
+        page, notes=(*page.notes, Message("Long text is cut at …, but --out writes all of it."))
+    )
 
 
 def _shortened(hit: Hit, length: int) -> Hit:

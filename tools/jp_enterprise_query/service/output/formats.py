@@ -1,15 +1,19 @@
 """A page as text: JSON, CSV, or a compact table. Each is produced a row at a time."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
-from jp_enterprise_query.japanese.yen import in_man
 from jp_enterprise_query.search.page import Excerpt, Group, Hit, Page
+from jp_enterprise_query.service.output.applied import describe
 from jp_enterprise_query.service.output.columns import UNKNOWN, Column, as_cell
-from jp_enterprise_query.wording import safe
+from jp_enterprise_query.wording import NOTE, Label, Language, safe
 
 Cells = Sequence[str | int | float | None]
+Dump = Callable[[object], str]  # to JSON
+
+_APPLIED = Label("Applied: ")
+
 
 # What is applied without being typed, or counts rows, is told even where a format has no footer.
 _ALWAYS_TOLD = (
@@ -49,19 +53,19 @@ def _with_bounds(group: Group, page: Page) -> Mapping[str, object]:
     return {**group, "bounds": bounds} if bounds else group
 
 
-def grid(page: Page, columns: Sequence[Column]) -> tuple[list[str], Iterator[Cells]]:
+def grid(
+    page: Page, columns: Sequence[Column], language: Language
+) -> tuple[list[str], Iterator[Cells]]:
     """The headings and the rows of a sheet."""
     rows = ([as_cell(row[column.name]) for column in columns] for row in _records(page, columns))
-    return [column.heading for column in columns], rows
+    return [column.heading for column in columns], map(language.say_all, rows)
 
 
-def json_lines(page: Page, columns: Sequence[Column], is_utf8: bool) -> Iterator[str]:
-    return (dumps(record, is_utf8) + "\n" for record in _records(page, columns))
+def json_lines(page: Page, columns: Sequence[Column], dump: Dump) -> Iterator[str]:
+    return (dump(record) + "\n" for record in _records(page, columns))
 
 
-def json_text(
-    page: Page, columns: Sequence[Column], is_utf8: bool, with_rows: bool
-) -> Iterator[str]:
+def json_text(page: Page, columns: Sequence[Column], dump: Dump, with_rows: bool) -> Iterator[str]:
     envelope: dict[str, object] = {
         "total": page.total,
         "offset": page.offset,
@@ -73,12 +77,12 @@ def json_text(
     }
     if page.groups is not None:
         envelope["groups"] = list(_records(page, columns))
-    yield dumps(envelope, is_utf8)[:-1] + ', "companies": ['
+    yield dump(envelope)[:-1] + ', "companies": ['
     for position, hit in enumerate(page.hits if with_rows else ()):
         record = _record(hit, columns)
         if hit.excerpt and "excerpt" in record:
             record["highlights"] = hit.excerpt.highlights
-        yield ("," if position else "") + "\n" + dumps(record, is_utf8)
+        yield ("," if position else "") + "\n" + dump(record)
     yield "]}\n"
 
 
@@ -95,16 +99,20 @@ def csv_text(headings: Sequence[str], rows: Iterable[Cells], *, on_terminal: boo
         yield text.getvalue()
 
 
-def plain_table(page: Page, columns: Sequence[Column], noun: str) -> Iterator[str]:
+def plain_table(
+    page: Page, columns: Sequence[Column], noun: str, language: Language
+) -> Iterator[str]:
     """Tabs rather than padding: in a pipe the reader is a program, or pays by the character."""
     if page.size or page.groups:
         yield "\t".join(safe(column.heading) for column in columns) + "\n"
     for group in page.groups or ():
-        yield "\t".join(column.group_text(group) for column in columns) + "\n"
+        yield "\t".join(column.group_text(group, language) for column in columns) + "\n"
     for hit in page.hits:
-        cells = (_marked(hit.excerpt) if c.name == "excerpt" else c.text(hit) for c in columns)
+        cells = (
+            _marked(hit.excerpt) if c.name == "excerpt" else c.text(hit, language) for c in columns
+        )
         yield "\t".join(cells) + "\n"
-    yield from (safe(line) + "\n" for line in footer(page, noun))
+    yield from (safe(language.say(line)) + "\n" for line in footer(page, noun))
 
 
 def _marked(excerpt: Excerpt | None) -> str:
@@ -117,39 +125,33 @@ def _marked(excerpt: Excerpt | None) -> str:
 
 
 def footer(page: Page, noun: str) -> list[str]:
-    lines = [f"Applied: {describe(page.applied)}"] if page.applied else []
-    lines += (f"Note: {note}" for note in page.notes)
+    lines = [_APPLIED + describe(page.applied)] if page.applied else []
+    lines += (NOTE + note for note in page.notes)
     if page.next_offset is not None or (page.offset and page.groups is None):
         lines.append(shown_of(page))
-    return [*lines, f"Found: {page.total} {noun}"]
+    return [*lines, found_line(page.total, noun)]
+
+
+def found_line(count: int, noun: str = "companies") -> str:
+    if noun == "rows":
+        return Label("Found: {count} rows", count=count)
+    if noun == "changes":
+        return Label("Found: {count} changes", count=count)
+    return Label("Found: {count} companies", count=count)
 
 
 def remarks(page: Page) -> list[str]:
     """The footer's lines that matter even beside a bare count, CSV or a file."""
-    lines = [f"Note: {note}" for note in page.notes]
-    lines += (
-        f"Applied: {describe({k: page.applied[k]})}" for k in _ALWAYS_TOLD if k in page.applied
-    )
-    return lines if page.next_offset is None else [*lines, f"Note: {shown_of(page)}"]
+    lines = [NOTE + note for note in page.notes]
+    lines += (_APPLIED + describe({k: page.applied[k]}) for k in _ALWAYS_TOLD if k in page.applied)
+    return lines if page.next_offset is None else [*lines, NOTE + shown_of(page)]
 
 
 def shown_of(page: Page) -> str:
     if not page.size:
-        return f"--offset {page.offset} is past the last row."
-    rows = f"Rows {page.offset + 1}-{page.offset + page.size} of {page.total}"
-    return rows if page.next_offset is None else f"{rows}; next: --offset {page.next_offset}"
-
-
-def describe(applied: Mapping[str, object], separator: str = "; ") -> str:
-    def shown(key: str, value: object) -> str:
-        if isinstance(value, dict):
-            return f"{key} ({describe(value, ', ')})"
-        if key == "where" and isinstance(value, list):
-            return f"where {' AND '.join(value)}"
-        if isinstance(value, list | tuple):
-            return f"{key}={'|'.join(value)}"
-        if isinstance(value, int) and key.endswith("_yen"):
-            return f"{key.removesuffix('_yen')}={in_man(value)}"
-        return key if value is True else f"{key}={value}"
-
-    return separator.join(shown(key, value) for key, value in applied.items())
+        return Label("--offset {offset} is past the last row.", offset=page.offset)
+    first, last = page.offset + 1, page.offset + page.size
+    rows = Label("Rows {first}-{last} of {total}", first=first, last=last, total=page.total)
+    if page.next_offset is None:
+        return rows
+    return rows + Label("; next: --offset {offset}", offset=page.next_offset)

@@ -13,7 +13,7 @@ from jp_enterprise_query.service.output import estimates, formats
 from jp_enterprise_query.service.output.answer import Answer, Table
 from jp_enterprise_query.service.output.columns import Column, Columns
 from jp_enterprise_query.service.output.settings import Output, Paging
-from jp_enterprise_query.wording import counted
+from jp_enterprise_query.wording import Message, counted
 
 if TYPE_CHECKING:
     from jp_enterprise_query.files.spreadsheets import Worksheet
@@ -31,8 +31,13 @@ class Presenter:
         self._index, self._file = context.searcher.index, output.out
         self.format = output.format()
         output.check_file()
-        self.language = output.language(context.personal.language if context.personal else None)
-        self._columns = Columns(self._index, self.format, self.language, details)
+        caller, personal = context.caller, context.personal
+        self.language = output.language(
+            personal.language if personal else None,
+            caller.system_language if caller.on_terminal else None,
+        )
+        self.has_japanese_headings = output.has_japanese_headings(self.language)
+        self._columns = Columns(self._index, self.format, self.has_japanese_headings, details)
         self.named = self._columns.named(output.fields) if output.fields else None
         self._group_by = tuple(self._columns.split(paging.group_by or ()))
 
@@ -41,7 +46,7 @@ class Presenter:
         if len(set(self._columns.split(paging.sort or ()))) > 1:
             raise BadRequest("--sort takes one field. Ties go by corporate number.")
         if self._group_by and (paging.sort or paging.offset or paging.limit is not None):
-            self._note("All groups are shown: --sort, --limit and --offset are for rows.")
+            self._note(Message("All groups are shown: --sort, --limit and --offset are for rows."))
         lists = paging.compare
         return View(
             sort=paging.sort[0] if paging.sort and not self._group_by else None,
@@ -66,7 +71,11 @@ class Presenter:
             limit = (personal and personal.page_size) or DEFAULT_LIMIT
         most = None if self._file else self._context.limits.page_rows
         if most and (limit is None or limit > most):
-            self._note(f"A page has at most {most} rows. Go on with --offset, or use --out.")
+            self._note(
+                Message(
+                    "A page has at most {most} rows. Go on with --offset, or use --out.", most=most
+                )
+            )
             return most
         return limit
 
@@ -98,7 +107,7 @@ class Presenter:
         if is_for_people and not page.applied.get("stated_only"):
             names |= {column.name for column in columns if index.estimated(column.name)}
         fields = [field for field in index.schema.estimated if field.name in names]
-        return estimates.in_a_sheet(columns, fields, self.language == "ja")
+        return estimates.in_a_sheet(columns, fields, self.has_japanese_headings)
 
     def answer_under(
         self, page: Page, columns: Sequence[Column], noun: str, sheets: Sequence["Worksheet"] = ()
@@ -115,7 +124,7 @@ class Presenter:
             return answer
         asked = [column.name for column in columns] if self.named else page.asked
         spare = [name for name in ("industry", "employees") if name not in asked]
-        return answer._replace(table=Table(columns, noun, spare))
+        return answer._replace(table=Table(columns, noun, spare, self.language))
 
     def answer_as(self, page: Page, render: Render, has_notes: bool = True) -> Answer:
         """Write the page to its file, or cut it to what an agent may be sent."""
@@ -135,9 +144,15 @@ class Presenter:
         page = self._context.annotated(page)
         self._context.limits.check_export(_rows_in(page), self._output.approved)
         write(self._file, page)
-        written = f"Wrote {counted(_rows_in(page), 'row')} to {self._file}"
+        rows, file = counted(_rows_in(page), "row"), self._file
         if page.totals and self.format == "xlsx":
-            written += ", with totals and a chart on its third sheet"
+            written = Message(
+                "Wrote {rows} to {file}, with totals and a chart on its third sheet",
+                rows=rows,
+                file=file,
+            )
+        else:
+            written = Message("Wrote {rows} to {file}", rows=rows, file=file)
         return Answer(page, (), [written, *formats.remarks(page)])
 
     def _write_text(self, path: Path, page: Page, render: Render) -> None:
@@ -167,14 +182,20 @@ class Presenter:
     def _text(self, page: Page, columns: Sequence[Column], noun: str) -> Iterable[str]:
         caller = self._context.caller
         is_utf8 = bool(self._file) or caller.reads_utf8
+
+        def dump(value: object) -> str:
+            return formats.dumps(self.language.say_all(value), is_utf8)
+
         if self.format == "json":
-            return formats.json_text(page, columns, is_utf8, with_rows=not self._paging.count_only)
+            return formats.json_text(page, columns, dump, with_rows=not self._paging.count_only)
         if self.format == "jsonl":
-            return formats.json_lines(page, columns, is_utf8)
+            return formats.json_lines(page, columns, dump)
         if self.format == "csv":
             on_terminal = caller.on_terminal and not self._file
-            return formats.csv_text(*formats.grid(page, columns), on_terminal=on_terminal)
-        return formats.plain_table(page, columns, noun)
+            return formats.csv_text(
+                *formats.grid(page, columns, self.language), on_terminal=on_terminal
+            )
+        return formats.plain_table(page, columns, noun, self.language)
 
 
 def _rows_in(page: Page) -> int:

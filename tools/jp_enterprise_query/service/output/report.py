@@ -8,6 +8,7 @@ from jp_enterprise_query.files.spreadsheets import Cell
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.groups import IN_LIST, figure
 from jp_enterprise_query.search.page import Group, Page
+from jp_enterprise_query.service.output.applied import describe
 from jp_enterprise_query.service.output.columns import Column
 from jp_enterprise_query.service.output.crosstab import (
     MOST_COLUMNS,
@@ -15,15 +16,17 @@ from jp_enterprise_query.service.output.crosstab import (
     is_unknown,
     label,
 )
-from jp_enterprise_query.service.output.export import in_language
-from jp_enterprise_query.service.output.formats import describe
+from jp_enterprise_query.service.output.export import APPLIED, DATA_DATE, SOURCE
+from jp_enterprise_query.wording import Language, Message, bilingual, joined
 
 _MOST_BARS = 20  # of a field that has no order
+_IN_LIST, _SHARE_IN_LIST = Message("In my list"), Message("Share in my list")
 
 
 class ReportSheet:
-    def __init__(self, page: Page, columns: Sequence[Column], language: str) -> None:
-        self._page, self._language, self._table = page, language, CrossTable(page, columns)
+    def __init__(self, page: Page, columns: Sequence[Column], language: Language) -> None:
+        self._page, self._table = page, CrossTable(page, columns)
+        self._say = language._replace(translates_labels=True).say
         self._axes = [axis for axis in (self._table.down, self._table.across) if axis]
         self._counted = next(column.heading for column in columns if column.name == "count")
         self._is_compared = IN_LIST in self._table.overall
@@ -32,19 +35,16 @@ class ReportSheet:
         title = " × ".join(axis.heading for axis in self._axes)
         tables = self._crossed() if self._table.across else [self._simple()]
         charts = [chart for chart in self._charts(title) if chart.rows and chart.headings[1:]]
-        remarks = list(self._remarks(index, freshness))
-        name, chart_data = self._say("Report"), self._say("Chart data")
+        remarks = list(map(self._say, self._remarks(index, freshness)))
+        name, chart_data = self._say(Message("Report")), self._say(Message("Chart data"))
         return Report(name, title, remarks, list(tables), charts, chart_data)
 
-    def _say(self, text: str, **values: object) -> str:
-        return in_language(self._language, text).format(**values)
-
     def _label(self, group: Group) -> str:
-        return label(group, self._say("(unknown)"), self._say("Total"))
+        return self._say(label(group))
 
     def _simple(self) -> Block:
-        headings = [self._table.down.heading, self._counted, self._say("Share")]
-        headings += [self._say("In my list"), self._say("Share in my list")] * self._is_compared
+        headings = [self._table.down.heading, self._counted, self._say(Message("Share"))]
+        headings += [self._say(_IN_LIST), self._say(_SHARE_IN_LIST)] * self._is_compared
         rows: list[list[Cell]] = []
         for total, _ in self._table.rows:
             rows.append([self._label(total), figure(total), _share(total, self._table.overall)])
@@ -54,12 +54,12 @@ class ReportSheet:
     def _crossed(self) -> Iterator[Block]:
         table = self._table
         yield self._block(self._counted, lambda cell, _: figure(cell))
-        yield self._block(self._say("Share of each row"), _share, are_shares=True)
-        caption = self._say("Share of the total")
+        yield self._block(self._say(Message("Share of each row")), _share, are_shares=True)
+        caption = self._say(Message("Share of the total"))
         yield self._block(caption, lambda cell, _: _share(cell, table.overall), are_shares=True)
         if self._is_compared:
-            yield self._block(self._say("In my list"), lambda cell, _: figure(cell, IN_LIST))
-            caption = self._say("Share in my list")
+            yield self._block(self._say(_IN_LIST), lambda cell, _: figure(cell, IN_LIST))
+            caption = self._say(_SHARE_IN_LIST)
             yield self._block(caption, lambda cell, _: _share_listed(cell), are_shares=True)
 
     def _block(
@@ -78,17 +78,19 @@ class ReportSheet:
         known = [row for row in rows if not is_unknown(row[0])]
         shown = known if down.is_ordered else known[:_MOST_BARS]
         series = [n for n, total in enumerate(totals) if not is_unknown(total)]
-        limits = [self._say("the largest {n}", n=len(shown))] * (len(shown) < len(known))
+        limits: list[str] = [Message("the largest {n}", n=len(shown))] * (len(shown) < len(known))
         if len(known) < len(rows) or len(series) < len(totals):
-            limits.append(self._say("without the unknown"))
+            limits.append(Message("without the unknown"))
         if any(self._page.estimated.values()):
-            limits.append(self._say("with estimates"))
-        aside = f" ({self._say(', ').join(limits)})" if limits else ""
+            limits.append(Message("with estimates"))
+        aside = f" ({self._say(joined(limits))})" if limits else ""
         bars: list[list[Cell]]
         if across:
             own = series if len(series) <= MOST_COLUMNS else series[: MOST_COLUMNS - 1]
             stacks = [[n] for n in own] + [series[len(own) :]] * (own != series)
-            names = [self._label(totals[n]) for n in own] + [self._say("Others")] * (own != series)
+            names = [self._label(totals[n]) for n in own] + [self._say(Message("Others"))] * (
+                own != series
+            )
             bars = [
                 [self._label(total), *(sum(figure(cells[n]) for n in its) for its in stacks)]
                 for total, cells in shown
@@ -97,7 +99,7 @@ class ReportSheet:
             names, bars = [self._counted], [[self._label(t), figure(t)] for t, _ in shown]
         yield Block(f"{self._counted}: {title}{aside}", [down.heading, *names], bars)
         if figure(overall, IN_LIST):
-            name = self._say("Share in my list")
+            name = self._say(_SHARE_IN_LIST)
             shares = [[self._label(total), _share_listed(total)] for total, _ in shown]
             yield Block(f"{name}: {down.heading}{aside}", [down.heading, name], shares, (1,))
 
@@ -105,30 +107,31 @@ class ReportSheet:
         from jp_enterprise_query.ingest.sources import source_named
 
         def called(name: str) -> str:
-            is_translated = self._language == "ja" and name in index.schema
-            return index.schema[name].label if is_translated else name
+            return bilingual(name, index.schema[name].label) if name in index.schema else name
 
         page, total = self._page, figure(self._table.overall)
         if page.applied:
-            yield f"{self._say('Applied')}: {describe(page.applied)}"
+            yield APPLIED + ": " + describe(page.applied)
         for axis in self._axes:
+            field = axis.heading
             if n := sum(figure(group) for group in axis.totals if is_unknown(group)):
-                text = "{field} is unknown for {n:,} of {total:,}."
-                yield self._say(text, field=axis.heading, n=n, total=total)
-            if sum(map(figure, axis.totals)) > total:
-                yield self._say(
-                    "A company may be in several groups of {field}.", field=axis.heading
+                yield Message(
+                    "{field} is unknown for {n:,} of {total:,}.", field=field, n=n, total=total
                 )
+            if sum(map(figure, axis.totals)) > total:
+                yield Message("A company may be in several groups of {field}.", field=field)
         for name, n in page.estimated.items():
-            yield self._say("{field} is an estimate for {n:,}.", field=called(name), n=n)
+            yield Message("{field} is an estimate for {n:,}.", field=called(name), n=n)
         for name, n in page.unknown.items():
-            is_kept = page.applied.get("include_unknown")
-            text = "{n:,} may not match" if is_kept else "{n:,} were left out"
-            yield self._say(text + ", since {field} is unknown.", field=called(name), n=n)
+            field = called(name)
+            if page.applied.get("include_unknown"):
+                yield Message("{n:,} may not match, since {field} is unknown.", n=n, field=field)
+            else:
+                yield Message("{n:,} were left out, since {field} is unknown.", n=n, field=field)
         if freshness.data_date:
-            yield f"{self._say('Data date')}: {freshness.data_date}"
+            yield DATA_DATE + ": " + freshness.data_date
         for source in freshness.sources:
-            yield f"{self._say('Source')}: {source_named(source).credit}"
+            yield SOURCE + ": " + source_named(source).credit
 
 
 def _share(cell: Group, whole: Group) -> float:
