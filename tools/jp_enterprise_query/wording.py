@@ -65,16 +65,17 @@ class Message(str):
 
     def japanese(self, language: Language) -> str:
         text = _catalogue().gettext(self.msgid)
-        return text.format_map(language.say_all(self.values)) if self.values else text
+        return text.format_map(JAPANESE.say_all(self.values)) if self.values else text
 
 
 class Label(Message):
-    """Words that programs read, such as `Found:` or `closed`. A pipe gets them in English."""
+    """Words that programs read, such as `Found:` or `closed`. A pipe gets them in English.
+
+    Within a sentence, one is translated with it.
+    """
 
     def japanese(self, language: Language) -> str:
-        if language.translates_labels:
-            return super().japanese(language)
-        return self.msgid.format_map(language.say_all(self.values)) if self.values else self
+        return super().japanese(language) if language.translates_labels else self
 
 
 class _Joined(Message):
