@@ -95,7 +95,7 @@ def test_a_sheet_has_them_in_columns_of_their_own(env, tmp_path):
     run("company-search", "--name", "工務店", "--out", tmp_path / "a.xlsx", env=env)
     cells = dict(zip(*openpyxl.load_workbook(tmp_path / "a.xlsx").active.values, strict=True))
     assert (cells["従業員数"], cells["従業員数(推定)"]) == (None, 12)
-    assert cells["推定の根拠"] == "name: 工務店; insured; registered"
+    assert cells["推定の根拠"] == "名称: 工務店; 被保険者数; 法人番号指定日"
     run("company", "import", tmp_path / "a.xlsx", "--data", tmp_path / "again", env=env)
     [again] = run_json("company", "show", number(1), "--data", tmp_path / "again")["companies"]
     assert (again["industry"], again["employees"], again["founded"]) == (None, None, None)

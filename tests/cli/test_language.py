@@ -186,7 +186,7 @@ def test_a_whole_week_has_no_english(home):
 def test_a_workbook_has_its_own_language():
     told = run("company", "match", CUSTOMERS, "--demo", "--out", "usual.xlsx").stderr
     assert "fictional" in told
-    assert {"matched", "名称＋住所", "同梱のサンプルですので、企業はすべて架空のものです。"} <= {
+    assert {"matched", "名称＋住所", "同梱のサンプルデータです。企業はすべて架空のものです。"} <= {
         *cells_of("usual.xlsx")
     }
     for code, words in (("ja", {"一致", "名称＋住所"}), ("en", {"matched", "name + address"})):

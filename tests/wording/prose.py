@@ -15,7 +15,6 @@ NOT_MESSAGES = {
     "agent/plan.py": None,
     "agent/session.py": {"record", "save_log", "_history_entry"},
     "cli/hook.py": None,  # it must speak even if the package is broken
-    "cli/reports.py": {"_SKIPPED"},  # its keys are those of a report in JSON
     "cli/terminal.py": {"_excerpt"},
     "corpus/fields/industries.py": {"sql_columns"},
     "corpus/fields/places.py": {"sql_columns"},
@@ -74,6 +73,8 @@ def _literals(node, skipped_names):
     elif isinstance(node, ast.Call) and ast.unparse(node.func).startswith("re."):
         children = node.args[1:]
 
+    elif isinstance(node, ast.Dict):
+        children = node.values
     else:
         hints = getattr(node, "annotation", None), getattr(node, "returns", None)
         children = [child for child in ast.iter_child_nodes(node) if child not in hints]

@@ -20,7 +20,7 @@ def test_a_message_is_its_english_until_it_is_said():
         "{index} holds {companies}.", index="a.db", companies=counted(1200, "company")
     )
     assert message == Language().say(message) == "a.db holds 1,200 companies."
-    assert JAPANESE.say(message) == "a.db には1,200社が入っています。"
+    assert JAPANESE.say(message) == "a.db の収録企業は1,200社です。"
 
 
 def test_the_users_text_is_neither_translated_nor_formatted():

@@ -88,9 +88,11 @@ class _Joined(Message):
 
 class _Bilingual(Message):
     translation: str
+    is_label: bool
 
     def japanese(self, language: Language) -> str:
-        return language.say(self.translation)
+        is_kept = self.is_label and not language.translates_labels
+        return self if is_kept else language.say(self.translation)
 
 
 COMMA, SEMICOLON, AND, OR = Message(", "), Message("; "), Message(" and "), Message(" or ")
@@ -114,10 +116,10 @@ def joined(parts: Iterable[str], separator: str = COMMA) -> str:
     return message
 
 
-def bilingual(english: str, japanese: str) -> str:
+def bilingual(english: str, japanese: str, *, is_label: bool = False) -> str:
     """A term whose Japanese comes with the data, as a field's label does."""
     message = _Bilingual(english)
-    message.translation = japanese
+    message.translation, message.is_label = japanese, is_label
     return message
 
 

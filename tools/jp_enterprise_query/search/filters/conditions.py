@@ -14,7 +14,7 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.filters.clause import Clause
 from jp_enterprise_query.search.filters.comparing import Test, as_read, compare, field_of, notes_on
 from jp_enterprise_query.search.filters.declaration import FILTERS, Filters, flag_of
-from jp_enterprise_query.wording import Message, counted, plural
+from jp_enterprise_query.wording import Message, bilingual, counted, plural
 
 # The order of testing. What reads rows sees only those that bitmaps have left, and what is
 # reported as left out is counted among the rows that passed everything else.
@@ -61,7 +61,9 @@ def _shorthand(index: Index, filters: Filters, name: str, clause: Clause) -> Con
 def _where(index: Index, filters: Filters, clause: Clause) -> Condition:
     field, flag = field_of(index, clause), f"--where '{str(clause)[:200]}'"
     comparison = compare(index, field, clause, flag, filters.lenient)
-    applied = {"where": [str(as_read(field, clause, comparison))]}
+    read = as_read(field, clause, comparison)
+    in_japanese = str(replace(read, field=field.label))
+    applied = {"where": [bilingual(str(read), in_japanese, is_label=True)]}
     is_whole_text = comparison.reads_rows and "~" in field.operators and clause.operator == "="
     return _condition(index, field, comparison, flag, applied)._replace(
         notes=[*comparison.notes, *notes_on(index, field, clause)],

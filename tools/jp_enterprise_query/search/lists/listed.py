@@ -1,6 +1,7 @@
 """The companies that a user's file lists, for --ids, --exclude, --like and --compare."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,7 +39,8 @@ def read_list(
     file = ListFile(path, caps, lambda entry: matcher.match(entry).status != "none")
     name, notes = file.name, file.notes
     numbers: list[str] = []
-    unresolved, ambiguous = [], 0
+    unresolved: list[tuple[bool, str]] = []  # whether each left somebody out, and its name
+    ambiguous = 0
     numbered: list[tuple[str, Entry]] = []
     for row in file.rows:
         entry = row.entry
@@ -60,7 +62,8 @@ def read_list(
             ambiguous += 1
             if not (found.candidates and is_far_fetched(entry, found)):
                 continue
-        unresolved.append((entry.name or entry.corporate_number or entry.website)[:40])
+        written = (entry.name or entry.corporate_number or entry.website)[:40]
+        unresolved.append((bool(excluding and found.candidates), written))
     for rivals in _rivals(index, numbered) if excluding else ():
         numbers += rivals
         ambiguous += 1
@@ -73,7 +76,7 @@ def read_list(
             )
         )
     if unresolved:
-        rows, example = counted(len(unresolved), "row"), unresolved[0]
+        rows, example = counted(len(unresolved), "row"), min(unresolved, key=itemgetter(0))[1]
         notes.append(
             Message(
                 "{rows} of {name} could not be resolved, such as {example}. Run `company match` to "

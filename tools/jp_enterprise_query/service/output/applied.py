@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from jp_enterprise_query.japanese.yen import in_man
-from jp_enterprise_query.wording import joined, labels
+from jp_enterprise_query.wording import Label, joined, labels
 
 _KEYS = labels(
     *("location", "industry", "sub_industry", "funding_stage", "status", "legal_form", "name"),
@@ -32,7 +32,7 @@ def _shown(key: str, value: object, keys: Mapping[str, str]) -> str:
         inner = {} if key in _KEYED_BY_THE_USER else keys
         return name + " (" + joined((_shown(*each, inner) for each in value.items()), ", ") + ")"
     if key == "where" and isinstance(value, list):
-        return name + " " + " AND ".join(value)
+        return name + " " + joined(value, Label(" AND "))
     if isinstance(value, list | tuple):
         return name + "=" + joined(value, "|")
     return name if value is True else name + "=" + str(value)

@@ -8,14 +8,20 @@ from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.page import Hit, Page
 from jp_enterprise_query.service.output.columns import Column
-from jp_enterprise_query.wording import Language, Message, joined, labels
+from jp_enterprise_query.wording import Language, Message, joined
 
 LEGEND = Message(
     "≈ marks an estimate. `company show` gives its basis, and --stated-only uses none."
 )
 
 
-_BASES = labels("name", "legal form", "licence", "insured", "registered")
+_BASES: dict[str, str] = {
+    "name": Message("name"),
+    "legal form": Message("legal form"),
+    "licence": Message("licence"),
+    "insured": Message("insured"),
+    "registered": Message("registered"),
+}
 
 
 def basis_of(estimate: Estimate) -> str:
