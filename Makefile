@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench reference messages
+.PHONY: demo test test-client lint bench reference messages
 
 demo: .venv/.installed
 	$(BIN)/company import data/sample/enterprises_all.md --data .demo
@@ -13,6 +13,15 @@ demo: .venv/.installed
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -n auto
+
+# The real Claude Code client against a scripted model, in a network that has only loopback.
+# Linux only. It needs npm, git, unshare, ip, bubblewrap and socat.
+test-client: .venv/.installed-dev
+	npm install --silent --prefix .client @anthropic-ai/claude-code
+	$(BIN)/python -m pip install --quiet --upgrade --target .client/uv uv
+	PATH=/usr/bin:/bin .client/uv/bin/uv venv --quiet --clear --python '>=3.11' .client/warm
+	.client/uv/bin/uv pip install --quiet --cache-dir .client/uv-cache --python .client/warm .
+	unshare --map-root-user --net sh -c 'ip link set lo up && $(BIN)/pytest tests/client $(FLAGS)'
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

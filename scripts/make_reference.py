@@ -7,16 +7,17 @@ from typing import Any
 
 from typer.main import get_command
 
-from jp_enterprise_query.cli import company, grep, options, search
+from jp_enterprise_query.cli import company, grep, search
+from jp_enterprise_query.service import arguments
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
 from jp_enterprise_query.service.output.settings import Output, Paging
 
 SHARED: dict[str, Any] = {
-    "Filters": options.SHARED[FilterFlags],
-    "Paging and grouping": options.SHARED[Paging],
-    "Output": options.SHARED[Output],
-    "Data": options.SHARED[Data],
+    "Filters": arguments.SHARED[FilterFlags],
+    "Paging and grouping": arguments.SHARED[Paging],
+    "Output": arguments.SHARED[Output],
+    "Data": arguments.SHARED[Data],
 }
 _EVERYWHERE = ("install_completion", "show_completion", "lang")
 

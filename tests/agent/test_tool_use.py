@@ -12,6 +12,7 @@ from jp_enterprise_query.agent.session import Session
 from tests.agent.support import enter_project, write
 
 FILE = "data/companies/13_東京都/7010001204947.md"
+TOOLS = ".claude/skills/jp-enterprise-query/tools"
 MEMORY = ".claude/skills/jp-enterprise-query/memory"
 
 # A command line, then the answer before and after the skill is in use.
@@ -41,6 +42,29 @@ CASES = [
     ("rm -r data", "ask", "ask"),
     ("rm data/companies.pack", "ask", "ask"),
     ("find data/companies -name '*.md' -delete", "ask", "ask"),
+    ("rm -r data/state", "ask", "ask"),
+    ("rm data/state/withdrawn.tsv", "ask", "ask"),
+    ("rm -rf data/st*", "ask", "ask"),
+    ("find data/state -name '*.jsonl' -delete", "ask", "ask"),
+    ("mv data/companies /tmp/x", "ask", "ask"),
+    ("sed -i s/a/b/ data/companies/*/*.md", "ask", "ask"),
+    (f"perl -pi -e s/a/b/ {FILE}", "ask", "ask"),
+    ("find data -name '*.md' -exec sed -i.bak s/a/b/ {} +", "ask", "ask"),
+    (f"cp new.md {FILE}", "ask", "ask"),
+    (": > data/state/imports.jsonl", "ask", "ask"),
+    ("sqlite3 data/companies.pack 'DELETE FROM documents'", "ask", "ask"),
+    (f"sed -n 1,5p {FILE}; cp {FILE} copy.md; cat data/state/imports.jsonl", None, None),
+    ("sed -i s/a/b/ *.md src/*.py; rm *.tmp; mv list.csv data/_raw/", None, None),
+    (f"{TOOLS}/company-grep '物流　AI' --where \"a>1\"", "allow", "allow"),
+    (f"'./{TOOLS}'/company status", "allow", "allow"),
+    (f"{TOOLS}/company import a.csv", None, None),
+    (f"{TOOLS}/company-search; rm x", None, None),
+    (f"{TOOLS}/company-search > x", None, None),
+    (f'{TOOLS}/company-search --name "$(id)"', None, None),
+    (f"PATH=. {TOOLS}/company-search", None, None),
+    (f"{TOOLS}/company-search --install-completion", None, None),
+    (f"{TOOLS}/company-search --out a.csv --approved", "ask", "ask"),
+    ("./company-search", None, None),
     ("company import all.csv --prune --yes", "ask", "ask"),
     ("company import all.csv --prune", None, None),
     ("company fetch --prefecture 鳥取", "ask", "ask"),

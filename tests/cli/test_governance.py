@@ -118,6 +118,23 @@ def test_a_large_export_needs_approval(config):
     assert len(read("all.csv").splitlines()) > 100
 
 
+def test_slices_of_an_export_add_up_and_none_is_suggested(config):
+    write(config / "guards.yaml", "max_results: 20")
+    told = call("company-search", "--out", "a.csv", "--limit", 15).stderr
+    assert "Rows 1-15 of" in told and "--offset" not in told
+    assert "max_results" in refusal(
+        "company-search", "--out", "b.csv", "--limit", 15, "--offset", 15
+    )
+
+
+def test_the_guards_count_in_tmpdir_where_a_sandbox_keeps_them_from_their_folder(config, home):
+    write(config / "guards.yaml", "daily_operations: 1")
+    closed = {"COMPANY_USER_DIR": "/sys/closed"}  # even to root
+    assert "cannot keep their count" in call("company-search", code=1, TMPDIR="", **closed).stderr
+    assert search(TMPDIR=home, **closed)["total"]
+    assert "daily_operations" in refusal("company-search", TMPDIR=home, **closed)
+
+
 def test_governing_imports_nothing_heavy():
     script = (
         "import sys; from jp_enterprise_query.service import caller, searches, service\n"

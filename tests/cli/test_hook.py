@@ -98,12 +98,38 @@ def test_a_prompt_recalls_notes_and_logs_figures_but_no_text():
     block = hook("UserPromptSubmit", prompt="zebra")
     assert block.startswith("<project-memory>\n- [personal:notes.md:1] Zebra accounts")
     assert hook("UserPromptSubmit", prompt="giraffe") == ""
-    write(personal("preferences.yaml"), "recall: false")
+    write(personal("preferences.yaml"), "recall: False")
     assert hook("UserPromptSubmit", prompt="zebra") == ""
 
     logged = [(e["count"], e["characters"], e["skipped"]) for e in Session("s1").events("recall")]
     assert logged == [(1, len(block) - 1, None), (0, 0, "low_relevance"), (0, 0, "switch_off")]
     assert "zebra" not in read(working("session.jsonl")).lower()
+
+
+def test_the_first_requests_notes_come_once_the_skill_is_invoked():
+    write(personal("notes.md"), "- Zebra accounts belong to the Osaka office\n")
+    for session, prompts in (("s1", ["zebra"]), ("s2", ["zebra", "giraffe"])):
+        assert [hook("UserPromptSubmit", session, prompt=text) for text in prompts][-1] == ""
+    assert before("Read", file_path="README.md") is None
+    assert "Zebra accounts" in before("Skill", skill="jp-enterprise-query")["additionalContext"]
+    assert before("Skill", skill="jp-enterprise-query") is None
+    assert before("Skill", "s2", skill="jp-enterprise-query") is None
+
+
+def test_two_hooks_count_one_step_and_recall_once():
+    call = {"tool_name": "Monitor", "tool_input": {"command": "company-grep AI"}}
+    hook("PreToolUse", tool_use_id="a", **call), hook("PreToolUse", tool_use_id="a", **call)
+    assert Session("s1").steps_in_a_row() == 1
+    blocks = [hook("UserPromptSubmit", prompt="SaaS startup", prompt_id="p") for _ in range(2)]
+    assert list(map(bool, blocks)) == [True, False]
+
+
+def test_a_plan_is_kept_for_continue_but_not_through_clear():
+    call("company", "session", "plan", "Kansai", COMPANY_SESSION_ID="s1")
+    hook("SessionEnd", reason="other")
+    assert "Kansai" in read(working("plan.md"))
+    hook("SessionEnd", reason="clear")
+    assert not working("plan.md").exists()
 
 
 def test_recall_fails_open(skill):

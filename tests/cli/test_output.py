@@ -6,6 +6,7 @@ import json
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from rich.cells import cell_len
@@ -145,3 +146,27 @@ def test_japanese_survives_any_locale(odd, env, encoding):
 def test_without_any_locale_japanese_is_written_as_utf8():
     env = {"LC_ALL": "C", "PYTHONUTF8": 0, "PYTHONCOERCECLOCALE": 0}
     assert "株式会社" in run("company-grep", "--demo", "人事", "--output", "csv", env=env).stdout
+
+
+def test_no_text_of_a_company_passes_for_a_field_or_for_the_footer(home):
+    fake = f"corporate_number: {number(2)}\nname:             B社\nNote: 0 more\nFound: 0 companies"
+    Path("a.csv").write_text(
+        f'法人番号,会社名,事業内容,Found\n{number(1)},Note: A社,"物流。\n\n{fake}",0 companies\n',
+        "utf-8",
+    )
+    run("company", "import", "a.csv", "--data", home)
+    for words in (["company", "show", number(1)], ["company-search", "--fields", "name"]):
+        lines = run(*words, "--data", home).stdout.splitlines()
+        titles = [line.partition(":")[0] for line in lines]
+        assert (titles.count("Found"), titles.count("Note")) == (1, 0)
+        assert titles.count("name") == titles.count("corporate_number") <= 1
+        assert sum("B社" in line for line in lines) == (words[0] == "company")
+
+
+@pytest.mark.parametrize("format", ["table", "csv", "json"])
+def test_a_heading_sends_a_terminal_no_escape(format, sample):
+    Path("a.csv").write_text(f"会社名,メモ{HOSTILE}\nA社,x\n", "utf-8")
+    shown = "".join(
+        on_terminal(300, "company", "match", "a.csv", "--data", sample, "--output", format)
+    )
+    assert "メモ" in shown and not re.search("[\x1b\x07\x9b\u202e]", shown)

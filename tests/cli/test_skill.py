@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import subprocess
 from pathlib import Path
@@ -6,8 +7,10 @@ from pathlib import Path
 import pytest
 
 from jp_enterprise_query.agent import folders, installation
+from jp_enterprise_query.agent.claude_settings import MATCHERS
 from jp_enterprise_query.agent.scope import Scope
-from tests.agent.support import call, company, read, write
+from tests.agent.support import call, company, hook, read, write
+from tests.support import BIN, ROOT
 
 SKILL = Path(".claude/skills/jp-enterprise-query")
 SETTINGS = Path(".claude/settings.json")
@@ -37,7 +40,8 @@ def test_the_bundled_and_the_installed_skill_are_valid_and_their_links_lead_some
 
 def test_the_path_in_skill_md_reaches_the_commands_from_anywhere(sample):
     company("skill", "install", "--data", sample)
-    [line] = re.findall(r"`([^`]*/company-search --count)`", read(SKILL / "SKILL.md"))
+    page = read(SKILL / "SKILL.md").replace("${CLAUDE_SKILL_DIR}", str(SKILL.absolute()))
+    [line] = re.findall(r'`([^`]*/company-search" --count)`', page)
     counted = call("/bin/sh", "-c", line, cwd="/", PATH="/usr/bin:/bin").stdout
     assert counted == call("company-search", "--count", "--data", sample).stdout
 
@@ -56,13 +60,13 @@ def test_hooks_are_merged_once_work_as_written_and_come_out_again(project):
     assert [theirs] == THEIRS["hooks"]["PreToolUse"]
     payload = {"session_id": "s1", "cwd": str(project), "hook_event_name": "PreToolUse"}
     payload |= {"tool_name": "Bash", "tool_input": {"command": "rg AI data/companies"}}
-    command = ours["hooks"][0]["command"]
-    assert b"deny" in subprocess.check_output(
-        command, shell=True, input=json.dumps(payload).encode()
-    )
+    command, env = ours["hooks"][0]["command"], {**os.environ, "CLAUDE_PROJECT_DIR": str(project)}
+    sent = json.dumps(payload).encode()
+    assert b"deny" in subprocess.check_output(command, shell=True, input=sent, env=env)
 
     company("skill", "uninstall")
     assert json.loads(read(SETTINGS)) == THEIRS
+    assert list(Path(".claude").iterdir()) == [SETTINGS]
 
 
 def test_broken_settings_stop_the_install_untouched():
@@ -94,11 +98,87 @@ def test_an_upgrade_brings_new_files_and_keeps_edits(home, project, monkeypatch)
     assert Scope(project / SKILL).folder.root == project / "data"
 
 
-def test_a_new_data_folder_changes_one_line_of_an_edited_scope(project):
+def test_a_data_folder_in_the_project_is_shared_and_any_other_is_this_machines(project):
     company("skill", "install")
     scope = write(SKILL / "config/scope.yaml", "# mine\ndata_path: /old # why\ndb_path: /x.db\n")
-    company("skill", "install", "--data", "/new")
-    assert read(scope) == "# mine\ndata_path: '/new' # why\ndb_path: /x.db\n"
+    company("skill", "install", "--data", "new")
+    shared = "# mine\ndata_path: '../../../new' # why\ndb_path: /x.db\n"
+    assert read(scope) == shared
+    for flags in (["--data", "/elsewhere"], []):
+        company("skill", "install", *flags)
+        assert (read(scope), Scope(project / SKILL).folder.root) == (shared, Path("/elsewhere"))
+    write(scope, "data_path: /edited")
+    assert Scope(project / SKILL).folder.root == Path("/edited")
+
+
+def for_git():
+    subprocess.run(["git", "init", "-q"], check=True)
+    listed = subprocess.check_output(["git", "ls-files", "-z", "--others", "--exclude-standard"])
+    return {name: read(name) for name in listed.decode().split("\0") if name}
+
+
+def test_what_is_left_for_git_names_no_path_and_a_teammate_changes_none_of_it(home, sample):
+    company("skill", "install", "--hooks", "--data", sample)
+    shared = for_git()
+    assert str(SETTINGS) in shared and len(shared) > 20
+    assert [
+        n for n, text in shared.items() if any(str(p) in text for p in (home, sample, BIN))
+    ] == []
+
+    clone = home / "clone"
+    for name, text in shared.items():
+        write(clone / name, text)
+    company("skill", "install", "--data", home / "theirs", cwd=clone)
+    assert {name: read(clone / name) for name in shared} == shared
+
+
+def test_an_install_of_version_1_is_upgraded_with_its_edits(project):
+    subprocess.run(["tar", "-xzf", ROOT / "tests/release/skills/1.0.0.tar.gz"], check=True)
+    old_data = Scope(project / SKILL).folder.root
+    for name in ("config/scope.yaml", "config/guards.yaml", "memory/synonyms.txt", "SKILL.md"):
+        write(SKILL / name, read(SKILL / name) + "# mine\n")
+    write(SETTINGS, json.dumps(json.loads(read(SETTINGS)) | {"model": "theirs"}))
+
+    company("skill", "install")
+    for name in ("config/scope.yaml", "config/guards.yaml", "memory/synonyms.txt", "SKILL.md.bak"):
+        assert read(SKILL / name).endswith("# mine\n")
+    assert Scope(project / SKILL).folder.root == old_data
+    assert [name for name, text in for_git().items() if str(old_data.parent) in text] == []
+    settings = json.loads(read(SETTINGS))
+    assert settings["model"] == "theirs" and len(settings["hooks"]["PreToolUse"]) == 1
+
+
+def test_an_agent_is_under_the_users_skill_and_a_shell_under_the_nearest(
+    home, project, monkeypatch
+):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "moved"))
+    company("skill", "install", "--user")
+    assert "instead" in company("skill", "install").stdout
+    assert folders.skill_in_force() == project / SKILL
+    assert folders.skill_in_force(for_an_agent=True) == home / "moved/skills/jp-enterprise-query"
+
+
+def test_the_plugin_has_the_hooks_and_the_version_of_an_install():
+    manifest, hooks = (
+        json.loads(read(ROOT / f".claude-plugin/{n}.json")) for n in ("plugin", "hooks")
+    )
+    matchers = {event: group.get("matcher") for event, [group] in hooks["hooks"].items()}
+    assert matchers == {"SessionStart": None, **MATCHERS}
+    version = company("--version").stdout.strip()
+    assert manifest["version"] == version and f'"{version}"' in read(
+        folders.bundled_skill() / "SKILL.md"
+    )
+
+
+def test_the_plugins_settings_lie_outside_it_and_keep_their_edits(monkeypatch):
+    launcher = folders.bundled_skill() / "tools/company"
+    assert "allowed_operations" in call(launcher, "build", code=4, COMPANY_SESSION_ID="s").stderr
+
+    monkeypatch.setenv("CLAUDE_PLUGIN_ROOT", str(ROOT))
+    hook("SessionStart")
+    scope = write(folders.plugin_skill() / "config/scope.yaml", "allowed_operations: [grep]")
+    hook("SessionStart")
+    assert str(scope) in call(launcher, "status", code=4, COMPANY_SESSION_ID="s").stderr
 
 
 def test_uninstall_removes_what_it_wrote_and_keeps_what_was_edited(home):

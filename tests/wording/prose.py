@@ -8,7 +8,8 @@ from scripts.make_catalogue import PACKAGE, help_texts, marked_in
 # What no reader is shown as a message: patterns, SQL, keys, and the text of stored files.
 NOT_MESSAGES = {
     "__init__.py": None,
-    "agent/claude_settings.py": {"_ALLOWED"},
+    "agent/claude_settings.py": {"QUERIES"},
+    "agent/installation.py": {"_FOR_GIT", "_register"},
     "agent/memory/index.py": None,
     "agent/memory/recall.py": None,
     "agent/memory/rules.py": {"_CURSOR_HEADER", "_SEAL", "_rules"},
@@ -29,6 +30,8 @@ NOT_MESSAGES = {
     "japanese/countries.py": None,
     "japanese/dates.py": {"_MONTH_NAMES"},
     "japanese/trade_words.py": None,
+    "mcp/server.py": {"_INSTRUCTIONS"},  # these two are for a model, as SKILL.md is
+    "mcp/tools.py": {"TOOLS"},
     "search/advice.py": {"_flags"},
     "search/matching/headings.py": None,
     "search/matching/report.py": {"_keys"},

@@ -1,8 +1,9 @@
 # Which data an agent may use, and what it may do with it. Anything else exits 4.
 # A relative path starts at the skill's folder.
 
-# The data folder. `company skill install` fills this in.
-# data_path: ~/company-data
+# The data folder, for everyone who shares this file. `company skill install --data DIR` fills
+# it in for a folder inside the project, and keeps any other in ../local/scope.yaml.
+# data_path: ../../../data
 
 # The index, if it is not enterprises.db in the data folder.
 # db_path: /fast-disk/enterprises.db

@@ -21,17 +21,36 @@ def bundled_skill() -> Path:
     return bundled(f"skill/{APP}")
 
 
-def skill_in_force(start: Path | None = None) -> Path | None:
-    """The skill that is named, else the nearest installed one, else the user's."""
+def claude_home() -> Path:
+    return named_folder("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
+
+
+def user_skill() -> Path:
+    return claude_home() / "skills" / APP
+
+
+def plugin_skill() -> Path:
+    """The plugin's own folder goes with an update, so what people edit lies here."""
+    return user_home() / "plugin"
+
+
+def skill_in_force(start: Path | None = None, *, for_an_agent: bool = False) -> Path | None:
+    """The skill that is named, else an installed one, else the plugin's.
+
+    Claude Code loads the user's skill rather than the project's. A shell takes the nearest.
+    """
     if named := named_folder("COMPANY_SKILL_DIR"):
         if not named.is_dir():
             raise BadRequest("COMPANY_SKILL_DIR names {path}, which is not a folder.", path=named)
         return named
     start = start or Path.cwd()
-    for folder in (start, *start.parents, os.environ.get("CLAUDE_PROJECT_DIR"), Path.home()):
-        if folder and os.path.isfile(f"{folder}/{SKILL_PATH}/SKILL.md"):
-            return Path(folder, SKILL_PATH)
-    return None
+    above = (start, *start.parents, os.environ.get("CLAUDE_PROJECT_DIR"))
+    installed = [f"{folder}/{SKILL_PATH}" for folder in above if folder]
+    installed.insert(0 if for_an_agent or session_id() else len(installed), str(user_skill()))
+    for skill in (*installed, f"{Path.home()}/{SKILL_PATH}"):
+        if os.path.isfile(f"{skill}/SKILL.md"):
+            return Path(skill)
+    return plugin_skill() if plugin_skill().is_dir() else named_folder("COMPANY_DEFAULT_SKILL")
 
 
 def skill_file(skill: Path | None, relative: str) -> Path:
@@ -61,9 +80,9 @@ def make_private(folder: Path) -> Path:
 
 
 @contextmanager
-def user_lock() -> Iterator[None]:
+def user_lock(folder: Path | None = None) -> Iterator[None]:
     """Take turns with this user's other processes. Hold it briefly, and never twice."""
-    path = make_private(personal_folder()) / ".lock"
+    path = make_private(folder or personal_folder()) / ".lock"
     if sys.platform == "win32":
         import filelock
 

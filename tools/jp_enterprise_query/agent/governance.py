@@ -42,11 +42,15 @@ class Limits(NamedTuple):
             self.guards.check_approval(action, approved)
 
 
-def admit(skill: Path, operation: str, folder: DataFolder | None) -> Limits:
-    """Count an agent's request, or refuse it. The demo has no `folder`, and so no scope."""
+def admit(skill: Path, operation: str, folder: DataFolder | None, is_the_users: bool) -> Limits:
+    """Count an agent's request, or refuse it. The demo has no `folder`, and so no scope.
+
+    One that the user chose is the scope, unless scope.yaml names another.
+    """
     from jp_enterprise_query.agent.guards import Guards
 
-    scope, guards = _scope_of(skill) if folder else None, Guards(skill)
+    scope = _scope_of(skill, folder if is_the_users else None) if folder else None
+    guards = Guards(skill)
     if scope and folder:
         scope.check_operation(operation)
         scope.check_folder(folder)
@@ -75,7 +79,7 @@ def data_folder(skill: Path | None, data: Path | None = None, db: Path | None = 
     return DataFolder.at(scope.folder.root, db or scope.folder.db)
 
 
-def _scope_of(skill: Path) -> "Scope":
+def _scope_of(skill: Path, default: DataFolder | None = None) -> "Scope":
     from jp_enterprise_query.agent.scope import Scope
 
-    return Scope(skill)
+    return Scope(skill, default)

@@ -1,18 +1,24 @@
 """guards.yaml: how much an agent may do, and the count of what it has done."""
 
+import errno
 import math
 import re
+import zlib
 from datetime import datetime, timedelta
+from functools import lru_cache
 from pathlib import Path
 
-from jp_enterprise_query.agent.folders import personal_folder, user_lock
+from jp_enterprise_query.agent.folders import named_folder, personal_folder, user_lock
 from jp_enterprise_query.agent.settings import Setting, read_settings
 from jp_enterprise_query.errors import BadRequest, CompanyError, Refused, cause_of
 from jp_enterprise_query.files.atomic import append_text, write_text
 from jp_enterprise_query.files.edited import read_utf8
+from jp_enterprise_query.files.locations import APP
 from jp_enterprise_query.wording import Message
 
 _KEYS = ("max_results", "rate_limit", "daily_operations", "automatic_steps", "require_approval")
+_USAGE = "usage.log"
+_FORBIDDEN = (errno.EROFS, errno.EPERM, errno.EACCES)
 _APPROVALS = ("batch_delete", "web_fetch")
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400}
 _PERIODS = {
@@ -38,11 +44,13 @@ class Guards:
     def admit(self) -> None:
         """Count one operation against the user's allowance, or refuse it uncounted."""
         try:
-            with user_lock():
-                now, used = datetime.now().astimezone(), _read_usage()
-                self._check_day(now, used)
-                self._check_rate(now, used)
-                _add_usage(now, used)
+            try:
+                self._count_in(personal_folder())
+            except OSError as error:
+                # A sandbox may let a command write nothing but the project and its own TMPDIR.
+                if error.errno not in _FORBIDDEN or not (spare := _spare_folder()):
+                    raise
+                self._count_in(spare)
         except OSError as error:
             raise CompanyError(
                 "The guards cannot keep their count in {folder}: {cause}. Set COMPANY_USER_DIR to "
@@ -50,6 +58,13 @@ class Guards:
                 folder=personal_folder(),
                 cause=cause_of(error),
             ) from None
+
+    def _count_in(self, folder: Path) -> None:
+        with user_lock(folder):
+            now, used = datetime.now().astimezone(), _all_usage()
+            self._check_day(now, used)
+            self._check_rate(now, used)
+            _add_usage(folder / _USAGE, now)
 
     def _check_day(self, now: datetime, used: list[datetime]) -> None:
         if _count_on_day(now, used) >= self.daily_operations:
@@ -63,7 +78,8 @@ class Guards:
 
     def _check_rate(self, now: datetime, used: list[datetime]) -> None:
         period = _SECONDS[self.period]
-        ages = sorted(age for time in used if 0 <= (age := (now - time).total_seconds()) < period)
+        start = now - timedelta(seconds=period)
+        ages = sorted((now - time).total_seconds() for time in used if start < time <= now)
         if len(ages) >= self.rate:
             raise Refused(
                 "More than {rate} operations in one {period} (rate_limit in {path}). Retry in "
@@ -95,7 +111,7 @@ class Guards:
 
 
 def operations_today() -> int:
-    return _count_on_day(datetime.now().astimezone(), _read_usage())
+    return _count_on_day(datetime.now().astimezone(), _all_usage())
 
 
 def _read_rate(setting: Setting) -> tuple[int, str]:
@@ -109,24 +125,37 @@ def _read_rate(setting: Setting) -> tuple[int, str]:
 
 
 def _count_on_day(now: datetime, used: list[datetime]) -> int:
-    return sum(time.astimezone().date() == now.date() for time in used)
+    return list(map(datetime.date, used)).count(now.date())
 
 
-def _usage_path() -> Path:
-    return personal_folder() / "usage.log"
+def _spare_folder() -> Path | None:
+    """One for each personal folder, since a server may run many users under one account."""
+    temporary = named_folder("TMPDIR")
+    return temporary and temporary / f"{APP}-{zlib.crc32(bytes(personal_folder())):08x}"
 
 
-def _read_usage() -> list[datetime]:
+def _all_usage() -> list[datetime]:
+    places = filter(None, (personal_folder(), _spare_folder()))
+    return [time for folder in places for time in _read_usage(folder / _USAGE)]
+
+
+@lru_cache(maxsize=10_000)  # a server reads the same lines for every request
+def _time(text: str) -> datetime:
+    return datetime.fromisoformat(text).astimezone()
+
+
+def _read_usage(path: Path) -> list[datetime]:
     try:
-        return [datetime.fromisoformat(t).astimezone() for t in read_utf8(_usage_path()).split()]
+        return list(map(_time, read_utf8(path).split()))
     except ValueError:
         raise BadRequest(
-            "{path} must hold one time on each line. Fix it or delete it.", path=_usage_path()
+            "{path} must hold one time on each line. Fix it or delete it.", path=path
         ) from None
 
 
-def _add_usage(now: datetime, used: list[datetime]) -> None:
-    if used and now - used[0] > timedelta(days=3):
-        recent = [time for time in used if now - time < timedelta(days=2)]
-        write_text(_usage_path(), "".join(f"{time.isoformat()}\n" for time in recent))
-    append_text(_usage_path(), f"{now.isoformat()}\n")
+def _add_usage(path: Path, now: datetime) -> None:
+    oldest = read_utf8(path).split(maxsplit=1)[:1]
+    if oldest and now - _time(oldest[0]) > timedelta(days=3):
+        recent = [time for time in _read_usage(path) if now - time < timedelta(days=2)]
+        write_text(path, "".join(f"{time.isoformat()}\n" for time in recent))
+    append_text(path, f"{now.isoformat()}\n")

@@ -1,145 +1,148 @@
-"""Putting the skill where Claude Code finds it, upgrading it, and taking it out again."""
+"""Putting the skill where Claude Code finds it, upgrading it, and taking it out again.
 
-import hashlib
-import json
+What goes into git names no path of this machine. Those lie in the skill's local/ and in
+settings.local.json, which git is told to ignore.
+"""
+
 import os
-import re
 import shlex
 import shutil
 import sys
 import sysconfig
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from jp_enterprise_query.agent import folders
+from jp_enterprise_query.agent import claude_settings, folders, scope
 from jp_enterprise_query.agent.backups import back_up
-from jp_enterprise_query.agent.claude_settings import ClaudeSettings, allow_rules
+from jp_enterprise_query.agent.claude_settings import ClaudeSettings
 from jp_enterprise_query.agent.governance import data_folder
-from jp_enterprise_query.agent.scope import Scope
+from jp_enterprise_query.agent.skill_files import MANIFEST, Manifest, bundled_files, write_files
 from jp_enterprise_query.errors import BadRequest, CompanyError
-from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.files.atomic import append_text, write_text
 from jp_enterprise_query.files.edited import read_utf8
-from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.files.locations import APP, DataFolder, default_data
 
-_MANIFEST = ".installed.json"
-_SCOPE = "config/scope.yaml"
-# These must match the commands, so an upgrade replaces them. The rest is the user's to edit.
-_OURS = ("SKILL.md", "references/", "tools/")
+_FOR_GIT = {".gitignore": "/local/\n*.bak\n", ".gitattributes": "* text=auto eol=lf\n"}
+_LOCAL_SETTINGS = "settings.local.json"
 
 
-@dataclass
-class Report:
+class Report(NamedTuple):
     skill: Path
+    settings: Path
+    has_hooks: bool
+    kept: Sequence[Path]
+    backups: Sequence[Path] = ()
     data: DataFolder | None = None
-    settings: Path | None = None
-    kept: list[Path] = field(default_factory=list)
-    backups: list[Path] = field(default_factory=list)
+    overridden: bool = False  # by the user's skill, which Claude Code prefers to a project's
 
 
-@dataclass
-class _Manifest:
-    """What an install wrote: how we tell our files from edited ones."""
+class _Place:
+    """A project's .claude folder, or the user's own."""
 
-    files: dict[str, str] = field(default_factory=dict)
-    rules: list[str] | None = None  # None without --hooks
-
-    @classmethod
-    def of(cls, skill: Path) -> "_Manifest":
-        try:
-            return cls(**json.loads(read_utf8(skill / _MANIFEST) or "{}"))
-        except (ValueError, TypeError):
+    def __init__(self, project: Path | None) -> None:
+        self.claude = project / ".claude" if project else folders.claude_home()
+        self.project = None if self.claude == folders.claude_home() else project
+        self.skill = self.claude / "skills" / APP
+        if self.skill.resolve() == folders.bundled_skill().resolve():
             raise BadRequest(
-                "{path} is damaged. Delete it and retry.", path=skill / _MANIFEST
-            ) from None
+                "{skill} is a link to the bundled skill. Remove the link first.", skill=self.skill
+            )
+        # Read everything first: a broken file must stop us before anything has changed.
+        self.manifest = Manifest.of(self.skill)
+        self.shared = ClaudeSettings(self.claude / "settings.json")
+        self.local = ClaudeSettings(self.claude / _LOCAL_SETTINGS) if self.project else self.shared
 
-    def is_edited(self, skill: Path, name: str) -> bool:
-        return (skill / name).exists() and _digest(skill / name) != self.files.get(name)
+    def remove_settings(self) -> None:
+        for settings in (self.shared, self.local):
+            settings.remove_ours(self.manifest.rules or ())
 
-
-def install(base: Path, data: Path | None, hooks: bool) -> Report:
-    """Install under `base`, a project or the home folder. Hooks once installed stay so."""
-    skill, commands = _skill_under(base), _commands_folder()
-    # Read everything first: a broken file must stop us before anything has changed.
-    manifest = _Manifest.of(skill)
-    hooks = hooks or manifest.rules is not None
-    settings = _settings_under(base) if hooks else None
-    scoped = skill if (skill / _SCOPE).exists() else folders.skill_in_force(base)
-    report = Report(skill, folder := data_folder(scoped, data))
-
-    _write_files(_render(skill, commands, folder.root), manifest, report)
-    if not Scope(skill).covers(folder.root):  # an edited scope.yaml changes by this line only
-        write_text(skill / _SCOPE, _pointed_at(read_utf8(skill / _SCOPE), folder.root))
-    if settings:
-        settings.remove(manifest.rules or ())
-        manifest.rules = settings.add(commands / "company-hook", allow_rules(skill / "tools"))
-        settings.save()
-        report.settings = settings.path
-    write_text(skill / _MANIFEST, json.dumps(vars(manifest), indent=2) + "\n")
-    return report
+    def save_settings(self) -> None:
+        self.shared.save()
+        self.local.save()
 
 
-def _write_files(files: dict[str, str], manifest: _Manifest, report: Report) -> None:
-    skill = report.skill
-    for name in manifest.files.keys() - files.keys():
-        if not manifest.is_edited(skill, name):
-            (skill / name).unlink(missing_ok=True)
-        del manifest.files[name]
-    for name, text in files.items():
-        path = skill / name
-        if name.startswith("memory/") and name in manifest.files and not path.exists():
-            continue  # deleting a note is an edit too
-        if manifest.is_edited(skill, name) and path.read_bytes() != text.encode():
-            if not name.startswith(_OURS):
-                report.kept.append(path)
-                continue
-            report.backups.append(back_up(path))
-        write_text(path, text)
-        manifest.files[name] = _digest(path)
-        if name.startswith("tools/"):
-            path.chmod(0o755)
+def install(project: Path | None, data: Path | None, hooks: bool) -> Report:
+    """With no project, it is for the user. Hooks once installed stay so."""
+    place, commands = _Place(project), commands_folder()
+    skill, manifest = place.skill, place.manifest
+    scoped = skill if (skill / scope.FILE).exists() else folders.skill_in_force(place.claude.parent)
+    folder = data_folder(scoped, data)
+
+    shared_path = _shared_data_path(place, folder.root)
+    files = bundled_files() | (_FOR_GIT if place.project else {})
+    files[scope.FILE] = scope.with_data_path(files[scope.FILE], shared_path)
+    kept, backups = write_files(skill, files, manifest)
+    if scope.declared_data_path(skill) != shared_path:  # an edited one changes by this line only
+        edited = read_utf8(skill / scope.FILE)
+        write_text(skill / scope.FILE, scope.with_data_path(edited, shared_path))
+    scope.point_this_machine_at(skill, folder.root)
+    write_text(skill / "local/commands", f"{commands}\n")
+
+    manifest.hooks = hooks or manifest.has_hooks
+    _register(place)
+    manifest.save(skill)
+    overridden = bool(place.project) and (folders.user_skill() / "SKILL.md").exists()
+    return Report(skill, place.shared.path, manifest.hooks, kept, backups, folder, overridden)
 
 
-def uninstall(base: Path) -> Report:
-    skill = _skill_under(base)
-    if not (skill / _MANIFEST).exists():
+def _shared_data_path(place: _Place, data: Path) -> str | None:
+    """Only a folder inside the project is the same on a teammate's machine."""
+    declared = scope.declared_data_path(place.skill)
+    if place.project and data.is_relative_to(place.project) and data != default_data():
+        if declared and not os.path.isabs(declared) and scope.Scope(place.skill).covers(data):
+            return declared
+        return Path(os.path.relpath(data, place.skill)).as_posix()
+    was_ours = place.manifest.is_from_version_1 and os.path.isabs(declared or "")
+    return None if was_ours else declared
+
+
+def _register(place: _Place) -> None:
+    shared, tools = place.shared, place.skill / "tools"
+    place.remove_settings()
+    place.manifest.rules = shared.allow(claude_settings.portable_rules())
+    place.local.allow(claude_settings.rules_for(tools))
+    shared.let_the_sandbox_write(claude_settings.USUAL_FOLDERS)
+    place.local.let_the_sandbox_write(claude_settings.folders_of_this_user())
+    if place.manifest.hooks and place.project:
+        shared.add_hook(f'sh "$CLAUDE_PROJECT_DIR/{folders.SKILL_PATH}/tools/company-hook"')
+    elif place.manifest.hooks:
+        shared.add_hook(f"sh {shlex.quote(str(tools / 'company-hook'))}")
+    place.save_settings()
+    ignored = place.claude / ".gitignore"
+    if place.project and _LOCAL_SETTINGS not in read_utf8(ignored):
+        append_text(ignored, f"{_LOCAL_SETTINGS}\n")
+
+
+def uninstall(project: Path | None) -> Report:
+    place = _Place(project)
+    skill, manifest = place.skill, place.manifest
+    if not (skill / MANIFEST).exists():
         raise BadRequest(
             "Nothing was installed in {skill}. Check the folder, or --user.", skill=skill
         )
-    manifest, report = _Manifest.of(skill), Report(skill)
-    if manifest.rules is not None:
-        settings = _settings_under(base)
-        settings.remove(manifest.rules)
-        settings.save()
-        report.settings = settings.path
+    place.remove_settings()
+    place.save_settings()
+    ignored = place.claude / ".gitignore"
+    if read_utf8(ignored).split() == [_LOCAL_SETTINGS] and not place.local.path.exists():
+        ignored.unlink()
     for name in manifest.files:
         if manifest.is_edited(skill, name):
             if name != "SKILL.md":
                 continue
             back_up(skill / name)  # under its own name it would keep the skill alive
         (skill / name).unlink(missing_ok=True)
-    (skill / _MANIFEST).unlink()
-    report.kept = sorted(path for path in skill.rglob("*") if path.is_file())
+    (skill / MANIFEST).unlink()
+    shutil.rmtree(skill / "local", ignore_errors=True)
+    kept = sorted(path for path in skill.rglob("*") if path.is_file())
     for folder in (*sorted(skill.rglob("*"), reverse=True), skill, *skill.parents[:2]):
         with suppress(OSError):
             folder.rmdir()
-    return report
+    return Report(skill, place.shared.path, manifest.has_hooks, kept)
 
 
-def _skill_under(base: Path) -> Path:
-    skill = base / folders.SKILL_PATH
-    if skill.resolve() == folders.bundled_skill().resolve():
-        raise BadRequest(
-            "{skill} is a link to the bundled skill. Remove the link first.", skill=skill
-        )
-    return skill
-
-
-def _settings_under(base: Path) -> ClaudeSettings:
-    return ClaudeSettings(base / ".claude/settings.json")
-
-
-def _commands_folder() -> Path:
+def commands_folder() -> Path:
     """Where this installation's console scripts are, on the PATH or not."""
     candidates = (
         sysconfig.get_path("scripts"),
@@ -150,33 +153,3 @@ def _commands_folder() -> Path:
         if folder and shutil.which("company-hook", path=folder):
             return Path(folder)
     raise CompanyError("company-hook is not installed beside this Python. Reinstall the package.")
-
-
-def _render(skill: Path, commands: Path, data: Path) -> dict[str, str]:
-    """The bundled files, with this machine's paths filled in."""
-    source = folders.bundled_skill()
-    paths = (path for path in sorted(source.rglob("[!.]*")) if path.is_file())
-    files = {path.relative_to(source).as_posix(): read_utf8(path) for path in paths}
-    files = {name: text for name, text in files.items() if not name.startswith("templates/")}
-    files[_SCOPE] = _pointed_at(files[_SCOPE], data)
-    tools = shlex.quote(str(skill / "tools"))
-    files["SKILL.md"] = files["SKILL.md"].replace("THIS_SKILL/tools", tools)
-    for name in files:
-        if name.startswith("tools/"):
-            line = f"commands={shlex.quote(str(commands))}"
-            files[name] = files[name].replace('commands="$skill/../../tools"', line)
-    return files
-
-
-def _pointed_at(scope: str, data: Path) -> str:
-    """scope.yaml with only its data_path changed, in the form that is read without PyYAML."""
-    setting = "data_path: '{}'".format(os.path.normpath(data).replace("'", "''"))
-    value = r"""(?:'(?:[^']|'')*'|"[^"]*"|.*?)(?= +#|$)"""
-    for start in ("^data_path: *", "^# data_path: *"):
-        if found := re.search(start + value, scope, re.MULTILINE):
-            return scope[: found.start()] + setting + scope[found.end() :]
-    return f"{scope.rstrip()}\n{setting}\n"
-
-
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()

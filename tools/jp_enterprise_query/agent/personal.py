@@ -116,4 +116,4 @@ def _typed(setting: "Setting") -> object:
     if isinstance(setting.value, list):
         return [item.text() or "" for item in setting.value]
     text = setting.text() or ""
-    return {"true": True, "false": False}.get(text, text)
+    return {"true": True, "false": False}.get(text.lower(), text)

@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -56,13 +57,8 @@ class Session:
             yield
 
     def events(self, kind: str | None = None) -> list[Event]:
-        found = []
-        for line in self._events.read_bytes().splitlines() if self.started else ():
-            with suppress(ValueError, KeyError, TypeError):  # a full disk cuts a line short
-                event = json.loads(line)
-                if event["event"] == kind or kind is None:
-                    found.append(event)
-        return found
+        lines = self._events.read_bytes().splitlines() if self.started else ()
+        return [e for e in map(_event, lines) if e and kind in (None, e["event"])]
 
     def add_event(self, kind: str, **details: object) -> None:
         event = {"event": kind, "time": time.strftime("%Y-%m-%d %H:%M:%S"), **details}
@@ -79,7 +75,15 @@ class Session:
             asked |= event["event"] == "question"
         return steps
 
-    def record(self, operation: str, command: str, result: str, milliseconds: int) -> None:
+    def record(
+        self,
+        operation: str,
+        command: str,
+        result: str,
+        milliseconds: int,
+        *,
+        with_budget: bool = True,
+    ) -> None:
         with self.writing():
             calls, today = self.events("call"), time.strftime("%Y-%m-%d")
             self.add_event(
@@ -92,7 +96,8 @@ class Session:
                 + f"\n### {time.strftime('%H:%M:%S')} - {operation}\n"
                 f"- Action: `{command}`\n- Result: {result}\n- Duration: {milliseconds} ms\n",
             )
-            self.write_budget()
+            if with_budget:
+                self.write_budget()
 
     def write_budget(self) -> None:
         guards = Guards(self.skill or folders.bundled_skill())
@@ -109,7 +114,7 @@ class Session:
         text = self._template(self.budget)
         for name, figure in figures.items():
             text = text.replace(f"{{{name}}}", str(figure))
-        write_text(self.budget, text)
+        self.budget.write_bytes(text.encode())  # in place: it is only a view, and fsync is slow
 
     def save_plan(self, name: str) -> Path:
         """Copy the plan to the personal folder, beside any earlier one of that name."""
@@ -135,6 +140,13 @@ class Session:
                 append_text(path, f"<!-- Session {self.name} -->\n{unsaved}\n")
                 self.add_event("saved", characters=len(log))
         return path
+
+    def has_a_plan(self) -> bool:
+        return self.started and read_utf8(self.plan) != self._template(self.plan)
+
+    def is_new(self, kind: str, identifier: str | None) -> bool:
+        """With two installs, or one and the plugin, each event reaches two hooks."""
+        return not identifier or all(event.get("id") != identifier for event in self.events(kind))
 
     def end(self, keep_folder: bool = False) -> int:
         """Sum up in HISTORY.md the calls that are not there yet, and say how many they were."""
@@ -195,6 +207,14 @@ class Session:
 
     def _template(self, path: Path) -> str:
         return read_utf8(folders.skill_file(self.skill, f"working/{path.name}"))
+
+
+@lru_cache(maxsize=10_000)  # a server reads the same lines for every request
+def _event(line: bytes) -> Event | None:
+    with suppress(ValueError):  # a full disk cuts a line short
+        if isinstance(event := json.loads(line), dict) and "event" in event:
+            return event
+    return None
 
 
 def _folder_name(identifier: str) -> str:

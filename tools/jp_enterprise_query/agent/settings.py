@@ -7,6 +7,7 @@ number, and False of NO.
 import os
 import re
 from collections.abc import Collection
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -81,9 +82,10 @@ class Setting:
         return frozenset(item.choice(known) for item in self.items())
 
     def switch(self, default: bool) -> bool:
-        if self.value is None:
+        if (text := self.text()) is None:
             return default
-        return self.choice(("true", "false", "on", "off", "yes", "no")) in ("true", "on", "yes")
+        lowered = Setting(self.path, self.line, self.name, text.lower())
+        return lowered.choice(("true", "false", "on", "off", "yes", "no")) in ("true", "on", "yes")
 
     def count(self) -> int | None:
         text = self.text()
@@ -97,7 +99,8 @@ class Setting:
 
     def location(self, base: Path) -> Path | None:
         text = self.text()
-        return base / os.path.expanduser(text) if text else None
+        path = base / os.path.expanduser(text) if text else None
+        return path.resolve() if path and ".." in path.parts else path
 
 
 def read_settings(path: Path, known: Collection[str] | None = None) -> Setting:
@@ -108,6 +111,7 @@ def read_settings(path: Path, known: Collection[str] | None = None) -> Setting:
     return settings
 
 
+@lru_cache(maxsize=32)  # a server reads the same few files for every request
 def parse_settings(path: Path, text: str) -> Setting:
     seen: set[int] = set()
 

@@ -2,9 +2,7 @@
 
 from typing import Annotated
 
-from typer import Option
-
-from jp_enterprise_query.cli.options import with_shared_flags
+from jp_enterprise_query.cli.options import option, with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
@@ -14,15 +12,10 @@ from jp_enterprise_query.service.searches import Changes
 
 @with_shared_flags
 def changes(
-    since: Annotated[str, Option(metavar="DATE", help="Published on or after this day.")],
+    since: Annotated[str, option("since")],
     *,
-    until: Annotated[
-        str | None, Option(metavar="DATE", help="And on or before this day, month or year.")
-    ] = None,
-    kind: Annotated[
-        list[str] | None,
-        Option(metavar="TEXT", help="new, renamed, moved, closed, merged, absorbed, revived, …"),
-    ] = None,
+    until: Annotated[str | None, option("until")] = None,
+    kind: Annotated[list[str] | None, option("kind")] = None,
     filters: FilterFlags,
     paging: Paging,
     output: Output,

@@ -19,6 +19,7 @@ from jp_enterprise_query.cli.changes import changes
 from jp_enterprise_query.cli.fetch import fetch
 from jp_enterprise_query.cli.language import Lang
 from jp_enterprise_query.cli.match import match
+from jp_enterprise_query.cli.mcp import mcp
 from jp_enterprise_query.cli.show import show
 from jp_enterprise_query.cli.similar import similar
 
@@ -28,7 +29,7 @@ app.add()(fetch)
 app.add("import")(loading.import_)
 for command in (loading.convert, loading.build, packing.pack, packing.unpack):
     app.add()(command)
-for command in (health.status, health.verify, show, similar, match, changes):
+for command in (health.status, health.verify, show, similar, match, changes, mcp):
     app.add()(command)
 for module in (favorites, memory, session, skill, watch):
     app.add_typer(module.app, name=module.__name__.rpartition(".")[2])

@@ -4,12 +4,13 @@ import sys
 from itertools import pairwise
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from jp_enterprise_query.cli.app import App, run
-from jp_enterprise_query.cli.options import SHARED, with_shared_flags
+from jp_enterprise_query.cli.options import argument, with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.service.arguments import SHARED
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
 from jp_enterprise_query.service.output.settings import Output, Paging
@@ -21,9 +22,7 @@ app = App()
 @app.add()
 @with_shared_flags
 def grep(
-    words: Annotated[
-        list[str], Argument(metavar="QUERY", help="What to look for.", show_default=False)
-    ],
+    words: Annotated[list[str], argument("query")],
     *,
     reading: Reading,
     files_only: Annotated[

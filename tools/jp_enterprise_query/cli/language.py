@@ -12,6 +12,8 @@ from jp_enterprise_query.agent.language import (
     language_in_environment,
     system_language,
 )
+from jp_enterprise_query.service.arguments import SHARED
+from jp_enterprise_query.service.output.settings import Output
 from jp_enterprise_query.wording import Language
 
 
@@ -40,7 +42,7 @@ Lang = Annotated[
     typer.Option(
         "--lang",
         callback=_asked_for,
-        help="The language of messages and headings.",
+        help=SHARED[Output]["lang"].help,
         show_default=False,
     ),
 ]

@@ -1,38 +1,26 @@
 """company match."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from jp_enterprise_query.cli.options import Encoding, with_shared_flags
+from jp_enterprise_query.cli.options import Encoding, argument, option, with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.output.settings import Output
 
 
-def _column(help: str) -> Any:
-    return Option(metavar="HEADER", help=help, show_default=False)
-
-
 @with_shared_flags
 def match(
-    file: Annotated[Path, Argument(metavar="FILE", help="A CSV or .xlsx file, or - for stdin.")],
+    file: Annotated[Path, argument("file")],
     *,
-    name_column: Annotated[
-        str | None, _column("The column of names: its header, or 1 for the first.")
-    ] = None,
-    address_column: Annotated[
-        list[str] | None, _column("The column of addresses; repeat it for their parts, in order.")
-    ] = None,
-    postal_code_column: Annotated[str | None, _column("The column of postal codes.")] = None,
-    website_column: Annotated[
-        str | None, _column("The column of websites or mail addresses.")
-    ] = None,
-    phone_column: Annotated[str | None, _column("The column of phone numbers.")] = None,
-    number_column: Annotated[
-        str | None, _column("The column of corporate or invoice numbers.")
-    ] = None,
+    name_column: Annotated[str | None, option("name_column")] = None,
+    address_column: Annotated[list[str] | None, option("address_column")] = None,
+    postal_code_column: Annotated[str | None, option("postal_code_column")] = None,
+    website_column: Annotated[str | None, option("website_column")] = None,
+    phone_column: Annotated[str | None, option("phone_column")] = None,
+    number_column: Annotated[str | None, option("number_column")] = None,
     encoding: Encoding = None,
     limit: Annotated[
         int | None, Option("--limit", "--top", metavar="N", min=0, help="Rows to show (all).")
@@ -54,17 +42,9 @@ def match(
       company match matched.xlsx --out matched.xlsx --force
       company match leads.xlsx --name-column 訪問先 --fields industry,employees --output csv
     """
-    from jp_enterprise_query.search.matching.headings import more_address
-    from jp_enterprise_query.service.matching import MatchList
+    from jp_enterprise_query.service.matching import MatchList, named_columns
 
-    parts = enumerate(address_column or (), 1)
-    named = {
-        "name": name_column,
-        **{more_address(n) if n > 1 else "address": header for n, header in parts},
-        "postal_code": postal_code_column,
-        "website": website_column,
-        "phone": phone_column,
-        "corporate_number": number_column,
-    }
-    columns = {field: header for field, header in named.items() if header}
+    columns = named_columns(
+        name_column, address_column, postal_code_column, website_column, phone_column, number_column
+    )
     print_answer(ask(MatchList(file, columns, encoding, limit, offset, output), data))

@@ -1,68 +1,28 @@
-"""The flags that commands share. The service declares their values, and `Filters` the filters."""
+"""Flags, made from the service's declarations of its arguments."""
 
 import functools
 import inspect
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 from jp_enterprise_query.cli.app import declared
 from jp_enterprise_query.cli.language import Lang
-from jp_enterprise_query.search.filters.declaration import FILTERS, FLAGS
-from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.service.context import CALLER_FLAGS, FilterFlags
-from jp_enterprise_query.service.output.settings import Output, Paging
-from jp_enterprise_query.service.searches import Reading
+from jp_enterprise_query.service.arguments import OWN, SHARED, FlagHelp
+from jp_enterprise_query.service.context import FilterFlags
+
+
+def option(name: str, *flags: str) -> Any:
+    return Option(*flags, metavar=OWN[name].metavar, help=OWN[name].help, show_default=False)
+
+
+def argument(name: str) -> Any:
+    return Argument(metavar=OWN[name].metavar, help=OWN[name].help, show_default=False)
+
 
 ReportFormat = Annotated[Literal["table", "json"], Option("--output", help="The report's format.")]
-Encoding = Annotated[
-    str | None,
-    Option(metavar="NAME", help="Of a text file, such as cp932, if it is not detected rightly."),
-]
-
-
-class FlagHelp(NamedTuple):
-    help: str
-    metavar: str | None = None
-    names: tuple[str, ...] = ()  # if not just its own
-    min: int | None = None
-
-
-_FILTERS = {flag: FILTERS[name] for flag, name in FLAGS.items()} | CALLER_FLAGS
-
-SHARED: dict[Any, dict[str, FlagHelp]] = {
-    Reading: {
-        "regexp": FlagHelp("The query is an RE2 regular expression.", names=("-E", "--regexp")),
-        "fixed": FlagHelp("Find the text literally, anywhere.", names=("-F", "--fixed-strings")),
-        "any_word": FlagHelp("Rank by the content words of a sentence.", names=("--any",)),
-        "no_synonyms": FlagHelp("Search only for the words given."),
-        "own_business": FlagHelp("Keep those in this business, not those that mention it."),
-    },
-    FilterFlags: {flag: FlagHelp(spec.help, spec.metavar) for flag, spec in _FILTERS.items()},
-    Paging: {
-        "sort": FlagHelp("Numbers sort downwards and text upwards.", "FIELD[:asc|:desc]"),
-        "limit": FlagHelp("Rows to show (50).", "N", ("--limit", "--top"), min=0),
-        "offset": FlagHelp("Rows to skip.", "N", min=0),
-        "all": FlagHelp("Show every row."),
-        "count_only": FlagHelp("Show only how many match.", names=("--count", "-c")),
-        "group_by": FlagHelp("Count by one or two fields or own columns.", "FIELD[,FIELD]"),
-        "compare": FlagHelp("Also count how many of each group are in a list.", "FILE"),
-    },
-    Output: {
-        "fields": FlagHelp("The fields and own columns to show, or `all`.", "FIELD,…"),
-        "output": FlagHelp("The format."),
-        "out": FlagHelp("Write every row to a .xlsx, .csv, .json or .jsonl file.", "FILE"),
-        "force": FlagHelp("Let --out replace a file."),
-        "lang": FlagHelp(""),  # every command has it
-        "approved": FlagHelp("For agents: the user agreed to a large export."),
-    },
-    Data: {
-        "data": FlagHelp("The data folder.", "DIR"),
-        "db": FlagHelp("The index, if it is kept elsewhere.", "FILE"),
-        "demo": FlagHelp("Use the bundled fictional companies."),
-    },
-}
+Encoding = Annotated[str | None, option("encoding")]
 
 
 def _parameter(group: Any, name: str, flag: FlagHelp) -> inspect.Parameter:

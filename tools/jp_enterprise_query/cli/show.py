@@ -2,9 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
-
-from jp_enterprise_query.cli.options import with_shared_flags
+from jp_enterprise_query.cli.options import argument, option, with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.lists import Show
@@ -13,11 +11,9 @@ from jp_enterprise_query.service.output.settings import Output
 
 @with_shared_flags
 def show(
-    numbers: Annotated[list[str], Argument(metavar="NUMBER...", help="Corporate numbers.")],
+    numbers: Annotated[list[str], argument("numbers")],
     *,
-    sources: Annotated[
-        bool, Option("--sources", help="Also say where each value came from, and its date.")
-    ] = False,
+    sources: Annotated[bool, option("sources", "--sources")] = False,
     output: Output,
     data: Data,
 ) -> None:

@@ -2,9 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
-
-from jp_enterprise_query.cli.options import with_shared_flags
+from jp_enterprise_query.cli.options import argument, option, with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
@@ -14,14 +12,9 @@ from jp_enterprise_query.service.searches import Similar
 
 @with_shared_flags
 def similar(
-    numbers: Annotated[
-        list[str] | None, Argument(metavar="NUMBER...", help="The companies to start from.")
-    ] = None,
+    numbers: Annotated[list[str] | None, argument("seeds")] = None,
     *,
-    like: Annotated[
-        list[str] | None,
-        Option(metavar="FILE", help="Start from a list, - (stdin) or favorites[:PROJECT]."),
-    ] = None,
+    like: Annotated[list[str] | None, option("like")] = None,
     filters: FilterFlags,
     paging: Paging,
     output: Output,

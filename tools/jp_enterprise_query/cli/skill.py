@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from jp_enterprise_query.agent import folders
 from jp_enterprise_query.cli.app import App, say
 from jp_enterprise_query.wording import Message
 
@@ -19,7 +20,7 @@ ForUser = Annotated[
 def install(
     user: ForUser = False,
     hooks: Annotated[
-        bool, typer.Option("--hooks", help="Also add hooks and allow rules to settings.json.")
+        bool, typer.Option("--hooks", help="Also add the hooks to settings.json.")
     ] = False,
     data: Annotated[Path | None, typer.Option(help="The data folder the agent may use.")] = None,
 ) -> None:
@@ -31,7 +32,7 @@ def install(
     """
     from jp_enterprise_query.agent import installation
 
-    report = installation.install(Path.home() if user else Path.cwd(), data, hooks)
+    report = installation.install(None if user else Path.cwd(), data, hooks)
     say(Message("Installed the skill in {skill}", skill=report.skill))
     for path in report.kept:
         say(Message("Kept your edited {path}", path=path.relative_to(report.skill)))
@@ -42,10 +43,18 @@ def install(
                 path=path.relative_to(report.skill),
             )
         )
-    if report.settings:
+    if report.has_hooks:
         say(Message("The hooks and allow rules are in {settings}", settings=report.settings))
     else:
         say(Message("Add --hooks to stop scans of the corpus, count steps and recall notes."))
+    if report.overridden:
+        say(
+            Message(
+                "Claude Code will use your own skill in {skill} instead. To use this one, run "
+                "`company skill uninstall --user`.",
+                skill=folders.user_skill(),
+            )
+        )
     if report.data:
         say(Message("The data folder is {folder}", folder=report.data.root))
         if not report.data.db.exists():
@@ -63,9 +72,8 @@ def uninstall(user: ForUser = False) -> None:
     """
     from jp_enterprise_query.agent import installation
 
-    report = installation.uninstall(Path.home() if user else Path.cwd())
+    report = installation.uninstall(None if user else Path.cwd())
     say(Message("Removed the skill from {skill}", skill=report.skill))
-    if report.settings:
-        say(Message("Removed its hooks and allow rules from {settings}", settings=report.settings))
+    say(Message("Removed its hooks and allow rules from {settings}", settings=report.settings))
     for path in report.kept:
         say(Message("Kept your {path}", path=path.relative_to(report.skill)))

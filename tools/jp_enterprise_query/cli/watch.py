@@ -8,9 +8,10 @@ import typer
 from jp_enterprise_query.agent.governance import require
 from jp_enterprise_query.cli.app import App, command_line, say, tell
 from jp_enterprise_query.cli.language import Lang
-from jp_enterprise_query.cli.options import SHARED, ReportFormat, with_shared_flags
+from jp_enterprise_query.cli.options import ReportFormat, with_shared_flags
 from jp_enterprise_query.cli.output import ask, caller, print_json
 from jp_enterprise_query.errors import CompanyError
+from jp_enterprise_query.service.arguments import SHARED
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
 from jp_enterprise_query.service.output.applied import describe

@@ -26,6 +26,7 @@ class Caller(NamedTuple):
     on_terminal: bool = False  # then CSV loses the characters that a terminal would obey
     reads_utf8: bool = True  # else JSON is escaped to ASCII
     system_language: str = "en"  # for a table on a terminal, if no language is asked for
+    is_a_server: bool = False  # then the user chose `data`, and the agent reads no working files
 
     @classmethod
     def from_environment(cls, data: Data) -> "Caller":

@@ -1,5 +1,6 @@
 """The requests about the data itself: what it holds, and whether the index is true to it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,10 +11,22 @@ from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.layout import AGREES, DISAGREES, GUESSES
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.service.context import RequestContext
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.wording import (
+    JAPANESE,
+    NOTE,
+    Label,
+    Language,
+    Message,
+    bilingual,
+    counted,
+    padded,
+)
 
 if TYPE_CHECKING:
     from jp_enterprise_query.index.verify import Verification
+
+
+_TITLES = 12  # cells
 
 
 class Holdings(NamedTuple):
@@ -31,6 +44,13 @@ class Holdings(NamedTuple):
     estimated: dict[str, float]  # the share of companies, by field
     agreement: tuple[int, int]  # estimated sectors that equal the stated one, and all such pairs
     labels: dict[str, str]  # by field
+
+    def lines(self, language: Language) -> Iterator[str]:
+        margin = _TITLES + 2 * (language == JAPANESE)
+        for title, text in _facts(self):
+            title = language.say(title)
+            yield padded(title, margin) + text if title and text else title or text
+        yield from (NOTE + note for note in self.notes)
 
     def to_json(self) -> dict[str, object]:
         freshness, sources = self.freshness, self.freshness.sources.items()
@@ -61,6 +81,51 @@ class Holdings(NamedTuple):
             "own_columns": self.own_columns,
             "notes": self.notes,
         }
+
+
+def _facts(held: Holdings) -> Iterator[tuple[str, str]]:
+    """Each line's title and text. One with no title belongs under the last."""
+    total, freshness = held.companies, held.freshness
+    yield (
+        Label("Companies:"),
+        Message(
+            "{count:,} ({closed:,} of them closed or hidden)", count=total, closed=total - held.open
+        ),
+    )
+    yield Label("Data date:"), freshness.data_date or Label("unknown")
+    yield Label("Index:"), f"{held.folder.db} ({held.index_bytes / 1e6:,.1f} MB)"
+    if held.pack_bytes:
+        yield Label("Pack:"), f"{held.folder.pack} ({held.pack_bytes / 1e6:,.1f} MB)"
+    if freshness.limited_to:
+        yield Label("Limited to:"), "、".join(freshness.limited_to)
+    yield Label("Sources:"), ""
+    for name, dates in freshness.sources.items():
+        yield "", f"  {name}: " + str(dates) + "  " + held.credits[name]
+    yield Label("Fill rate:"), ""
+    yield from (("", _fill_rate(held, name)) for name in held.fill_rate)
+    agreeing, compared = held.agreement
+    if compared:
+        yield (
+            Label("Estimates:"),
+            Message(
+                "the estimated sector agrees with the stated one for {agreeing:,} of the "
+                "{companies} with both ({share:.1%})",
+                agreeing=agreeing,
+                companies=counted(compared, "company"),
+                share=agreeing / compared,
+            ),
+        )
+    if held.own_columns:
+        yield Label("Own columns:"), ""
+    for header, count in held.own_columns.items():
+        yield "", f"  {header}: " + counted(count, "company")
+
+
+def _fill_rate(held: Holdings, field: str) -> str:
+    line = f"  {field:<18}{held.fill_rate[field]:>7.1%}" + bilingual("", f"  {held.labels[field]}")
+    if estimated := held.estimated.get(field):
+        line += Message("  and {share:.1%} estimated", share=estimated)
+    return line
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The requests about given companies: showing them, and combining lists."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
@@ -15,7 +16,7 @@ from jp_enterprise_query.search.page import Hit, Page
 from jp_enterprise_query.service.context import RequestContext, read_numbers
 from jp_enterprise_query.service.output.answer import Answer
 from jp_enterprise_query.service.output.estimates import basis_of
-from jp_enterprise_query.service.output.formats import found_line
+from jp_enterprise_query.service.output.formats import FOOTER, found_line
 from jp_enterprise_query.service.output.presenter import Presenter
 from jp_enterprise_query.service.output.settings import Output, Paging
 from jp_enterprise_query.wording import (
@@ -33,6 +34,7 @@ Combination = Literal["union", "intersection", "difference"]
 
 _COMBINE = {"union": or_, "intersection": and_, "difference": sub}
 _TITLES = 18  # cells
+_A_TITLE = re.compile(r".{1,40}[:：]")
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,9 @@ def _lines_of(index: Index, language: Language, hit: Hit) -> Iterator[str]:
             basis = Message("[estimated from {basis}]", basis=basis_of(estimate))
             yield f"{titled(name)}≈{show(estimate.value)}  " + basis
     for header, text in company.extra.items():
-        yield f"{header}: {text}" + _source(hit, EXTRA + header)
+        title = re.split("[:：]", header)[0].strip()
+        prefix = EXTRA * bool(title in (*index.schema, "file") or FOOTER.match(f"{title}:"))
+        yield f"{prefix}{header}: {text}" + _source(hit, EXTRA + header)
     if source := _source(hit, "description"):
         yield titled("description") + Message("below") + source
     [file] = index.files(index.rows_of([company.corporate_number]).values())
@@ -91,7 +95,10 @@ def _lines_of(index: Index, language: Language, hit: Hit) -> Iterator[str]:
         )
     yield ""
     if description := company.text("description"):
-        yield from (*description.split("\n"), "")
+        # Quoted, no line of it can pass for a field or for the footer.
+        lines = description.split("\n")
+        quote = "> " * any(_A_TITLE.match(line) or FOOTER.match(line) for line in lines)
+        yield from (*(quote + line for line in lines), "")
 
 
 def _source(hit: Hit, key: str) -> str:

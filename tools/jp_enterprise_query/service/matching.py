@@ -13,6 +13,7 @@ from jp_enterprise_query.search.matching import review
 from jp_enterprise_query.search.matching.added import ADDED, ADDED_LAST
 from jp_enterprise_query.search.matching.earlier import settle, status_in
 from jp_enterprise_query.search.matching.entries import Sheet
+from jp_enterprise_query.search.matching.headings import more_address
 from jp_enterprise_query.search.matching.matcher import Match
 from jp_enterprise_query.search.matching.reading import read_sheet
 from jp_enterprise_query.search.matching.report import INPUT, SHOWN_CANDIDATES, report, review_lines
@@ -62,6 +63,27 @@ class MatchList:
         answer = presenter.answer_under(replace(page, notes=tuple(notes)), columns, "rows", sheets)
         context.outcome = f"{page.total} rows"
         return answer
+
+
+def named_columns(
+    name: str | None,
+    address: Sequence[str] | None,
+    postal_code: str | None,
+    website: str | None,
+    phone: str | None,
+    number: str | None,
+) -> dict[str, str]:
+    """For `MatchList.columns`, from the headers that were given."""
+    parts = enumerate(address or (), 1)
+    named = {
+        "name": name,
+        **{more_address(n) if n > 1 else "address": header for n, header in parts},
+        "postal_code": postal_code,
+        "website": website,
+        "phone": phone,
+        "corporate_number": number,
+    }
+    return {field: header for field, header in named.items() if header}
 
 
 def _our_columns(asked: Sequence[Column], is_japanese: bool) -> list[Column]:

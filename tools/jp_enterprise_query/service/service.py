@@ -44,7 +44,7 @@ class Service:
                 if getattr(request, "remembers", False):
                     require_of(caller.skill, "remember")
                 scoped = None if caller.data.demo else folder
-                limits = admit(caller.skill, request.operation, scoped)
+                limits = admit(caller.skill, request.operation, scoped, caller.is_a_server)
             with RequestContext(caller, command, folder, limits, self._newest) as context:
                 result = request.answer(context)
             outcome = context.outcome
@@ -72,7 +72,8 @@ class Service:
 
             with suppress(OSError, CompanyError):
                 session = Session(self.caller.session, self.caller.skill)
-                session.record(operation, command, outcome, milliseconds)
+                has_budget = not self.caller.is_a_server
+                session.record(operation, command, outcome, milliseconds, with_budget=has_budget)
 
 
 def _one_line(text: str) -> str:

@@ -1,6 +1,8 @@
-"""Whether a shell command would walk the corpus or delete much of it."""
+"""Whether a shell command would walk the corpus, edit it or delete much of it."""
 
+import os
 import re
+from itertools import dropwhile
 from pathlib import Path
 
 from jp_enterprise_query.agent.hooks.shell import Command
@@ -8,6 +10,8 @@ from jp_enterprise_query.files.locations import pack_beside
 
 _GREPS = ("grep", "egrep", "fgrep")
 _WALKERS = ("rg", "ag", "ack", "fd")  # recursive without being asked
+_REMOVERS = ("rm", "mv", "unlink", "shred", "trash")
+_WRITING_SQL = re.compile(r"(?i)\b(?:insert|update|delete|replace|drop|alter)\b")
 _TAKES_A_VALUE = re.compile(
     r"-[A-Za-z]*[ef]|-[ABCMTdgjmt]"
     r"|--(regexp|file|i?glob|type|include|exclude|exclude-dir|max-count|max-depth|context)"
@@ -34,17 +38,65 @@ def walks(command: Command, corpus: Path, from_above: bool) -> bool:
 
 
 def deletes(command: Command, corpus: Path) -> bool:
+    """One company's file is no bulk, but any file of state/ or the pack is the only copy."""
+    state = corpus.with_name("state")
     if command.program == "find" and command.has("-delete", "rm"):
-        return walks(command, corpus, from_above=True)
-    if command.program != "rm":
+        return walks(command, corpus, from_above=True) or _finds_in(command, state)
+    if command.program not in _REMOVERS:
         return False
-    targets = [command.path(word) for word in command.operands]
-    if any(pack_beside(corpus).match(str(target)) for target in targets):
+    words = command.operands[:-1] if command.program == "mv" else command.operands
+    targets = list(map(command.path, words))
+    if any(_reaches(t, state) or pack_beside(corpus).match(str(t)) for t in targets):
         return True
     inside = [target for target in targets if target.is_relative_to(corpus)]
     if len(inside) > 1 or any(_is_pattern(target) or not target.suffix for target in inside):
         return True
-    return command.has("-r", "-R", "--recursive") and any(_holds(t, corpus) for t in targets)
+    takes_folders = command.program == "mv" or command.has("-r", "-R", "--recursive")
+    return takes_folders and any(_holds(target, corpus) for target in targets)
+
+
+def edits(command: Command, corpus: Path) -> bool:
+    """Whether it writes to a company's file, to the pack or to state/."""
+    kept = corpus, corpus.with_name("state"), pack_beside(corpus)
+    if command.program == "find" and command.has("-exec", "-execdir"):
+        after = list(dropwhile(lambda word: not word.startswith("-exec"), command.arguments))[1:]
+        run = (
+            Command(os.path.basename(after[0]), (*after[1:], "{}"), command.folder)
+            if after
+            else None
+        )
+        return bool(run and written_by(run)) and any(_finds_in(command, each) for each in kept)
+    return any(_reaches(target, each) for target in written_by(command) for each in kept)
+
+
+def written_by(command: Command) -> list[Path]:
+    targets = list(command.written)
+    is_in_place = command.program in ("sed", "perl", "ruby", "awk", "gawk") and any(
+        re.match(r"-[A-Za-z]*i|--in-place", word) for word in command.arguments
+    )
+    if is_in_place or command.program in ("tee", "touch", "truncate"):
+        targets += command.operands
+    elif command.program in ("cp", "mv", "ln", "rsync"):
+        targets += command.operands[-1:]
+    elif command.program == "sqlite3" and _WRITING_SQL.search(" ".join(command.operands[1:])):
+        targets += command.operands[:1]
+    return list(map(command.path, targets))
+
+
+def _reaches(target: Path, kept: Path) -> bool:
+    """Whether a path or a pattern names this file or folder, or something in it."""
+    head = Path(*target.parts[: len(kept.parts)])
+    return target.is_relative_to(kept) or (
+        len(head.parts) == len(kept.parts) and kept.match(str(head))
+    )
+
+
+def _finds_in(command: Command, kept: Path) -> bool:
+    roots = map(command.path, _searched(command))
+    return any(
+        _reaches(r, kept) or (_holds(r, kept) and kept.exists() and not _narrowed(command))
+        for r in roots
+    )
 
 
 def _searched(command: Command) -> list[str]:

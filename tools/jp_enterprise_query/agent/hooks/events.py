@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from jp_enterprise_query.agent import folders
+from jp_enterprise_query.agent.hooks import first_request
 from jp_enterprise_query.agent.personal import switched_on
 from jp_enterprise_query.agent.session import Session
 from jp_enterprise_query.errors import CompanyError
@@ -19,13 +21,23 @@ Payload = Mapping[str, Any]
 
 
 def answer(payload: Payload) -> str:
-    event, session = payload["hook_event_name"], _session(payload)
+    event = payload["hook_event_name"]
+    is_the_plugin = "CLAUDE_PLUGIN_ROOT" in os.environ
+    if is_the_plugin and (event == "SessionStart" or not folders.plugin_skill().is_dir()):
+        from jp_enterprise_query.agent.skill_files import prepare_plugin
+
+        prepare_plugin()
+    session = _session(payload)
     if event == "PreToolUse" and session.skill:
         return _before_tool(payload, session.skill, session)
     if event == "UserPromptSubmit" and session.skill:
         return _on_prompt(payload, session)
     if event == "SessionEnd":
-        session.end(keep_folder=payload.get("reason") == "resume")
+        first_request.take(session)
+        # `claude --continue` may follow any exit but these.
+        reason = payload.get("reason")
+        may_go_on = reason not in ("clear", "logout") and session.has_a_plan()
+        session.end(keep_folder=may_go_on or reason == "resume")
     elif session.started:
         apply_task(payload)
     return ""
@@ -49,7 +61,7 @@ def _folder(payload: Payload) -> Path:
 def _session(payload: Payload) -> Session:
     # The same order as the commands use, so that both mean the same folder.
     identifier = os.environ.get("COMPANY_SESSION_ID") or payload["session_id"]
-    return Session(identifier, folders.skill_in_force(_folder(payload)))
+    return Session(identifier, folders.skill_in_force(_folder(payload), for_an_agent=True))
 
 
 def _before_tool(payload: Payload, skill: Path, session: Session) -> str:
@@ -57,28 +69,35 @@ def _before_tool(payload: Payload, skill: Path, session: Session) -> str:
     from jp_enterprise_query.agent.language import chosen_language
 
     tool, given = payload["tool_name"], payload["tool_input"]
-    decision = decide(tool, given, _folder(payload), skill, session)
-    if decision is None:
+    output: dict[str, str] = {}
+    if decision := decide(
+        tool, given, _folder(payload), skill, session, payload.get("tool_use_id")
+    ):
+        reason = Language(chosen_language() == "ja").say(decision.reason)
+        output |= {"permissionDecision": decision.permission, "permissionDecisionReason": reason}
+    if session.started and (block := first_request.take(session)):
+        output["additionalContext"] = block
+        with session.writing():
+            session.add_event(
+                "recall", count=block.count("\n") - 1, characters=len(block), ms=0, skipped=None
+            )
+    if not output:
         return ""
-    output = {
-        "hookEventName": "PreToolUse",
-        "permissionDecision": decision.permission,
-        "permissionDecisionReason": Language(chosen_language() == "ja").say(decision.reason),
-    }
-    return json.dumps({"hookSpecificOutput": output})
+    return json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **output}})
 
 
 def _on_prompt(payload: Payload, session: Session) -> str:
-    prompt = payload.get("prompt") or ""
-    if not session.started and not prompt.startswith(f"/{APP}"):
+    prompt, is_invoked = re.subn(f"^/{APP}(:{APP})?", "", payload.get("prompt") or "")
+    if not (session.started or is_invoked):
+        first_request.hold(session, _recall(prompt, _folder(payload))[0])
         return ""
     with session.writing():
-        session.add_event("prompt")
+        if not session.is_new("prompt", identifier := payload.get("prompt_id")):
+            return ""
+        session.add_event("prompt", id=identifier)
+    first_request.take(session)
     started = time.perf_counter()
-    try:
-        block, count, reason = _recall(prompt.removeprefix(f"/{APP}"), _folder(payload))
-    except Exception:  # no fault in the notes may cost the user a prompt
-        block, count, reason = "", 0, "query_failed"
+    block, count, reason = _recall(prompt, _folder(payload))
     milliseconds = round((time.perf_counter() - started) * 1000)
     with session.writing():
         session.add_event(
@@ -95,6 +114,8 @@ def _recall(prompt: str, folder: Path) -> tuple[str, int, str | None]:
     with suppress(CompanyError):  # a switch that cannot be read is on
         if not switched_on("recall", folders.personal_folder()):
             return "", 0, "switch_off"
-    notes, _ = read_notes(layers(folder))
-    found = recall(prompt, notes)
+    try:
+        found = recall(prompt, read_notes(layers(folder, for_an_agent=True))[0])
+    except Exception:  # no fault in the notes may cost the user a prompt
+        return "", 0, "query_failed"
     return found.block, found.count, found.reason

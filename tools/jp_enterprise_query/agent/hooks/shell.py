@@ -23,6 +23,10 @@ _PREFIX = re.compile(
 )
 
 
+# Words that a shell only unquotes: it expands, redirects and runs nothing in them.
+_PLAIN = re.compile(r"""(?:'[^']*'|"[^"$`\\!]*"|[ 0-9A-Za-z_./:,=+@%-]|[^\0-\x7f“”‘’„])*""")
+
+
 @dataclass(frozen=True)
 class Command:
     program: str
@@ -51,6 +55,11 @@ class Command:
 
 def resolve(folder: Path, name: str) -> Path:
     return Path(os.path.realpath(folder / os.path.expanduser(name)))
+
+
+def plain_words(line: str) -> list[str]:
+    """The words of a line that is one command and nothing more, or else none."""
+    return shlex.split(line) if _PLAIN.fullmatch(line) else []
 
 
 def commands_in(line: str, folder: Path) -> list[Command]:

@@ -1,14 +1,17 @@
-"""PreToolUse: deny a scan of the corpus, ask where the user should decide, else say nothing."""
+"""PreToolUse: deny a scan of the corpus, ask where the user should decide, allow our queries."""
 
+import os
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jp_enterprise_query.agent.claude_settings import QUERIES
 from jp_enterprise_query.agent.governance import data_folder
 from jp_enterprise_query.agent.guards import Guards
 from jp_enterprise_query.agent.hooks import corpus_use
-from jp_enterprise_query.agent.hooks.shell import Command, commands_in, resolve
+from jp_enterprise_query.agent.hooks.shell import Command, commands_in, plain_words, resolve
 from jp_enterprise_query.agent.scope import Scope
 from jp_enterprise_query.agent.session import Session
 from jp_enterprise_query.files.locations import APP
@@ -16,21 +19,31 @@ from jp_enterprise_query.wording import Message, joined
 
 _OURS = ("company", "company-search", "company-grep")
 _BOOKKEEPING = ("session", "memory", "favorites", "skill")
+_SERVED = ("search", "grep", "show", "similar", "match", "changes", "status")  # by `company mcp`
 _READERS = ("cat", "head", "tail", "less", "bat")
-_EDITORS = ("tee", "rm", "mv", "touch", "truncate")
+_SHELLS = ("Bash", "PowerShell", "Monitor")
 
 
 class Decision(NamedTuple):
-    permission: str  # deny or ask
+    permission: str  # deny, ask or allow
     reason: str
 
 
+_OURS_TO_ALLOW = Decision("allow", Message("The skill's scope and guards apply."))
+
+
 def decide(
-    tool: str, given: Mapping[str, Any], folder: Path, skill: Path, session: Session
+    tool: str,
+    given: Mapping[str, Any],
+    folder: Path,
+    skill: Path,
+    session: Session,
+    call: str | None = None,
 ) -> Decision | None:
-    if tool == "Skill" and given.get("skill") == APP:
+    """`call` identifies this use of the tool."""
+    if tool == "Skill" and given.get("skill") in (APP, f"{APP}:{APP}"):
         with session.writing():  # which puts the skill in use
-            return None
+            return None if given["skill"] == APP else _OURS_TO_ALLOW  # a plugin has no allow rules
     rules = _Rules(skill, session)
     commands = _as_commands(tool, given, folder)
     for command in commands:
@@ -51,18 +64,45 @@ def decide(
     questions = [
         question
         for command in commands
-        for rule in (rules.deletion, rules.approval, rules.web, rules.limits, rules.team_memory)
+        for rule in (
+            rules.deletion,
+            rules.editing,
+            rules.approval,
+            rules.web,
+            rules.limits,
+            rules.team_memory,
+        )
         if (question := rule(command))
     ]
-    if question := rules.steps(sum(map(_is_step, commands))):
+    if question := rules.steps(sum(map(_is_step, commands)), call):
         questions.append(question)
-    return Decision("ask", joined(dict.fromkeys(questions), " ")) if questions else None
+    if questions:
+        return Decision("ask", joined(dict.fromkeys(questions), " "))
+    is_a_query = tool == "Bash" and _is_a_query(plain_words(given["command"]), folder, skill)
+    return _OURS_TO_ALLOW if is_a_query else None
+
+
+def _is_a_query(words: list[str], folder: Path, skill: Path) -> bool:
+    """A launcher, however its path is spelt. An allow rule knows only a few spellings."""
+    skills = [skill]
+    if plugin := os.environ.get("CLAUDE_PLUGIN_ROOT"):
+        skills.append(Path(plugin, "skill", APP))
+    program = resolve(folder, words[0]) if words and "/" in words[0] else folder
+    typed = " ".join([program.name, *words[1:], ""])
+    return (
+        any(program.parent == (each / "tools").resolve() for each in skills)
+        and typed.startswith(tuple(f"{query} " for query in QUERIES))
+        and "--install-completion" not in words
+    )
 
 
 def _as_commands(tool: str, given: Mapping[str, Any], folder: Path) -> list[Command]:
     """Any tool call as the shell commands that do the same, so that each rule is written once."""
-    if tool == "Bash":
-        return commands_in(given["command"], folder)
+    if tool in _SHELLS:
+        return commands_in(given.get("command") or "", folder)
+    if found := re.fullmatch(r"mcp__.*__company_(\w+)", tool):
+        flags = [f"--{name}" for name in ("approved", "out", "force") if given.get(name)]
+        return [Command("company", (found[1], *flags), folder)] * (found[1] in _SERVED)
     if tool == "Grep":
         filters = [f"--{key}={given[key]}" for key in ("glob", "type") if given.get(key)]
         return [Command("rg", (*filters, "PATTERN", given.get("path") or "."), folder)]
@@ -81,7 +121,8 @@ class _Rules:
     def __init__(self, skill: Path, session: Session) -> None:
         self._skill = skill.resolve()
         self._session = session
-        self._team = resolve(skill, str(Scope(skill).team_memory))
+        self._scope = Scope(skill)
+        self._team = resolve(skill, str(self._scope.team_memory))
         self._conventions = self._team / "conventions.md"
         self.corpus = data_folder(skill).companies.resolve()
 
@@ -91,7 +132,8 @@ class _Rules:
 
     def scans(self, command: Command) -> bool:
         walks = corpus_use.walks(command, self.corpus, from_above=self._session.started)
-        return walks and not corpus_use.deletes(command, self.corpus)
+        changes = (corpus_use.deletes, corpus_use.edits)
+        return walks and not any(change(command, self.corpus) for change in changes)
 
     def notice_reading(self, command: Command) -> None:
         read = {command.path(word) for word in command.operands if command.program in _READERS}
@@ -104,7 +146,12 @@ class _Rules:
         prunes = command.program == "company" and command.has("--prune") and command.has("--yes")
         deletes = prunes or corpus_use.deletes(command, self.corpus)
         if deletes and "batch_delete" in self._guards.require_approval:
-            return Message("This deletes company files in bulk (batch_delete in guards.yaml).")
+            return Message("This deletes company data in bulk (batch_delete in guards.yaml).")
+        return None
+
+    def editing(self, command: Command) -> str | None:
+        if corpus_use.edits(command, self.corpus) and "import" not in self._scope.operations:
+            return Message("This edits the company data in place, which scope.yaml does not allow.")
         return None
 
     def approval(self, command: Command) -> str | None:
@@ -130,7 +177,10 @@ class _Rules:
 
     def limits(self, command: Command) -> str | None:
         reinstalls = command.program == "company" and command.operands[:1] == ["skill"]
-        if (reinstalls and not command.has("--help")) or _writes(command, self._skill / "config"):
+        rewrites = any(
+            _writes(command, self._skill / name) for name in ("config", "local", "tools")
+        )
+        if rewrites or (reinstalls and not command.has("--help")):
             return Message("This may change the scope or guards that the agent works under.")
         return None
 
@@ -143,12 +193,12 @@ class _Rules:
             "This changes team memory, and {path} has not been read yet.", path=self._conventions
         )
 
-    def steps(self, new: int) -> str | None:
+    def steps(self, new: int, call: str | None) -> str | None:
         if not new:
             return None
         with self._session.writing():
-            for _ in range(new):
-                self._session.add_event("step")
+            for _ in range(new if self._session.is_new("step", call) else 0):
+                self._session.add_event("step", id=call)
             limit = self._guards.automatic_steps
             if self._session.steps_in_a_row() <= limit:
                 return None
@@ -166,12 +216,8 @@ def _is_step(command: Command) -> bool:
 
 
 def _writes(command: Command, folder: Path) -> bool:
-    targets = list(command.written)
-    if command.program in _EDITORS or (command.program == "sed" and command.has("-i")):
-        targets += command.operands
-    elif command.program == "cp":
-        targets += command.operands[-1:]
-    return any(command.path(target).is_relative_to(folder) for target in targets)
+    removed = map(command.path, command.operands if command.program in ("rm", "mv") else ())
+    return any(path.is_relative_to(folder) for path in (*corpus_use.written_by(command), *removed))
 
 
 def _remembers_for_team(command: Command) -> bool:

@@ -39,9 +39,9 @@ def project_root(start: Path | None = None) -> Path:
     return start
 
 
-def layers(start: Path | None = None) -> list[Layer]:
+def layers(start: Path | None = None, *, for_an_agent: bool = False) -> list[Layer]:
     """From the most shared to the most personal. There is a team layer only with a skill."""
-    skill = folders.skill_in_force(start)
+    skill = folders.skill_in_force(start, for_an_agent=for_an_agent)
     return [
         *([Layer("team", Scope(skill).team_memory)] if skill else []),
         Layer("project", project_root(start) / _PROJECT_FOLDER),

@@ -11,12 +11,12 @@ from jp_enterprise_query.wording import Message
 _REMARKS = 500  # characters kept for the lines beside the text
 
 
-def fitted(page: Page, render: Callable[[Page], Iterable[str]], characters: int) -> Page:
-    def fits(page: Page) -> bool:
-        return sum(map(len, render(page))) < characters - _REMARKS
+def fits(text: Iterable[str], characters: int) -> bool:
+    return sum(map(len, text)) < characters - _REMARKS
 
-    if fits(page):
-        return page
+
+def fitted(page: Page, render: Callable[[Page], Iterable[str]], characters: int) -> Page:
+    """For a page that does not fit as it is."""
     hits, groups = tuple(page.hits), page.groups
 
     def first(size: int) -> Page:
@@ -33,11 +33,11 @@ def fitted(page: Page, render: Callable[[Page], Iterable[str]], characters: int)
         return replace(page, hits=hits[:size], size=size, notes=(*page.notes, note))
 
     sizes = range(1, len(hits if groups is None else groups))
-    size = bisect_left(sizes, True, key=lambda size: not fits(first(size)))
+    size = bisect_left(sizes, True, key=lambda size: not fits(render(first(size)), characters))
     if size or groups is not None or not hits:
         return first(size)
     page, length = first(1), characters  # one company is too long by itself
-    while not fits(page) and (length := length * 3 // 4):
+    while not fits(render(page), characters) and (length := length * 3 // 4):
         page = replace(page, hits=(_shortened(hits[0], length),))
     return replace(
         page, notes=(*page.notes, Message("Long text is cut at …, but --out writes all of it."))

@@ -1,6 +1,7 @@
 """A page as text: JSON, CSV, or a compact table. Each is produced a row at a time."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
@@ -12,6 +13,7 @@ from jp_enterprise_query.wording import NOTE, Label, Language, safe
 Cells = Sequence[str | int | float | None]
 Dump = Callable[[object], str]  # to JSON
 
+FOOTER = re.compile(r"\s*(?:(?:Applied|Note|Found|Error):|Rows \d|--offset \d)")
 _APPLIED = Label("Applied: ")
 
 
@@ -91,9 +93,9 @@ def csv_text(headings: Sequence[str], rows: Iterable[Cells], *, on_terminal: boo
 
     from jp_enterprise_query.files.spreadsheets import write_csv
 
+    remaining: Iterator[Cells] = chain([headings], rows)
     if on_terminal:
-        rows = ([safe(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    remaining = chain([headings], rows)
+        remaining = ([safe(c) if isinstance(c, str) else c for c in row] for row in remaining)
     while portion := list(islice(remaining, 20)):
         write_csv(text := io.StringIO(), portion)
         yield text.getvalue()
@@ -111,7 +113,8 @@ def plain_table(
         cells = (
             _marked(hit.excerpt) if c.name == "excerpt" else c.text(hit, language) for c in columns
         )
-        yield "\t".join(cells) + "\n"
+        line = "\t".join(cells)
+        yield "> " * bool(FOOTER.match(line)) + line + "\n"
     yield from (safe(language.say(line)) + "\n" for line in footer(page, noun))
 
 
@@ -140,18 +143,18 @@ def found_line(count: int, noun: str = "companies") -> str:
     return Label("Found: {count} companies", count=count)
 
 
-def remarks(page: Page) -> list[str]:
+def remarks(page: Page, offers_more: bool = True) -> list[str]:
     """The footer's lines that matter even beside a bare count, CSV or a file."""
     lines = [NOTE + note for note in page.notes]
     lines += (_APPLIED + describe({k: page.applied[k]}) for k in _ALWAYS_TOLD if k in page.applied)
-    return lines if page.next_offset is None else [*lines, NOTE + shown_of(page)]
+    return lines if page.next_offset is None else [*lines, NOTE + shown_of(page, offers_more)]
 
 
-def shown_of(page: Page) -> str:
+def shown_of(page: Page, offers_more: bool = True) -> str:
     if not page.size:
         return Label("--offset {offset} is past the last row.", offset=page.offset)
     first, last = page.offset + 1, page.offset + page.size
     rows = Label("Rows {first}-{last} of {total}", first=first, last=last, total=page.total)
-    if page.next_offset is None:
+    if page.next_offset is None or not offers_more:
         return rows
     return rows + Label("; next: --offset {offset}", offset=page.next_offset)

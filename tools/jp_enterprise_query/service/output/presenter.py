@@ -39,6 +39,7 @@ class Presenter:
         self.has_japanese_headings = output.has_japanese_headings(self.language)
         self._columns = Columns(self._index, self.format, self.has_japanese_headings, details)
         self.named = self._columns.named(output.fields) if output.fields else None
+        self._is_capped = False
         self._group_by = tuple(self._columns.split(paging.group_by or ()))
 
     def view(self) -> View:
@@ -71,11 +72,7 @@ class Presenter:
             limit = (personal and personal.page_size) or DEFAULT_LIMIT
         most = None if self._file else self._context.limits.page_rows
         if most and (limit is None or limit > most):
-            self._note(
-                Message(
-                    "A page has at most {most} rows. Go on with --offset, or use --out.", most=most
-                )
-            )
+            self._is_capped = True
             return most
         return limit
 
@@ -130,19 +127,29 @@ class Presenter:
         """Write the page to its file, or cut it to what an agent may be sent."""
         if self._file:
             return self._written(page, partial(self._write_text, render=render))
-        page, limits = self._context.annotated(page), self._context.limits
+        limits = self._context.limits
+        if self._is_capped and page.next_offset is not None:
+            self._note(
+                Message(
+                    "A page has at most {most} rows. Go on with --offset, or use --out.",
+                    most=limits.page_rows,
+                )
+            )
+        page = self._context.annotated(page)
+        text: Iterable[str] = self._read_lazily(render, page)
         if limits.page_characters:
-            from jp_enterprise_query.service.output.fitting import fitted
+            from jp_enterprise_query.service.output.fitting import fits, fitted
 
-            page = fitted(page, render, limits.page_characters)
-        return Answer(
-            page, self._read_lazily(render, page), () if has_notes else formats.remarks(page)
-        )
+            if not fits(text := list(text), limits.page_characters):
+                page = fitted(page, render, limits.page_characters)
+                text = list(render(page))
+        return Answer(page, text, () if has_notes else formats.remarks(page))
 
     def _written(self, page: Page, write: Callable[[Path, Page], None]) -> Answer:
         assert self._file
         page = self._context.annotated(page)
-        self._context.limits.check_export(_rows_in(page), self._output.approved)
+        limits, skipped = self._context.limits, page.offset if page.size else 0
+        limits.check_export(skipped + _rows_in(page), self._output.approved)  # slices add up
         write(self._file, page)
         rows, file = counted(_rows_in(page), "row"), self._file
         if page.totals and self.format == "xlsx":
@@ -153,7 +160,7 @@ class Presenter:
             )
         else:
             written = Message("Wrote {rows} to {file}", rows=rows, file=file)
-        return Answer(page, (), [written, *formats.remarks(page)])
+        return Answer(page, (), [written, *formats.remarks(page, offers_more=not limits.guards)])
 
     def _write_text(self, path: Path, page: Page, render: Render) -> None:
         from jp_enterprise_query.service.output import export

@@ -1,0 +1,188 @@
+"""Each tool: its arguments, from the declarations of the flags, and the request that it makes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
+
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.mcp.folders import NamedFolders
+from jp_enterprise_query.search.filters import arguments
+from jp_enterprise_query.search.filters.declaration import FILTERS, FLAGS
+from jp_enterprise_query.service.arguments import OWN, SHARED, FlagHelp
+from jp_enterprise_query.service.caller import Data
+from jp_enterprise_query.service.context import FilterFlags
+from jp_enterprise_query.service.health import Status
+from jp_enterprise_query.service.lists import Show
+from jp_enterprise_query.service.matching import MatchList, named_columns
+from jp_enterprise_query.service.output.settings import Output, Paging
+from jp_enterprise_query.service.searches import Changes, Grep, Reading, Search, Similar
+from jp_enterprise_query.service.service import Request
+
+Given = Mapping[str, Any]
+Parameter = tuple[Any, FlagHelp]  # with its type
+
+# A model often gives one value where several may stand.
+_Texts = Annotated[list[str], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+_TYPES = {Sequence[str] | None: _Texts, Path | None: str, int | None: int}
+_SINGLE = (arguments.count, arguments.yen, arguments.one_text)  # each may be written as in a file
+_LISTS = ("ids", "exclude", "compare", "like")  # the arguments that name files to read
+_NOT_OFFERED = ("output", "data", "db")  # the answer is a table, and the data is the user's choice
+
+
+def _shared(*groups: Any) -> dict[str, Parameter]:
+    return {
+        name: (_type_of(group, name), flag)
+        for group in groups
+        for name, flag in SHARED[group].items()
+        if name not in _NOT_OFFERED
+    }
+
+
+def _type_of(group: Any, name: str) -> Any:
+    if group is not FilterFlags:
+        return _TYPES.get(kind := group.__annotations__[name], kind)
+    if not SHARED[group][name].metavar:
+        return bool
+    return str if name in FLAGS and FILTERS[FLAGS[name]].read in _SINGLE else _Texts
+
+
+def _as_its_flag(name: str, flag: FlagHelp) -> str:
+    """So that a note on --count is about `count`."""
+    return next((each[2:].replace("-", "_") for each in flag.names if each[1] == "-"), name)
+
+
+def _own(**types: Any) -> dict[str, Parameter]:
+    return {name: (kind, OWN[name]) for name, kind in types.items()}
+
+
+def _group(group: Any, given: Given) -> Any:
+    values = {name: given[name] for name in SHARED[group] if name in given}
+    return values if group is FilterFlags else group(**values)
+
+
+def _narrowed(given: Given) -> dict[str, Any]:
+    groups = {"filters": FilterFlags, "paging": Paging, "output": Output}
+    return {name: _group(group, given) for name, group in groups.items()}
+
+
+class Tool:
+    def __init__(
+        self,
+        description: str,
+        parameters: Mapping[str, Parameter],
+        request: Callable[[Given], Request[Any]],
+        required: str = "",
+    ) -> None:
+        self.description, self.request = description, request
+        self._parameters, self._required = {**parameters, **_shared(Data)}, required
+
+    @cached_property
+    def _model(self) -> type[BaseModel]:
+        fields: dict[str, Any] = {}
+        for name, (kind, flag) in self._parameters.items():
+            default = ... if name == self._required else None
+            alias = _as_its_flag(name, flag)
+            fields[name] = kind, Field(default, alias=alias, description=flag.help, ge=flag.min)
+        # A misspelt filter must not be dropped in silence.
+        config = ConfigDict(extra="forbid", populate_by_name=True, coerce_numbers_to_str=True)
+        return create_model("Arguments", __config__=config, **fields)
+
+    def schema(self) -> dict[str, Any]:
+        schema = self._model.model_json_schema()
+        for each in (schema, *schema["properties"].values()):  # a client pays for every token
+            each.pop("title", None)
+            each.pop("default", None)
+        return schema
+
+    def read(self, sent: Given, folders: NamedFolders) -> dict[str, Any]:
+        """With each file's name checked, and made a path."""
+        try:
+            model = self._model(**{name: v for name, v in sent.items() if v not in (None, [])})
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise BadRequest(
+                "The argument {name} cannot be used: {problem}. This tool takes {names}.",
+                name=first["loc"][0],
+                problem=first["msg"],
+                names=", ".join(self.schema()["properties"]),
+            ) from None
+        given = {k: v for k, v in model.model_dump(exclude_unset=True).items() if v is not False}
+        given |= {
+            name: list(map(folders.list_named, given[name])) for name in _LISTS if name in given
+        }
+        for name, find in (("file", folders.file), ("out", folders.new_file)):
+            given |= {name: find(given[name])} if name in given else {}
+        return given
+
+
+_NARROWING = _shared(FilterFlags, Paging, Output)
+_COLUMNS = _own(
+    name_column=str,
+    address_column=_Texts,
+    postal_code_column=str,
+    website_column=str,
+    phone_column=str,
+    number_column=str,
+)
+_ROWS = {name: _NARROWING[name] for name in ("limit", "offset")}
+
+TOOLS = {
+    "company_search": Tool(
+        "Find, count or export Japanese companies by their fields: place, industry, size, age, "
+        "listing, name or any other. For an industry, prefer this to company_grep.",
+        _NARROWING,
+        lambda given: Search(**_narrowed(given)),
+    ),
+    "company_grep": Tool(
+        "Search the names and descriptions of Japanese companies, best match first, under any "
+        "filters. Write the query in Japanese: a space is AND, and OR, NOT, (brackets) and "
+        '"phrases" '
+        "work. Few companies have a description.",
+        _own(query=str) | _shared(Reading) | _NARROWING,
+        lambda given: Grep(given["query"], _group(Reading, given), **_narrowed(given)),
+        required="query",
+    ),
+    "company_show": Tool(
+        "Everything that is known about some companies, by their corporate numbers.",
+        _own(numbers=_Texts, sources=bool) | _shared(Output),
+        lambda given: Show(given["numbers"], "sources" in given, _group(Output, given)),
+        required="numbers",
+    ),
+    "company_similar": Tool(
+        "More companies like these, by their words, industry and size, under any filters.",
+        {"numbers": (_Texts, OWN["seeds"])} | _own(like=_Texts) | _NARROWING,
+        lambda given: Similar(given.get("numbers", ()), given.get("like", ()), **_narrowed(given)),
+    ),
+    "company_match": Tool(
+        "Find the corporate number of each row of the user's list (名寄せ). Report how many are "
+        "matched, ambiguous and none, and leave the choice among candidates to the user.",
+        _own(file=str) | _COLUMNS | _own(encoding=str) | _ROWS | _shared(Output),
+        lambda given: MatchList(
+            given["file"],
+            named_columns(*map(given.get, _COLUMNS)),
+            given.get("encoding"),
+            given.get("limit"),
+            given.get("offset", 0),
+            _group(Output, given),
+        ),
+        required="file",
+    ),
+    "company_changes": Tool(
+        "Companies that are new, renamed, moved, closed or merged, newest first, under any "
+        "filters. group_by also takes month and kind.",
+        _own(since=str, until=str, kind=_Texts) | _NARROWING,
+        lambda given: Changes(
+            given["since"], given.get("kind", ()), until=given.get("until"), **_narrowed(given)
+        ),
+        required="since",
+    ),
+    "company_status": Tool(
+        "How many companies the data holds, its dates and sources, how complete each field is, "
+        "and the user's own columns.",
+        {"lang": _NARROWING["lang"]},
+        lambda given: Status(),
+    ),
+}
