@@ -43,4 +43,4 @@ def test_the_first_release_s_answers_cover_each_of_its_commands():
     surface = (HERE / "surface.txt").read_text("utf-8").splitlines()
     commands = [line[8:] for line in surface if line.startswith("command ") and " -" not in line]
     later = [name for name in commands if not any(line.startswith(name) for line in asked)]
-    assert later == ["company fetch", "company pack", "company unpack"]
+    assert later == ["company fetch", "company mcp", "company pack", "company unpack"]
