@@ -5,6 +5,7 @@ skill's launchers find it without uv, which could not write its cache in a sandb
 """
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -27,6 +28,8 @@ def install() -> None:
         # The user's project may have settings for uv, and stdout would reach the model.
         if subprocess.call(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=sys.stderr):
             sys.exit("jp-enterprise-query could not be installed. It will be tried again.")
+    for launcher in COMMANDS.glob("company*.exe"):  # Windows may have no shell for the others
+        shutil.copy(launcher, ROOT / "skill/jp-enterprise-query/tools")
     stamp.write_text(edition, "utf-8")
 
 

@@ -14,6 +14,7 @@ if [ -f "$root/.claude-plugin/plugin.json" ]; then
     export COMPANY_DEFAULT_SKILL="$skill"
     for folder in "${CLAUDE_CONFIG_DIR:-$HOME/.claude}"/plugins/data/jp-enterprise-query-*; do
         try "$folder/venv/bin/$name" "$@"
+        try "$folder/venv/Scripts/$name" "$@"
     done
     if ! [ -d "$root/.venv" ] && command -v uv >/dev/null; then
         exec uv tool run --quiet --from "$root" "$name" "$@"

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Collection, Iterable, Sequence
 from functools import reduce
 from pathlib import Path
@@ -53,10 +54,11 @@ def portable_rules() -> list[str]:
 
 def rules_for(tools: Path) -> list[str]:
     """A rule must spell a command as it is run, so each has one for every usual quoting."""
-    quotes = ('"', "'", *[""] * (" " not in str(tools)))
+    calls = ['Bash("{}"', "Bash('{}'", *["Bash({}"] * (" " not in str(tools))]
+    calls += ['PowerShell(& "{}"', "PowerShell(& '{}'"] * (sys.platform == "win32")
     return [
-        f"Bash({quote}{tools.as_posix()}/{program}{quote}{space}{words} *)"
-        for quote in quotes
+        f"{call.format((tools / program).as_posix())}{space}{words} *)"
+        for call in calls
         for program, space, words in (query.partition(" ") for query in QUERIES)
     ]
 
@@ -87,9 +89,10 @@ class ClaudeSettings:
             )
         self._as_read = json.loads(text)
 
-    def add_hook(self, command: str) -> None:
+    def add_hook(self, command: str, *, in_a_shell: bool = True) -> None:
+        entry = {"type": "command", "command": command, "timeout": 10}
+        entry |= {} if in_a_shell else {"args": []}
         for event, matcher in MATCHERS.items():
-            entry = {"type": "command", "command": command, "timeout": 10}
             group = {"matcher": matcher, "hooks": [entry]} if matcher else {"hooks": [entry]}
             self._add(("hooks", event), [group])
 
@@ -155,4 +158,6 @@ def _drop(section: dict[str, Any], keys: Sequence[str], unwanted: Sequence[Any])
 
 
 def _is_ours(hook: dict[str, Any]) -> bool:
-    return bool(re.search(r"""[/\\]company-hook['"]?$""", str(hook.get("command"))))
+    return bool(
+        re.search(r"""[/\\]company-hook(\.exe)?['"]?(; exit 0)?$""", str(hook.get("command")))
+    )

@@ -16,7 +16,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import write_text
 from jp_enterprise_query.files.edited import read_utf8
 
-_COMMENT = re.compile(r"""(?:'[^']*'|"[^"]*"|[^#]|(?<=\S)#)*+(#.*)""")
+_COMMENT = re.compile(r"""(?>(?:'[^']*'|"[^"]*"|[^#]|(?<=\S)#)*)(#.*)""")
 
 
 @contextmanager

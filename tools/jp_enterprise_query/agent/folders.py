@@ -10,6 +10,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import APP, bundled, expanded, user_home
 
 SKILL_PATH = f".claude/skills/{APP}"
+MANIFEST = ".installed.json"  # in an installed skill
 
 
 def session_id() -> str | None:

@@ -17,14 +17,23 @@ from typing import NamedTuple
 from jp_enterprise_query.agent import claude_settings, folders, scope
 from jp_enterprise_query.agent.backups import back_up
 from jp_enterprise_query.agent.claude_settings import ClaudeSettings
+from jp_enterprise_query.agent.folders import MANIFEST
 from jp_enterprise_query.agent.governance import data_folder
-from jp_enterprise_query.agent.skill_files import MANIFEST, Manifest, bundled_files, write_files
+from jp_enterprise_query.agent.skill_files import (
+    Manifest,
+    bundled_files,
+    copy_windows_launchers,
+    write_files,
+)
 from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.files.atomic import append_text, write_text
 from jp_enterprise_query.files.edited import read_utf8
-from jp_enterprise_query.files.locations import APP, DataFolder, default_data
+from jp_enterprise_query.files.locations import APP, DataFolder, default_data, relative_path
 
-_FOR_GIT = {".gitignore": "/local/\n*.bak\n", ".gitattributes": "* text=auto eol=lf\n"}
+_FOR_GIT = {
+    ".gitignore": "/local/\n/tools/*.exe\n*.bak\n",
+    ".gitattributes": "* text=auto eol=lf\n",
+}
 _LOCAL_SETTINGS = "settings.local.json"
 
 
@@ -78,10 +87,11 @@ def install(project: Path | None, data: Path | None, hooks: bool) -> Report:
         edited = read_utf8(skill / scope.FILE)
         write_text(skill / scope.FILE, scope.with_data_path(edited, shared_path))
     scope.point_this_machine_at(skill, folder.root)
-    write_text(skill / "local/commands", f"{commands}\n")
+    write_text(skill / "local/commands", f"{commands.as_posix()}\n")
+    copy_windows_launchers(commands, skill)
 
     manifest.hooks = hooks or manifest.has_hooks
-    _register(place)
+    _register(place, commands)
     manifest.save(skill)
     overridden = bool(place.project) and (folders.user_skill() / "SKILL.md").exists()
     return Report(skill, place.shared.path, manifest.hooks, kept, backups, folder, overridden)
@@ -93,26 +103,35 @@ def _shared_data_path(place: _Place, data: Path) -> str | None:
     if place.project and data.is_relative_to(place.project) and data != default_data():
         if declared and not os.path.isabs(declared) and scope.Scope(place.skill).covers(data):
             return declared
-        return Path(os.path.relpath(data, place.skill)).as_posix()
+        return relative_path(data, place.skill)
     was_ours = place.manifest.is_from_version_1 and os.path.isabs(declared or "")
     return None if was_ours else declared
 
 
-def _register(place: _Place) -> None:
+def _register(place: _Place, commands: Path) -> None:
     shared, tools = place.shared, place.skill / "tools"
     place.remove_settings()
     place.manifest.rules = shared.allow(claude_settings.portable_rules())
     place.local.allow(claude_settings.rules_for(tools))
     shared.let_the_sandbox_write(claude_settings.USUAL_FOLDERS)
     place.local.let_the_sandbox_write(claude_settings.folders_of_this_user())
-    if place.manifest.hooks and place.project:
-        shared.add_hook(f'sh "$CLAUDE_PROJECT_DIR/{folders.SKILL_PATH}/tools/company-hook"')
-    elif place.manifest.hooks:
-        shared.add_hook(f"sh {shlex.quote(str(tools / 'company-hook'))}")
+    if place.manifest.hooks:
+        _add_hooks(place, commands)
     place.save_settings()
     ignored = place.claude / ".gitignore"
     if place.project and _LOCAL_SETTINGS not in read_utf8(ignored):
         append_text(ignored, f"{_LOCAL_SETTINGS}\n")
+
+
+def _add_hooks(place: _Place, commands: Path) -> None:
+    if place.project:
+        # Where PowerShell runs this and finds no sh, it must not fail on every prompt.
+        launcher = f"$CLAUDE_PROJECT_DIR/{folders.SKILL_PATH}/tools/company-hook"
+        place.shared.add_hook(f'sh "{launcher}"; exit 0')
+    if sys.platform == "win32":
+        place.local.add_hook(str(commands / "company-hook.exe"), in_a_shell=False)
+    elif not place.project:
+        place.local.add_hook(f"sh {shlex.quote(str(place.skill / 'tools/company-hook'))}")
 
 
 def uninstall(project: Path | None) -> Report:
@@ -135,6 +154,9 @@ def uninstall(project: Path | None) -> Report:
         (skill / name).unlink(missing_ok=True)
     (skill / MANIFEST).unlink()
     shutil.rmtree(skill / "local", ignore_errors=True)
+    for launcher in skill.glob("tools/company*.exe"):
+        with suppress(PermissionError):  # the one that is running
+            launcher.unlink()
     kept = sorted(path for path in skill.rglob("*") if path.is_file())
     for folder in (*sorted(skill.rglob("*"), reverse=True), skill, *skill.parents[:2]):
         with suppress(OSError):
@@ -146,7 +168,7 @@ def commands_folder() -> Path:
     """Where this installation's console scripts are, on the PATH or not."""
     candidates = (
         sysconfig.get_path("scripts"),
-        os.path.dirname(os.path.realpath(sys.argv[0])),
+        sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user")),
         os.path.dirname(shutil.which("company-hook") or ""),
     )
     for folder in candidates:

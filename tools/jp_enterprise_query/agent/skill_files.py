@@ -1,18 +1,20 @@
 """A copy of the skill's files that people may edit, and that an upgrade brings up to date."""
 
+import filecmp
 import hashlib
 import json
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from jp_enterprise_query.agent import folders
 from jp_enterprise_query.agent.backups import back_up
+from jp_enterprise_query.agent.folders import MANIFEST
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import write_text
 from jp_enterprise_query.files.edited import read_utf8
 
-MANIFEST = ".installed.json"
 # These must match the commands, so an upgrade replaces them. The rest is the user's to edit.
 _OURS = ("SKILL.md", "references/", "tools/")
 
@@ -51,6 +53,7 @@ class Manifest:
 def bundled_files() -> dict[str, str]:
     source = folders.bundled_skill()
     paths = (path for path in sorted(source.rglob("[!.]*")) if path.is_file())
+    paths = (path for path in paths if path.suffix != ".exe")  # a plugin on Windows adds them
     files = {path.relative_to(source).as_posix(): read_utf8(path) for path in paths}
     return {name: text for name, text in files.items() if not name.startswith("templates/")}
 
@@ -80,6 +83,15 @@ def write_files(
         if name.startswith("tools/") and not path.suffix:
             path.chmod(0o755)
     return kept, backups
+
+
+def copy_windows_launchers(commands: Path, skill: Path) -> None:
+    """The commands' own .exe files. A batch file would run the | and > of a query."""
+    for name in ("company.exe", "company-search.exe", "company-grep.exe"):
+        command, launcher = commands / name, skill / "tools" / name
+        # One that is running cannot be replaced, so one that is current is left alone.
+        if command.exists() and not (launcher.exists() and filecmp.cmp(command, launcher)):
+            shutil.copyfile(command, launcher)
 
 
 def prepare_plugin() -> None:

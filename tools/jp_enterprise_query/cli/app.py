@@ -91,12 +91,17 @@ def run(app: typer.Typer, name: str) -> NoReturn:
         again = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
         os.execve(sys.executable, again, {**os.environ, "PYTHONUTF8": "1"})
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a cp932 console has no 𠮷
+        if isinstance(stream, io.TextIOWrapper):  # cp932 has no 𠮷
             stream.reconfigure(errors="backslashreplace")
+    if sys.platform == "win32":
+        from jp_enterprise_query.cli import windows
+
+        windows.prepare()
     sys.argv[0] = name
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads slows NumPy's import
     try:
-        code = app(prog_name=name, standalone_mode=False)
+        # Or on Windows the query 物流* would become the names of files.
+        code = app(prog_name=name, standalone_mode=False, windows_expand_args=False)
     except _UsageError as error:
         _tell_usage(error)
         code = error.exit_code
@@ -105,25 +110,25 @@ def run(app: typer.Typer, name: str) -> NoReturn:
     except MemoryError:
         fail(Message("Out of memory. Nothing is lost; close other programs and try again."), 1)
     except OSError as error:
-        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        advice = (
-            Message("Free some disk space and run it again.")
-            if is_full
-            else Message("Check the path.")
+        subject = error.filename2 or error.filename or Message("A write failed")
+        problem = Message(
+            "{subject}: {cause}. {advice}",
+            subject=subject,
+            cause=cause_of(error),
+            advice=_advice_on(error),
         )
-        subject = error.filename or Message("A write failed")
-        fail(
-            Message(
-                "{subject}: {cause}. {advice}",
-                subject=subject,
-                cause=cause_of(error),
-                advice=advice,
-            ),
-            1,
-        )
+        fail(problem, 1)
     finally:
         gc.freeze()  # the interpreter need not search for cycles on its way out
     sys.exit(code or 0)
+
+
+def _advice_on(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return Message("Free some disk space and run it again.")
+    if sys.platform == "win32" and isinstance(error, PermissionError):
+        return Message("If Excel or another program has it open, close it and try again.")
+    return Message("Check the path.")
 
 
 def _tell_usage(error: Any) -> None:
@@ -165,7 +170,9 @@ def write(text: str) -> None:
     try:
         sys.stdout.write(text)
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # as Windows calls a closed pipe
+            raise
         leave_quietly()
 
 

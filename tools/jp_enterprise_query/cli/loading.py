@@ -1,5 +1,8 @@
 """company import, convert and build: the commands that change the data."""
 
+import glob
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -62,7 +65,7 @@ def import_(
     )
     with showing_progress() as progress:
         summary, folder = ask(
-            Import(files or (), options, progress, None, approved), Data(data, db)
+            Import(_matching(files or ()), options, progress, None, approved), Data(data, db)
         )
     report_import(summary, folder, output)
     raise typer.Exit(int(validate and summary.rejected > 0))
@@ -99,7 +102,7 @@ def convert(
         )
     options = ImportOptions(mappings or (), capital_unit, index=False, encoding=encoding)
     with showing_progress() as progress:
-        request = Import([*(inputs or ()), *(files or ())], options, progress, output)
+        request = Import(_matching([*(inputs or ()), *(files or ())]), options, progress, output)
         summary, folder = ask(request, Data(data or _parent(output)))
     report_import(summary, folder, "table")
     raise typer.Exit(int(validate and summary.rejected > 0))
@@ -125,6 +128,16 @@ def build(
     with showing_progress() as progress:
         built, folder = ask(Build(rebuild, progress, source), Data(data or _parent(source), db))
     report_build(built, folder, output)
+
+
+def _matching(names: Sequence[Path]) -> list[Path]:
+    """Windows' shells leave *.csv to the program."""
+    files: list[Path] = []
+    for name in names:
+        is_a_pattern = not os.path.exists(name) and ("*" in str(name) or "?" in str(name))
+        found = glob.glob(str(name).replace("[", "[[]")) if is_a_pattern else []
+        files += map(Path, sorted(found)) if found else [name]
+    return files
 
 
 def _parent(companies: Path | None) -> Path | None:

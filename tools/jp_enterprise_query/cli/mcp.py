@@ -66,7 +66,7 @@ def _configuration(data: Data, named: Sequence[Path], lang: str | None) -> dict[
     }
     variables["COMPANY_SKILL_DIR"] = folders.skill_in_force(for_an_agent=True)
     server = {
-        "command": str(commands_folder() / "company"),
+        "command": str(commands_folder() / ("company.exe" if os.name == "nt" else "company")),
         "args": ["mcp", *flags],
         "env": {name: str(path) for name, path in variables.items() if path},
     }

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from jp_enterprise_query.cli.app import say, tell
 from jp_enterprise_query.cli.output import print_json
 from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.index.publishing import notes_on_waiting
 from jp_enterprise_query.wording import NOTE, Message, bilingual, counted, joined
 
 if TYPE_CHECKING:
@@ -67,6 +68,7 @@ def report_build(built: "BuildSummary", folder: DataFolder, output: str) -> None
                 companies=counted(built.companies, "company"),
             )
         )
+    _tell_if_waiting(folder)
 
 
 def report_import(summary: "ImportSummary", folder: DataFolder, output: str) -> None:
@@ -75,6 +77,12 @@ def report_import(summary: "ImportSummary", folder: DataFolder, output: str) -> 
     else:
         tell_problems(summary.problems, folder)
         say(*_import_lines(summary, folder))
+    _tell_if_waiting(folder)
+
+
+def _tell_if_waiting(folder: DataFolder) -> None:
+    for note in notes_on_waiting(folder.db):
+        tell(NOTE + note)
 
 
 def _import_lines(summary: "ImportSummary", folder: DataFolder) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Documents as files in the folder of companies."""
 
 import os
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from jp_enterprise_query.corpus.front_matter import BrokenFile
 from jp_enterprise_query.errors import cause_of
+from jp_enterprise_query.files import atomic
 from jp_enterprise_query.wording import Message
 
 MAX_FILE_BYTES = 16 * 2**20
@@ -41,7 +43,7 @@ class LooseFiles:
             stat = os.stat(self._root + file)
         except OSError:
             return 0
-        # ctime catches an edit that keeps both the size and the modification time.
+        # ctime catches an edit that keeps the size and the modification time, but not on Windows.
         name = zlib.crc32(file.encode(errors="surrogatepass"))
         return hash((name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
 
@@ -72,18 +74,27 @@ class LooseFiles:
                 data = data[os.write(descriptor, data) :]
         finally:
             os.close(descriptor)
-        os.replace(temporary, self._root + file)
+        atomic.replace(temporary, self._root + file)
 
     def move(self, file: str, to: str) -> None:
         os.makedirs(os.path.dirname(self._root + to), exist_ok=True)
-        os.replace(self._root + file, self._root + to)
+        atomic.replace(self._root + file, self._root + to)
 
     def remove(self, file: str) -> None:
-        os.unlink(self._root + file)
+        atomic.remove(self._root + file)
 
     def remove_if_empty(self, folder: str) -> None:
         with suppress(OSError):
             os.rmdir(self._root + folder)
+
+    def flush(self) -> None:
+        """Wait until every file is on the disk."""
+        if sys.platform != "win32":
+            os.sync()
+            return
+        for file in self.files():
+            with suppress(PermissionError):  # a person's, which is read-only or being edited
+                atomic.flush(self._root + file)
 
     def clear_temporary_files(self) -> None:
         root = Path(self._root)

@@ -40,11 +40,20 @@ def expanded(path: Path | str) -> Path:
     return Path(os.path.expanduser(path))
 
 
+def relative_path(path: Path, start: Path) -> str:
+    """With / on every system. On another drive it is absolute."""
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:
+        return path.absolute().as_posix()
+
+
 def file_edition(path: Path) -> tuple[int, ...]:
     """What changes when a file is replaced or written."""
-    if not path.is_file():
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
         return ()
-    status = path.stat()
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 

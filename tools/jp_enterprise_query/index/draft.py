@@ -1,6 +1,5 @@
 """The index is always written as a draft, which takes its place once it is checked."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,8 +7,9 @@ from pathlib import Path
 import apsw
 
 from jp_enterprise_query.errors import CompanyError, NoIndex
+from jp_enterprise_query.files.atomic import flush
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index import layout
+from jp_enterprise_query.index import layout, publishing
 from jp_enterprise_query.index.progress import Progress
 from jp_enterprise_query.index.reader import REBUILD, Index
 from jp_enterprise_query.index.writer import Writer
@@ -27,9 +27,11 @@ def writing(folder: DataFolder, progress: Progress, *, fresh: bool) -> Iterator[
         if writer.has_work():
             writer.finish(progress)
             _check(draft, len(writer.live))
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
-            draft.replace(folder.db)
+            writer.close()
+            flush(draft)
+            publishing.publish(draft, folder.db)
+        else:
+            publishing.move_in(folder.db)
     except (apsw.CorruptError, layout.Damaged) as error:
         raise NoIndex(
             "The index at {index} is damaged ({error}). {advice}",

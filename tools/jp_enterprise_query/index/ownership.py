@@ -1,13 +1,18 @@
 """Which corpus an index belongs to, so that none is ever replaced by another's companies."""
 
-import os
 from contextlib import suppress
 
 from jp_enterprise_query.corpus.pack import Pack
 from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.files.atomic import write_text
-from jp_enterprise_query.files.locations import INDEX_NAME, DataFolder, file_edition, pack_beside
+from jp_enterprise_query.files.locations import (
+    INDEX_NAME,
+    DataFolder,
+    file_edition,
+    pack_beside,
+    relative_path,
+)
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
 
@@ -105,7 +110,7 @@ def _edition_of_pack(folder: DataFolder) -> str:
 
 
 def _path_of_index(folder: DataFolder) -> str:
-    return ascii(os.path.relpath(folder.db, folder.root))
+    return ascii(relative_path(folder.db, folder.root))
 
 
 def _has_its_files(index: Index, folder: DataFolder) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
@@ -16,7 +17,7 @@ from jp_enterprise_query.corpus.company import EXTRA, Company, Estimate, Value
 from jp_enterprise_query.corpus.fields.lookup import Cells
 from jp_enterprise_query.corpus.schema import Schema
 from jp_enterprise_query.errors import NoIndex
-from jp_enterprise_query.index import layout
+from jp_enterprise_query.index import layout, publishing
 from jp_enterprise_query.index.layout import Damaged
 from jp_enterprise_query.index.sliced import BitSlicedColumn, decode_bitmap
 from jp_enterprise_query.wording import Message, counted
@@ -48,10 +49,7 @@ class Index:
         self._keys: dict[tuple[str, str], list[Any]] = {}
         self._stated: Index | None = None  # only in the view with estimates
         with self.reading():
-            self.db = apsw.Connection(
-                f"{path.absolute().as_uri()}?immutable=1",
-                flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI,
-            )
+            self.db = _connect(path)
             self.db.pragma("cache_size", -_CACHE_KB)
             self.format: int = self.db.pragma("user_version")
             if self.db.pragma("application_id") != layout.APPLICATION_ID:
@@ -306,6 +304,20 @@ class Index:
         from jp_enterprise_query.index.texts import Texts
 
         return Texts(self.db)
+
+
+def _connect(path: Path) -> apsw.Connection:
+    while True:
+        file = publishing.newest(path)
+        # SQLite takes no host, so a network share has four slashes.
+        uri = re.sub("^file://(?!/)", "file:////", file.absolute().as_uri())
+        try:
+            return apsw.Connection(
+                f"{uri}?immutable=1", flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+            )
+        except apsw.CantOpenError:
+            if publishing.newest(path) == file:  # else a writer has just moved it
+                raise
 
 
 class _Digits(Sequence[BitMap]):

@@ -1,7 +1,6 @@
 """Adding companies to a draft of the index, and retiring those that changed or left."""
 
 import json
-import os
 import shutil
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,8 +15,8 @@ from jp_enterprise_query.corpus.changes import ChangeLog, Marks
 from jp_enterprise_query.corpus.file_names import usual_file
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem
-from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index import estimates, frequent, layers, layout
+from jp_enterprise_query.files.locations import DataFolder, relative_path
+from jp_enterprise_query.index import estimates, frequent, layers, layout, publishing
 from jp_enterprise_query.index.batch import Batch
 from jp_enterprise_query.index.bitmaps import Bitmaps
 from jp_enterprise_query.index.progress import Progress
@@ -90,7 +89,7 @@ class Writer:
         """The draft is made on first use, so an update that changes nothing copies nothing."""
         if self._connection is None:
             if not self._fresh:
-                shutil.copyfile(self._folder.db, self._draft)
+                shutil.copyfile(publishing.newest(self._folder.db), self._draft)
             self._connection = db = apsw.Connection(str(self._draft))
             db.execute(_SETTINGS).fetchall()
             if self._fresh:
@@ -291,7 +290,7 @@ class Writer:
             "sources": self._sources,
             "unread_files": self._unread_files,
             "log": self._marks,
-            "companies": os.path.relpath(self._folder.companies, self._folder.db.parent),
+            "companies": relative_path(self._folder.companies, self._folder.db.parent),
         }
         self._db.executemany(
             "INSERT OR REPLACE INTO meta VALUES (?, ?)",

@@ -3,7 +3,6 @@
 A document is safe in its new place before it leaves the old, so a second run finishes the work.
 """
 
-import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,6 +16,7 @@ from jp_enterprise_query.corpus.loose import LooseFiles
 from jp_enterprise_query.corpus.pack import DamagedPack, Pack
 from jp_enterprise_query.corpus.store import Problem, Store
 from jp_enterprise_query.errors import BadRequest, CompanyError, NoIndex
+from jp_enterprise_query.files import atomic
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import build, ownership
 from jp_enterprise_query.index.draft import writing
@@ -126,10 +126,9 @@ def unpack_all(folder: DataFolder, progress: Progress = silent) -> int:
                 progress(Message("Unpacking"), written, written / total)
                 writer.restamp(_copy_out(store.pack, store.loose, dict(portion)))
                 written += len(portion)
-        if hasattr(os, "sync"):
-            os.sync()  # the files must be on the disk before their only other copy goes
+        store.loose.flush()  # before their only other copy goes
         store.pack.close()
-        folder.pack.unlink()
+        atomic.remove(folder.pack)
         ownership.mark_current(folder)
         return written
 

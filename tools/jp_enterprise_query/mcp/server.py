@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -58,6 +59,10 @@ class Front:
             text, has_failed = _lines(language.say(str(error)).split("\n"), language), True
         except OSError as error:
             text, has_failed = _lines([f"{error.filename}: " + cause_of(error)], language), True
+        finally:
+            if sys.platform == "win32":  # where an import cannot replace an open index
+                for service in self._services.values():
+                    service.close()
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
         return types.CallToolResult(content=content, is_error=has_failed)
 

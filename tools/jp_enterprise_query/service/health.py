@@ -10,6 +10,7 @@ from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.layout import AGREES, DISAGREES, GUESSES
 from jp_enterprise_query.index.progress import Progress, silent
+from jp_enterprise_query.index.publishing import notes_on_waiting
 from jp_enterprise_query.service.context import RequestContext
 from jp_enterprise_query.wording import (
     JAPANESE,
@@ -138,6 +139,7 @@ class Status:
         index, freshness = context.searcher.index, context.searcher.freshness
         folder, total = context.folder, len(index.live)
         notes = [*context.notes, *index.warnings, *freshness.notes()]
+        notes += notes_on_waiting(folder.db)
         if folder.unindexed.exists():
             notes.append(
                 Message("An import is running, or is not indexed yet. Run `company build`.")

@@ -9,6 +9,7 @@ from jp_enterprise_query.agent.governance import Limits, admit, require_of
 from jp_enterprise_query.agent.personal import add_to_history
 from jp_enterprise_query.errors import CompanyError, Refused
 from jp_enterprise_query.files.locations import file_edition
+from jp_enterprise_query.index.publishing import newest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.service.caller import Caller
 from jp_enterprise_query.service.context import RequestContext
@@ -55,9 +56,15 @@ class Service:
             self._log(request.operation, _one_line(command), _one_line(outcome), started)
         return result
 
+    def close(self) -> None:
+        """Let go of the index, which ends the answers that still read it. A request reopens it."""
+        if self._open:
+            self._open[1].close()
+            self._open = None
+
     def _newest(self, path: Path) -> Index:
         """An index that was replaced stays open for the answers that still read it."""
-        edition = path, file_edition(path)  # before it is opened, so that no import is missed
+        edition = path, file_edition(newest(path))  # before it is opened, so no import is missed
         if self._open is None or self._open[0] != edition:
             self._open = edition, Index(path)
         return self._open[1]

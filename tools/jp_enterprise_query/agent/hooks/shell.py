@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import sys
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -11,7 +12,7 @@ _TOKEN = re.compile(
     r"""(?P<comment>\#.*)
       | (?P<redirect>[0-9&]?(?:>>?|<+)&?)
       | (?P<separator>\|\||&&|[;&|()`\n])
-      | (?P<word>(?:'[^']*'|"(?:\\[\s\S]|[^"\\])*+"|\\.|[^\s;&|()<>`'"\\])++)""",
+      | (?P<word>(?:'[^']*'|"(?>(?:\\[\s\S]|[^"\\])*)"|\\.|[^\s;&|()<>`'"\\])+)""",
     re.VERBOSE,
 )
 _HERE_DOCUMENT = re.compile(r"(?<!<)<<-? ?['\"]?(\w+)['\"]?(.*)\n(?:.*\n)*?\t*\1$", re.MULTILINE)
@@ -54,6 +55,8 @@ class Command:
 
 
 def resolve(folder: Path, name: str) -> Path:
+    if sys.platform == "win32":
+        name = re.sub(r"^/([A-Za-z])/", r"\1:/", name)  # as Git Bash spells a drive
     return Path(os.path.realpath(folder / os.path.expanduser(name)))
 
 
@@ -79,7 +82,7 @@ def commands_in(line: str, folder: Path) -> list[Command]:
             redirect = ""
         elif token["separator"]:
             if words:
-                name = os.path.basename(words[0])
+                name = os.path.basename(words[0]).removesuffix(".exe")
                 command = Command(name, tuple(words[1:]), folder, piped, tuple(written))
                 if name in ("cd", "pushd"):
                     folder = command.path(next(iter(command.operands), "~"))

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from jp_enterprise_query.agent.claude_settings import QUERIES
 from jp_enterprise_query.agent.governance import data_folder
 from jp_enterprise_query.agent.guards import Guards
-from jp_enterprise_query.agent.hooks import corpus_use
-from jp_enterprise_query.agent.hooks.shell import Command, commands_in, plain_words, resolve
+from jp_enterprise_query.agent.hooks import corpus_use, powershell, shell
+from jp_enterprise_query.agent.hooks.shell import Command, resolve
 from jp_enterprise_query.agent.scope import Scope
 from jp_enterprise_query.agent.session import Session
 from jp_enterprise_query.files.locations import APP
@@ -21,7 +21,7 @@ _OURS = ("company", "company-search", "company-grep")
 _BOOKKEEPING = ("session", "memory", "favorites", "skill")
 _SERVED = ("search", "grep", "show", "similar", "match", "changes", "status")  # by `company mcp`
 _READERS = ("cat", "head", "tail", "less", "bat")
-_SHELLS = ("Bash", "PowerShell", "Monitor")
+_SHELLS = {"Bash": shell, "Monitor": shell, "PowerShell": powershell}
 
 
 class Decision(NamedTuple):
@@ -78,8 +78,8 @@ def decide(
         questions.append(question)
     if questions:
         return Decision("ask", joined(dict.fromkeys(questions), " "))
-    is_a_query = tool == "Bash" and _is_a_query(plain_words(given["command"]), folder, skill)
-    return _OURS_TO_ALLOW if is_a_query else None
+    words = _SHELLS[tool].plain_words(given["command"]) if tool in ("Bash", "PowerShell") else []
+    return _OURS_TO_ALLOW if words and _is_a_query(words, folder, skill) else None
 
 
 def _is_a_query(words: list[str], folder: Path, skill: Path) -> bool:
@@ -87,8 +87,8 @@ def _is_a_query(words: list[str], folder: Path, skill: Path) -> bool:
     skills = [skill]
     if plugin := os.environ.get("CLAUDE_PLUGIN_ROOT"):
         skills.append(Path(plugin, "skill", APP))
-    program = resolve(folder, words[0]) if words and "/" in words[0] else folder
-    typed = " ".join([program.name, *words[1:], ""])
+    program = resolve(folder, words[0]) if "/" in words[0] else folder
+    typed = " ".join([program.name.removesuffix(".exe"), *words[1:], ""])
     return (
         any(program.parent == (each / "tools").resolve() for each in skills)
         and typed.startswith(tuple(f"{query} " for query in QUERIES))
@@ -99,7 +99,7 @@ def _is_a_query(words: list[str], folder: Path, skill: Path) -> bool:
 def _as_commands(tool: str, given: Mapping[str, Any], folder: Path) -> list[Command]:
     """Any tool call as the shell commands that do the same, so that each rule is written once."""
     if tool in _SHELLS:
-        return commands_in(given.get("command") or "", folder)
+        return list(_SHELLS[tool].commands_in(given.get("command") or "", folder))
     if found := re.fullmatch(r"mcp__.*__company_(\w+)", tool):
         flags = [f"--{name}" for name in ("approved", "out", "force") if given.get(name)]
         return [Command("company", (found[1], *flags), folder)] * (found[1] in _SERVED)
