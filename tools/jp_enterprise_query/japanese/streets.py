@@ -9,15 +9,17 @@ from jp_enterprise_query.japanese.numerals import DIGITS, UNITS, in_digits, in_k
 
 _DIGIT = "[0-9０-９]"
 _KANJI = f"[{DIGITS}{''.join(UNITS)}]"
-_NUMBER = f"(?:{_DIGIT}++|{_KANJI}++)"
+# Atomic groups, since possessive quantifiers are broken in Python 3.11.2.
+_DIGIT_NUMBER, _KANJI_NUMBER = f"(?>{_DIGIT}+)", f"(?>{_KANJI}+)"
+_NUMBER = f"(?:{_DIGIT_NUMBER}|{_KANJI_NUMBER})"
 _DASH = "[-‐‑‒–—―−─－ーｰ]"
 
 # Where the block numbers start. Digits do unless they count streets, as in 北1条, 3番町 and
 # 麻布10番1丁目. Kanji do only before a word that makes them a number, unlike 八丁堀 and 麻布十番.
 _BLOCK = re.compile(
-    rf"{_DIGIT}++(?!条|線|地割|番[町丁]|番{_NUMBER}丁目)"
+    rf"{_DIGIT_NUMBER}(?!条|線|地割|番[町丁]|番{_NUMBER}丁目)"
     r"|ニ丁目"  # katakana typed for 二
-    rf"|{_KANJI}++(?=丁目|番地|番{_NUMBER}号|(?:丁|{_DASH}|の){_NUMBER}(?![^\W\d番号のー]))"
+    rf"|{_KANJI_NUMBER}(?=丁目|番地|番{_NUMBER}号|(?:丁|{_DASH}|の){_NUMBER}(?![^\W\d番号のー]))"
 )
 _MAYBE_BLOCK = re.compile(f"[0-9０-９ニ{DIGITS}{''.join(UNITS)}]")
 
@@ -25,7 +27,7 @@ _MAYBE_BLOCK = re.compile(f"[0-9０-９ニ{DIGITS}{''.join(UNITS)}]")
 # Sapporo puts a direction between them: 南郷通1丁目北2番3号.
 _BLOCK_PART = re.compile(
     r"([東西南北]?) *"
-    rf"(?:([0-9]++)(?!階|f|号室|号館|号棟)|({_KANJI}++)(?![^\W\d丁番号のー]))"
+    rf"(?:((?>[0-9]+))(?!階|f|号室|号館|号棟)|({_KANJI_NUMBER})(?![^\W\d丁番号のー]))"
     r"( *(?:(?:丁目?|番地?) *[-のノ]?|[-ーのノ]) *)?"
 )
 _MOST_PARTS = 3  # a fourth number is a room
