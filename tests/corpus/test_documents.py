@@ -121,3 +121,9 @@ def test_any_front_matter_is_either_refused_or_survives_a_rewrite():
             document = parse(text.encode())
         if document:
             assert parse(render(document).encode()).company() == document.company(), text
+
+
+def test_a_missing_name_is_not_blamed_on_an_unreadable_english_name():
+    with pytest.raises(BrokenFile) as raised:
+        parse(f"---\ncorporate_number: {number(1)}\nname_en: [a, b]\n---\n".encode())
+    assert raised.value.reason == "name is missing"

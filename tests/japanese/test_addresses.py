@@ -140,3 +140,7 @@ def test_the_register_is_read_as_the_tax_agency_splits_it(real_data):
     for counts in measure(rows).values():
         assert counts["right"] / counts.total() >= 0.998
         assert counts["wrong"] / counts.total() <= 0.00005
+
+
+def test_a_prefecture_may_be_repeated_any_number_of_times():
+    assert parse_address("東京都" * 1500 + "港区芝1") == Address("東京都", "港区", "芝1", None)

@@ -169,7 +169,7 @@ def parse(data: bytes) -> Document:
         _read_imported(document, entries["imported"])
     for key in ("corporate_number", "name"):
         if key not in document.values:
-            unread = (warning for warning in document.warnings if warning.reason.startswith(key))
+            unread = (each for each in document.warnings if each.reason.startswith(f"{key} "))
             raise next(unread, BrokenFile(2, Message("{key} is missing", key=key)))
     return document
 

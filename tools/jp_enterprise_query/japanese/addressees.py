@@ -95,7 +95,7 @@ def _around_aside(name: str) -> Iterator[str]:
         yield name[: aside.start()]
         is_alone = not parse_name(name[: aside.start()]).legal_form
         if _FORMERLY.match(aside[1]) or (is_alone and parse_name(aside[1]).legal_form):
-            yield _FORMERLY.sub("", aside[1])
+            yield _FORMERLY.sub("", aside[1]).strip()
 
 
 def _spelt_out(name: str) -> Iterator[str]:

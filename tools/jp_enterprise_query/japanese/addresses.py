@@ -103,11 +103,13 @@ def _read_in_order(text: str, hint: str | None) -> tuple[str | None, str, list[_
 
 def _without_repeats(text: str) -> str:
     """A form's prefecture and city are often joined to an address that has them already."""
-    prefecture, after = _split_prefecture(text, _prefecture_keys(bare=False))
-    named, rest = _longest_match(after, prefecture)
-    again, after_again = _split_prefecture(rest, _prefecture_keys(bare=False))
-    if again and (again == prefecture or _longest_match(after_again, again)[0]):
-        return _without_repeats(rest)
+    while True:
+        prefecture, after = _split_prefecture(text, _prefecture_keys(bare=False))
+        named, rest = _longest_match(after, prefecture)
+        again, after_again = _split_prefecture(rest, _prefecture_keys(bare=False))
+        if not again or (again != prefecture and not _longest_match(after_again, again)[0]):
+            break
+        text = rest
     city = after.removesuffix(rest).rstrip(GAP)
     if named and city.endswith(("市", "区")) and rest.startswith(city):
         return (prefecture or "") + rest
