@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from jp_enterprise_query.japanese.folding import fold, fold_kana, fold_text
@@ -57,7 +58,9 @@ def tagger(output: str) -> Any:
     import fugashi
     import unidic_lite
 
-    folder = unidic_lite.DICDIR  # named, or an installed full UniDic would be taken instead
+    # Named, or an installed full UniDic would be taken instead. fugashi splits the arguments as
+    # a POSIX shell does, which would drop a backslash of \\server\share.
+    folder = Path(unidic_lite.DICDIR).as_posix()
     return fugashi.GenericTagger(f'-d "{folder}" -r "{folder}/mecabrc" {output}')
 
 
