@@ -21,7 +21,8 @@ def join_address(values: dict[str, Value]) -> None:
     if address := str(values.get("address", "")):
         address = _within(prefecture, city, address) if city else address
         for part in (town, street):
-            address += "" if part in address else part
+            if part not in address:
+                address += part
         values["address"] = address
     elif rest := town + street.removeprefix(town):
         values["address"] = _within(prefecture, city, rest) if city else prefecture + rest

@@ -91,7 +91,8 @@ class Document:
             for key, value in (("prefecture", address.prefecture), ("city", address.city)):
                 if address.prefecture and not self.is_edited(key):
                     values.pop(key, None)
-                    values.update({key: value} if value else {})
+                    if value:
+                        values[key] = value
         return values
 
     @property
@@ -182,11 +183,8 @@ def _read_entry(document: Document, entry: Entry) -> bool:
             value = read(written) if type(written) is str else _read_list(key, written)
         except ValueError as error:
             if _must_be_readable(key):
-                document.warnings.append(
-                    BrokenFile(
-                        entry.line, Message("{key} cannot be read: {error}", key=key, error=error)
-                    )
-                )
+                reason = Message("{key} cannot be read: {error}", key=key, error=error)
+                document.warnings.append(BrokenFile(entry.line, reason))
             return False
         if value is not None:
             document.values[key] = value

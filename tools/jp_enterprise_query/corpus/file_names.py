@@ -5,6 +5,7 @@ import re
 from jp_enterprise_query.japanese.municipalities import PREFECTURES, folder_name
 
 FOLDERS = {int(folder[:2]): folder for folder in map(folder_name, [*PREFECTURES, None])}  # by code
+NUMBER_SLICE = slice(-16, -3)  # the corporate number in a path that ends in <number>.md
 _BY_PREFECTURE: dict[object, str] = {name: folder_name(name) for name in PREFECTURES}
 _ELSEWHERE = folder_name(None)
 _FILED = re.compile(rf"(?:{'|'.join(FOLDERS.values())})/[0-9]{{13}}\.md")

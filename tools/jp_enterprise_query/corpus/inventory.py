@@ -39,10 +39,10 @@ class Inventory:
     def find(self, number: str, likely_prefecture: str | None = None) -> str | None:
         if self._maybe_here and (short := _short(number)) in self._maybe_here:
             for folder in (folder_name(likely_prefecture), *self._maybe_in):
-                if short in self._maybe_in[folder] and self._loose.exists(
-                    file := f"{folder}/{number}.md"
-                ):
-                    return file
+                if short in self._maybe_in[folder]:
+                    file = f"{folder}/{number}.md"
+                    if self._loose.exists(file):
+                        return file
         stray = self._strays.get(number)
         return stray if stray and self._loose.exists(stray) else None
 

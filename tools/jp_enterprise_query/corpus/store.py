@@ -12,7 +12,7 @@ from itertools import chain
 from pathlib import Path
 
 from jp_enterprise_query.corpus.document import Document, parse, render
-from jp_enterprise_query.corpus.file_names import is_filed, number_in_name
+from jp_enterprise_query.corpus.file_names import NUMBER_SLICE, is_filed, number_in_name
 from jp_enterprise_query.corpus.front_matter import BrokenFile
 from jp_enterprise_query.corpus.inventory import Inventory
 from jp_enterprise_query.corpus.loose import MAX_FILE_BYTES, LooseFiles
@@ -66,7 +66,7 @@ class Store:
         """Of the companies that have no loose file."""
         if self.pack:
             find = Inventory(self.loose).find  # anew, since workers may have moved files
-            yield from (each for each in self.pack.stamps() if not find(each[0][-16:-3]))
+            yield from (each for each in self.pack.stamps() if not find(each[0][NUMBER_SLICE]))
 
     def batch(self, numbers: Iterable[str]) -> AbstractContextManager[None]:
         """Every write is made in one. Naming the companies beforehand speeds up reading them."""
@@ -76,14 +76,13 @@ class Store:
         """Where a file lies, or would if it were written."""
         if not (self.pack and is_filed(file)):
             return self.loose
-        is_loose = self.inventory.may_have(file[-16:-3]) and self.loose.exists(file)
+        is_loose = self.inventory.may_have(file[NUMBER_SLICE]) and self.loose.exists(file)
         return self.loose if is_loose else self.pack
 
     def exists(self, file: str) -> bool:
-        holder = self._holder(file)
-        return (
-            holder.find(file[-16:-3]) == file if isinstance(holder, Pack) else holder.exists(file)
-        )
+        if isinstance(holder := self._holder(file), Pack):
+            return holder.find(file[NUMBER_SLICE]) == file
+        return holder.exists(file)
 
     def stamp(self, file: str) -> int:
         """A number that changes when the file does; 0 if it is gone."""
@@ -126,7 +125,7 @@ class Store:
     def move(self, file: str, to: str) -> int:
         (holder := self._holder(file)).move(file, to)
         if holder is self.loose:
-            self.inventory.add(to[-16:-3], to)
+            self.inventory.add(to[NUMBER_SLICE], to)
         return holder.stamp(to)
 
     def remove(self, number: str, file: str) -> None:
@@ -141,6 +140,7 @@ class Store:
         copy = first = into / Path(file).name
         serial = 1
         while copy.exists():
-            copy, serial = into / f"{first.stem}-{serial + 1}.md", serial + 1
+            serial += 1
+            copy = into / f"{first.stem}-{serial}.md"
         with replacing(copy) as temporary:
             temporary.write_bytes(self._holder(file).read(file))

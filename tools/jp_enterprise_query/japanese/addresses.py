@@ -61,7 +61,8 @@ def _parse_untidy(written: str, hint: str | None) -> Address:
     text, postal_code = without_preamble(written)
     prefecture, after, named, rest = _read_in_order(_without_repeats(text), hint)
     if not (prefecture or named):
-        text, postal_code = (text, postal_code) if postal_code else without_postal_code(text)
+        if not postal_code:
+            text, postal_code = without_postal_code(text)
         areas, rest = find_places(text)
         if areas and not areas[0].name:
             return Address(areas[0].prefecture, None, rest, postal_code)
@@ -83,11 +84,11 @@ def _parse_untidy(written: str, hint: str | None) -> Address:
 
 def _read_in_order(text: str, hint: str | None) -> tuple[str | None, str, list[_Named], str]:
     """The prefecture and what follows it; then the municipalities, and what follows them."""
-    prefecture, after = _split_prefecture(text, _prefecture_keys(bare=False))
+    prefecture, after = _split_prefecture(text)
     named, rest = _longest_match(after, prefecture)
     if not named and not prefecture:
         # 東京渋谷区. This comes second because 大阪狭山市 starts the same way.
-        maybe, remainder = _split_prefecture(text, _prefecture_keys(bare=True))
+        maybe, remainder = _split_prefecture(text, bare=True)
         if maybe and (match := _longest_match(remainder, maybe))[0]:
             prefecture, after, (named, rest) = maybe, remainder, match
     name = after.removesuffix(rest).rstrip(GAP)
@@ -104,9 +105,9 @@ def _read_in_order(text: str, hint: str | None) -> tuple[str | None, str, list[_
 def _without_repeats(text: str) -> str:
     """A form's prefecture and city are often joined to an address that has them already."""
     while True:
-        prefecture, after = _split_prefecture(text, _prefecture_keys(bare=False))
+        prefecture, after = _split_prefecture(text)
         named, rest = _longest_match(after, prefecture)
-        again, after_again = _split_prefecture(rest, _prefecture_keys(bare=False))
+        again, after_again = _split_prefecture(rest)
         if not again or (again != prefecture and not _longest_match(after_again, again)[0]):
             break
         text = rest
@@ -116,8 +117,9 @@ def _without_repeats(text: str) -> str:
     return text
 
 
-def _split_prefecture(text: str, keys: dict[str, str]) -> tuple[str | None, str]:
-    head = place_key(text[:8])
+def _split_prefecture(text: str, *, bare: bool = False) -> tuple[str | None, str]:
+    """The prefecture that starts the text, and the rest. A bare name lacks its 都, 府 or 県."""
+    head, keys = place_key(text[:8]), _prefecture_keys(bare)
     for key in (head[:4], head[:3], head[:2]):
         if key in keys:
             return keys[key], _after(key, text)

@@ -124,15 +124,13 @@ def read_yen(text: str, unit: int = 1) -> int:
     if any(re.search(_FOREIGN, note) for note in notes):
         raise ValueError(Message("not in yen"))
     if re.search("[兆億][^万億]+$", figure):
-        raise ValueError(
-            Message("the last part has no unit")
-        )  # 1億5000 is usually short for 1億5000万
+        # 1億5000 is usually short for 1億5000万.
+        raise ValueError(Message("the last part has no unit"))
     if re.search("[万億兆]", figure):
         return _as_written(figure)
     if any(re.match("100万|10億", note) for note in notes):
-        raise ValueError(
-            Message("the unit is unclear")
-        )  # 1000000(100万円) may only repeat the figure
+        # 1000000(100万円) may only repeat the figure.
+        raise ValueError(Message("the unit is unclear"))
     unit = next(filter(None, map(read_unit, notes)), 1 if found["sign"] else unit)
     if unit != 1 and re.search("[十百千]", figure):
         raise ValueError(Message("the unit is unclear"))  # 5千 under 万円 is 5,000 yen or 5,000万

@@ -60,10 +60,10 @@ def stated_spans(value: str) -> tuple[Span, ...]:
 
 def spans_of_a_code(value: str) -> tuple[Span, ...]:
     """The same for a cell that is known to hold a class, and so may have its digits alone."""
+    if value.isdecimal() and classification.read_code(f"0{value}"):
+        return ()  # a spreadsheet makes 611 of 0611, which is another class
     code = classification.read_code(value)
-    # A spreadsheet makes 611 of 0611, which is another class.
-    is_in_doubt = value.isdecimal() and classification.read_code(f"0{value}")
-    return () if is_in_doubt else (Span((code,)),) if code else stated_spans(value)
+    return (Span((code,)),) if code else stated_spans(value)
 
 
 def _last_step(path: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from jp_enterprise_query.files.locations import bundled_table
@@ -72,9 +72,7 @@ def nearest(wanted: str, values: Iterable[str]) -> list[str]:
 
 def _mentions(words: list[str], wanted: str) -> bool:
     """Whether the request is in the words, uncut where it is Latin and not negated."""
-    text, edges = "".join(words), {0}
-    for word in words:
-        edges.add(max(edges) + len(word))
+    text, edges = "".join(words), set(accumulate(map(len, words), initial=0))
     for start in range(len(text)):
         if (
             text.startswith(wanted, start)

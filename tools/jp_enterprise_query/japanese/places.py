@@ -62,7 +62,7 @@ def resolve_location(text: str) -> tuple[Place, ...]:
         places = _resolve(next(stems, ""))
         places = () if places and places[0].street else places
     if not places:
-        raise BadRequest(_former(text) or _unknown(text, place_key(text)))
+        raise BadRequest(_former(text) or _unknown(text))
     if places[0].street in _VAGUE:
         raise BadRequest(
             "The location {text!r} has no border. Name each city or prefecture.", text=text
@@ -227,20 +227,17 @@ def _former(text: str) -> str:
         if text.removeprefix(prefecture) in (former, without_county(former))
         for city in cities
     ]
-    return (
-        Message(
-            "The location {text!r} no longer exists. It is now in {now}.",
-            text=text,
-            now=joined(now),
-        )
-        if now
-        else ""
+    if not now:
+        return ""
+    return Message(
+        "The location {text!r} no longer exists. It is now in {now}.", text=text, now=joined(now)
     )
 
 
-def _unknown(text: str, key: str) -> str:
+def _unknown(text: str) -> str:
     from difflib import get_close_matches
 
+    key = place_key(text)
     regions = [names.split(",") for names, _ in bundled_table("regions.tsv")]
     labels = {place_key(name): names[0] for names in regions for name in names}
     # A shared name goes to a prefecture, else to a city, as it does when it is spelt right.
@@ -249,9 +246,8 @@ def _unknown(text: str, key: str) -> str:
         for name in [label, *area.full_keys, *area.bare_keys]:
             labels.setdefault(name, label)
     near = get_close_matches(key[:40], labels, n=4 * _MOST_SUGGESTIONS, cutoff=0.5)
-    if key.endswith(
-        tuple("都道府県")
-    ):  # 東亰県 is meant as a prefecture, whatever else it resembles
+    # 東亰県 is meant as a prefecture, whatever else it resembles.
+    if key.endswith(tuple("都道府県")):
         stems = [area.bare_keys[0] for area in all_areas() if not area.name and area.bare_keys]
         near[:0] = get_close_matches(key[:-1], stems, cutoff=0.5)
     if key.isdecimal() or not near:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from jp_enterprise_query.files.locations import bundled_table
 from jp_enterprise_query.japanese.classification import Span
-from jp_enterprise_query.japanese.folding import fold_kana, fold_text
+from jp_enterprise_query.japanese.folding import fold, fold_kana
 from jp_enterprise_query.japanese.industry_groups import group_named
 from jp_enterprise_query.japanese.municipalities import PREFECTURES
 from jp_enterprise_query.japanese.names import parse_name
@@ -50,14 +50,14 @@ def guess_industry(
     if word:
         return word.as_guess("name")
     for licence in licences if legal_form in _ONE_PURPOSE_FORMS else ():
-        if found := _pattern("licence").search(_key(licence)):
+        if found := _pattern("licence").search(fold(licence)):
             return Guess(_words("licence")[found[0]].span, f"licence: {licence}")
     return None
 
 
 def span_of_a_trade(text: str) -> Span | None:
     """For a trade that is written as a name would end: 歯科医院, 食品卸."""
-    word = _in_name(_key(text).strip(), _endings())
+    word = _in_name(fold(text).strip(), _endings())
     return word.span if word and word.span.codes else None
 
 
@@ -106,15 +106,11 @@ def _is_inside_a_word(key: str, before: str) -> bool:
     )
 
 
-def _key(word: str) -> str:
-    return fold_kana(fold_text(word))
-
-
 @cache
 def _words(place: str) -> dict[str, _Word]:
     rows = (row for row in bundled_table("industry_words.tsv") if row[0] == place)
     return {
-        _key(word): _Word(_span(code), word) for _, code, words in rows for word in words.split()
+        fold(word): _Word(_span(code), word) for _, code, words in rows for word in words.split()
     }
 
 

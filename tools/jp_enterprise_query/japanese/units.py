@@ -30,9 +30,8 @@ def written_unit(text: str, column_unit: int) -> int:
         r"(?:\.([0-9]+))? ?(?:(?<=[0-9 ])(百万|千(?!万))|(万|億|兆)) ?(?:円|\(|$)", text
     )
     if not found:
-        return (
-            1 if re.search(r"[¥\\]|(?<![千万])円|yen|jpy", text) else read_unit(text) or column_unit
-        )
+        is_in_yen = re.search(r"[¥\\]|(?<![千万])円|yen|jpy", text)
+        return 1 if is_in_yen else read_unit(text) or column_unit
     decimals, unit = len(found[1] or ""), read_unit(found[2] or found[3]) or 1
     # Whoever writes 1億円 means just that, and not anything up to 2億.
     return max(1, min(unit // 10**decimals, 10**6 if decimals or found[2] else 10**4))

@@ -168,10 +168,7 @@ def _with_repeat_marks(text: str) -> str:
 def _in_other_numerals(words: Sequence[Entry], at: int) -> Iterator[Variant]:
     """1級 and 一級. A number that stands alone, or beside Latin letters, is left as it is."""
     number, around = words[at].text, words[max(at - 1, 0) : at + 2]
-    if (
-        not words[at].is_numeral
-        or sum(not is_latin(w.text[0]) for w in around if w != words[at]) == 0
-    ):
+    if not words[at].is_numeral or all(is_latin(w.text[0]) for w in around if w != words[at]):
         return
     if re.fullmatch("[1-9][0-9]?|1000?", number):
         kanji = {"100": "百", "1000": "千"}.get(number) or numerals.in_kanji(number)

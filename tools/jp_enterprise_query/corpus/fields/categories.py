@@ -89,9 +89,8 @@ class Category(Field):
             return from_rows(index, self, union(found), texts)
         present = list(self.choices or index.keys(self.key))
         values = list(dict.fromkeys(v for text in texts for v in self._meant(text, present)))
-        return from_rows(
-            index, self, union(index.having(self.key, value) for value in values), values
-        )
+        passing = union(index.having(self.key, value) for value in values)
+        return from_rows(index, self, passing, values)
 
     def matching(self, text: str, present: Sequence[str]) -> list[str]:
         """The values that a typed text stands for."""
@@ -133,9 +132,6 @@ class Category(Field):
         yield Part({self.name: None}, rows - index.known(self.key))
 
     def splits(self, index: Lookup, descending: bool) -> Iterator[Split] | None:
-        return self._in_order(index, descending)
-
-    def _in_order(self, index: Lookup, descending: bool) -> Iterator[Split]:
         yield index.known(self.key), True
         members = self.members(index)
         for value in sorted(members, key=self.sort_key, reverse=descending):

@@ -128,21 +128,25 @@ class Date(Ordered):
         return start * _YEAR
 
     def band_label(self, start: int | None, end: int | None) -> str:
-        return (
-            super().band_label(start, end) if start or not end else Label("before {year}", year=end)
-        )
+        if end and not start:
+            return Label("before {year}", year=end)
+        return super().band_label(start, end)
 
     def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
         dates = self.numbers(index)
-        remaining = BitMap() if self.bands else rows & dates.known
         if self.bands:
             yield from self.in_bands(dates, rows, [start for start in self.bands if start])
+        else:
+            yield from self._by_year(dates, rows)
+        yield Part({self.name: None}, rows - dates.known)
+
+    def _by_year(self, dates: Numbers, rows: BitMap) -> Iterator[Part]:
+        remaining = rows & dates.known
         while remaining:
             year = dates.lowest(remaining)[0] // _YEAR
             later = dates.between((year + 1) * _YEAR, None, remaining)
             yield Part({self.name: str(year)}, remaining - later, self.band_bounds(year, year + 1))
             remaining = later
-        yield Part({self.name: None}, rows - dates.known)
 
 
 class Founding(Date):
@@ -191,7 +195,8 @@ def _within(dates: Numbers, wanted: Period, rows: BitMap) -> Verdict:
     vague = BitMap()
     for edge in (edge for edge, verdict in verdicts.items() if not verdict):
         passing -= (its := dates.between(edge, edge, rows))
-        vague |= its if verdicts[edge] is None else BitMap()
+        if verdicts[edge] is None:
+            vague |= its
     return passing, vague
 
 

@@ -200,16 +200,12 @@ def own_column(index: Lookup, name: str, header: str) -> Field:
 def compared_as(index: Lookup, field: Field, operator: str, texts: Sequence[str]) -> Field:
     """An own column as the type that this comparison needs."""
     typed = field if isinstance(field, _Typed) else _most_used(index, field.name, field.label)
-    if operator in ("=", "~"):
-        with suppress(ValueError):
-            if (
-                operator == "="
-                and field is typed
-                and all(typed.parse(t) is not None for t in texts)
-            ):
-                return typed
-    elif typed.numbers(index).known:
+    if operator not in ("=", "~") and typed.numbers(index).known:
         return typed
+    if operator == "=" and field is typed:
+        with suppress(ValueError):
+            if all(typed.parse(text) is not None for text in texts):
+                return typed
     return OwnTexts(field.name, field.label)
 
 
