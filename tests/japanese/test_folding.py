@@ -16,7 +16,7 @@ texts = st.text(TRICKY, max_size=60) | st.text(max_size=60)
 @pytest.fixture(autouse=True, scope="module")
 def long_text_takes_the_fast_path():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(folding, "_WELL_READ", 0)
+        patch.setattr(folding, "_MIN_SEEN_FOR_PATTERN", 0)
         yield
 
 

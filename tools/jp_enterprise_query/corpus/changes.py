@@ -18,7 +18,7 @@ KIND_LABELS = labels(
 )
 KINDS = tuple(KIND_LABELS)
 
-Marks = dict[str, list[int]]  # by month: its file's size, and a checksum of that much's end
+Marks = dict[str, list[int]]  # by month: its file's size, and a checksum of its last bytes
 _MARKED_BYTES = 256
 
 _decode = json.JSONDecoder().decode
@@ -58,7 +58,7 @@ class ChangeLog:
         return {month: self._mark(month, size) for month, size in self._sizes().items()}
 
     def continues(self, marks: Marks) -> bool:
-        """Whether lines have only been added since these were taken."""
+        """Whether the log has only been appended to since the marks were taken."""
         sizes = self._sizes()
         return all(
             sizes.get(month, -1) >= size and self._mark(month, size) == [size, checksum]

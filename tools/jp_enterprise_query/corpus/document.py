@@ -41,7 +41,7 @@ class Document:
         return cls(values, provenance)
 
     def set(self, key: str, value: Value | None, origin: Origin) -> None:
-        """Store a value as an import's work."""
+        """Store or delete a value, and record that an import did so rather than a person."""
         if value is None:
             self.values.pop(key, None)
             self.provenance.forget(slot_of(key))
@@ -124,7 +124,7 @@ def render(document: Document) -> str:
 
 @lru_cache(maxsize=1024)
 def _fields_in_order(keys: tuple[str, ...]) -> tuple[list[str], bool]:
-    """Those of the front matter, and whether there are extras too."""
+    """The front matter's fields among these keys, and whether any key is an extra."""
     fields = [key for key in load_schema().front_matter if key in keys]
     return fields, any(key.startswith(EXTRA) for key in keys)
 

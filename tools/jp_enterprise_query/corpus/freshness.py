@@ -18,7 +18,7 @@ _MOST_NAMED = 10
 
 class SourceDates(NamedTuple):
     as_of: str  # from the data itself; blank if it has no date
-    imported: str  # last
+    imported: str  # the day of the latest import
     since: str = ""  # the day from which its changes are known, if that is known
     has_history: bool = False
     prefectures: Mapping[str, Sequence[str]] = MappingProxyType({})  # by the day that they reach
@@ -35,7 +35,7 @@ class SourceDates(NamedTuple):
     def __str__(self) -> str:
         if len(self.prefectures) > 1:
             return joined(
-                Message("{day} for {prefectures}", day=day, prefectures=_named(its))
+                Message("{day} for {prefectures}", day=day, prefectures=_list_prefectures(its))
                 for day, its in self.prefectures.items()
             )
         if self.as_of:
@@ -77,7 +77,7 @@ class Gap(NamedTuple):
         if len(days) > _MOST_NAMED:
             named = Message("{days} and earlier days", days=named)
         companies = (
-            Message("companies in {prefectures}", prefectures=_named(self.prefectures))
+            Message("companies in {prefectures}", prefectures=_list_prefectures(self.prefectures))
             if self.prefectures
             else Message("companies")
         )
@@ -97,7 +97,7 @@ class Freshness(NamedTuple):
 
     @classmethod
     def load(cls, state: Path, indexed: Mapping[str, str]) -> "Freshness":
-        """For the sources of an index, which itself has only the dates that the files hold."""
+        """The saved state of the `indexed` sources, else the dates that the index has for them."""
         sources = {
             name: SourceDates(date, "", "", True)
             if name == FORMAT_1_REGISTER
@@ -140,14 +140,14 @@ class Freshness(NamedTuple):
                 Message(
                     "This folder is limited to {prefectures}. Add another prefecture with `company "
                     "fetch --prefecture {prefecture}`.",
-                    prefectures=_named(self.limited_to),
+                    prefectures=_list_prefectures(self.limited_to),
                     prefecture=outside[0],
                 )
             )
         return notes
 
 
-def _named(prefectures: Sequence[str]) -> str:
+def _list_prefectures(prefectures: Sequence[str]) -> str:
     return (
         "、".join(prefectures)
         if len(prefectures) <= 5

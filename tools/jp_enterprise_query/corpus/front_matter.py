@@ -98,10 +98,10 @@ class _Handler(YAMLHandler):
         try:
             if _may_be_edited(fm):
                 fm = _LONG_KEY.sub(r"  ? \1\n  : ", fm)
-                text, comments = _made_safe(fm)
+                text, comments = _sanitize(fm)
             entries = _entries(yaml.compose(text, _Loader))
         except (yaml.YAMLError, RecursionError, TypeError, UnicodeError, OverflowError) as error:
-            raise _explained(fm, error) from None
+            raise _as_broken_file(fm, error) from None
         return {"all": FrontMatter(fm, entries, _by_key(comments, entries))}
 
 
@@ -134,7 +134,7 @@ def _may_be_edited(fm: str) -> bool:
     return len(fm) > 1000 or has_odd_line_end or bool(_MARK.search(fm))
 
 
-def _made_safe(fm: str) -> tuple[str, list[_Comment]]:
+def _sanitize(fm: str) -> tuple[str, list[_Comment]]:
     """Edited front matter as YAML that is within the limits, line for line, and its comments."""
     text = "\n".join(map(str.rstrip, fm.split("\n")))
     text = _BARE_TEXT.sub(lambda found: f"{found[1]} {_quoted(found[2])}", text)
@@ -146,11 +146,11 @@ def _made_safe(fm: str) -> tuple[str, list[_Comment]]:
             text.count("\n", 0, found.start()) + 1, Message("it has an invisible line break")
         )
     outline = _SIMPLE_ITEM.sub("", _SIMPLE_ENTRY.sub("k:", text))
-    return text, list(_survey(outline))
+    return text, list(_scan_outline(outline))
 
 
-def _survey(outline: str) -> Iterator[_Comment]:
-    """Hold the lines that are no plain `key: value` to the limits, and find their comments."""
+def _scan_outline(outline: str) -> Iterator[_Comment]:
+    """Check the size and nesting of all but plain `key: value` lines, and yield the comments."""
     if len(outline) > MAX_HAND_WRITTEN:
         line = outline.count("\n", 0, MAX_HAND_WRITTEN) + 1
         raise BrokenFile(line, Message("over {limit:,} characters of YAML", limit=MAX_HAND_WRITTEN))
@@ -183,7 +183,7 @@ def _by_key(comments: list[_Comment], entries: list[Entry]) -> dict[str, list[st
     return by_key
 
 
-def _explained(fm: str, error: Exception) -> BrokenFile:
+def _as_broken_file(fm: str, error: Exception) -> BrokenFile:
     for number, line in enumerate(fm.split("\n"), 1):
         if line[:1] not in " \t#-]}" and not re.match(rf"{_KEY}(?:\s|$)", line):
             return BrokenFile(

@@ -29,16 +29,16 @@ _PARTS = {
         "street",
     ),
 }
-_OF_AN_ADDRESS = ("address", "postal_code", "prefecture", "city", TOWN, STREET)
+_ADDRESS_FIELDS = ("address", "postal_code", "prefecture", "city", TOWN, STREET)
 # Where a header's note starts: 資本金(万円), 資本金_千円, 資本金千円, 従業員数※必須, 従業員数/単体.
 _NOTE = re.compile(rf"[(\[【<※*/_:\n]| ?(?:in |単位)?{UNIT}")
 # Notes that leave a header its meaning, unlike those of 従業員数(男性) and 住所(工場).
-_HARMLESS = re.compile(
+_HARMLESS_NOTE = re.compile(
     rf"(?:{UNIT}|[人名]|単位|必須|任意|13桁|西暦|和暦|本社|本店|単体|単独|合?計|全体"
     r"|(?:[0-9]|令和|平成)[0-9年月日末期./-]*(?:現在|時点)|of|in|[\W_])*"
 )
-_SECOND_BEST = re.compile(r"^billing|[(\[]?請求先[)\]]?")  # the only address that a CRM may have
-_RANK_OF_SECOND_BEST = 50
+_BILLING = re.compile(r"^billing|[(\[]?請求先[)\]]?")  # the only address that a CRM may have
+_BILLING_RANK = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +92,7 @@ class Headers(NamedTuple):  # a tuple, since it is hashed for every cell of a la
         return any(_key(header) == _key(named) for named, _ in self.mapped)
 
     def unmatched(self, written: Iterable[str]) -> list[str]:
-        """The headers that --map names and these are not."""
+        """The headers that --map names but that are not among `written`."""
         keys = {_key(header[:200]) for header in written} if self.mapped else set()
         return [named for named, _ in self.mapped if _key(named) not in keys]
 
@@ -102,9 +102,9 @@ def _column(headers: Headers, header: str) -> Column:
     header = header.strip()
     folded = fold_text(header[:200])
     field, rank = _named(headers).get(_key(header)) or _by_parts(folded) or (None, 0)
-    if not field and (plainer := _SECOND_BEST.sub("", folded)) != folded:
+    if not field and (plainer := _BILLING.sub("", folded)) != folded:
         part, _ = _aliases().get(_key(plainer), (None, 0))
-        field, rank = (part, _RANK_OF_SECOND_BEST) if part in _OF_AN_ADDRESS else (None, 0)
+        field, rank = (part, _BILLING_RANK) if part in _ADDRESS_FIELDS else (None, 0)
     unit = unit_in(folded) or (headers.capital_unit if field == CAPITAL else UNSTATED)
     return Column(header, field, unit, rank)
 
@@ -124,9 +124,9 @@ def _by_parts(folded: str) -> tuple[str, int] | None:
     for start in _NOTE.finditer(folded):
         found, note = _aliases().get(_key(folded[: start.start()])), folded[start.start() :]
         part = _aliases().get(_key(note))
-        if found and found[0] == "address" and part and part[0] in _OF_AN_ADDRESS:
+        if found and found[0] == "address" and part and part[0] in _ADDRESS_FIELDS:
             return part
-        if found and _HARMLESS.fullmatch(note) and not is_foreign_money(note):
+        if found and _HARMLESS_NOTE.fullmatch(note) and not is_foreign_money(note):
             return found if is_amount(found[0]) or not unit_in(note) else None
     return None
 

@@ -12,7 +12,7 @@ from jp_enterprise_query.japanese.municipalities import folder_name
 
 
 class Inventory:
-    """It keeps two bytes a company: enough to tell its folder without asking the disk 48 times."""
+    """A bitmap of hashed numbers for each folder, which saves trying all 48 on disk."""
 
     def __init__(self, loose: LooseFiles) -> None:
         self._loose = loose
@@ -21,7 +21,7 @@ class Inventory:
         for folder, names in loose.folders():
             if folder.rstrip("/") in self._maybe_in:
                 numbers = list(map(number_in_name, names))
-                self._maybe_in[folder.rstrip("/")].update([_short(n) for n in numbers if n])
+                self._maybe_in[folder.rstrip("/")].update([_bitmap_key(n) for n in numbers if n])
                 names = [name for name, number in zip(names, numbers, strict=True) if not number]
             for file in (folder + name for name in names):
                 if number := number_of(loose, file):
@@ -33,13 +33,13 @@ class Inventory:
 
     def may_have(self, number: str) -> bool:
         return number in self._strays or bool(
-            self._maybe_here and _short(number) in self._maybe_here
+            self._maybe_here and _bitmap_key(number) in self._maybe_here
         )
 
     def find(self, number: str, likely_prefecture: str | None = None) -> str | None:
-        if self._maybe_here and (short := _short(number)) in self._maybe_here:
+        if self._maybe_here and (key := _bitmap_key(number)) in self._maybe_here:
             for folder in (folder_name(likely_prefecture), *self._maybe_in):
-                if short in self._maybe_in[folder]:
+                if key in self._maybe_in[folder]:
                     file = f"{folder}/{number}.md"
                     if self._loose.exists(file):
                         return file
@@ -47,9 +47,9 @@ class Inventory:
         return stray if stray and self._loose.exists(stray) else None
 
     def add(self, number: str, file: str) -> None:
-        self._maybe_here.add(short := _short(number))
+        self._maybe_here.add(key := _bitmap_key(number))
         if (its := self._maybe_in.get(file.partition("/")[0])) is not None:
-            its.add(short)
+            its.add(key)
 
 
 def number_of(loose: LooseFiles, file: str) -> str | None:
@@ -59,5 +59,5 @@ def number_of(loose: LooseFiles, file: str) -> str | None:
     return None
 
 
-def _short(number: str) -> int:
+def _bitmap_key(number: str) -> int:
     return int(number) % 2**26  # a wider one would leave the bitmaps sparse, large and slow

@@ -38,8 +38,8 @@ class Origin(NamedTuple):
 
 @dataclass(slots=True)
 class Provenance:
-    sources: dict[str, str] = field(default_factory=dict)  # each one's date, else its import's
-    overruled: frozenset[str] = frozenset()  # another has since given another name or site
+    sources: dict[str, str] = field(default_factory=dict)  # data date, else import date
+    overruled: frozenset[str] = frozenset()  # sources whose name or address was since replaced
     origins: dict[str, Origin] = field(default_factory=dict)  # of the values, by slot
     checksums: dict[str, str] = field(default_factory=dict)  # likewise
     tags: dict[tuple[str, str], tuple[Origin, frozenset[str]]] = field(default_factory=dict)
@@ -94,7 +94,7 @@ class Provenance:
                     self.tags[key, origin.source] = origin, frozenset(tags)
 
     def read_format_1(self, line: str, fields: Iterable[str], values: Mapping[str, Value]) -> None:
-        """Its `imported` paired checksums of keys and values, and named no source. ValueError."""
+        """Format 1 paired checksums of keys and values, and named no source. Raises ValueError."""
         if not re.fullmatch(r"(?: *[0-9a-f]{12})* *", line):
             raise ValueError
         names = [name for name in self.sources if re.fullmatch(r'[^\s"\\]+', name)] or ["?"]
@@ -121,7 +121,7 @@ def checksum(value: Value) -> str:
 
 
 def checksums(values: Iterable[Value]) -> list[str]:
-    """The same for many values, in half the time."""
+    """`checksum` of each value, in half the time."""
     crcs = [zlib.crc32((v if type(v) is str else _text(v)).encode()) for v in values]
     return [digits[2:] for digits in struct.pack(f">{len(crcs)}I", *crcs).hex(" ", 4).split()]
 

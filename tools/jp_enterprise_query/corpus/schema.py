@@ -60,7 +60,7 @@ class Schema(Mapping[str, Field]):
         return sum(field.score for field in self.values() if field.name in known)
 
     def estimates(self, values: Mapping[str, Value], guess: Estimate | None) -> dict[str, Estimate]:
-        """None stands against a stated value."""
+        """The estimates of those fields that have no stated value."""
         found = {}
         for field in self.estimated:
             if field.key not in values and (estimate := field.estimate(values, guess)):

@@ -69,7 +69,7 @@ class Store:
             yield from (each for each in self.pack.stamps() if not find(each[0][NUMBER_SLICE]))
 
     def batch(self, numbers: Iterable[str]) -> AbstractContextManager[None]:
-        """Every write is made in one. Naming the companies beforehand speeds up reading them."""
+        """The context for every write. Naming the companies beforehand speeds up reading them."""
         return self.pack.batch(numbers) if self.pack else nullcontext()
 
     def _holder(self, file: str) -> LooseFiles | Pack:

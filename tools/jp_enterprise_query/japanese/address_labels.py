@@ -31,7 +31,7 @@ def without_preamble(written: str) -> tuple[str, str | None]:
 
 
 def without_postal_code(text: str) -> tuple[str, str | None]:
-    """The same, wherever the code stands. It is blanked out, so nothing else moves."""
+    """The text with spaces in place of a postal code anywhere in it, and that code."""
     if found := re.search(rf"(?<![\d-]){_POSTAL_CODE}", text):
         return text.replace(found[0], " " * len(found[0])), _digits(found)
     return text, None

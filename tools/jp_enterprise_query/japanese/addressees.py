@@ -19,17 +19,17 @@ _ASIDE = re.compile(r"\s*\(([^()]{2,})\)$")
 _FORMERLY = re.compile(r"^旧(?:社名|商号|称)?[\s:・]*")
 
 _OFFICE = r"(?:支店|支社|営業所|事業所|出張所|工場|本社|本店|本部|オフィス)"
-_UNIT = re.compile(
+_SUBUNIT = re.compile(
     rf"(?:{_OFFICE}|[部課室係]|センター|研究所|倉庫|経理|総務|人事|購買|広報|採用|担当者?"
     r"|(?:駅前?|[東西南北]口?|号|中央|モール|通り?)店)$"
     r"|^(?:代表|取締役|執行役員|専務|常務|理事|担当)|^.{0,4}[社会部課所店院室]長"
 )
-_AT_A_PLACE = re.compile(rf"(.+?)(?:{_OFFICE}|店)")
+_ENDS_IN_OFFICE = re.compile(rf"(.+?)(?:{_OFFICE}|店)")
 _AFTER_THE_FORM = re.compile(r"(.+?(?:(?:株式|有限|合同|合資|合名)会社|\([株有同資名]\)))(.+)")
 _REGIONS = "東北 関東 首都圏 北陸 中部 東海 関西 近畿 中国 四国 九州 東日本 西日本"
 
 _COMPANY_FORMS = ("株式会社", "有限会社", "合同会社", "合資会社", "合名会社", None)
-_BODY_ENDING = re.compile("会|学園|学院")  # where 医療法人杉風会すぎかぜ内科 may be cut
+_CORPORATION_ENDING = re.compile("会|学園|学院")  # where 医療法人杉風会すぎかぜ内科 may be cut
 _IN_ENGLISH = re.compile(r"(.*[^ -~]\)?) +[ -~]+[ ,](?:ltd|inc|corp|corporation|llc|k\.k)\.?")
 
 # Abbreviations that only people type. The index knows those that names are registered with.
@@ -45,13 +45,13 @@ _FORMS = {
 _IN_FULL = {"農協": "農業協同組合", "漁協": "漁業協同組合", "生協": "生活協同組合"}
 _IN_FULL |= {"信金": "信用金庫", "信組": "信用組合", "労金": "労働金庫", "健保": "健康保険組合"}
 _IN_FULL |= {"hd": "ホールディングス", "fg": "フィナンシャルグループ"}
-_CLIPPED = re.compile(rf"(?<![a-z])(?:{'|'.join(_IN_FULL)})(?=\s*(?:株式会社|\(株\))?$)")
+_ABBREVIATED = re.compile(rf"(?<![a-z])(?:{'|'.join(_IN_FULL)})(?=\s*(?:株式会社|\(株\))?$)")
 _INITIALS = {"ja": "{}農業協同組合", "jf": "{}漁業協同組合", "npo": "特定非営利活動法人{}"}
 _WITH_INITIALS = re.compile(rf"({'|'.join(_INITIALS)})(?![a-z])(.+)")
-_IN_LATIN = str.maketrans("авекмнорстх", "abekmhopctx")  # Cyrillic, which an IME offers beside them
+_CYRILLIC_TO_LATIN = str.maketrans("авекмнорстх", "abekmhopctx")  # an IME offers both
 
 # What a list says in place of a name. Some are also names: 株式会社ナシ.
-_NO_NAMES = re.compile(
+_PLACEHOLDERS = re.compile(
     r"個人(?:事業主?|客|のお客)?|一般|自営業?|フリーランス|無職|学生|不明|不詳|未定|未入力|非公開|匿名"
     r"|(?:該当|特に)?(?:なし|無し?|ナシ)|同上|その他|na|none|null|unknown|"
 )
@@ -64,22 +64,22 @@ def addressee(written: str) -> str:
     if short := next(filter(name.startswith, _FORMS), None):
         name = _FORMS[short] + name.removeprefix(short)
     parsed = parse_name(name)
-    is_name = parsed.core if parsed.legal_form else not _NO_NAMES.fullmatch(parsed.core)
+    is_name = parsed.core if parsed.legal_form else not _PLACEHOLDERS.fullmatch(parsed.core)
     return name if is_name else ""
 
 
 def other_names(name: str) -> list[str]:
     """What an addressee may be without its code, branch or aside, or spelt out. Likeliest first."""
     names = [name, *_without_code(name)]
-    for change in (_around_aside, _without_units, _spelt_out):
+    for change in (_around_aside, _without_subunits, _spelt_out):
         names += [changed for each in names for changed in change(each)]
     return [each for each in dict.fromkeys(map(addressee, names[1:])) if each not in ("", name)]
 
 
 def names_a_branch(name: str) -> bool:
     """株式会社青葉 大阪支店, whose address is not the registered one."""
-    is_office = _AT_A_PLACE.fullmatch(name) and not name.endswith(("本社", "本店"))
-    return bool(is_office and _without_units(name))
+    is_office = _ENDS_IN_OFFICE.fullmatch(name) and not name.endswith(("本社", "本店"))
+    return bool(is_office and _without_subunits(name))
 
 
 def _without_code(name: str) -> Iterator[str]:
@@ -98,31 +98,31 @@ def _around_aside(name: str) -> Iterator[str]:
 
 
 def _spelt_out(name: str) -> Iterator[str]:
-    yield name.translate(_IN_LATIN)
-    yield _CLIPPED.sub(lambda found: _IN_FULL[found[0]], name)
+    yield name.translate(_CYRILLIC_TO_LATIN)
+    yield _ABBREVIATED.sub(lambda found: _IN_FULL[found[0]], name)
     if (found := _WITH_INITIALS.fullmatch(name)) and not parse_name(name).legal_form:
         yield _INITIALS[found[1]].format(found[2])
 
 
-def _without_units(name: str) -> list[str]:
-    """Only what is plainly a unit is cut, so 青葉ホールディングス大阪支店 never becomes 青葉."""
+def _without_subunits(name: str) -> list[str]:
+    """Only what is plainly a subunit is cut: 青葉ホールディングス大阪支店 never becomes 青葉."""
     words, parsed = name.replace("/", " ").split(), parse_name(name)
     # Whatever follows a 医療法人's or 学校法人's name is something that it runs.
     runs_places = parsed.form_first and parsed.legal_form not in _COMPANY_FORMS
-    cuts = [n for n in range(len(words) - 1, 0, -1) if runs_places or _is_unit(words[n])]
+    cuts = [n for n in range(len(words) - 1, 0, -1) if runs_places or _is_subunit(words[n])]
     names = [" ".join(words[:n]) for n in cuts]
     if runs_places:
-        names += [name[: end.end()] for end in _BODY_ENDING.finditer(name)][::-1]
+        names += [name[: end.end()] for end in _CORPORATION_ENDING.finditer(name)][::-1]
     if found := _IN_ENGLISH.fullmatch(name):
         names.append(found[1])
-    if (found := _AFTER_THE_FORM.fullmatch(name)) and _is_unit(found[2].split()[-1]):
+    if (found := _AFTER_THE_FORM.fullmatch(name)) and _is_subunit(found[2].split()[-1]):
         names.append(found[1])
     return names + [shorter for each in (name, *names) for shorter in _before_place(each)]
 
 
-def _is_unit(word: str) -> bool:
+def _is_subunit(word: str) -> bool:
     """A branch, a department, a shop or a person."""
-    if _UNIT.search(word) or _before_place(word) == [""]:
+    if _SUBUNIT.search(word) or _before_place(word) == [""]:
         return True
     *before, last = read_entries(word.removesuffix("さん") or word)
     if last.text == "店":  # イオン高松店, unlike 工務店
@@ -132,7 +132,7 @@ def _is_unit(word: str) -> bool:
 
 def _before_place(name: str) -> list[str]:
     """株式会社青葉大阪支店 and 株式会社青葉本社 are both 株式会社青葉."""
-    if not (found := _AT_A_PLACE.fullmatch(name)):
+    if not (found := _ENDS_IN_OFFICE.fullmatch(name)):
         return []
     stem = found[1]
     names = [stem[:-n] for n in range(2, min(len(stem), 8) + 1) if stem[-n:] in _places()]

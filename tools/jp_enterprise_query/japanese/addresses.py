@@ -28,9 +28,9 @@ class Address(NamedTuple):
     postal_code: str | None  # seven digits
 
 
-class _Named(NamedTuple):
+class _Candidate(NamedTuple):
     area: Area
-    is_former: bool = False  # the name was that of a municipality which it took in
+    is_former: bool = False  # named by a municipality that was merged into it
 
 
 def parse_address(written: str, prefecture_hint: str | None = None) -> Address:
@@ -52,7 +52,7 @@ def parse_address(written: str, prefecture_hint: str | None = None) -> Address:
 
 
 def address_key(written: str, prefecture_hint: str | None = None) -> tuple[str | None, str]:
-    """The same for two spellings of one site, whatever the building or floor."""
+    """A key that two spellings of one site share, whatever the building or floor."""
     address = parse_address(written, prefecture_hint)
     return address.city, street_key(address.rest)
 
@@ -66,11 +66,11 @@ def _parse_untidy(written: str, hint: str | None) -> Address:
         areas, rest = find_places(text)
         if areas and not areas[0].name:
             return Address(areas[0].prefecture, None, rest, postal_code)
-        named = [_Named(area) for area in areas]
+        named = [_Candidate(area) for area in areas]
     if not named:
         return Address(prefecture or hint, None, after, postal_code)
 
-    areas = _narrowed(named, rest, postal_code, hint)
+    areas = _disambiguate(named, rest, postal_code, hint)
     if len(areas) == 1:
         return Address(areas[0].prefecture, areas[0].city, rest, postal_code)
     prefectures, parents = {area.prefecture for area in areas}, {area.parent for area in areas}
@@ -82,7 +82,7 @@ def _parse_untidy(written: str, hint: str | None) -> Address:
     return Address(prefectures.pop(), None, after, postal_code)
 
 
-def _read_in_order(text: str, hint: str | None) -> tuple[str | None, str, list[_Named], str]:
+def _read_in_order(text: str, hint: str | None) -> tuple[str | None, str, list[_Candidate], str]:
     """The prefecture and what follows it; then the municipalities, and what follows them."""
     prefecture, after = _split_prefecture(text)
     named, rest = _longest_match(after, prefecture)
@@ -126,9 +126,9 @@ def _split_prefecture(text: str, *, bare: bool = False) -> tuple[str | None, str
     return None, text
 
 
-def _longest_match(text: str, prefecture: str | None) -> tuple[list[_Named], str]:
+def _longest_match(text: str, prefecture: str | None) -> tuple[list[_Candidate], str]:
     """The municipalities with the longest name that starts the text, and what follows it."""
-    head, by_key = place_key(text[:_HEAD]), _named_by_key()
+    head, by_key = place_key(text[:_HEAD]), _candidates_by_key()
     for length in range(len(head), 1, -1):
         if namesakes := by_key.get(head[:length]):
             named = [each for each in namesakes if prefecture in (None, each.area.prefecture)]
@@ -145,10 +145,10 @@ def _after(key: str, text: str) -> str:
     return text[length:].lstrip(GAP)
 
 
-def _narrowed(
-    named: list[_Named], rest: str, postal_code: str | None, hint: str | None
+def _disambiguate(
+    named: list[_Candidate], rest: str, postal_code: str | None, hint: str | None
 ) -> list[Area]:
-    """Those of some namesakes that the evidence leaves, taking the strongest evidence first."""
+    """Choose among areas of one name: by postal code, then the hint, then the town."""
     if postal_code:
         named = [n for n in named if postal_code[:3] in n.area.postal_prefixes] or named
     named = [n for n in named if n.area.prefecture == hint] or named
@@ -168,7 +168,7 @@ def _prefecture_keys(bare: bool) -> dict[str, str]:
 
 
 @cache
-def _current_by_key() -> dict[str, list[_Named]]:
+def _current_by_key() -> dict[str, list[_Candidate]]:
     """Each municipality under its names, with and without its county or city."""
     parents = {area.name: area.written_keys for area in all_areas()}
     by_key = defaultdict(list)
@@ -178,18 +178,18 @@ def _current_by_key() -> dict[str, list[_Named]]:
             if area.parent.endswith("市"):
                 starts.append(starts[1][:-1])  # 横浜西区
             for start, key in product(starts, area.written_keys):
-                by_key[start + key].append(_Named(area))
+                by_key[start + key].append(_Candidate(area))
     return dict(by_key)
 
 
 @cache
-def _named_by_key() -> dict[str, list[_Named]]:
-    """The same, and under each former name too."""
+def _candidates_by_key() -> dict[str, list[_Candidate]]:
+    """Each municipality under its current and former names."""
     by_key = dict(_current_by_key())
     areas = {(area.prefecture, area.city): area for area in all_areas()}
     for (prefecture, former), cities in successors().items():
         for key in {place_key(former), place_key(without_county(former))}:
-            named = [_Named(areas[prefecture, city], is_former=True) for city in cities]
+            named = [_Candidate(areas[prefecture, city], is_former=True) for city in cities]
             by_key[key] = by_key.get(key, []) + named
     return by_key
 

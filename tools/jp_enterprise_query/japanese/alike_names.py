@@ -26,13 +26,14 @@ _SAME = dict(
 _PLAIN = str.maketrans(_READ_ALOUD | _SAME)
 _SHORTER = {"ホールディングス": "hd", "ホールディング": "hd", "エッチ": "エイチ"}
 
-_LOST = re.compile("[_〓?]+")  # a kanji that Shift_JIS lacks
-_ANY = "□"
-_A_SLIP, _LONG = re.compile("[a-zぁ-ゖァ-ヺー]"), 6
+_LOST_KANJI = re.compile("[_〓?]+")  # a kanji that Shift_JIS lacks
+_WILDCARD = "□"
+_KANA_OR_LETTER = re.compile("[a-zぁ-ゖァ-ヺー]")
+_MIN_LENGTH_FOR_TYPO = 6
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _DIGITS = re.compile("[0-9]+")
 _JOINING_GA = re.compile("(?<=[一-鿿])[ガカ](?=[一-鿿])")  # 緑が丘 and 緑ヶ丘
-_ONE_FOR_A_BAR = re.compile("(?<=[ァ-ヺ]{2})一")  # センタ一
+_KANJI_ONE_FOR_LONG_VOWEL = re.compile("(?<=[ァ-ヺ]{2})一")  # センタ一
 _LONG_VOWEL = re.compile(
     "ー|(?<=[エケセテネヘメレゲゼデベペ])イ|(?<=[オコソトノホモヨロゴゾドボポ])ウ"
 )
@@ -41,10 +42,10 @@ _LONG_VOWEL = re.compile(
 def are_alike(a: str, b: str) -> bool:
     """MKT and エム・ケー・ティー, 第1 and 第一, メイプル and メープル; not 第一 and 第二."""
     ours, theirs = _spelling(a), _spelling(b)
-    if _ANY not in ours + theirs or len(ours) != len(theirs) or len(ours) < 3:
+    if _WILDCARD not in ours + theirs or len(ours) != len(theirs) or len(ours) < 3:
         return bool(ours) and ours == theirs
     differing = [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]]
-    return len(differing) <= 1 and all(_ANY in pair for pair in differing)
+    return len(differing) <= 1 and all(_WILDCARD in pair for pair in differing)
 
 
 def shortens(short: str, long: str) -> bool:
@@ -62,20 +63,21 @@ def shortens(short: str, long: str) -> bool:
 def is_mistyped(a: str, b: str) -> bool:
     """One kana or letter added, lost or changed in a long name. Another kanji is another name."""
     ours, theirs = parse_name(a).core, parse_name(b).core
-    if min(len(ours), len(theirs)) < _LONG or abs(len(ours) - len(theirs)) > 1:
+    if min(len(ours), len(theirs)) < _MIN_LENGTH_FOR_TYPO or abs(len(ours) - len(theirs)) > 1:
         return False
-    return not _without_one(ours).isdisjoint(_without_one(theirs))
+    return not _single_deletions(ours).isdisjoint(_single_deletions(theirs))
 
 
-def _without_one(name: str) -> set[str]:
-    return {name, *(name[: slip.start()] + name[slip.end() :] for slip in _A_SLIP.finditer(name))}
+def _single_deletions(name: str) -> set[str]:
+    positions = (found.start() for found in _KANA_OR_LETTER.finditer(name))
+    return {name, *(name[:at] + name[at + 1 :] for at in positions)}
 
 
 @lru_cache(maxsize=4096)
 def _spelling(name: str) -> str:
-    text = without_repeat_marks(parse_name(_LOST.sub(_ANY, fold_text(name))).core)
+    text = without_repeat_marks(parse_name(_LOST_KANJI.sub(_WILDCARD, fold_text(name))).core)
     text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
-    text = _ONE_FOR_A_BAR.sub("ー", text)
+    text = _KANJI_ONE_FOR_LONG_VOWEL.sub("ー", text)
     text = to_katakana(_DIGITS.sub(lambda digits: in_kanji(digits[0]), text))
     for word, shorter in _SHORTER.items():
         text = text.replace(word, shorter)

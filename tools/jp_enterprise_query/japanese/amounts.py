@@ -21,7 +21,7 @@ _FORMAL = dict(
         strict=True,
     )
 )
-_EVERYDAY = str.maketrans(_FORMAL)
+_FORMAL_TO_PLAIN = str.maketrans(_FORMAL)
 _DIGITS = str.maketrans("〇一二三四五六七八九", "0123456789")
 _MYRIADS = (("兆", 10**12), ("億", 10**8), ("万", 10**4))
 _PLACES = (("千", 1000), ("百", 100), ("十", 10))
@@ -120,21 +120,21 @@ def read_yen(text: str, unit: int = 1) -> int:
         raise ValueError(Message("a range, not one figure"))
 
     if found["yen"]:
-        return _as_written(figure)
+        return _figure_value(figure)
     if any(re.search(_FOREIGN, note) for note in notes):
         raise ValueError(Message("not in yen"))
     if re.search("[兆億][^万億]+$", figure):
         # 1億5000 is usually short for 1億5000万.
         raise ValueError(Message("the last part has no unit"))
     if re.search("[万億兆]", figure):
-        return _as_written(figure)
+        return _figure_value(figure)
     if any(re.match("100万|10億", note) for note in notes):
         # 1000000(100万円) may only repeat the figure.
         raise ValueError(Message("the unit is unclear"))
     unit = next(filter(None, map(read_unit, notes)), 1 if found["sign"] else unit)
     if unit != 1 and re.search("[十百千]", figure):
         raise ValueError(Message("the unit is unclear"))  # 5千 under 万円 is 5,000 yen or 5,000万
-    return _as_written(figure, unit)
+    return _figure_value(figure, unit)
 
 
 def read_count(text: str) -> int:
@@ -156,7 +156,7 @@ def read_count(text: str) -> int:
             f"(?:{_SOME_STAFF})[^0-9]{{0,9}}[0-9]+[名人]", note
         ):
             raise ValueError(Message("more than one figure"))
-    return _as_written(_figure(found))
+    return _figure_value(_figure(found))
 
 
 def read_unit(text: str) -> int | None:
@@ -207,7 +207,7 @@ def split_notes(folded: str) -> tuple[str, list[str]]:
 
 def read_numeral(text: str) -> int:
     """A whole number in Arabic or kanji numerals: 27, 二十七, 二〇一五."""
-    return int(text) if _is_plain(text) else _whole(_value(text.translate(_EVERYDAY)))
+    return int(text) if _is_plain(text) else _whole(_value(text.translate(_FORMAL_TO_PLAIN)))
 
 
 def _is_plain(text: str) -> bool:
@@ -222,7 +222,7 @@ def _without_remarks(text: str) -> tuple[str, list[str]]:
 
 
 def _figure(found: re.Match[str]) -> str:
-    return found["figure"].strip().translate(_EVERYDAY)
+    return found["figure"].strip().translate(_FORMAL_TO_PLAIN)
 
 
 def _refusal(body: str) -> str:
@@ -260,7 +260,7 @@ def _sum_of_parts(figure: str, units: tuple[tuple[str, int], ...]) -> Decimal:
     return Decimal(figure.replace(",", ""))
 
 
-def _as_written(figure: str, unit: int = 1) -> int:
+def _figure_value(figure: str, unit: int = 1) -> int:
     pointed = r"(?<![0-9,])[1-9][0-9]{0,2}\.([0-9]{3})(?![0-9e]) ?([億兆]?)"
     for decimals, mark in re.findall(pointed, figure.translate(_DIGITS)):
         # 1,234万 and 1,234百万 are everyday figures. 1,234億 is rare enough for 1.234億 to be a

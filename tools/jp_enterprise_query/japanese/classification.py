@@ -33,7 +33,7 @@ class Span(NamedTuple):
         return " ".join([*self.codes, *(f"-{code}" for code in self.but)])
 
     def holds(self, other: "Span") -> bool | None:
-        """None where the other is wider, so that a company in it may or may not be in this."""
+        """Whether `other` lies within this. None if it only overlaps, so that it is unknown."""
         if all(
             code.startswith(self.codes) and not code.startswith(self.but) for code in other.codes
         ):
@@ -88,7 +88,7 @@ def mentioning(word: str) -> Span:
         return Span()
     if key.isascii():
         pattern = re.compile(rf"\b{re.escape(fold_text(word).strip())}\b")
-        names = re.sub(_ASIDE, "", _column(True)).lower().split("\n")
+        names = re.sub(_ASIDE, "", _all_names(True)).lower().split("\n")
         found = [code for code, name in zip(_names(), names, strict=True) if pattern.search(name)]
     else:
         found = [code for code, name in _plain_keys(False) if key in name]
@@ -115,30 +115,30 @@ def _keys_of(code: str) -> set[str]:
 
 
 def _key(text: str) -> str:
-    return _bare(fold_text(text).replace("\n", ""))
+    return _normalize(fold_text(text).replace("\n", ""))
 
 
-def _bare(text: str) -> str:
-    """The table needs no more folding than this, which is done to a whole column at once."""
+def _normalize(text: str) -> str:
+    """Enough folding for the table's names. It keeps line ends, to fold them all at once."""
     text = fold_kana(to_katakana(text)).lower().replace(" & ", " and ")
     return re.sub(r"[^\w\n]|[_ー]", "", text)
 
 
-def _column(in_english: bool) -> str:
+def _all_names(in_english: bool) -> str:
     return "\n".join(names[in_english] for names in _names().values())
 
 
 @cache
 def _plain_keys(in_english: bool) -> list[tuple[str, str]]:
     """Each code, with the key of its name less the asides."""
-    keys = _bare(re.sub(_ASIDE, "", _column(in_english))).split("\n")
+    keys = _normalize(re.sub(_ASIDE, "", _all_names(in_english))).split("\n")
     return list(zip(_names(), keys, strict=True))
 
 
 @cache
 def _by_key(in_english: bool) -> dict[str, list[str]]:
     codes: dict[str, list[str]] = {}
-    whole = _bare(_column(in_english)).split("\n")
+    whole = _normalize(_all_names(in_english)).split("\n")
     for (code, plain), key in zip(_plain_keys(in_english), whole, strict=True):
         for each in {plain, key}:
             codes.setdefault(each, []).append(code)

@@ -26,9 +26,9 @@ _UNUSUAL = (
     r"\x00-\x09\x0b-\x1fA-Z\x7f-\u3000\u3003-\u3040\u3097-\u30a0\u30ff-\u4dff\ua000-\U0010ffff"
 )
 
-# A name is done sooner character by character. So is all of a search's text, since the pattern
-# takes long to compile: it is used once this many different characters have been seen.
-_SHORT, _WELL_READ = 40, 1500
+_SHORT = 40  # characters; `str.translate` is faster than the pattern for so short a text
+# The pattern is slow to compile, so a process uses it only after this many different characters.
+_MIN_SEEN_FOR_PATTERN = 1500
 
 # Each pattern starts with its literal, which the regex engine finds fastest.
 # サ-バ- is サーバー, but the dash of ハイツ-101 is a dash.
@@ -53,13 +53,13 @@ _V_SOUNDS = (
 
 
 def fold(text: str) -> str:
-    """Both halves, for text that does not go through MeCab."""
+    """`fold_text` and `fold_kana`, for text that does not go through MeCab."""
     return fold_kana(fold_text(text))
 
 
 def fold_text(text: str) -> str:
     """Fold width, case, dashes, quotes and variant kanji, and clear out what is invisible."""
-    if len(text) <= _SHORT or len(_FOLDED) < _WELL_READ:
+    if len(text) <= _SHORT or len(_FOLDED) < _MIN_SEEN_FOR_PATTERN:
         text = text.translate(_FOLDED)
     else:
         # Few characters of prose change, so touching only those beats NFKC several times over.

@@ -35,7 +35,7 @@ def number_in(text: str) -> str | None:
 
 def check_digit(base12: str) -> int:
     """The digit that goes before these twelve, by the National Tax Agency's formula."""
-    # Summing bytes is quicker than converting each digit. The 18 zeros' 48s are a multiple of 9.
+    # Summing bytes is quicker than converting each digit. Their offset, 18 × 48, is 0 modulo 9.
     digits = base12.encode("ascii")
     return 9 - (2 * sum(digits[::2]) + sum(digits[1::2])) % 9
 

@@ -10,7 +10,7 @@ from jp_enterprise_query.japanese.industry_groups import group_holding, group_na
 
 # gBizINFO's E:製造業-09:食料品製造業-091:, of which しょくばらぼ gives the first step.
 _PATH = r"(?s)[A-T](?:\d{2,4}|[:：].*|-\d\d(?:[:：-].*)?)?"
-# A value that ends so is in that group, whatever it makes or sells.
+# A value with one of these endings is in that group, whatever it makes or sells.
 _ENDINGS = {
     "製造": "製造業",
     "メーカー": "製造業",
@@ -47,7 +47,7 @@ def is_coded(value: str) -> bool:
 
 @lru_cache(maxsize=20_000)
 def stated_spans(value: str) -> tuple[Span, ...]:
-    """The classes of each business that a value names, the first first. None of one's own terms."""
+    """The classes of each business that a value names, in order. Empty for a user's own term."""
     if not value:
         return ()
     if is_coded(value):
@@ -59,7 +59,7 @@ def stated_spans(value: str) -> tuple[Span, ...]:
 
 
 def spans_of_a_code(value: str) -> tuple[Span, ...]:
-    """The same for a cell that is known to hold a class, and so may have its digits alone."""
+    """Like `stated_spans`, for a cell that is known to hold a class and so may be bare digits."""
     if value.isdecimal() and classification.read_code(f"0{value}"):
         return ()  # a spreadsheet makes 611 of 0611, which is another class
     code = classification.read_code(value)
@@ -91,13 +91,13 @@ def _by_ending(value: str) -> Span | None:
 
 
 def suggested_by(text: str) -> Span | None:
-    """The class that a company whose name ended so would be estimated to be in."""
+    """The class that would be estimated for a company whose name ended in this text."""
     from jp_enterprise_query.japanese.trade_words import span_of_a_trade
 
     return span_of_a_trade(text[-200:])
 
 
 def as_request(span: Span) -> str:
-    """What --industry takes for it."""
+    """The value of --industry that selects this span."""
     group = group_of(span) if len(span.codes) > 1 or span.but else None
     return group.names[0] if group else span.code

@@ -24,7 +24,7 @@ def group_named(text: str) -> Group | None:
 
 
 def group_holding(value: str) -> Group | None:
-    """The narrowest that has this whole value as a member. Those stand lower in the table."""
+    """The narrowest group with this whole value as a member. Narrower ones come later."""
     key = _key(value)
     for group in reversed(_groups().values()):
         if any(_key(each) == key for each in group.members if "*" not in each and each[0] != "@"):

@@ -193,7 +193,7 @@ def _spellings() -> dict[str, str]:
 
 @cache
 def _forms_by_edge() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-    """Those that may start a name by their first two characters, and end one by their last two."""
+    """The spellings that may start a name and may end one, keyed by the outer two characters."""
     starting: dict[str, list[str]] = {}
     ending: dict[str, list[str]] = {}
     for way in sorted(_spellings(), key=len, reverse=True):

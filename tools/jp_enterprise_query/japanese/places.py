@@ -62,7 +62,7 @@ def resolve_location(text: str) -> tuple[Place, ...]:
         places = _resolve(next(stems, ""))
         places = () if places and places[0].street else places
     if not places:
-        raise BadRequest(_former(text) or _unknown(text))
+        raise BadRequest(_former_place_message(text) or _unknown_place_message(text))
     if places[0].street in _VAGUE:
         raise BadRequest(
             "The location {text!r} has no border. Name each city or prefecture.", text=text
@@ -124,7 +124,7 @@ def _places_in(members: list[str]) -> tuple[Place, ...]:
 
 
 def _by_name(text: str) -> tuple[Place, ...]:
-    for wording in _wordings(text):
+    for wording in _word_orders(text):
         readings = list(_readings(place_key(wording), within=None))
         if not readings:
             continue
@@ -142,7 +142,7 @@ def _by_name(text: str) -> tuple[Place, ...]:
     return ()
 
 
-def _wordings(text: str) -> list[str]:
+def _word_orders(text: str) -> list[str]:
     """The text without a postal code; then reversed, for "Nishi-ku, Yokohama, Japan"."""
     if text[:1] == "〒" or text[:3].isdecimal():
         text = text.lstrip("〒 \u3000-‐−－ー0123456789０１２３４５６７８９")
@@ -219,8 +219,8 @@ def _place(area: Area, street: str = "") -> Place:
     return Place(area.prefecture, area.city or None, street)
 
 
-def _former(text: str) -> str:
-    """Its successor is mostly larger, so it is named and not searched."""
+def _former_place_message(text: str) -> str:
+    """A merged municipality is refused, because its successor usually covers more land."""
     now = [
         prefecture + city
         for (prefecture, former), cities in successors().items()
@@ -234,7 +234,7 @@ def _former(text: str) -> str:
     )
 
 
-def _unknown(text: str) -> str:
+def _unknown_place_message(text: str) -> str:
     from difflib import get_close_matches
 
     key = place_key(text)

@@ -15,7 +15,7 @@ from jp_enterprise_query.japanese.industry_groups import group_named
 from jp_enterprise_query.japanese.municipalities import PREFECTURES
 from jp_enterprise_query.japanese.names import parse_name
 
-_NOTHING = "-"  # the code of a word that misleads
+_MISLEADING = "-"  # the code of a word that misleads
 _SMALL_FORMS = ("有限会社", "合同会社")
 _ONE_PURPOSE_FORMS = ("特定非営利活動法人", "一般社団法人", "合同会社")
 _SHORT = 3  # kana or letters; such a word is found by chance in others, as ビル is in アズビル
@@ -35,7 +35,7 @@ class _Word(NamedTuple):
 
 
 _Endings = dict[str, list[tuple[str, _Word]]]
-_TAIL = _Word(Span(), "")
+_TAIL = _Word(Span(), "")  # an ending to skip, such as 工業 or a prefecture
 
 
 def guess_industry(
@@ -67,11 +67,11 @@ def _is_finer(span: Span, other: Span) -> bool:
 
 @lru_cache(maxsize=256)
 def _endings_for(legal_form: str, is_young: bool) -> _Endings:
-    return _endings(*_places(legal_form, is_young))
+    return _endings(*_extra_positions(legal_form, is_young))
 
 
-def _places(legal_form: str, is_young: bool) -> tuple[str, ...]:
-    """The endings that hold for this kind of company only."""
+def _extra_positions(legal_form: str, is_young: bool) -> tuple[str, ...]:
+    """The positions (the table's first column) whose words suit only this kind of company."""
     if not legal_form:
         return "formless", "body"
     if legal_form in _SMALL_FORMS:
@@ -107,8 +107,8 @@ def _is_inside_a_word(key: str, before: str) -> bool:
 
 
 @cache
-def _words(place: str) -> dict[str, _Word]:
-    rows = (row for row in bundled_table("industry_words.tsv") if row[0] == place)
+def _words(position: str) -> dict[str, _Word]:
+    rows = (row for row in bundled_table("industry_words.tsv") if row[0] == position)
     return {
         fold(word): _Word(_span(code), word) for _, code, words in rows for word in words.split()
     }
@@ -116,18 +116,18 @@ def _words(place: str) -> dict[str, _Word]:
 
 @cache
 def _span(code: str) -> Span:
-    if code == _NOTHING:
+    if code == _MISLEADING:
         return Span()
     return group.span if not code.isascii() and (group := group_named(code)) else Span((code,))
 
 
 @cache
-def _endings(*more_places: str) -> _Endings:
-    """By their last two letters, or their only one, the longest first."""
+def _endings(*extra_positions: str) -> _Endings:
+    """The words that may end a name, keyed by their last two characters, longest first."""
     prefectures = (each for name in PREFECTURES for each in (name, re.sub("[都府県]$", "", name)))
     words = dict.fromkeys([*_words("tail"), *prefectures], _TAIL)
-    for place in ("end", *more_places):
-        words |= _words(place)
+    for position in ("end", *extra_positions):
+        words |= _words(position)
     endings: _Endings = {}
     for key in sorted(words, key=len, reverse=True):
         endings.setdefault(key[-2:], []).append((key, words[key]))
@@ -137,5 +137,5 @@ def _endings(*more_places: str) -> _Endings:
 
 
 @cache
-def _pattern(place: str) -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, sorted(_words(place), key=len, reverse=True))))
+def _pattern(position: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted(_words(position), key=len, reverse=True))))

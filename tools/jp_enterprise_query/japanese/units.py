@@ -12,7 +12,7 @@ UNIT = (
     r"|(?<![a-z])(?:thousand|[mb]illion|(?:hyaku)?man|oku|jpy|yen)s?(?:yen)?(?![a-z]))"
 )
 
-_STEEPEST_FALL = 500
+_MAX_SHRINK_FACTOR = 500
 
 
 def unit_in(header: str) -> int | None:
@@ -49,5 +49,5 @@ def are_too_small_for_yen(figures: list[int], usually_above: int) -> bool:
 
 
 def is_too_small_beside(figure: int, known: int, usually_above: int) -> bool:
-    """Whether a bare figure is more likely the known amount in another unit than its successor."""
-    return figure < usually_above <= known or figure * _STEEPEST_FALL < known
+    """Whether a bare figure is more likely the known amount in a larger unit than a new amount."""
+    return figure < usually_above <= known or figure * _MAX_SHRINK_FACTOR < known

@@ -33,7 +33,7 @@ _LOANWORD_SOUNDS = {
 }
 
 
-class Known(Protocol):
+class Vocabulary(Protocol):
     """The words of an index, folded."""
 
     def holding(self, texts: set[str]) -> set[str]: ...
@@ -52,16 +52,16 @@ class Variant(NamedTuple):
         return all(mark in spaced for mark in self.marks)
 
 
-def variants(term: str, known: Known) -> list[Variant]:
+def variants(term: str, vocabulary: Vocabulary) -> list[Variant]:
     words = _words(fold_text(term).replace("・", " "))
     proposed = [_proposed(word) for word in words]
-    held = known.holding({fold_kana(text) for texts in proposed for text in texts})
+    held = vocabulary.holding({fold_kana(text) for texts in proposed for text in texts})
     found = [Variant("")]
     for at, word in enumerate(words):
         others = [
             *_confirmed(word, [t for t in proposed[at] if fold_kana(t) in held], len(words) > 1),
             *_in_other_numerals(words, at),
-            *map(Variant, _in_other_letters(words, at, known)),
+            *map(Variant, _in_other_letters(words, at, vocabulary)),
         ]
         options = [Variant(word.text), *(other._replace(changes=1) for other in others)]
         found = [
@@ -183,7 +183,7 @@ def _in_other_numerals(words: Sequence[Entry], at: int) -> Iterator[Variant]:
         yield other
 
 
-def _in_other_letters(words: Sequence[Entry], at: int, known: Known) -> Iterator[str]:
+def _in_other_letters(words: Sequence[Entry], at: int, vocabulary: Vocabulary) -> Iterator[str]:
     """With or without a hyphen or accents: Wi-Fi, e-スポーツ, Café."""
     text, before = words[at].text, words[at - 1].text if at else ""
     if text == "-" and at + 1 < len(words) and _may_have_a_hyphen(before, words[at + 1].text):
@@ -194,8 +194,8 @@ def _in_other_letters(words: Sequence[Entry], at: int, known: Known) -> Iterator
         plain = "".join(
             c for c in unicodedata.normalize("NFD", text) if not unicodedata.combining(c)
         )
-        yield from sorted({plain, *known.with_accents(plain)} - {text})
-        yield from known.with_a_hyphen(text)
+        yield from sorted({plain, *vocabulary.with_accents(plain)} - {text})
+        yield from vocabulary.with_a_hyphen(text)
 
 
 def _may_have_a_hyphen(before: str, after: str) -> bool:

@@ -27,7 +27,7 @@ _LONGEST = 300
 
 
 def own_website(written: str) -> str | None:
-    """A website from a form that also gets mail addresses, job boards and slips: `http:www.`."""
+    """A website from a form that also gets mail addresses, job boards and typos: `http:www.`."""
     text = unicodedata.normalize("NFKC", written[:_LONGEST]).strip()
     text = re.sub(r"(?i)^(https?)[:;/.]+", lambda scheme: f"{scheme[1].lower()}://", text)
     found = _ADDRESS.match(text.lower())

@@ -22,7 +22,7 @@ def tokenize(text: str) -> str:
 
 
 def tokenize_all(texts: Sequence[str]) -> list[str]:
-    """All but MeCab's own work is done on them as one text, which is far faster for short ones."""
+    """`tokenize` for many texts. They are folded as one, which is far faster for short ones."""
     parse = tagger("-Owakati").parse
     # A line end keeps words apart as a full stop does; MeCab would skip it.
     folded = fold_text("\n".join([text.replace("\n", "。") for text in texts])).split("\n")
@@ -38,7 +38,7 @@ def tokenize_all(texts: Sequence[str]) -> list[str]:
 
 
 def squeeze(text: str) -> str:
-    """What `tokenize` gives, without the cuts."""
+    """What `tokenize` gives, without the spaces."""
     return "".join(fold(text).replace("\n", "。").replace("・", "").split())
 
 

@@ -1,4 +1,4 @@
-"""Writing money. Reading it, in `amounts`, takes imports that a search cannot afford."""
+"""Formatting yen. It is apart from `amounts`, whose imports would slow a search's start."""
 
 
 def in_man(yen: int) -> str:

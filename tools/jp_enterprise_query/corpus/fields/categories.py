@@ -11,7 +11,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.fields.field import Field, Reader, Records, from_rows, union
 from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Split
-from jp_enterprise_query.corpus.fields.texts import Several
+from jp_enterprise_query.corpus.fields.texts import MultiValued
 from jp_enterprise_query.wording import YES_OR_NO, Message, joined
 
 COMPANY_FORMS = (
@@ -88,7 +88,7 @@ class Category(Field):
             found = (rows for key, rows in members if any(map(fold_text(key).count, wanted)))
             return from_rows(index, self, union(found), texts)
         present = list(self.choices or index.keys(self.key))
-        values = list(dict.fromkeys(v for text in texts for v in self._meant(text, present)))
+        values = list(dict.fromkeys(v for text in texts for v in self._resolve(text, present)))
         passing = union(index.having(self.key, value) for value in values)
         return from_rows(index, self, passing, values)
 
@@ -100,7 +100,7 @@ class Category(Field):
         keys = [re.sub(r"(?![+-]+$)[\W_]", "", fold(value)) for value in (text, *present)]
         return [value for value, key in zip(present, keys[1:], strict=True) if key == keys[0]]
 
-    def _meant(self, text: str, present: Sequence[str]) -> list[str]:
+    def _resolve(self, text: str, present: Sequence[str]) -> list[str]:
         if text not in present:
             refuse_negation(text)
         if values := self.matching(text, present):
@@ -132,6 +132,9 @@ class Category(Field):
         yield Part({self.name: None}, rows - index.known(self.key))
 
     def splits(self, index: Lookup, descending: bool) -> Iterator[Split] | None:
+        return self._in_order(index, descending)
+
+    def _in_order(self, index: Lookup, descending: bool) -> Iterator[Split]:
         yield index.known(self.key), True
         members = self.members(index)
         for value in sorted(members, key=self.sort_key, reverse=descending):
@@ -154,7 +157,7 @@ class LegalForm(Category):
         return comparison.ruling_out(index.lacking(self.key))
 
 
-class Tags(Several, Category):
+class Tags(MultiValued, Category):
     """Several values, each of which is filtered and grouped on its own."""
 
     def parse(self, text: str) -> Value | None:

@@ -54,7 +54,7 @@ class Period(NamedTuple):
         )
 
     def holds(self, other: "Period") -> bool | None:
-        """None where the other lies partly in it."""
+        """Whether `other` lies within this. None if it only overlaps."""
         if other.last < self.first or other.first > self.last:
             return False
         return (self.first <= other.first and other.last <= self.last) or None
@@ -78,15 +78,15 @@ def _read_date(text: str) -> str:
 
 
 def first_day(text: str) -> str:
-    """Of a date as a user writes it. Raises ValueError."""
-    return _wanted(">=", text)[1]
+    """The first day of a date as a user writes it: 2015-01-01 for 2015. Raises ValueError."""
+    return _read_operand(">=", text)[1]
 
 
 def last_day(text: str) -> str:
-    return _wanted("<=", text)[1]
+    return _read_operand("<=", text)[1]
 
 
-def _wanted(operator: str, text: str) -> tuple[Period, str]:
+def _read_operand(operator: str, text: str) -> tuple[Period, str]:
     """The days that a comparison takes in, and its value as `applied` shows it."""
     try:
         date = _read_date(text)
@@ -115,7 +115,7 @@ class Date(Ordered):
         return _ordinal(value)
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
-        wanted, dates = [_wanted(operator, text) for text in texts], self.numbers(index)
+        wanted, dates = [_read_operand(operator, text) for text in texts], self.numbers(index)
 
         def test(rows: BitMap) -> Verdict:
             verdicts = [_within(dates, period, rows) for period, _ in wanted]
@@ -162,7 +162,7 @@ class Founding(Date):
         numbered = str(values.get(self.estimated_from, ""))
         if numbered.startswith(FIRST_NUMBERED):
             return self._at_most
-        # A number that starts so is not a registry office's: the tax office gave it on request.
+        # Numbers with these prefixes come from the tax office, not from a registration.
         is_registered = not str(values["corporate_number"])[1:].startswith(("7", "0000"))
         is_new = numbered[:7] > FIRST_NUMBERED and is_registered
         if is_new and values.get("legal_form", "") not in ("", *_NOT_FOUNDED_BY_REGISTRATION):
@@ -173,7 +173,7 @@ class Founding(Date):
         older = index.bounded(self.key)
         comparison = super().compare(index, operator, texts)._replace(estimated=older)
         until_then = Period(0, Period.of(_ordinal(FIRST_NUMBERED)).last)
-        verdicts = {_wanted(operator, text)[0].holds(until_then) for text in texts}
+        verdicts = {_read_operand(operator, text)[0].holds(until_then) for text in texts}
         if True not in verdicts:
             return comparison if None in verdicts else comparison.ruling_out(older)
 
@@ -223,7 +223,7 @@ class Closure(Text):
             return Comparison(
                 lambda rows: (rows & passing, BitMap()), [values[0] or "no"], self.name
             )
-        wanted = [_wanted(operator, text) for text in texts]
+        wanted = [_read_operand(operator, text) for text in texts]
 
         @cache
         def judge(date: str) -> bool | None:

@@ -134,7 +134,7 @@ class Field(ABC):
         return (self.name,)
 
     def splits(self, index: Lookup, descending: bool) -> Iterator[Split] | None:
-        """What sorts rows by bitmaps, the weightiest first. None leaves it to SQL."""
+        """The bitmaps that sort rows, most significant first. None leaves sorting to SQL."""
         return None
 
     def sort_key(self, stored: Any) -> Any:

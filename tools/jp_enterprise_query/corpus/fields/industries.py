@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 INDUSTRY, SUB_INDUSTRY, JSIC = "industry", "sub_industry", "jsic"
 CLASSES = "(classes)"  # the bitmaps of all that is stated of a company's industry, by span
 
-_SAYS_NOTHING = ("不明", "その他", "未分類", "未設定")
+_UNINFORMATIVE = ("不明", "その他", "未分類", "未設定")
 _KEPT_INDUSTRY = r"業種 \(\S+\)"  # a less trusted source's
 _CLASS_COLUMN = r"(?i)(?:(?:日本標準)?産業[大中小細]?分類|jsic)[ _]?(?:コード|番号|名|code)?"
 
 
 class Industry(Category):
-    """A request takes in the values that contain it, and the members of a group that it names."""
+    """A request matches the values that contain it, and the members of a group that it names."""
 
     def matching(self, text: str, present: Sequence[str]) -> list[str]:
         from jp_enterprise_query.japanese.industry_groups import match_industries
@@ -35,7 +35,7 @@ class Industry(Category):
 
 
 class MainIndustry(Industry):
-    """A request also takes in the companies whose class lies within its own."""
+    """A request also matches the companies whose class lies within its own."""
 
     def estimate(self, values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
         return _estimated_sector(values, guess)
@@ -61,14 +61,14 @@ class MainIndustry(Industry):
             # Some class of nearly every sector has 金属 in its name, which says nothing of 化学.
             classes = {s: its for s, its in every.items() if request.is_class or len(s.codes) == 1}
             in_class, wider = _judge(every, request.span)[0], _judge(classes, request.span)[1]
-            if not (in_words or in_class or self._is_meant(index, text, request.span)):
+            if not (in_words or in_class or self._is_recognised(index, text, request.span)):
                 raise self.no_such_value(text, index.keys(self.key))
-            notes += _on_wider(classes, request.span)
+            notes += _wider_class_notes(classes, request.span)
             if not request.is_word:  # a term of the user's own is in no class that is known
                 wider |= index.known(self.key) - union(every.values())
             passing, vague = passing | in_words | in_class, vague | wider
             read += values if in_class <= in_words and values else [*values, request.label]
-        vague |= union(index.having(self.key, value) for value in _SAYS_NOTHING)
+        vague |= union(index.having(self.key, value) for value in _UNINFORMATIVE)
         vague, known = vague - passing, index.known(self.key) | index.known(CLASSES)
 
         def test(rows: BitMap) -> Verdict:
@@ -115,8 +115,8 @@ class MainIndustry(Industry):
                 classes[span] = classes.get(span, BitMap()) | index.having(self.key, value)
         return classes
 
-    def _is_meant(self, index: Lookup, text: str, span: "Span") -> bool:
-        """A class is no typing mistake, nor is a word that finds nothing only by --stated-only."""
+    def _is_recognised(self, index: Lookup, text: str, span: "Span") -> bool:
+        """Whether a text with no match is still no typo: it is a class, or estimates match it."""
         return bool(_class_in(text) or _judge(self._classes(index.with_estimates), span)[0])
 
 
@@ -148,7 +148,7 @@ class Jsic(Category):
 
 
 class Sector(Category):
-    """The name of that code's division."""
+    """The name of the JSIC code's division."""
 
     is_derived = True
 
@@ -180,7 +180,7 @@ class Sector(Category):
 
 def stated_classes(values: Mapping[str, Value]) -> tuple["Span", ...]:
     """What the sources state, the main industry first, each as exactly as any of them has it."""
-    if not (keys := _stating(tuple(values))):
+    if not (keys := _industry_keys(tuple(values))):
         return ()
     texts = tuple([(str(values[key]), is_code) for key, is_code in keys])
     return _classes_of(texts, str(values.get(SUB_INDUSTRY, "")))
@@ -213,8 +213,8 @@ def _finest(span: "Span", others: Sequence["Span"]) -> "Span":
 
 
 @lru_cache(maxsize=1024)
-def _stating(keys: tuple[str, ...]) -> list[tuple[str, bool]]:
-    """Those that state an industry, each with whether it is a column of the classification's."""
+def _industry_keys(keys: tuple[str, ...]) -> list[tuple[str, bool]]:
+    """The keys that state an industry, each with whether its column holds JSIC classes."""
     own = {key: key.removeprefix(EXTRA) for key in keys if key.startswith(EXTRA)}
     found = [(INDUSTRY, False)] if INDUSTRY in keys else []
     found += ((key, False) for key, header in own.items() if re.fullmatch(_KEPT_INDUSTRY, header))
@@ -248,7 +248,7 @@ def _class_in(text: str) -> str:
     return read_code(text) or read_name(text) or ""
 
 
-def _on_wider(classes: Mapping["Span", BitMap], wanted: "Span") -> list[str]:
+def _wider_class_notes(classes: Mapping["Span", BitMap], wanted: "Span") -> list[str]:
     """A note on the nearest wider class, whose companies cannot be judged."""
     from jp_enterprise_query.japanese.industries import as_request
 

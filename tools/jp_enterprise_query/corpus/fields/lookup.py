@@ -21,7 +21,7 @@ class Comparison(NamedTuple):
     estimated: BitMap | None = None  # the rows that it judges by an estimate
 
     def ruling_out(self, failing: BitMap) -> "Comparison":
-        """The same, with these rows known to fail rather than unjudged."""
+        """This comparison, with these rows known to fail rather than unjudged."""
 
         def test(rows: BitMap) -> Verdict:
             passing, unknown = self.test(rows)

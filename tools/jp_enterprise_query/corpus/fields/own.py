@@ -24,7 +24,7 @@ from jp_enterprise_query.corpus.fields.texts import Text
 from jp_enterprise_query.japanese.yen import in_man
 from jp_enterprise_query.wording import Message
 
-_MIDDLE = 2**62  # the ordinal of 0
+_ZERO_ORDINAL = 2**62
 _LONGEST = 40  # characters of a number or a date
 _SAMPLED = 1000  # cells, for examples of a column's values
 _A_YEAR = re.compile(r"(?i)\d{4} ?[-/.年／．－]|(?:令和|平成|昭和|\b[rhs])\d|元年")
@@ -104,11 +104,11 @@ class OwnNumbers(_Typed, Number):
     def ordinal(self, value: Any) -> int:
         """A float's bits sort as it does. The last is dropped to make room for the sign."""
         size = int.from_bytes(struct.pack(">d", abs(value))) >> 1
-        return _MIDDLE - size if value < 0 else _MIDDLE + size
+        return _ZERO_ORDINAL - size if value < 0 else _ZERO_ORDINAL + size
 
     def value_of(self, ordinal: int) -> int | float:
-        [size] = struct.unpack(">d", (abs(ordinal - _MIDDLE) << 1).to_bytes(8))
-        return whole_if_possible(float(f"{-size if ordinal < _MIDDLE else size:.15g}"))
+        [size] = struct.unpack(">d", (abs(ordinal - _ZERO_ORDINAL) << 1).to_bytes(8))
+        return whole_if_possible(float(f"{-size if ordinal < _ZERO_ORDINAL else size:.15g}"))
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         comparison = super().compare(index, operator, texts)

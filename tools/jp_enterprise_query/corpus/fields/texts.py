@@ -88,7 +88,7 @@ class Text(Field):
         yield Part({self.name: None}, rows - known)
 
 
-class Several(Field):
+class MultiValued(Field):
     """A value that is a tuple of texts."""
 
     is_encoded = True
@@ -112,7 +112,7 @@ class Several(Field):
         return "; ".join(value) if isinstance(value, tuple) else str(value)
 
 
-class List(Several, Text):
+class List(MultiValued, Text):
     """Several texts, of which a filter needs only one."""
 
     def cells(self, index: Lookup, rows: BitMap) -> Iterator[Cells]:
