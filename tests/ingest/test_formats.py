@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 
 from jp_enterprise_query import BadRequest
+from tests.ingest.official import invoice
 from tests.ingest.support import Corpus, as_csv, filing
 from tests.support import number
 
@@ -239,3 +240,18 @@ def test_a_mapping_that_matches_no_column_is_pointed_out(corpus):
     assert corpus.table(rows, mappings=["人数=employees"]).notes == []
     assert "no column 人員" in corpus.table(rows, mappings=["人員=employees"]).notes[0]
     assert corpus.labelled({"人数": 4}, mappings=["人数=employees"]).notes == []
+
+
+def test_a_refused_file_is_closed_so_that_windows_can_delete_it(corpus, monkeypatch):
+    path, opened, open_path = corpus.inputs / "h_all.csv", [], Path.open
+    path.write_bytes(as_csv([invoice(1)[:-1]] * 1000).encode())
+
+    def recording(*arguments, **options):
+        opened.append(open_path(*arguments, **options))
+        return opened[-1]
+
+    monkeypatch.setattr(Path, "open", recording)
+    with pytest.raises(BadRequest) as refusal:  # whose traceback keeps the readers alive
+        corpus.load(path)
+    assert refusal.match("layout has changed")
+    assert opened and all(file.closed for file in opened)

@@ -1,11 +1,14 @@
 """The tables of companies in a file, each with its source."""
 
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
+from typing import cast
 
 from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.rows import Table
 from jp_enterprise_query.files.tables import read_tables
 from jp_enterprise_query.ingest import sources
 from jp_enterprise_query.ingest.labelled import labels_of
@@ -22,22 +25,24 @@ def inputs(
     ignored: list[Candidate] = []
     found = False
     tables = read_tables(path, headers.is_label, lambda b: sources.known_encoding(b) or encoding)
-    for table in tables:
-        sample = list(islice(table.rows, _SAMPLE_ROWS))
-        candidate = Candidate(table, sample, path.name, headers, notes)
-        if recognised := sources.recognise(candidate):
-            found = True
-            notes += (
-                Message(
-                    "{name} has no column {header}, so its --map changed nothing there.",
-                    name=table.name,
-                    header=header,
+    # An error's traceback would keep the file open, and Windows cannot delete an open file.
+    with closing(cast(Generator[Table, None, None], tables)):
+        for table in tables:
+            sample = list(islice(table.rows, _SAMPLE_ROWS))
+            candidate = Candidate(table, sample, path.name, headers, notes)
+            if recognised := sources.recognise(candidate):
+                found = True
+                notes += (
+                    Message(
+                        "{name} has no column {header}, so its --map changed nothing there.",
+                        name=table.name,
+                        header=header,
+                    )
+                    for header in headers.unmatched(_possible_headers(candidate))
                 )
-                for header in headers.unmatched(_possible_headers(candidate))
-            )
-            yield recognised
-        else:
-            ignored.append(candidate)
+                yield recognised
+            else:
+                ignored.append(candidate)
     if not found:
         widest = max(ignored[0].sample[:10], key=lambda row: len(row.cells))
         raise BadRequest(
