@@ -90,6 +90,19 @@ def test_rows_of_one_file_are_combined_and_their_disagreements_reported(corpus):
     assert "lines 2, 4, 5" in summary.conflicts_file.read_text("utf-8")
 
 
+@pytest.mark.parametrize("name", ["list.csv", "list.md"])
+@pytest.mark.parametrize("blank", ["", "-", "なし", "－"])
+def test_a_row_numbered_by_its_invoice_number_meets_its_company_s_other_rows(corpus, blank, name):
+    header = ["法人番号", "登録番号", "会社名", "従業員数"]
+    rows = [[number(1), "", "甲", "10"], [blank, f"T{number(1)}", "甲", "20"]]
+    if name == "list.csv":
+        summary = corpus.table([header, *rows])
+    else:
+        lines = (" | ".join(map("：".join, zip(header, row, strict=True))) for row in rows)
+        summary = corpus.text("\n".join(lines), name)
+    assert summary.first_conflicts == [(number(1), "employees", 20, 10)]
+
+
 def test_a_company_s_rows_meet_however_far_apart_they_lie(corpus):
     rows = [[number(n % 4500), "見本", str(n), "x" * 40] for n in range(4502)]
     summary = corpus.table([["法人番号", "会社名", "従業員数", "備考"], *rows], index=False)
@@ -129,6 +142,8 @@ def test_a_real_rename_to_a_name_with_a_placeholder_is_one(corpus):
         ("20260105_leads_v2 (1).xlsx", "file:leads", "2026-01-05"),
         ("leads_13101_20260105.csv", "file:leads_13101", "2026-01-05"),
         ("顧客2026年1月5日.csv", "file:顧客", "2026-01-05"),
+        ("データ.csv", "file:データ", ""),
+        ("テ\u3099ータ.csv", "file:データ", ""),  # decomposed, as macOS gives it
     ],
 )
 def test_a_list_is_named_by_its_file_without_dates_and_versions(file, source, date, corpus):

@@ -11,6 +11,7 @@ from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.files.spreadsheets import without_protection
 from jp_enterprise_query.ingest.cells import read_cells
 from jp_enterprise_query.ingest.records import Record, Rejected
+from jp_enterprise_query.japanese.amounts import is_blank
 from jp_enterprise_query.wording import Message
 
 NUMBER = "corporate_number"
@@ -36,10 +37,13 @@ class Columns:
         return [position for position, column in self._best_first if column.field == NUMBER]
 
     def number_text(self, row: Row) -> str:
+        placeholder = ""  # such as なし, which `read` passes over for the next column
         for position in self._numbers:
             if position < len(row.cells) and (text := row.cells[position].strip()).strip("-"):
-                return text
-        return ""
+                if not is_blank(text):
+                    return text
+                placeholder = text
+        return placeholder
 
     def may_be_a_company(self, row: Row) -> bool:
         return len(row.cells) > 1 or bool(row.problem) or sum(map(str.isdecimal, row.text)) >= 13

@@ -9,6 +9,7 @@ from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.cells import read_cells
 from jp_enterprise_query.ingest.columns import NUMBER
 from jp_enterprise_query.ingest.records import Record
+from jp_enterprise_query.japanese.amounts import is_blank
 
 # A label is short, is no sentence, and its colon is not that of https:// or 10:30.
 _LABEL = re.compile(r"(\|\s{0,9}([^\W\d][^|:：。、「」]{0,29})(?:：|:(?!//)))")
@@ -41,7 +42,7 @@ class Labelled:
         ):
             return first[2]
         numbers = (value.strip() for column, value in self.cells(line) if column.field == NUMBER)
-        return next((text for text in numbers if text.strip("-")), "")
+        return min((text for text in numbers if text.strip("-")), key=is_blank, default="")
 
     def may_be_a_company(self, row: Row) -> bool:
         return has_fields(row)
