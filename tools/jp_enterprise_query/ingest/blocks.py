@@ -119,7 +119,3 @@ def _without_dittos(row: Row, above: Row | None) -> Row:
     earlier = chain(above.cells if above else (), repeat(""))
     pairs = zip(row.cells, earlier, strict=False)
     return row._replace(cells=[old if new.strip() in DITTO_MARKS else new for new, old in pairs])
-
-
-def cells_of(position: int, rows: Sequence[Row]) -> list[str]:
-    return [row.cells[position] for row in rows if position < len(row.cells)]

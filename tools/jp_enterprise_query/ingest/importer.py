@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
 
@@ -70,10 +69,10 @@ def import_download(
     paths: list[Path],
     options: ImportOptions,
     progress: Progress,
-    are_all_parts: bool,
+    has_all_parts: bool,
 ) -> ImportSummary:
     """`import_files`, for a caller that knows whether an edition has more parts than these."""
-    return _Import(folder, list(paths), options, progress, are_all_parts).run()
+    return _Import(folder, list(paths), options, progress, has_all_parts).run()
 
 
 class _Import:
@@ -83,9 +82,8 @@ class _Import:
         paths: list[Path],
         options: ImportOptions,
         progress: Progress,
-        are_all_parts: bool = False,
+        has_all_parts: bool = False,
     ) -> None:
-        self._are_all_parts = are_all_parts
         self._folder, self._paths, self._options, self._progress = folder, paths, options, progress
         self._headers = Headers.from_flags(options.mappings, options.capital_unit)
         self._encoding = encoding_named(options.encoding)
@@ -94,7 +92,7 @@ class _Import:
         self._summary = ImportSummary()
         self._sources: dict[str, str] = {}  # by the name of each table read
         self._listings: list[Listing] = []
-        self._rosters = Rosters(folder.state, self._summary.notes)
+        self._rosters = Rosters(folder.state, self._summary.notes, has_all_parts)
         # For each job whose outcome is to come: its edition, and whether it is that one's last.
         self._running: deque[tuple[Edition, bool]] = deque()
 
@@ -186,7 +184,7 @@ class _Import:
             lanes = 0 if is_small else workers.worker_count()
             jobs = (jobs_for_absent(each, lanes or 1, self._progress) for each in absent)
             self._work(chain.from_iterable(jobs), lanes, writer)
-        self._rosters.settle()
+        self._rosters.forget_earlier()
         if self._options.prune:
             self._prune(writer)
 
@@ -255,8 +253,7 @@ class _Import:
             share = (files_done + share) / len(self._paths)
             self._progress(stage, self._summary.read + rows, share or None)
 
-        admit = partial(self._rosters.admit, is_whole=self._are_all_parts)
-        jobs = jobs_of(chain([first], tables), listing, lanes, report, admit)
+        jobs = jobs_of(chain([first], tables), listing, lanes, report, self._rosters.admit)
         for count, (lane, job) in enumerate(jobs):
             if not count:
                 self._ledger.enter(listing.edition)

@@ -83,8 +83,9 @@ class Ledger:
         for each in self.editions:
             by_source[each.source].append(each)
         dates = {source: found for source, its in by_source.items() if (found := _dates(its))}
-        gaps = [gap for its in by_source.values() for gap in _gaps(its, self.limit)]
-        return Freshness(dates, gaps, self.limit)
+        limit = self.limit
+        gaps = [gap for its in by_source.values() for gap in _gaps(its, limit)]
+        return Freshness(dates, gaps, limit)
 
 
 def open_ledger(folder: DataFolder) -> Ledger:

@@ -63,13 +63,13 @@ def merge(document: Document, record: Record, today: str) -> NotApplied:
     return _Merge(document, record).run(today)
 
 
-def prefecture_in(record: Record, document: Document | None) -> str:
+def prefecture_in(record: Record, document: Document) -> str:
     """Where the row itself puts the company, whatever a person or another source has said."""
     if record.filing or "prefecture" in record.values:
         return str(record.values.get("prefecture", ""))
     if not (written := record.values.get("address") or record.values.get("city")):
         return ""
-    return parse_address(str(written), document.prefecture if document else None).prefecture or ""
+    return parse_address(str(written), document.prefecture).prefecture or ""
 
 
 class _Merge:

@@ -19,26 +19,27 @@ from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.sources.source import Source
 from jp_enterprise_query.wording import Message, counted
 
-_FEW = 100  # companies may leave a source at once; more only if they are less than half of it
+# More companies may leave a source at once only if they are less than half of it.
+_MOST_LEAVING = 100
 
 
 @dataclass
 class _Roster:
     date: str = ""
-    # Those that have been read, each with whether enough of its rows have a readable number.
+    # The files read so far, each with whether enough of its rows have a readable number.
     parts: dict[str, bool] = field(default_factory=dict)
     listed: BitMap64 = field(default_factory=BitMap64)
     earlier: BitMap64 = field(default_factory=BitMap64)  # until it is known which of them left
 
 
 class Rosters:
-    def __init__(self, state: Path, notes: list[str]) -> None:
+    def __init__(self, state: Path, notes: list[str], has_all_parts: bool) -> None:
         self._folder, self._notes = state / "listed", notes
+        self._has_all_parts = has_all_parts  # the caller knows so, however few the files are
         self._by_source: dict[str, dict[str, _Roster]] = {}
         self._entered: dict[tuple[str, str], _Roster] = {}  # by this import
-        self._whole: set[str] = set()
 
-    def admit(self, listing: Listing, is_whole: bool = False) -> bool:
+    def admit(self, listing: Listing) -> bool:
         """Enter an edition that has been read. False if a newer one is loaded."""
         edition, source = listing.edition, source_named(listing.edition.source)
         rosters = self._of(source.name)
@@ -65,7 +66,6 @@ class Rosters:
             roster.listed |= numbers
             roster.parts[part] = listing.unnumbered <= source.most_unnumbered * edition.rows
             self._entered[source.name, topic] = roster
-        self._whole |= {source.name} if is_whole else set()
         self._save(source.name)
         return True
 
@@ -80,14 +80,14 @@ class Rosters:
             elif gone := everyone() - roster.listed if source.covers_everyone else gone:
                 yield Absent(name, roster.date, topic, gone)
 
-    def settle(self) -> None:
-        """Call this once they have been told."""
+    def forget_earlier(self) -> None:
+        """Call this once the absent companies have been updated."""
         for (source, _), roster in self._entered.items():
             roster.earlier = BitMap64()
             self._save(source)
 
     def _objection(self, source: Source, roster: _Roster, gone: BitMap64) -> str:
-        if len(roster.parts) < source.parts and source.name not in self._whole:
+        if len(roster.parts) < source.parts and not self._has_all_parts:
             return Message(
                 "Only {count} of this edition's {parts} parts are in, so the companies that it "
                 "lacks were left as they are.",
@@ -99,7 +99,7 @@ class Rosters:
                 "This edition has rows with no readable number, so the companies that it lacks "
                 "were left as they are."
             )
-        if len(gone) > max(_FEW, len(roster.listed)):
+        if len(gone) > max(_MOST_LEAVING, len(roster.listed)):
             return Message(
                 "This edition lacks {companies} of the last and may be only a part, so the "
                 "companies that it lacks were left as they are.",

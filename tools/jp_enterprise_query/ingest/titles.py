@@ -43,7 +43,7 @@ def date_in(titles: Iterable[Row]) -> str:
 
 
 def with_unit(
-    column: Column, cells: Iterable[str], titles: Sequence[Row], header: Sequence[str] = ()
+    column: Column, cells: Iterable[str], titles: Sequence[Row], header: Sequence[str]
 ) -> tuple[Column, str]:
     """A column of amounts with the unit of its bare figures settled, and a note on that."""
     figures = [figure for cell in cells if (figure := bare_figure(column, cell))]

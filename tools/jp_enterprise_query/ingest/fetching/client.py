@@ -88,7 +88,8 @@ class Client(requests.Session):
         with self.opened(url) as response:
             html = bytearray()
             for chunk in response.iter_content(1 << 16):
-                if len(html := html + chunk) > _LARGEST_PAGE:
+                html += chunk
+                if len(html) > _LARGEST_PAGE:
                     raise FetchError(Message("its page has changed: it is too long to be a page"))
         return BeautifulSoup(bytes(html) or b"<html/>", "html.parser")
 

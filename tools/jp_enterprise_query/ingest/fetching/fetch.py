@@ -155,15 +155,15 @@ class _Fetch:
                 Message(
                     "Downloaded {name} ({size:,.1f} MB).",
                     name=path.name,
-                    size=path.stat().st_size / 1000000.0,
+                    size=path.stat().st_size / 1e6,
                 )
             )
         if paths:
-            self._import(paths, are_all_parts=not failure)
+            self._import(paths, has_all_parts=not failure)
         if failure:
             raise failure
 
-    def _import(self, paths: list[Path], are_all_parts: bool) -> None:
+    def _import(self, paths: list[Path], has_all_parts: bool) -> None:
         gaps = self.visit.ledger().freshness().notes()
         for earlier in self.result.imports:  # this import will name those that it leaves
             earlier.notes = [note for note in earlier.notes if note not in gaps]
@@ -171,5 +171,5 @@ class _Fetch:
         options = ImportOptions(
             packed=self.result.source == Register.name and self.visit.is_packed()
         )
-        summary = import_download(self.visit.folder, paths, options, self.progress, are_all_parts)
+        summary = import_download(self.visit.folder, paths, options, self.progress, has_all_parts)
         self.result.imports.append(summary)

@@ -100,8 +100,8 @@ class _BasicInformation(Columns):
     def read(self, row: Row) -> Record:
         record = super().read(row)
         values = record.values
-        states = (values.pop(f"{EXTRA}{header}", None) for header in ("状態", "ステータス"))
-        if "閉鎖" in list(states):
+        states = [values.pop(f"{EXTRA}{header}", None) for header in ("状態", "ステータス")]
+        if "閉鎖" in states:
             values.setdefault("closed", "yes")
         if form := LEGAL_FORMS.get(str(values.pop(f"{EXTRA}組織種別", ""))):
             values["legal_form"] = form

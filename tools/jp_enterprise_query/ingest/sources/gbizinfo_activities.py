@@ -95,12 +95,11 @@ class _Certified(GbizinfoFile):
     def fill(self, record: Record, cells: Cells) -> None:
         if not (title := " ".join(cells["名称"].split())):
             raise Rejected(Message("no {heading}", heading="名称"))
-        record.values["certifications"] = (title,)
+        record.values["certifications"], record.detail = (title,), title
 
     def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
         record, every = first_and_all(records)
-        titles = {each.values["certifications"] for each in every}
-        record.values["certifications"] = tuple(sorted(title for (title,) in titles))  # type: ignore
+        record.values["certifications"] = tuple(sorted({each.detail for each in every}))
         return record, []
 
 

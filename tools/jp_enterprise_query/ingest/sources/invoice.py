@@ -109,12 +109,7 @@ def _cut(row: Row) -> Row:
     if cells[KIND] != _CORPORATION and (problem or cells[PROCESS] != _DELETED or cells[KIND]):
         if cells[KIND] != _PERSON:
             problem = problem or Message("it does not say that it is a corporation")
-        return Row(
-            row.line,
-            [*[""] * KIND, cells[KIND]],
-            _WITHHELD,
-            problem,
-        )
+        return Row(row.line, [*[""] * KIND, cells[KIND]], _WITHHELD, problem)
     return Row(row.line, cells, row.text if problem else "", problem)
 
 

@@ -8,7 +8,7 @@ from itertools import chain, takewhile
 
 from jp_enterprise_query.corpus.headers import Column, is_amount
 from jp_enterprise_query.files.rows import Row
-from jp_enterprise_query.ingest.blocks import above_header, cells_of, find_header, read_blocks
+from jp_enterprise_query.ingest.blocks import above_header, find_header, read_blocks
 from jp_enterprise_query.ingest.columns import (
     Columns,
     columns_of,
@@ -70,7 +70,8 @@ class OwnList(Source):
             units = unit_columns(columns)
             rows = [row._replace(cells=with_row_units(row.cells, units)) for row in rows]
             for n, column in enumerate(columns):
-                columns[n] = _settled(candidate, column, cells_of(n, rows), titles, header)
+                cells = (row.cells[n] for row in rows if n < len(row.cells))
+                columns[n] = _settled(candidate, column, cells, titles, header)
             return Columns(self.name, edition.date, candidate.headers, tuple(columns), units)
 
         return Input(candidate.table, edition, read_blocks(candidate, position, reader_for))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache
 from itertools import chain
 
 from jp_enterprise_query.corpus.company import EXTRA, Value
@@ -66,7 +66,7 @@ _DATE = r"\d+[-/.]\d+[-/.]\d|[45]\d{4}$"  # or Excel's count of days
 _FULL_FILE = re.compile(r"all_(\d{8})")
 _PART = re.compile(r"(?:\d{8}|[a-z])[_-](0\d)(?![\w-])|part\W?_?(\d\d?)(?!\d)")
 
-_date = lru_cache(maxsize=None)(read_date)
+_date = cache(read_date)
 
 
 class Register(Source):
