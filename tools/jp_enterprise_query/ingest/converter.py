@@ -34,7 +34,7 @@ class _OpenCompany:
     document: Document | None
     stamp: int = 0
     as_stored: tuple[dict[str, Value], Provenance] | None = None
-    fates: list[str] = field(default_factory=list)  # of its rows
+    statuses: list[str] = field(default_factory=list)  # of its rows: written, merged or unchanged
     rows: list[bytes] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     set_aside: bool = False
@@ -87,9 +87,9 @@ class Converter:
         return outcome
 
     def _convert(self, job: Job, companies: _Companies, outcome: Outcome) -> None:
-        missed: list[Change] = []
+        log_only: list[Change] = []  # events that are logged though no file shows them
         if job.absent:
-            self._tell_absent(job.absent, companies)
+            self._merge_absent(job.absent, companies)
         for rows in job.companies:
             record, rows, conflicts = self._read(job, rows, companies, outcome)
             if record is None:
@@ -97,28 +97,28 @@ class Converter:
             outcome.days.add(record.date)
             try:
                 company = self._open(record, companies)
-                fate = self._take(job, record, company, outcome, missed)
+                status = self._apply(job, record, company, outcome, log_only)
             except (Rejected, Skipped) as reason:
-                outcome.turn_down(job, rows, reason)
+                outcome.skip_or_reject(job, rows, reason)
                 continue
             outcome.conflicts += conflicts
-            company.fates.append(fate)
+            company.statuses.append(status)
             if len(rows) > 1:
-                company.fates += ["merged" if fate == "written" else fate] * (len(rows) - 1)
+                company.statuses += ["merged" if status == "written" else status] * (len(rows) - 1)
             company.rows += rows
             if record.unread:
                 outcome.unread.update(record.unread)
         changed = {number: each for number, each in companies.items() if each.has_changed()}
         # The log goes first: after a crash the files would no longer show what has changed.
-        self._log.append([*missed, *(c for company in changed.values() for c in company.changes)])
+        self._log.append([*log_only, *(c for company in changed.values() for c in company.changes)])
         for number, company in companies.items():
             try:
                 company.saved = self._save(number, company, number in changed, outcome)
             except TooLarge as error:
-                outcome.turn_down(job, company.rows, error)
+                outcome.skip_or_reject(job, company.rows, error)
                 continue
-            for fate in company.fates:
-                outcome.rows[fate if number in changed else "unchanged"] += 1
+            for status in company.statuses:
+                outcome.rows[status if number in changed else "unchanged"] += 1
         outcome.unlisted = len(changed) if job.absent else 0
 
     def _read(
@@ -148,9 +148,9 @@ class Converter:
         return record, used, conflicts
 
     def _read_row(
-        self, job: Job, packed: bytes, companies: _Companies, outcome: Outcome
+        self, job: Job, marshalled: bytes, companies: _Companies, outcome: Outcome
     ) -> Record | None:
-        (_, reader, row), source = job.row(packed), source_named(job.source)
+        (_, reader, row), source = job.row(marshalled), source_named(job.source)
         try:
             if job.is_outdated:
                 raise Skipped(Message("an older edition than the one that is loaded"))
@@ -161,13 +161,13 @@ class Converter:
             if not source.creates_companies and (held := self._open(record, companies).document):
                 source.check(record, Company(held.values))
         except (Rejected, Skipped) as reason:
-            outcome.turn_down(job, [packed], reason)
+            outcome.skip_or_reject(job, [marshalled], reason)
             return None
         if record.date > self._today and not record.filing:
-            record.date = ""  # a slip of the pen must not outrank all that is to come
+            record.date = ""  # a mistyped future date must not outrank every later import
         return record
 
-    def _tell_absent(self, absent: Absent, companies: _Companies) -> None:
+    def _merge_absent(self, absent: Absent, companies: _Companies) -> None:
         source = source_named(absent.source)
         for number in map(str, absent.numbers):
             with suppress(Rejected):  # a build reports the broken file
@@ -200,18 +200,18 @@ class Converter:
         company = companies[record.number] = _OpenCompany(file, document, stamp, _copy_of(document))
         return company
 
-    def _take(
+    def _apply(
         self,
         job: Job,
         record: Record,
         company: _OpenCompany,
         outcome: Outcome,
-        missed: list[Change],
+        log_only: list[Change],
     ) -> str:
-        """Apply a record, and say what became of it."""
+        """Apply a record, and return the status of its row."""
         document, filing = company.document, record.filing
         if filing and filing.event == "withdrawn":
-            self._withdraw(record, company, missed)
+            self._withdraw(record, company, log_only)
             return "merged"
         if document is None:
             company.document = document = self._create(record, company, job.limited_to)
@@ -221,12 +221,12 @@ class Converter:
         if is_outdated(document, record):
             merge(document, record, self._today)
             if filing and not filing.is_correction:
-                missed += (c for c in events.announced(record) if not self._log.has(c))
+                log_only += (c for c in events.announced(record) if not self._log.has(c))
             raise Skipped(Message("history, or older than the register's last word"))
         return self._merge(record, document, company, outcome)
 
     def _create(self, record: Record, company: _OpenCompany, limited_to: Sequence[str]) -> Document:
-        if self._withdrawals.bars(record):
+        if self._withdrawals.is_withdrawn(record):
             raise Skipped(Message("a number that the register has withdrawn"))
         if not source_named(record.source).creates_companies:
             raise Skipped(Message("a company that is not here"))
@@ -265,10 +265,10 @@ class Converter:
         company.changes += news
         return "merged"
 
-    def _withdraw(self, record: Record, company: _OpenCompany, missed: list[Change]) -> None:
+    def _withdraw(self, record: Record, company: _OpenCompany, log_only: list[Change]) -> None:
         document = company.document
         if self._withdrawals.add(record):
-            missed += events.announced(record)
+            log_only += events.announced(record)
         if document is None or is_outdated(document, record):
             raise Skipped(Message("the withdrawal of a number that is not here"))
         has_others = list(document.provenance.sources) != [record.source]
@@ -287,7 +287,7 @@ class Converter:
                 store.remove(number, old_file)
                 outcome.removed.append(number)
             return None
-        # A file that no edit has touched needs no second look at its address.
+        # A new file has no hand edits, so its address need not be parsed again.
         place = (document.searchable_values() if old_file else document.values).get("prefecture")
         file = usual_file(number, place)
         if old_file not in (None, file) and store.exists(file):
@@ -302,7 +302,7 @@ class Converter:
 
 
 def _as_first_imported(record: Record, data: bytes) -> Document | None:
-    """Most rows of a source's next edition are those that made their company's file."""
+    """A guess at the stored document, which saves parsing it when the row has not changed."""
     source, date = sole_source(data) or ("", "")
     return create(record, date) if source == record.source and record.date in ("", date) else None
 

@@ -15,7 +15,7 @@ from jp_enterprise_query.japanese.addresses import address_key
 from jp_enterprise_query.japanese.names import parse_name, same_spelling
 from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
 
-_SHOWN = {"renamed": "name", "moved": "address", "merged": "successor"}
+_FIELD_OF_KIND = {"renamed": "name", "moved": "address", "merged": "successor"}
 _WATCHED = ("name", "address", "closed")  # whose changes `_observed` reports
 
 
@@ -40,7 +40,7 @@ class Before(NamedTuple):
 def news(
     record: Record, before: Before, merged: Document, today: str, *, has_baseline: bool
 ) -> list[Change]:
-    """What is worth reporting of a merge. A list that disagrees with others overrules them."""
+    """The changes to log for a merge. If a list made any, the other sources become overruled."""
     after = Company(merged.values)
     if record.filing:
         return _news_of_filing(record, record.filing, before, after)
@@ -104,7 +104,7 @@ def first_seen(record: Record, today: str) -> Change:
 def _change(
     record: Record, kind: str, before: Company | None, after: Company | None, date: str = ""
 ) -> Change:
-    field = _SHOWN.get(kind, "")
+    field = _FIELD_OF_KIND.get(kind, "")
     old = before.text(field) if before else ""
     new = str((after or record).values.get(field, ""))
     effective = record.filing.effective if record.filing else record.date

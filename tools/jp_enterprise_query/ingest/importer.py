@@ -37,9 +37,9 @@ from jp_enterprise_query.ingest.sources.own_list import UNNAMED
 from jp_enterprise_query.ingest.summary import ImportSummary
 from jp_enterprise_query.wording import Message, counted
 
-_SMALL_INPUT = 200_000  # bytes; done sooner than workers start
+_SMALL_INPUT = 200_000  # bytes; imported in less time than the workers take to start
 _FEW_COMPANIES = 500  # likewise
-_MANY_FILES = 100_000  # which are worth packing
+_MANY_FILES = 100_000  # from here on, the summary suggests a pack
 
 
 @dataclass(frozen=True)
@@ -94,13 +94,13 @@ class _Import:
         self._listings: list[Listing] = []
         self._rosters = Rosters(folder.state, self._summary.notes, has_all_parts)
         # For each job whose outcome is to come: its edition, and whether it is that one's last.
-        self._running: deque[tuple[Edition, bool]] = deque()
+        self._pending: deque[tuple[Edition, bool]] = deque()
 
     def run(self) -> ImportSummary:
         folder, summary = self._folder, self._summary
         if self._options.index:
             ownership.check_replaceable(folder)
-        self._look_over_files()
+        self._check_and_order_files()
         with sole_writer(folder):
             folder.companies.mkdir(parents=True, exist_ok=True)
             build.tidy_up(folder)
@@ -149,8 +149,8 @@ class _Import:
         summary.notes += self._ledger.freshness().notes()
         return summary
 
-    def _look_over_files(self) -> None:
-        """Refuse a file that cannot be read before anything is written. A pipe has one reading."""
+    def _check_and_order_files(self) -> None:
+        """Refuse an unreadable file before anything is written. A pipe can be read only once."""
         enriching = []
         for path in self._paths:
             if str(path) != "-" and (path.is_file() or path.is_dir() or not path.exists()):
@@ -179,7 +179,7 @@ class _Import:
         )
         lanes = 0 if is_small else workers.worker_count()
         self._work(self._jobs(lanes or 1), lanes, writer)
-        if absent := list(self._rosters.absent(self._everyone)):
+        if absent := list(self._rosters.absent(self._stored_numbers)):
             is_small = sum(len(each.numbers) for each in absent) < _FEW_COMPANIES
             lanes = 0 if is_small else workers.worker_count()
             jobs = (jobs_for_absent(each, lanes or 1, self._progress) for each in absent)
@@ -188,7 +188,7 @@ class _Import:
         if self._options.prune:
             self._prune(writer)
 
-    def _everyone(self) -> BitMap64:
+    def _stored_numbers(self) -> BitMap64:
         return BitMap64(map(int, filter(None, map(number_in_name, self._store.files()))))
 
     def _work(self, jobs: Iterator[tuple[int, Job]], lanes: int, writer: Writer | None) -> None:
@@ -205,7 +205,7 @@ class _Import:
             with closing(workers.run(converter, jobs, lanes)) as outcomes:
                 for outcome in outcomes:
                     summary.add(outcome, folder.state)
-                    self._account_for(outcome)
+                    self._update_ledger(outcome)
                     if writer:
                         writer.remove(outcome.removed)
                         writer.add(outcome.batch, replace=True)
@@ -222,7 +222,7 @@ class _Import:
             )
 
     def _known_sources(self) -> set[str]:
-        """Those of the imports that ran to their end."""
+        """The sources of the imports that finished."""
         sources: set[str] = set()
         for line in self._log.read_bytes().splitlines() if self._log.exists() else ():
             with suppress(ValueError, KeyError, TypeError):  # cut short by a full disk
@@ -232,15 +232,15 @@ class _Import:
     def _jobs(self, lanes: int) -> Iterator[tuple[int, Job]]:
         for done, path in enumerate(self._paths):
             tables = inputs(path, self._headers, self._encoding, self._summary.notes)
-            for _, of_one_edition in groupby(map(self._admitted, tables), _edition_key):
-                yield from self._jobs_of(of_one_edition, lanes, done)
+            for _, of_one_edition in groupby(map(self._checked, tables), _edition_key):
+                yield from self._edition_jobs(of_one_edition, lanes, done)
 
-    def _admitted(self, table: Input) -> Input:
+    def _checked(self, table: Input) -> Input:
         self._check(table.edition)
         self._sources[table.edition.file] = table.edition.source
         return table
 
-    def _jobs_of(
+    def _edition_jobs(
         self, tables: Iterator[Input], lanes: int, files_done: int
     ) -> Iterator[tuple[int, Job]]:
         first = next(tables)
@@ -257,15 +257,15 @@ class _Import:
         for count, (lane, job) in enumerate(jobs):
             if not count:
                 self._ledger.enter(listing.edition)
-            self._running.append((listing.edition, job.is_last))
+            self._pending.append((listing.edition, job.is_last))
             yield lane, job
         self._summary.read += listing.edition.rows
 
-    def _account_for(self, outcome: Outcome) -> None:
-        if not self._running:  # the job had no rows, but absent companies
+    def _update_ledger(self, outcome: Outcome) -> None:
+        if not self._pending:  # a job of absent companies belongs to no edition
             return
-        edition, is_last = self._running.popleft()
-        edition.cover(outcome.days, outcome.prefectures)
+        edition, is_last = self._pending.popleft()
+        edition.add_coverage(outcome.days, outcome.prefectures)
         edition.rejected += len(outcome.rejects)
         if is_last:
             edition.is_finished = True

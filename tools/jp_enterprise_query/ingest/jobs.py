@@ -1,4 +1,4 @@
-"""Dealing a file's rows out to the workers by number, so that no two ever touch one company."""
+"""Sharding a file's rows among the workers by number, so that no two ever touch one company."""
 
 import marshal
 import pickle
@@ -48,8 +48,8 @@ class Job(NamedTuple):
     absent: Absent | None = None
     numbers: Sequence[int] = ()  # of its companies
 
-    def row(self, packed: bytes) -> JobRow:
-        position, row, problem = marshal.loads(packed)
+    def row(self, marshalled: bytes) -> JobRow:
+        position, row, problem = marshal.loads(marshalled)
         table, reader = self.readers[position]
         return table, reader, _row((*row, problem and pickle.loads(problem)))
 
@@ -72,34 +72,36 @@ def jobs_of(
     report: Report,
     admit: Callable[[Listing], bool],
 ) -> Iterator[tuple[int, Job]]:
-    """The lane and the job for all the rows of one edition. `admit` sees it once it is read."""
+    """The jobs for one edition's rows, each with its lane. `admit` gets the finished listing."""
     source = source_named(listing.edition.source)
     job = Job([], [], source.name, listing.edition.limited_to)
     companies: Iterator[_Company]
     if is_streamed := source.has_history:
-        rows = _packed(tables, listing, job.readers, partial(report, Message("Importing")))
+        rows = _marshalled_rows(tables, listing, job.readers, partial(report, Message("Importing")))
         companies = ((number, [row]) for number, row in rows)
     else:
-        rows = _packed(tables, listing, job.readers, partial(report, Message("Reading")))
+        rows = _marshalled_rows(tables, listing, job.readers, partial(report, Message("Reading")))
         companies = by_company(rows, keep_order=source.creates_companies)
         companies = chain(list(islice(companies, 1)), companies)  # which reads every row
         job = job._replace(is_outdated=source.keeps_roster and not admit(listing))
-    dealt: list[list[_Company]] = [[] for _ in range(lanes)]
+    by_lane: list[list[_Company]] = [[] for _ in range(lanes)]
     done = count = size = 0
     for number, its_rows in companies:
         if not (is_streamed or count):
             report(Message("Importing"), done, done / listing.edition.rows)
-        dealt[_lane(number, lanes)].append((number, its_rows))
+        by_lane[_lane(number, lanes)].append((number, its_rows))
         done, count, size = done + len(its_rows), count + 1, size + sum(map(len, its_rows))
         if count >= _COMPANIES_PER_JOB * lanes or size >= _BYTES_PER_JOB * lanes:
-            yield from ((lane, _filled(job, each)) for lane, each in enumerate(dealt))
-            dealt, count, size = [[] for _ in range(lanes)], 0, 0
-    for lane, each in enumerate(dealt):
-        yield lane, _filled(job, each)._replace(is_last=lane == lanes - 1)
+            yield from ((lane, _with_companies(job, each)) for lane, each in enumerate(by_lane))
+            by_lane, count, size = [[] for _ in range(lanes)], 0, 0
+    for lane, each in enumerate(by_lane):
+        yield lane, _with_companies(job, each)._replace(is_last=lane == lanes - 1)
 
 
-def _filled(job: Job, dealt: list[_Company]) -> Job:
-    return job._replace(numbers=[n for n, _ in dealt], companies=[rows for _, rows in dealt])
+def _with_companies(job: Job, companies: list[_Company]) -> Job:
+    return job._replace(
+        numbers=[n for n, _ in companies], companies=[rows for _, rows in companies]
+    )
 
 
 def jobs_for_absent(absent: Absent, lanes: int, report: Report) -> Iterator[tuple[int, Job]]:
@@ -120,7 +122,7 @@ def _lane(number: int, lanes: int) -> int:
     return number % 1009 % lanes
 
 
-def _packed(
+def _marshalled_rows(
     tables: Iterable[Input],
     listing: Listing,
     readers: list[tuple[str, RowReader]],

@@ -56,13 +56,13 @@ class Ledger:
         self.freshness().save(self._state)
 
     def limit_for(self, edition: Edition) -> list[str]:
-        """It holds for the national files of official sources, and not for a user's own list."""
+        """The limit applies to the national files of official sources, not to a user's own list."""
         source = source_named(edition.source)
         is_national = edition.is_difference if source.has_history else bool(source.download)
         return self.limit if is_national and source.creates_companies else []
 
     def full_files(self) -> list[Edition]:
-        """Of what the release loaded, any prefecture among several may be a few strays."""
+        """An entry made from an old index has no file, and counts only if it has one prefecture."""
         known = (each for each in self.editions if each.file or len(each.prefectures) == 1)
         return [e for e in known if source_named(e.source).has_history and not e.is_difference]
 
@@ -99,9 +99,9 @@ def open_ledger(folder: DataFolder) -> Ledger:
     return ledger
 
 
-def is_whole(edition: Edition, at_hand: Sequence[Edition], known: Sequence[Edition] = ()) -> bool:
-    """Whether a file, with those of its other parts that are at hand, leaves no row out."""
-    parts = {each.part: each for each in _parts_of(edition, at_hand)} or {0: edition}
+def is_whole(edition: Edition, given: Sequence[Edition], known: Sequence[Edition] = ()) -> bool:
+    """Whether a file and its parts in `given` hold every row. `known` may show more parts."""
+    parts = {each.part: each for each in _parts_of(edition, given)} or {0: edition}
     if edition.part:
         count = max(2, *parts, *(each.part for each in _parts_of(edition, known)))
         if len(parts) < count:
@@ -109,17 +109,17 @@ def is_whole(edition: Edition, at_hand: Sequence[Edition], known: Sequence[Editi
     reached = 0
     for _, part in sorted(parts.items()):
         if part.first_row > reached + 1 or part.rows <= part.last_row - part.first_row:
-            return not part.last_row
+            return not part.last_row  # rows without sequence numbers cannot show a gap
         reached = part.last_row
     return True
 
 
 def _parts_of(edition: Edition, editions: Sequence[Edition]) -> list[Edition]:
-    def whole(each: Edition) -> str:
+    def name_without_part(each: Edition) -> str:
         return re.sub(rf"(?<!\d)0?{each.part}(?=\D*$)", "", each.file.rpartition(":")[2])
 
     parts = (each for each in editions if edition.part and each.part and each.is_finished)
-    return [each for each in parts if whole(each) == whole(edition)]
+    return [each for each in parts if name_without_part(each) == name_without_part(edition)]
 
 
 def _dates(editions: list[Edition]) -> SourceDates | None:
@@ -132,7 +132,7 @@ def _dates(editions: list[Edition]) -> SourceDates | None:
     for place, date in _full_dates(finished).items():
         days = (day for each in _differences(finished, place) for day in each.days)
         places[max([date, *days])].append(place)
-    # What the release loaded has no file here, nor a known first day.
+    # An entry made from an old index has no file, nor a known first day.
     since = min(
         min(each.days, default="") if each.is_difference else each.as_of for each in finished
     )

@@ -1,7 +1,7 @@
 """Which value wins when a record meets a company's file.
 
 A hand edit does; then the source that is more trusted for the field; then the later as-of date;
-and where dates cannot tell, the later import. A value never gives way to a poorer copy of itself.
+and where dates cannot tell, the later import. A value is never replaced by a less exact copy.
 """
 
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ from jp_enterprise_query.japanese.names import legal_form_of, parse_name, same_s
 from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
 from jp_enterprise_query.japanese.units import UNSTATED, is_too_small_beside
 
-_CLASSIFICATIONS = ("industry",)  # two of which can both be right
+_CLASSIFICATIONS = ("industry",)  # fields in which two sources can differ and both be right
 _DEPENDENTS = ("prefecture", "city", "postal_code", "legal_form")  # of an address or a name
 
 Update = dict[str, Value | None]  # None clears a field
@@ -28,7 +28,7 @@ Update = dict[str, Value | None]  # None clears a field
 
 @dataclass(slots=True)
 class NotApplied:
-    """What a record said in vain."""
+    """The values of a record that were not applied."""
 
     conflicts: list[Conflict] = field(default_factory=list)
     outranked: list[str] = field(default_factory=list)  # fields that hold a better value
@@ -79,7 +79,7 @@ class _Merge:
         self._others = [s for s in document.provenance.sources if s != record.source]
         self._is_new_source = record.source not in document.provenance.sources
         self._result = NotApplied()
-        self._has_changed = self._has_advanced = False
+        self._has_changed = self._has_new_origin = False
 
     def run(self, today: str) -> NotApplied:
         record, old_name = self._record, str(self._held["name"])
@@ -96,7 +96,7 @@ class _Merge:
             former.append(old_name)
         if former or name != old_name:
             self._apply({"former_names": _former_names(self._document, former)})
-        self._date_the_source(today)
+        self._record_source_date(today)
         return self._result
 
     def _winners(self) -> Update:
@@ -110,7 +110,7 @@ class _Merge:
                 self._replace_tags(key, value)
             elif (old := held.get(key)) == value or has_lost_kanji(str(value), str(old)):
                 self._keep_both(key, value)
-                self._confirm(key)
+                self._update_origin(key)
             elif self._wins(key, value):
                 update[key] = value
         for key in self._source.replaces & held.keys() - offered.keys():
@@ -127,7 +127,7 @@ class _Merge:
         return rest if rest == update or self._document.is_edited("address") else update
 
     def _drop_dependents(self, offered: dict[str, Value]) -> None:
-        """Where an address or a name loses, so does what would not fit the one that stays."""
+        """When an offered address or name loses, drop the offered fields that depend on it."""
         held = self._held
         if "address" in held and "address" not in offered:
             self._drop_contradicting_place(offered)
@@ -177,25 +177,25 @@ class _Merge:
         origin = self._document.origin(key)
         if origin is None or self._held.get(key, "") == load_schema().defaults.get(key):
             return True
-        lead = self._lead_over(origin, key)
+        lead = self._trust_over(origin, key)
         return lead > 0 or (lead == 0 and not is_older(self._record.date_of(key), origin.date))
 
-    def _lead_over(self, origin: Origin, key: str) -> int:
+    def _trust_over(self, origin: Origin, key: str) -> int:
         if origin.source == self._source.name:
             return 0
         theirs = max(source_named(name).trust.get(key, 0) for name in origin.sources)
         return self._source.trust.get(key, 0) - theirs
 
-    def _confirm(self, key: str) -> None:
+    def _update_origin(self, key: str) -> None:
         """An equal value stays, but takes a better source or a later date."""
         origin, date = self._document.origin(key), self._record.date_of(key)
         if origin in (None, self._origin) or self._document.is_edited(key):
             return
         assert origin
-        lead = self._lead_over(origin, key)
+        lead = self._trust_over(origin, key)
         if lead > 0 or (lead == 0 and date > origin.date):
             self._document.set(key, self._held[key], Origin(self._record.source, date))
-            self._has_advanced = True
+            self._has_new_origin = True
 
     def _is_less_exact(self, key: str, new: Value, old: Value) -> bool:
         origin, declared = self._document.origin(key), load_schema().get(key)
@@ -204,7 +204,7 @@ class _Merge:
         return declared is not None and declared.is_vaguer(new, old, unit, same_source)
 
     def _has_lapsed(self, key: str, update: Update) -> bool:
-        """Whether a value that the record lacks is to go."""
+        """Whether a stored value that the record lacks should be cleared."""
         origin = self._document.origin(key)
         if key in self._source.owns or (origin and origin.source == self._source.name):
             return self._outranks(key)
@@ -216,7 +216,7 @@ class _Merge:
         """Of two classifications, the less trusted is kept under `extra`, with its source."""
         if key not in _CLASSIFICATIONS or not (origin := self._document.origin(key)):
             return
-        held, lead = self._held.get(key), self._lead_over(origin, key)
+        held, lead = self._held.get(key), self._trust_over(origin, key)
         if lead and not self._document.is_edited(key):
             loser, by = (held, origin) if lead > 0 else (value, self._origin)
             extra = f"{EXTRA}{load_schema()[key].label} ({by.source})"
@@ -246,7 +246,7 @@ class _Merge:
                 self._set(key, whole, origin)
 
     def _drop_unreadable_text(self) -> None:
-        """What was kept under `extra` for want of a value goes when a value arrives."""
+        """Drop unreadable text from `extra` once its field has a value."""
         values, headers = self._record.values, self._record.headers or Headers()
         for key in [key for key in self._held if key.startswith(EXTRA) and key not in values]:
             column = headers.column(key.removeprefix(EXTRA))
@@ -267,13 +267,13 @@ class _Merge:
             conflict = Conflict(self._record.number, key, self._held.get(key), value)
             self._result.conflicts.append(conflict)
 
-    def _date_the_source(self, today: str) -> None:
-        """The day on which a list was only read again is not worth a rewrite."""
+    def _record_source_date(self, today: str) -> None:
+        """Record the source's date, unless that alone would rewrite a file that a list repeats."""
         provenance, record = self._document.provenance, self._record
         if record.filing:
             date = "" if record.filing.is_history else record.date
             provenance.sources[record.source] = max(date, provenance.sources.get(record.source, ""))
-        elif self._is_new_source or self._has_changed or self._has_advanced:
+        elif self._is_new_source or self._has_changed or self._has_new_origin:
             provenance.sources[record.source] = record.date or today
         if record.filing or self._has_changed:
             provenance.overruled -= {record.source}

@@ -36,7 +36,7 @@ class Outcome:
     batch: Batch = field(default_factory=Batch)
     revision: Revision | None = None
 
-    def turn_down(self, job: Job, rows: list[bytes], reason: Exception) -> None:
+    def skip_or_reject(self, job: Job, rows: list[bytes], reason: Exception) -> None:
         if isinstance(reason, Skipped):
             self.skipped[str(reason)] += len(rows)
             return

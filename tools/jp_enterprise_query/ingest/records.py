@@ -31,7 +31,7 @@ class Record:
     units: Mapping[str, int] = field(default_factory=dict)  # that its amounts were written in
     headers: Headers | None = None  # by which its file was read
     earlier: Mapping[str, str] | None = None  # the dates of values that only an older row gave
-    topics: frozenset[str] = frozenset()  # the only tags that it speaks for; none for all
+    topics: frozenset[str] = frozenset()  # the only tags that it may replace; empty for all
     detail: Any = None  # what its source needs in order to check or combine rows
 
     def date_of(self, key: str) -> str:
@@ -81,7 +81,7 @@ class Edition:
     is_difference: bool = False
     part: int = 0  # of a file that comes in several
     rows: int = 0
-    # The places that it gives its first and last rows in the whole, if it numbers or counts them.
+    # The sequence numbers of its first and last rows, if it numbers or counts them; else 0.
     first_row: int = 0
     last_row: int = 0
     rejected: int = 0
@@ -95,8 +95,8 @@ class Edition:
     def as_of(self) -> str:
         return self.date or max(self.days, default="")
 
-    def cover(self, days: Iterable[str], prefectures: Iterable[str]) -> None:
-        """Take in the dates and places of more of its rows."""
+    def add_coverage(self, days: Iterable[str], prefectures: Iterable[str]) -> None:
+        """Add the dates and prefectures of more of its rows."""
         every_day = sorted({*self.days, *days} - {""})
         self.days = every_day if self.is_difference else every_day[-1:]
         self.prefectures = sorted({*self.prefectures, *prefectures})

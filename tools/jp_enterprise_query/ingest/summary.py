@@ -58,11 +58,11 @@ class ImportSummary:
         self.too_small += outcome.too_small
         if outcome.rejects:
             rejects = (reject._asdict() for reject in outcome.rejects)
-            self.rejects_file = _keep(rejects, self.rejects_file, state / "rejects")
+            self.rejects_file = _append_lines(rejects, self.rejects_file, state / "rejects")
             self.first_rejects = sorted(self.first_rejects + outcome.rejects)[:_EXAMPLES]
         if outcome.conflicts:
             conflicts = (each._asdict() | {"reason": each.reason} for each in outcome.conflicts)
-            self.conflicts_file = _keep(conflicts, self.conflicts_file, state / "conflicts")
+            self.conflicts_file = _append_lines(conflicts, self.conflicts_file, state / "conflicts")
             self.first_conflicts = (self.first_conflicts + outcome.conflicts)[:_EXAMPLES]
 
     def counts(self) -> dict[str, int]:
@@ -75,7 +75,7 @@ class ImportSummary:
         return report | {"problems": [vars(problem) for problem in self.problems]}
 
 
-def _keep(entries: Iterable[dict[str, object]], path: Path | None, folder: Path) -> Path:
+def _append_lines(entries: Iterable[dict[str, object]], path: Path | None, folder: Path) -> Path:
     if path is None:
         path = folder / time.strftime("%Y%m%d-%H%M%S.jsonl")
         while path.exists():

@@ -64,10 +64,10 @@ def with_unit(
             )
         unit = _named_unit(column, text) or _unit_above(column, row, header)
         if not unit and (unit := _unit_of_the_table(text)):
-            usual, is_another_s = median_high(figures or [0]), _names_another_amount(column, text)
-            if is_another_s and (unit == 1 or usual >= _PLAINLY_YEN):
+            usual, is_for_another = median_high(figures or [0]), _names_another_amount(column, text)
+            if is_for_another and (unit == 1 or usual >= _PLAINLY_YEN):
                 continue
-            if is_another_s or (unit > 1 and _look_like_yen(usual, unit, column, header)):
+            if is_for_another or (unit > 1 and _contradict_unit(usual, unit, column, header)):
                 return (
                     doubtful,
                     Message(
@@ -150,7 +150,7 @@ def _unit_of_the_table(title: str) -> int | None:
     return read_unit(units.pop()) if len(units) == 1 else None
 
 
-def _look_like_yen(usual: int, unit: int, column: Column, header: Sequence[str]) -> bool:
-    """Whether the figures speak against a unit that the title gives to no column by name."""
+def _contradict_unit(usual: int, unit: int, column: Column, header: Sequence[str]) -> bool:
+    """Whether the figures are too large for a unit that the title gives to no column by name."""
     has_other_amounts = any(_names_another_amount(column, fold_text(c[:100])) for c in header)
     return usual * unit >= 10**13 or (usual >= _PLAINLY_YEN and has_other_amounts)

@@ -21,7 +21,7 @@ class Withdrawals:
         self._dates[record.number] = record.date
         return True
 
-    def bars(self, record: Record) -> bool:
+    def is_withdrawn(self, record: Record) -> bool:
         """Only a later row of the register itself can bring a number back."""
         date = self._dates.get(record.number)
         return date is not None and not (record.filing and record.date > date)

@@ -31,7 +31,7 @@ class FetchError(Exception):
     """Why a source could not be downloaded. It never quotes a request or a response."""
 
 
-class _Passing(FetchError):
+class _TransientError(FetchError):
     """Another attempt may succeed, after at least this many seconds."""
 
     def __init__(self, reason: str, pause: float = 0) -> None:
@@ -51,7 +51,7 @@ class Client(requests.Session):
         for number in range(1, _ATTEMPTS):
             try:
                 return attempt()
-            except _Passing as error:
+            except _TransientError as error:
                 pause = max(self._wait * 2**number, min(error.pause, _LONGEST_PAUSE))
                 self._next_request = time.monotonic() + pause
         return attempt()
@@ -72,9 +72,11 @@ class Client(requests.Session):
                 Message("this system does not trust the certificate of {host}", host=host)
             ) from None
         except requests.exceptions.ProxyError:
-            raise _Passing(Message("the proxy did not connect to {host}", host=host)) from None
+            raise _TransientError(
+                Message("the proxy did not connect to {host}", host=host)
+            ) from None
         except requests.RequestException:
-            raise _Passing(
+            raise _TransientError(
                 Message("the connection to {host} failed or broke off", host=host)
             ) from None
         finally:
@@ -98,7 +100,7 @@ def _check_status(host: str | None, response: requests.Response) -> None:
     reason = Message("{host} answered with status {status}", host=host, status=response.status_code)
     if response.status_code in (408, 429, 500, 502, 503, 504):
         pause = response.headers.get("Retry-After", "")
-        raise _Passing(reason, float(pause) if pause.isdecimal() else 0)
+        raise _TransientError(reason, float(pause) if pause.isdecimal() else 0)
     if response.status_code == 403:
         raise FetchError(Message("{reason}, as some ministries do outside Japan", reason=reason))
     if response.status_code != 200:

@@ -27,7 +27,7 @@ from jp_enterprise_query.wording import Message, bilingual, spellings, without_f
 _UNFINISHED = ".download-"  # an import passes over a name that starts with a dot
 _SPARE = 50 * MB
 # A table is sorted in a temporary file before it is imported.
-_ROOM_BY_SIZE = 12
+_ROOM_PER_BYTE = 12
 
 
 class Download(NamedTuple):
@@ -81,7 +81,7 @@ def _receive(download: Download, scratch: Path, folder: DataFolder, progress: Pr
     with download.open() as response:
         length = response.headers.get("Content-Length", "")
         size, path = int(length) if length.isdecimal() else 0, scratch / _name(download, response)
-        check_room(folder, size * _ROOM_BY_SIZE)
+        check_room(folder, size * _ROOM_PER_BYTE)
         with path.open("wb") as file:
             for chunk in response.iter_content(MB):
                 file.write(chunk)

@@ -54,7 +54,7 @@ def fetch(
     try:
         with Client(wait) as client, FileLock(folder.state / "fetching", timeout=0):
             with sole_writer(folder):
-                _limit(open_ledger(folder), asked, results[0].source == Register.name)
+                _choose_limit(open_ledger(folder), asked, results[0].source == Register.name)
             downloads.clear_unfinished(folder)
             for result in results:
                 _Fetch(Visit(client, folder, bool(named)), result, progress, announce).run()
@@ -98,7 +98,7 @@ def _prefectures(typed: Sequence[str]) -> set[str]:
     return names
 
 
-def _limit(ledger: Ledger, asked: set[str], has_register: bool) -> None:
+def _choose_limit(ledger: Ledger, asked: set[str], has_register: bool) -> None:
     """A folder keeps the prefectures that it has, and gains those that are asked for."""
     if ledger.has_whole_country or (ledger.is_limit_chosen and not asked):
         return

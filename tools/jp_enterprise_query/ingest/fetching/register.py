@@ -28,7 +28,7 @@ DIFFERENCES = f"{Register.download}sabun/index.html"
 _WHOLE_COUNTRY, _ABROAD = "全国", "国外"
 _KEPT_DAYS = 40  # for which a difference can be downloaded
 # A KB of zip holds 22 companies. With its share of the index each takes 5 KB, or 1 KB packed.
-_ROOM_BY_SIZE, _PACKED_ROOM_BY_SIZE = 110, 22
+_ROOM_PER_BYTE, _PACKED_ROOM_PER_BYTE = 110, 22
 _FORMAT = r"(csv|xml)形式\W*(shift\W?jis|unicode)\W*"
 _LABEL = re.compile(
     rf"(?:令和|平成)\w+?年\d+月\d+日|{'|'.join(PREFECTURES)}|{_WHOLE_COUNTRY}|{_ABROAD}"
@@ -96,7 +96,7 @@ def _full_files(visit: Visit, places: Sequence[str]) -> Iterator[Download]:
     else:
         wanted = list(places) if ledger.limit else [p for p in (*places, _ABROAD) if p in labels]
         is_new = any(not ledger.loaded(Register.name, place)[0] for place in places)
-    growth = (_PACKED_ROOM_BY_SIZE if visit.is_packed() else _ROOM_BY_SIZE) if is_new else 1
+    growth = (_PACKED_ROOM_PER_BYTE if visit.is_packed() else _ROOM_PER_BYTE) if is_new else 1
     for place in wanted:
         if not (parts := [link for link in links if link.label == place]):
             raise FetchError(

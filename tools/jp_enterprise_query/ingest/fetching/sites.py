@@ -42,7 +42,7 @@ def _invoice(visit: Visit) -> Iterator[list[Download]]:
     actions = (f"{tag.get('onclick')} {tag.get('href')}" for tag in page.find_all(True))
     if not (numbers := list(dict.fromkeys(re.findall(_CORPORATIONS_AS_CSV, " ".join(actions))))):
         raise FetchError(Message("its page has changed: it has no CSV files of corporations"))
-    if visit.has(Invoice.name, " ".join(numbers)):
+    if visit.is_up_to_date(Invoice.name, " ".join(numbers)):
         return
     url = f"{Invoice.download}/dlfile?dlFilKanriNo={{}}&jinkakukbn=2&type=01"
     yield [
@@ -64,8 +64,9 @@ def _gbizinfo(source: Gbizinfo | GbizinfoFile, visit: Visit) -> Iterator[list[Do
                 "{variable} is not set; gBizINFO gives a token free on application", variable=TOKEN
             )
         )
-    if not visit.has(source.name, since=str(date.today() - timedelta(days=_GBIZINFO_DAYS))):
-        post = partial(_ask_gbizinfo, visit.client, source.file)
+    since = str(date.today() - timedelta(days=_GBIZINFO_DAYS))
+    if not visit.is_up_to_date(source.name, since=since):
+        post = partial(_post_gbizinfo_form, visit.client, source.file)
         yield [
             Download(
                 source.name,
@@ -77,7 +78,7 @@ def _gbizinfo(source: Gbizinfo | GbizinfoFile, visit: Visit) -> Iterator[list[Do
         visit.remember(source.name)
 
 
-def _ask_gbizinfo(client: Client, file: str) -> AbstractContextManager[Response]:
+def _post_gbizinfo_form(client: Client, file: str) -> AbstractContextManager[Response]:
     client.page_once(Gbizinfo.download)  # for its cookie
     form = {"downfile": file, "meta": "", "downenc": "UTF-8", "downtype": "zip", "isZip": "on"}
     return client.opened(Gbizinfo.download.removesuffix("Top"), form | {"apiToken": token()})

@@ -37,11 +37,11 @@ class Visit:
     def last(self, source: str) -> Fetched:
         return self._fetched().get(source, Fetched())
 
-    def has(self, source: str, edition: str = "", since: str = "0") -> bool:
+    def is_up_to_date(self, source: str, edition: str = "", since: str = "") -> bool:
         """Whether this edition has been applied to all the prefectures that are here now."""
         last = self.last(source)
         is_same = (last.edition, last.prefectures) == (edition, self._prefectures())
-        return is_same and last.day >= since and not self.is_named
+        return is_same and bool(last.day) and last.day >= since and not self.is_named
 
     def remember(self, source: str, edition: str = "") -> None:
         now = Fetched(time.strftime("%Y-%m-%d"), edition, self._prefectures())

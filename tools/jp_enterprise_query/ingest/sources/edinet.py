@@ -18,7 +18,7 @@ from jp_enterprise_query.ingest.sources.source import (
 from jp_enterprise_query.ingest.titles import date_in
 from jp_enterprise_query.wording import Message
 
-_OF_A_FILER = ("listed", "securities_code", "edinet_code", "fiscal_month")
+_FILER_FIELDS = ("listed", "securities_code", "edinet_code", "fiscal_month")
 
 
 class Edinet(Source):
@@ -26,9 +26,9 @@ class Edinet(Source):
     credit = "EDINET（金融庁）を加工して作成 (Public Data License 1.0)"
     download = "https://disclosure2dl.edinet-fsa.go.jp/searchdocument/codelist/Edinetcode.zip"
     encoding, signature = "cp932", "提出者法人番号"
-    replaces = frozenset(_OF_A_FILER)  # so that a delisted company loses its code
+    replaces = frozenset(_FILER_FIELDS)  # so that a delisted company loses its code
     # Its industry is the exchange's sector.
-    trust = trusted(OFFICIAL, *NAME_FIELDS, *PLACE_FIELDS, *_OF_A_FILER, "industry")
+    trust = trusted(OFFICIAL, *NAME_FIELDS, *PLACE_FIELDS, *_FILER_FIELDS, "industry")
 
     def recognise(self, candidate: Candidate) -> Input | None:
         if (position := find_header_with(candidate, "edinetコード", "提出者種別")) is None:

@@ -32,7 +32,7 @@ class Enriching(Source):
 
     @abstractmethod
     def fill(self, record: Record, cells: Cells) -> None:
-        """Put in what one row says. Raises Rejected or Skipped."""
+        """Add one row's values to its record. Raises Rejected or Skipped."""
 
     def recognise(self, candidate: Candidate) -> Input | None:
         if not (header := self.layout.find(candidate)):
@@ -44,8 +44,8 @@ class Enriching(Source):
             candidate.sample[header.row + 1 :],
             candidate.table.rows,
         )
-        cut = self._cut(rows, header, candidate.sample[header.row].cells)
-        return Input(candidate.table, edition, ((reader, row) for row in cut))
+        needed = self._needed_cells(rows, header, candidate.sample[header.row].cells)
+        return Input(candidate.table, edition, ((reader, row) for row in needed))
 
     def resemblance(self, candidate: Candidate) -> float:
         return self.layout.resemblance(candidate)
@@ -57,7 +57,9 @@ class Enriching(Source):
     def headings(self) -> tuple[str, ...]:
         return self.layout.needed + self.layout.optional
 
-    def _cut(self, rows: Iterable[Row], header: Header, headings: list[str]) -> Iterator[Row]:
+    def _needed_cells(
+        self, rows: Iterable[Row], header: Header, headings: list[str]
+    ) -> Iterator[Row]:
         """Each row with only the cells that are read, in the order of `headings`."""
         positions = list(map(header.position, self.headings))
         shortest = max(position or 0 for position in positions) + 1
@@ -104,7 +106,7 @@ def number_of(text: str) -> str:
         raise Rejected(reason) from None
 
 
-def put(record: Record, field: str, text: str, heading: str) -> None:
+def read_field(record: Record, field: str, text: str, heading: str) -> None:
     """Read a cell as a field. Text that cannot be read is kept under its heading."""
     try:
         if (value := load_schema()[field].reader()(text)) is not None:

@@ -25,12 +25,12 @@ from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.websites import own_website
 from jp_enterprise_query.wording import Message
 
-OF_A_COMPANY = ("商号または名称", "登記住所")  # in each of its files, after the number
+COMPANY_HEADINGS = ("商号または名称", "登記住所")  # in each of its files, after the number
 
 _LAYOUT = Layout(
     Message("gBizINFO's {file}", file="基本情報"),
     (
-        *OF_A_COMPANY,
+        *COMPANY_HEADINGS,
         "登記記録の閉鎖等の事由",
         "組織種別",
         "企業規模詳細(男性)",
@@ -39,7 +39,7 @@ _LAYOUT = Layout(
     ),
     (NUMBER, "登記記録の閉鎖等の事由", "事業概要"),
     (
-        *OF_A_COMPANY,
+        *COMPANY_HEADINGS,
         "登記記録の閉鎖等年月日",
         "状態",
         "代表者名称",
@@ -52,7 +52,7 @@ _LAYOUT = Layout(
         "組織種別",
         "更新年月日",
     ),
-    whole_from=29,
+    full_width=29,
 )
 _EXTRAS = (
     *("状態", "ステータス", "組織種別", "登記記録の閉鎖等の事由", "創業年", "法人代表者役職"),

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from jp_enterprise_query.ingest.records import Candidate, Conflict, Input, Record, Rejected
 from jp_enterprise_query.ingest.sources.enriching import NUMBER, Cells, first_and_all
-from jp_enterprise_query.ingest.sources.gbizinfo import OF_A_COMPANY, GbizinfoFile
+from jp_enterprise_query.ingest.sources.gbizinfo import COMPANY_HEADINGS, GbizinfoFile
 from jp_enterprise_query.ingest.sources.layout import Layout, changed_layout, heading_key
 from jp_enterprise_query.ingest.sources.source import OFFICIAL, trusted
 from jp_enterprise_query.wording import OR, Message, joined
 
-_OF_A_GRANT = (*OF_A_COMPANY, "証明日", "名称", "対象", "発行元")
+_GRANT_HEADINGS = (*COMPANY_HEADINGS, "証明日", "名称", "対象", "発行元")
 _METADATA = "キー情報"  # and all that follows it
 _RIGHTS = {"特許": "patents", "意匠": "designs", "商標": "trademarks"}
 
@@ -30,7 +30,7 @@ class Subsidies(_Counted):
     name, file = "gbizinfo_subsidies", "Hojokinjoho"
     layout = Layout(
         Message("gBizINFO's {file}", file="補助金情報"),
-        (*_OF_A_GRANT, "金額"),
+        (*_GRANT_HEADINGS, "金額"),
         (NUMBER, "金額"),
         file_name=file,
     )
@@ -42,7 +42,7 @@ class Contracts(_Counted):
     name, file = "gbizinfo_contracts", "Chotatsujoho"
     layout = Layout(
         Message("gBizINFO's {file}", file="調達情報"),
-        (*OF_A_COMPANY, "受注日", "件名", "落札価格", "組織名"),
+        (*COMPANY_HEADINGS, "受注日", "件名", "落札価格", "組織名"),
         (NUMBER, "件名", "落札価格"),
         file_name=file,
     )
@@ -55,7 +55,7 @@ class Patents(GbizinfoFile):
     layout = Layout(
         Message("gBizINFO's {file}", file="特許情報"),
         (
-            *OF_A_COMPANY,
+            *COMPANY_HEADINGS,
             "特許/意匠/商標",
             "出願年月日",
             "特許_FI分類_コード値",
@@ -107,7 +107,7 @@ class Awards(_Certified):
     name, file = "gbizinfo_awards", "Hyoshojoho"
     layout = Layout(
         Message("gBizINFO's {file}", file="表彰情報"),
-        (*_OF_A_GRANT, "部門"),
+        (*_GRANT_HEADINGS, "部門"),
         (NUMBER, "名称", "部門", "備考"),
         file_name=file,
     )
@@ -117,14 +117,14 @@ class Certifications(_Certified):
     name, file = "gbizinfo_certifications", "TodokedeNinteijoho"
     layout = Layout(
         Message("gBizINFO's {file}", file="届出・認定情報"),
-        (*_OF_A_GRANT, "部門"),
+        (*_GRANT_HEADINGS, "部門"),
         (NUMBER, "名称", "部門"),
         file_name=file,
     )
 
     def recognise(self, candidate: Candidate) -> Input | None:
         """The file of awards has one column more, and under another heading would pass for this."""
-        if (header := self.layout.find(candidate)) and not self.layout.names(candidate):
+        if (header := self.layout.find(candidate)) and not self.layout.matches_file_name(candidate):
             headings = candidate.sample[header.row].cells[: header.position(_METADATA)]
             known = set(map(heading_key, ("", NUMBER, *self.layout.marks)))
             if strange := [each for each in headings if heading_key(each) not in known]:

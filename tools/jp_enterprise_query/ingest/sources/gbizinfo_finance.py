@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from jp_enterprise_query.ingest.records import Conflict, Record, Rejected
-from jp_enterprise_query.ingest.sources.enriching import NUMBER, Cells, put
-from jp_enterprise_query.ingest.sources.gbizinfo import OF_A_COMPANY, GbizinfoFile
+from jp_enterprise_query.ingest.sources.enriching import NUMBER, Cells, read_field
+from jp_enterprise_query.ingest.sources.gbizinfo import COMPANY_HEADINGS, GbizinfoFile
 from jp_enterprise_query.ingest.sources.layout import Layout
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
@@ -23,7 +23,7 @@ class Finance(GbizinfoFile):
     name, file = "gbizinfo_finance", "Zaimujoho"
     layout = Layout(
         Message("gBizINFO's {file}", file="財務情報"),
-        (*OF_A_COMPANY, "会計基準", "回次", "売上高(単位)", "営業総収入", "正味収入保険料"),
+        (*COMPANY_HEADINGS, "会計基準", "回次", "売上高(単位)", "営業総収入", "正味収入保険料"),
         (NUMBER, "事業年度", "回次", *_FIGURES, *(f"{figure}(単位)" for figure in _FIGURES)),
         file_name=file,
     )
@@ -49,10 +49,10 @@ class Finance(GbizinfoFile):
             if figure := cells[heading].strip("-－") and cells[heading]:
                 unit = cells[f"{heading}(単位)"]
                 unit = "" if fold_text(unit).rpartition(":")[2] in _PLAIN_UNITS else unit
-                put(record, field, figure + unit, heading)
+                read_field(record, field, figure + unit, heading)
 
     def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
-        """Only the newest year speaks, even where it leaves a figure out."""
+        """Only the newest year is used, even where it leaves a figure out."""
         every = list(records)
         newest = min(record.detail for record in every)
         ties = sorted((r for r in every if r.detail == newest), key=lambda r: str(r.values))

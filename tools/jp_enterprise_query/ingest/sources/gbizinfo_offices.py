@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from jp_enterprise_query.ingest.records import Conflict, Record, Rejected
 from jp_enterprise_query.ingest.sources.enriching import NUMBER, Cells, first_and_all
-from jp_enterprise_query.ingest.sources.gbizinfo import OF_A_COMPANY, GbizinfoFile
+from jp_enterprise_query.ingest.sources.gbizinfo import COMPANY_HEADINGS, GbizinfoFile
 from jp_enterprise_query.ingest.sources.layout import Layout
 from jp_enterprise_query.ingest.sources.source import OFFICIAL, trusted
 from jp_enterprise_query.japanese.amounts import is_blank, read_count
@@ -15,7 +15,14 @@ class Offices(GbizinfoFile):
     name, file = "gbizinfo_offices", "Jigyousyojoho"
     layout = Layout(
         Message("gBizINFO's {file}", file="事業所情報"),
-        (*OF_A_COMPANY, "名称(カナ)", "事業所住所", "事業所住所(カナ)", "被保険者数", "全喪年月日"),
+        (
+            *COMPANY_HEADINGS,
+            "名称(カナ)",
+            "事業所住所",
+            "事業所住所(カナ)",
+            "被保険者数",
+            "全喪年月日",
+        ),
         (NUMBER, "被保険者数", "全喪年月日"),
         file_name=file,
     )

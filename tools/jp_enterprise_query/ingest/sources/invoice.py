@@ -30,8 +30,8 @@ NUMBER, PROCESS, KIND, LATEST, REGISTERED, UPDATED, CANCELLED, LAPSED = 1, 2, 4,
 _PERSON, _CORPORATION, _DELETED = "1", "2", "99"
 _PROCESSES = ("01", "02", "03", "04", _DELETED)
 _FILE_NAME = r"(?:^|[:/])[hjk]_all_\d{8}"
-# The day's changes, and the full files of unincorporated bodies and of people.
 _WITHHELD = "(withheld: it may be a person's)"
+# The day's changes, and the full files of unincorporated bodies and of people.
 _NOT_A_PART = r"diff|差分|(?:^|[:/])[jk]_all"
 
 
@@ -60,10 +60,10 @@ class Invoice(Source):
         edition.is_difference = bool(re.search(_NOT_A_PART, name.lower()))
         if part := re.search(r"_0?0(\d)(?:\.\w+)*$", name):
             edition.part = int(part[1])
-        # Someone may have added a header.
-        rows = chain(sample[not re.search(r"\d", sample[0].text) :], candidate.table.rows)
+        has_header = not re.search(r"\d", sample[0].text)  # which someone has added
+        rows = chain(sample[1:] if has_header else sample, candidate.table.rows)
         reader = _Entries(time.strftime("%Y-%m-%d"))
-        return Input(candidate.table, edition, ((reader, _cut(row)) for row in rows))
+        return Input(candidate.table, edition, ((reader, _redacted(row)) for row in rows))
 
     def refuse_if_changed(self, candidate: Candidate) -> None:
         if re.search(_FILE_NAME, candidate.table.name.lower()):
@@ -96,7 +96,7 @@ def _is_entry(cells: list[str]) -> bool:
     )
 
 
-def _cut(row: Row) -> Row:
+def _redacted(row: Row) -> Row:
     """Without the name and address, which may be a person's: not even a reject keeps them."""
     cells = [cell.strip() for cell in (*row.cells, *[""] * LAPSED)[: LAPSED + 1]]
     problem = row.problem

@@ -31,7 +31,7 @@ class Layout:
     marks: tuple[str, ...]  # a header with most of these is this file's
     needed: tuple[str, ...]
     optional: tuple[str, ...] = ()  # needed too, unless someone has cut the file down...
-    whole_from: int = 0  # ...to fewer columns than this
+    full_width: int = 0  # ...to fewer columns than this
     file_name: str = ""  # a pattern, by which a file that has lost its marks is still known
 
     def find(self, candidate: Candidate) -> Header | None:
@@ -42,7 +42,7 @@ class Layout:
     def refuse_if_changed(self, candidate: Candidate) -> None:
         """For a table that no source has recognised. As a user's list, it would be half read."""
         header = self._marked(candidate)
-        if not header and self.names(candidate) and candidate.sample:
+        if not header and self.matches_file_name(candidate) and candidate.sample:
             header = _header(candidate, 0)
         if header and (missing := self._missing(header)):
             raise changed_layout(
@@ -55,9 +55,9 @@ class Layout:
         """The share of its headings that a table has, and one more for its file's name."""
         header, headings = self._marked(candidate), tuple({*self.marks, *self.needed})
         lacking = len(header.lacks(headings)) / len(headings) if header else 1
-        return 1 - lacking + self.names(candidate)
+        return 1 - lacking + self.matches_file_name(candidate)
 
-    def names(self, candidate: Candidate) -> bool:
+    def matches_file_name(self, candidate: Candidate) -> bool:
         pattern = rf"(?i)(?:^|[:/])(?:{self.file_name})(?![a-z])"
         return bool(self.file_name and re.search(pattern, candidate.table.name))
 
@@ -69,7 +69,8 @@ class Layout:
         return None
 
     def _missing(self, header: Header) -> list[str]:
-        return header.lacks(self.needed + self.optional * (header.width >= self.whole_from))
+        optional = self.optional if header.width >= self.full_width else ()
+        return header.lacks(self.needed + optional)
 
 
 def changed_layout(candidate: Candidate, title: str, how: str) -> BadRequest:

@@ -66,12 +66,12 @@ class OwnList(Source):
 
         def reader_for(header: list[str], titles: Sequence[Row], rows: Sequence[Row]) -> Columns:
             columns = columns_of(header, candidate.headers)
-            _note(candidate, notes_on_unused(columns))
+            _add_notes(candidate, notes_on_unused(columns))
             units = unit_columns(columns)
             rows = [row._replace(cells=with_row_units(row.cells, units)) for row in rows]
             for n, column in enumerate(columns):
                 cells = (row.cells[n] for row in rows if n < len(row.cells))
-                columns[n] = _settled(candidate, column, cells, titles, header)
+                columns[n] = _with_units(candidate, column, cells, titles, header)
             return Columns(self.name, edition.date, candidate.headers, tuple(columns), units)
 
         return Input(candidate.table, edition, read_blocks(candidate, position, reader_for))
@@ -82,11 +82,11 @@ class OwnList(Source):
         titles = titles if len(titles) < len(sample) else []
         edition, rows = self._edition(candidate, titles), sample[len(titles) :]
         reader = Labelled(self.name, edition.date, candidate.headers, rows)
-        _note(candidate, notes_on_unused(list(reader.columns.values())))
+        _add_notes(candidate, notes_on_unused(list(reader.columns.values())))
         cells = [cell for row in rows for cell in reader.cells(row.cells[0])]
         for label, column in reader.columns.items():
             texts = (text for its, text in cells if its == column)
-            reader.columns[label] = _settled(candidate, column, texts, titles, ())
+            reader.columns[label] = _with_units(candidate, column, texts, titles, ())
         every_row = chain(above_header(titles), rows, candidate.table.rows)
         return Input(candidate.table, edition, ((reader, row) for row in every_row))
 
@@ -94,7 +94,7 @@ class OwnList(Source):
         return Edition(self.name, candidate.table.name, date_in(titles) or self._date)
 
 
-def _settled(
+def _with_units(
     candidate: Candidate,
     column: Column,
     cells: Iterable[str],
@@ -105,11 +105,11 @@ def _settled(
         column, note = with_unit(column, cells, titles, header)
     else:
         column, note = unless_in_thousands(column, titles)
-    _note(candidate, [note] if note else [])
+    _add_notes(candidate, [note] if note else [])
     return column
 
 
-def _note(candidate: Candidate, notes: Iterable[str]) -> None:
+def _add_notes(candidate: Candidate, notes: Iterable[str]) -> None:
     for note in (f"{candidate.table.name}: " + note for note in notes):
         if note not in candidate.notes:
             candidate.notes.append(note)

@@ -22,8 +22,8 @@ NAME = "法人の名称"
 _PERHAPS_A_PERSON = Message(
     "a private person, or a provider with no legal form and no number of its own"
 )
-# The share of two names' characters that must agree: if one holds the other, and otherwise.
-_MOST_OF_IT, _MISTYPED = 0.6, 0.85
+# The share of two names' characters that must agree, by whether one contains the other.
+_RATIO_IF_CONTAINED, _RATIO_OTHERWISE = 0.6, 0.85
 _SAME_VALUE = {"phone": phone_digits, "website": site_key}
 
 
@@ -99,5 +99,5 @@ def _commonest_first(key: str, records: list[Record]) -> Iterator[str]:
 
 def _are_alike(a: str, b: str) -> bool:
     """札幌市社会福祉協議会 is neither 札幌市 nor 北海道社会福祉協議会."""
-    enough = _MOST_OF_IT if a in b or b in a else _MISTYPED
+    enough = _RATIO_IF_CONTAINED if a in b or b in a else _RATIO_OTHERWISE
     return a == b or SequenceMatcher(None, a[:100], b[:100]).ratio() >= enough

@@ -89,10 +89,10 @@ class Register(Source):
             first -= 1
         edition = _edition(candidate.table.name, list(filter(_is_filing, sample)))
         rows = chain(above_header(sample[:first]), sample[first:], candidate.table.rows)
-        return Input(candidate.table, edition, _noting_sequence(rows, edition))
+        return Input(candidate.table, edition, _track_sequence_numbers(rows, edition))
 
     def would_list(self, editions: Sequence[Edition], document: Document) -> bool:
-        """A file has only its own prefectures, and cannot know of later corporations."""
+        """A file covers only its own prefectures, and no corporation newer than its date."""
         date = document.provenance.sources[self.name]
         place = document.prefecture or ""
         return any(place in each.prefectures and date <= each.as_of for each in editions)
@@ -117,7 +117,7 @@ def _edition(file: str, sample: list[Row]) -> Edition:
             records.append(_Filings().read(row))
     edition = Edition(Register.name, file, is_difference=_is_difference(sample, name))
     places = (str(record.values.get("prefecture", "")) for record in records)
-    edition.cover((record.date for record in records), places)
+    edition.add_coverage((record.date for record in records), places)
     if not edition.is_difference:
         if part := _PART.search(name):
             edition.part = int(part[1] or part[2])
@@ -137,7 +137,9 @@ def _is_difference(sample: list[Row], name: str) -> bool:
     return len({cells[UPDATED] for cells in rows}) == 1 and not re.search("all|全", name)
 
 
-def _noting_sequence(rows: Iterable[Row], edition: Edition) -> Iterator[tuple[RowReader, Row]]:
+def _track_sequence_numbers(
+    rows: Iterable[Row], edition: Edition
+) -> Iterator[tuple[RowReader, Row]]:
     """Rows are numbered from 1 through all the parts of a file, which shows what is left out."""
     reader, first, last = _Filings(), 10**9, 0
     for row in rows:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.ingest.records import Record
-from jp_enterprise_query.ingest.sources.enriching import NUMBER, Cells, Enriching, put
+from jp_enterprise_query.ingest.sources.enriching import NUMBER, Cells, Enriching, read_field
 from jp_enterprise_query.ingest.sources.layout import Layout
 from jp_enterprise_query.ingest.sources.source import HEARSAY, SECOND_HAND, trusted
 from jp_enterprise_query.japanese.dates import read_date
@@ -58,7 +58,7 @@ class Shokuba(Enriching):
         ),
         (NUMBER, "企業規模", "業種", "企業ホームページ"),
         ("事業概要", "電話", "創業年", "証券コード", "市場区分", "更新日時", *_JOBS),
-        whole_from=100,
+        full_width=100,
     )
     dates_records = True
     replaces = frozenset(["hiring", "market"])
@@ -68,7 +68,7 @@ class Shokuba(Enriching):
     def fill(self, record: Record, cells: Cells) -> None:
         values = record.values
         for heading, field in _FIELDS.items():
-            put(record, field, cells[heading], heading)
+            read_field(record, field, cells[heading], heading)
         if values.get("employees") == 0:  # not given
             del values["employees"]
         if website := own_website(cells["企業ホームページ"]):
@@ -79,6 +79,6 @@ class Shokuba(Enriching):
         if code in _FORMER_MARKETS:
             values[f"{EXTRA}旧市場区分"] = _FORMER_MARKETS[code]
         else:
-            put(record, "market", _MARKETS.get(code, cells["市場区分"]), "市場区分")
+            read_field(record, "market", _MARKETS.get(code, cells["市場区分"]), "市場区分")
         with suppress(ValueError):
             record.date = read_date(cells["更新日時"])

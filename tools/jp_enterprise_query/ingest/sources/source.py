@@ -38,8 +38,8 @@ class Source(ABC):
 
     # Of a source that creates no companies, and whose values lapse when it no longer lists one.
     parts = 1  # the files that make up an edition
-    covers_everyone = False  # so that it speaks of a company that it never listed, too
-    most_unnumbered = 0.01  # the share of an edition's rows; past it, nobody counts as left out
+    covers_everyone = False  # then being absent also affects a company that it never listed
+    most_unnumbered = 0.01  # the share of an edition's rows; above it, no company counts as absent
 
     @property
     def keeps_roster(self) -> bool:
@@ -50,7 +50,7 @@ class Source(ABC):
         """The table's rows, if it is one of this source's."""
 
     def resemblance(self, candidate: Candidate) -> float:
-        """Which of several alike sources a table that none reads was meant to be from."""
+        """How much an unrecognised table looks like this source's. The highest refuses it first."""
         return 0
 
     def refuse_if_changed(self, candidate: Candidate) -> None:
@@ -58,11 +58,11 @@ class Source(ABC):
         return
 
     def topic_of(self, row: Row) -> str:
-        """The tag that a row's file is the whole list for, if each has a file of its own."""
+        """The row's tag, if this source publishes a separate file for each tag."""
         return ""
 
     def screen(self, row: Row) -> None:
-        """Raise Skipped for a row that may be a private person's, which no reject may hold."""
+        """Raise Skipped for a row that may be a private person's, to keep it out of the rejects."""
         return
 
     def check(self, record: Record, company: Company) -> None:
@@ -70,7 +70,7 @@ class Source(ABC):
         return
 
     def absent(self, document: Document, date: str, topic: str) -> Record | None:
-        """What an edition says of a company by leaving it out."""
+        """The record for a company that an edition leaves out, or None to leave it as it is."""
         topics = frozenset(filter(None, [topic]))
         return Record(str(document.values["corporate_number"]), {}, self.name, "", topics=topics)
 

@@ -1,7 +1,7 @@
 """WAM NET's lists of services for people with disabilities, a file for each kind of service."""
 
 from jp_enterprise_query.ingest.records import Record
-from jp_enterprise_query.ingest.sources.enriching import NUMBER, Cells, put
+from jp_enterprise_query.ingest.sources.enriching import NUMBER, Cells, read_field
 from jp_enterprise_query.ingest.sources.layout import Layout
 from jp_enterprise_query.ingest.sources.providers import NAME, Provider, Providers
 from jp_enterprise_query.ingest.sources.source import SECOND_HAND, trusted
@@ -27,6 +27,6 @@ class Wam(Providers):
         super().fill(record, cells)
         record.detail = Provider((cells[NAME], cells[_READING]), cells[_CITY] + cells[_STREET])
         if cells["法人電話番号"].strip("0-"):
-            put(record, "phone", cells["法人電話番号"], "法人電話番号")
+            read_field(record, "phone", cells["法人電話番号"], "法人電話番号")
         if website := own_website(cells["法人URL"]):
             record.values["website"] = website
