@@ -179,3 +179,16 @@ def test_the_tables_name_only_classes_that_exist():
     codes |= {row[1] for row in bundled_table("industry_words.tsv") if not group_named(row[1])}
     codes.remove("-")
     assert len(codes) > 100 and [code for code in codes if not is_class(code)] == []
+
+
+@pytest.mark.parametrize("filters", [{"not_industry": "化学工業"}, {"where": "industry!=化学工業"}])
+def test_leaving_an_industry_out_does_not_suggest_a_wider_one(searcher, filters):
+    page = searcher.search(Filters(**filters))
+    assert page.unknown == {"industry": 2}
+    assert not any("wider class" in note for note in page.notes)
+
+
+def test_another_field_keeps_its_notes_under_negation(tmp_path):
+    with indexed(tmp_path, [{"industry": "銀行業"}]) as searcher:
+        notes = searcher.search(Filters(where="name!~-見本")).notes
+    assert any("was ignored" in note for note in notes)

@@ -8,6 +8,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.fields.categories import NegatedValue, NoSuchValue
 from jp_enterprise_query.corpus.fields.field import Field
+from jp_enterprise_query.corpus.fields.industries import MainIndustry
 from jp_enterprise_query.corpus.fields.lookup import Comparison, Verdict
 from jp_enterprise_query.corpus.fields.places import LOCATION
 from jp_enterprise_query.errors import BadRequest
@@ -43,6 +44,8 @@ def compare(index: Index, field: Field, clause: Clause, typed: str, lenient: boo
     except ValueError as error:
         problem = Message("{text} cannot be read: {error}.", text=typed, error=error)
         raise BadRequest(joined([problem, *_on_namesake(index, field, clause)], " ")) from None
+    if clause.negated and isinstance(field, MainIndustry):
+        comparison = comparison._replace(notes=())  # they suggest a wider class to include
     test = remembering(comparison.test) if comparison.reads_rows else comparison.test
     estimated = index.estimated(field.key) | (comparison.estimated or BitMap())
     return comparison._replace(
