@@ -4,11 +4,12 @@ import json
 
 import pytest
 
-from jp_enterprise_query import import_files
+from jp_enterprise_query import ImportOptions, import_files
 from jp_enterprise_query.agent import installation
 from jp_enterprise_query.agent.folders import personal_folder
 from jp_enterprise_query.errors import Refused
 from jp_enterprise_query.service.caller import Caller, Data
+from jp_enterprise_query.service.loading import Import
 from jp_enterprise_query.service.output.settings import Output, Paging
 from jp_enterprise_query.service.searches import Grep, Search
 from jp_enterprise_query.service.service import Service
@@ -43,3 +44,13 @@ def test_a_newer_index_is_noticed_and_an_earlier_answer_still_reads_its_own(home
     import_files(home / "data", [write_labelled(home / "a.md", [{}, {}])])
     assert service.run(request).page.total == 2
     assert "".join(before.text).endswith("Found: 1 companies\n")
+
+
+def test_what_windows_leaves_in_the_raw_folder_is_not_imported(home):
+    raw = home / "data/_raw"
+    raw.mkdir(parents=True)
+    write_labelled(raw / "a.md", [{}])
+    (raw / "desktop.ini").write_text("[.ShellClassInfo]\nIconIndex=0\n", "utf-16")
+    (raw / "Thumbs.db").write_bytes(bytes.fromhex("d0cf11e0a1b11ae1") + bytes(504))
+    summary, _ = Service(Caller(Data(home / "data"))).run(Import([], ImportOptions()))
+    assert summary.read == 1

@@ -87,8 +87,9 @@ def _lines_of(index: Index, language: Language, hit: Hit) -> Iterator[str]:
     if source := _source(hit, "description"):
         yield titled("description") + Message("below") + source
     [file] = index.files(index.rows_of([company.corporate_number]).values())
-    yield f"{titled(Label('file'))}{index.companies}/{file}"
-    if pack_beside(index.companies).exists() and not (index.companies / file).exists():
+    path = index.companies / file
+    yield f"{titled(Label('file'))}{path}"
+    if pack_beside(index.companies).exists() and not path.exists():
         number = company.corporate_number
         yield " " * _TITLES + Message(
             "It is packed. `company unpack {number}` writes it.", number=number

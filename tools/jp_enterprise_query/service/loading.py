@@ -17,6 +17,9 @@ from jp_enterprise_query.service.context import RequestContext, read_numbers
 if TYPE_CHECKING:
     from jp_enterprise_query.ingest.fetching.fetch import Result
 
+_SKIPPED_SUFFIXES = (".asc", ".pdf")  # the signatures and manuals that come with downloads
+_EXPLORER_FILES = ("desktop.ini", "thumbs.db")  # hidden on Windows, though they have no dot
+
 
 @dataclass(frozen=True)
 class Fetch:
@@ -120,7 +123,13 @@ def _with_companies(folder: DataFolder, companies: Path | None) -> DataFolder:
 
 
 def _raw_files(folder: DataFolder) -> list[Path]:
-    files = [path for path in sorted(folder.raw.glob("[!.~]*")) if path.is_file()]
-    if files := [path for path in files if path.suffix.lower() not in (".asc", ".pdf")]:
+    files = [
+        path
+        for path in sorted(folder.raw.glob("[!.~]*"))
+        if path.is_file()
+        and path.suffix.lower() not in _SKIPPED_SUFFIXES
+        and path.name.lower() not in _EXPLORER_FILES
+    ]
+    if files:
         return files
     raise BadRequest("Name a file to import, or put some in {folder}.", folder=folder.raw)
