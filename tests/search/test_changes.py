@@ -8,8 +8,9 @@ import pytest
 
 from jp_enterprise_query import Filters, NoIndex, Searcher, View
 from jp_enterprise_query.corpus.changes import KINDS, Change, ChangeLog, without_repeats
+from jp_enterprise_query.corpus.fields import texts
 from jp_enterprise_query.index import layers
-from tests.ingest.support import OSAKA, TOKYO, Corpus
+from tests.ingest.support import OSAKA, TOKYO, TOTTORI, Corpus, filing, numbered
 from tests.support import number
 
 COMPANIES = 60
@@ -106,3 +107,37 @@ def test_an_edit_that_keeps_the_log_s_size_and_end_names_the_file(corpus):
     file.write_text(file.read_text("utf-8").replace(number(1), number(40)), "utf-8")
     with pytest.raises(NoIndex, match=r"2026-01\.jsonl was edited.*--rebuild"):
         corpus.changes()
+
+
+def test_the_record_ends_on_the_date_of_the_prefectures_that_are_named(tmp_path):
+    corpus, old, new = Corpus(tmp_path), "2026-01-09", "2026-07-31"
+    for serial, (place, day) in enumerate([(TOKYO, old), (TOTTORI, new)], 1):
+        rows = numbered([filing(serial, "2025-12-01", place=place)])
+        corpus.register(*rows, name=f"00_all_{day.replace('-', '')}.csv")
+    ends = [
+        ({}, old),
+        ({"location": "鳥取市"}, new),
+        ({"where": "prefecture=鳥取"}, new),
+        ({"location": ("東京", "鳥取")}, old),
+        ({"location": ("東京", "鳥取"), "where": "city=鳥取市"}, new),
+        ({"not_location": "鳥取"}, old),
+        ({"location": "沖縄"}, old),
+    ]
+    with Searcher(corpus.folder) as searcher:
+        for filters, end in ends:
+            assert searcher.changes(old, Filters(**filters)).applied["covers"]["to"] == end, filters
+        notes = searcher.changes("2026-03-01", Filters(location="東京")).notes
+    assert any(f"ends on {old}, before 2026-03-01" in note for note in notes)
+
+
+def test_advice_that_would_read_too_much_does_not_fail_an_empty_result(tmp_path, monkeypatch):
+    corpus = Corpus(tmp_path)
+    corpus.labelled(*[{"事業内容": "物流"}] * 3)
+    ChangeLog(corpus.folder.state).append([Change(DAYS[0], "new", number(1), DAYS[0], "register")])
+    monkeypatch.setattr(texts, "MOST_BODIES", 1)
+    with Searcher(corpus.folder) as searcher:
+        totals = [
+            searcher.changes(DAYS[0], Filters(where=f"description~{word}")).total
+            for word in ("物流", "宇宙")
+        ]
+    assert totals == [1, 0]

@@ -1,17 +1,20 @@
 """What has happened since a date to the companies that pass some filters."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from jp_enterprise_query.corpus.changes import KIND_LABELS, KINDS, Change, ChangeLog
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields import dates as days
-from jp_enterprise_query.corpus.freshness import Freshness
+from jp_enterprise_query.corpus.fields.places import Area
+from jp_enterprise_query.corpus.freshness import Freshness, SourceDates
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.change_groups import count_changes
+from jp_enterprise_query.search.filters.comparing import field_of
 from jp_enterprise_query.search.filters.conditions import among, conditions
 from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.search.filters.selection import count_estimates, select
@@ -36,14 +39,7 @@ def changes(
     if view.sort:
         raise BadRequest("Changes come newest first and cannot be sorted. Drop --sort.")
     since, until = period
-    first_day = _day("--since", since, days.first_day)
-    last_day = "9999" if until is None else _day("--until", until, days.last_day)
-    if last_day < first_day:
-        raise BadRequest(
-            "--until {last_day} is before --since {first_day}.",
-            last_day=last_day,
-            first_day=first_day,
-        )
+    first_day, last_day = _read_period(since, until)
     by_change = counts_changes(view.group_by)
     with index.reading():
         log, listed = ChangeLog(state), filters.ids or ()
@@ -69,7 +65,9 @@ def changes(
             )
         }
         if view.advice and history.rows and not rows:
-            notes += advice.on_nothing(index, filters, tests)
+            with suppress(BadRequest):  # without --since, a filter may have too much to read
+                notes += advice.on_nothing(index, filters, tests)
+        freshness = _narrowed(freshness, _named_prefectures(index, filters))
     notes += on_estimates
     if kinds:
         applied["kind"] = list(kinds)
@@ -80,15 +78,34 @@ def changes(
             if counts[kind]
         )
         notes.append(Message("The changes are {each}.", each=each))
-    applied["covers"], more = _coverage(freshness, first_day)
-    notes += more
+    applied["covers"], on_coverage = _coverage(freshness, first_day)
     hits = tuple(_hit(change, companies) for change in shown)
-    total = len(rows) if view.group_by and not by_change else counts.total()
-    applied |= grouping.applied
-    page = Page(total, view.offset, len(hits), hits, applied, unknown, (*notes, *grouping.notes))
-    asked = tuple(condition.column for condition in tests if condition.column)
-    page = replace(page, groups=grouping.groups, bands=grouping.bands, totals=grouping.totals)
-    return replace(page, asked=asked, estimated=estimated)
+    return Page(
+        total=len(rows) if view.group_by and not by_change else counts.total(),
+        offset=view.offset,
+        size=len(hits),
+        hits=hits,
+        applied={**applied, **grouping.applied},
+        unknown=unknown,
+        notes=(*notes, *on_coverage, *grouping.notes),
+        groups=grouping.groups,
+        bands=grouping.bands,
+        asked=tuple(condition.column for condition in tests if condition.column),
+        estimated=estimated,
+        totals=grouping.totals,
+    )
+
+
+def _read_period(since: str, until: str | None) -> tuple[str, str]:
+    first_day = _day("--since", since, days.first_day)
+    last_day = "9999" if until is None else _day("--until", until, days.last_day)
+    if last_day < first_day:
+        raise BadRequest(
+            "--until {last_day} is before --since {first_day}.",
+            last_day=last_day,
+            first_day=first_day,
+        )
+    return first_day, last_day
 
 
 def _day(flag: str, typed: str, read: Callable[[str], str]) -> str:
@@ -98,6 +115,33 @@ def _day(flag: str, typed: str, read: Callable[[str], str]) -> str:
         raise BadRequest(
             "{flag} {text} cannot be read: {error}.", flag=flag, text=str(typed)[:40], error=error
         ) from None
+
+
+def _named_prefectures(index: Index, filters: Filters) -> set[str]:
+    """The prefectures that the filters keep to, or none if they name no place."""
+    clauses = [*(clause for _, clause in filters.shorthand()), *filters.clauses]
+    named = [
+        {place.prefecture for text in clause.values for place in field.places(text)}
+        for clause in clauses
+        if clause.operator == "="
+        and not clause.negated
+        and isinstance(field := field_of(index, clause), Area)
+    ]
+    return set.intersection(*named) if named else set()
+
+
+def _narrowed(freshness: Freshness, prefectures: set[str]) -> Freshness:
+    """With only these prefectures' dates, for each source that dates any of them."""
+
+    def narrow(dates: SourceDates) -> SourceDates:
+        by_day = {
+            day: named
+            for day, reached in dates.prefectures.items()
+            if (named := [prefecture for prefecture in reached if prefecture in prefectures])
+        }
+        return dates._replace(as_of=max(by_day), prefectures=by_day) if by_day else dates
+
+    return freshness._replace(sources={n: narrow(dates) for n, dates in freshness.sources.items()})
 
 
 def _coverage(freshness: Freshness, first_day: str) -> tuple[dict[str, str], list[str]]:
