@@ -5,6 +5,7 @@ import pytest
 
 from jp_enterprise_query import BadRequest, Searcher
 from jp_enterprise_query.search.lists.listed import read_list
+from jp_enterprise_query.search.lists.rows import PageCaps
 from tests.agent.support import enter_project
 from tests.customers import NUMBERS, SHIBUYA, small_register
 from tests.support import number, run
@@ -23,7 +24,7 @@ def read(data):
     def read(text=None, *, file="list", excluding=False, encoding="utf-8"):
         if text is not None:
             Path(file).write_text(text, encoding=encoding)
-        return read_list(searcher.index, Path(file), excluding=excluding)
+        return read_list(searcher.index, Path(file), excluding=excluding, caps=PageCaps([50], 0))
 
     with Searcher(data) as searcher:
         yield read
@@ -38,6 +39,7 @@ def read(data):
         f"{AOBA}\t東京の青葉\n{OSAKA}\t大阪の青葉\n",
         f"顧客一覧\n法人番号,親会社\n{AOBA},{number(900)}\n{OSAKA},{number(901)}\n",
         json.dumps([AOBA, OSAKA], indent=1),
+        f"C:\\data\\13_東京都\\{AOBA}.md\nC:\\data/27_大阪府/{OSAKA}.md\n",
     ],
 )
 def test_numbers_are_read_in_any_plain_layout(read, text):

@@ -1,25 +1,23 @@
 """The companies that a user's file lists, for --ids, --exclude, --like and --compare."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from pyroaring import BitMap
 
+from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.search.lists.rows import ListFile, ListRow, PageCaps
 from jp_enterprise_query.search.matching.entries import Entry
-from jp_enterprise_query.search.matching.matcher import Match, Matcher, is_far_fetched
+from jp_enterprise_query.search.matching.matcher import Matcher, are_all_elsewhere
 from jp_enterprise_query.wording import Message, counted
-
-_NOT_SOUGHT = Match("")
 
 
 class Listed(NamedTuple):
     numbers: tuple[str, ...]
-    unresolved: int  # rows that name no company that could be told
+    unresolved: int  # rows whose company could not be identified
     notes: tuple[str, ...] = ()
 
 
@@ -28,43 +26,43 @@ def read_list(
     path: Path,
     *,
     excluding: bool,
-    caps: PageCaps = PageCaps(),  # noqa: B008 (never changed)
+    caps: PageCaps,
     rows_by_number: dict[str, ListRow] | None = None,
 ) -> Listed:
     """When `excluding`, doubt counts against a company: calling a customer is the costly error.
 
-    `rows_by_number` is given the first row of each company.
+    `rows_by_number` is filled in with the first row of each company.
     """
     matcher = Matcher(index)
     file = ListFile(path, caps, lambda entry: matcher.match(entry).status != "none")
-    name, notes = file.name, file.notes
+    name, notes = file.name, list(file.notes)
     numbers: list[str] = []
-    unresolved: list[tuple[bool, str]] = []  # whether each left somebody out, and its name
-    ambiguous = 0
     numbered: list[tuple[str, Entry]] = []
+    unmatched: list[Entry] = []
+    matched_elsewhere: list[Entry] = []  # their candidates are left out, but may be namesakes
+    ambiguous = 0
     for row in file.rows:
-        entry = row.entry
-        if row.is_ruled_out:
-            number, found = None, _NOT_SOUGHT
-        elif number := number_in(entry.corporate_number):
-            numbered.append((number, entry))
-            found = _NOT_SOUGHT
-        else:
-            found = matcher.match(entry)
-            number = found.company.corporate_number if found.company else None
+        entry, number = row.entry, None
+        candidates: Sequence[Company] = ()
+        if not row.is_ruled_out:
+            if number := number_in(entry.corporate_number):
+                numbered.append((number, entry))
+            else:
+                found = matcher.match(entry)
+                number = found.company.corporate_number if found.company else None
+                candidates = found.candidates
         if number:
             numbers.append(number)
             if rows_by_number is not None:
                 rows_by_number.setdefault(number, row)
-            continue
-        if excluding and (found.candidates or row.candidates):
-            numbers += [*row.candidates, *(each.corporate_number for each in found.candidates)]
+        elif excluding and (candidates or row.candidates):
+            numbers += [*row.candidates, *(each.corporate_number for each in candidates)]
             ambiguous += 1
-            if not (found.candidates and is_far_fetched(entry, found)):
-                continue
-        written = (entry.name or entry.corporate_number or entry.website)[:40]
-        unresolved.append((bool(excluding and found.candidates), written))
-    for rivals in _rivals(index, numbered) if excluding else ():
+            if candidates and are_all_elsewhere(entry, candidates):
+                matched_elsewhere.append(entry)
+        else:
+            unmatched.append(entry)
+    for rivals in _rivals(index, matcher, numbered) if excluding else ():
         numbers += rivals
         ambiguous += 1
     if ambiguous:
@@ -75,23 +73,8 @@ def read_list(
                 name=name,
             )
         )
-    if unresolved:
-        rows, example = counted(len(unresolved), "row"), min(unresolved, key=itemgetter(0))[1]
-        notes.append(
-            Message(
-                "{rows} of {name} could not be resolved, such as {example}. Run `company match` to "
-                "see why.",
-                rows=rows,
-                name=name,
-                example=example,
-            )
-            if example
-            else Message(
-                "{rows} of {name} could not be resolved. Run `company match` to see why.",
-                rows=rows,
-                name=name,
-            )
-        )
+    if unresolved := [*unmatched, *matched_elsewhere]:
+        notes.append(_on_unresolved(name, unresolved))
     if excluding and (successors := _successors(index, numbers)):
         numbers += successors
         notes.append(
@@ -104,12 +87,30 @@ def read_list(
     return Listed(tuple(dict.fromkeys(numbers)), len(unresolved), tuple(notes))
 
 
-def _rivals(index: Index, numbered: Sequence[tuple[str, Entry]]) -> Iterator[list[str]]:
+def _on_unresolved(name: str, entries: Sequence[Entry]) -> str:
+    rows, first = counted(len(entries), "row"), entries[0]
+    if example := (first.name or first.corporate_number or first.website)[:40]:
+        return Message(
+            "{rows} of {name} could not be resolved, such as {example}. Run `company match` to "
+            "see why.",
+            rows=rows,
+            name=name,
+            example=example,
+        )
+    return Message(
+        "{rows} of {name} could not be resolved. Run `company match` to see why.",
+        rows=rows,
+        name=name,
+    )
+
+
+def _rivals(
+    index: Index, matcher: Matcher, numbered: Sequence[tuple[str, Entry]]
+) -> Iterator[list[str]]:
     """For each row whose name contradicts its number, the companies that it may mean."""
     rows = index.rows_of(number for number, entry in numbered if entry.name)
     # A saved result has the registered names, and is too long to match row by row.
     names = {n: name for _, n, name in index.columns(rows.values(), "corporate_number", "name")}
-    matcher = Matcher(index)
     for number, entry in numbered:
         if entry.name not in ("", names.get(number)) and (found := matcher.match(entry).candidates):
             yield [company.corporate_number for company in found]

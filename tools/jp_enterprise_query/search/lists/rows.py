@@ -16,18 +16,17 @@ from jp_enterprise_query.search.matching.blocks import blocks
 from jp_enterprise_query.search.matching.earlier import Earlier, notes_on_choices, read_earlier
 from jp_enterprise_query.search.matching.entries import Entry, Sheet, find_sheet
 from jp_enterprise_query.search.matching.headings import CONTACTS
-from jp_enterprise_query.search.page import DEFAULT_LIMIT
 from jp_enterprise_query.wording import Message, counted
 
 _NUMBER = re.compile(r"(?<!\d)\d{13}(?!\d)")
-_FILE = re.compile(r".*[/\\](\d{13})\.md")
+_FILE = re.compile(r".*[/\\](\d{13})\.md")  # a line of `company-grep -l`
 
 
 class PageCaps(NamedTuple):
-    """Where a page of ours may have been cut."""
+    """The page sizes of our own output. A list of just that size may have been cut short."""
 
-    rows: Collection[int] = (DEFAULT_LIMIT,)
-    characters: int = 0
+    rows: Collection[int]
+    characters: int
 
 
 class ListRow(NamedTuple):
@@ -77,6 +76,10 @@ class ListFile:
                 )
             )
         rows = [row for table in readable for row in table]
+        self._note_if_one_page(saved, rows)
+        return rows
+
+    def _note_if_one_page(self, saved: Saved, rows: Sequence[ListRow]) -> None:
         again = Message("Save it again with --all or --out.")
         if saved.total is not None and len(rows) < saved.total:
             self.notes.append(
@@ -105,7 +108,6 @@ class ListFile:
                         name=self.name,
                     )
                 )
-        return rows
 
     def _fills_a_page(self, lines: Sequence[str]) -> bool:
         """Whether it is our own output, with no room for a further row and the notes."""

@@ -1,5 +1,6 @@
 """Deciding which company a row means. A wrong match costs more than a row left to a person."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -73,10 +74,10 @@ def with_closure(found: Match) -> Match:
     return replace(found, reason=joined([found.reason, flag], SEMICOLON))
 
 
-def is_far_fetched(entry: Entry, found: Match) -> bool:
+def are_all_elsewhere(entry: Entry, candidates: Iterable[Company]) -> bool:
     """Whether every candidate is in another city, and the row is not a branch that would be."""
     where = Whereabouts(entry)
-    is_elsewhere = all(where.by_place(each).is_elsewhere for each in found.candidates)
+    is_elsewhere = all(where.by_place(each).is_elsewhere for each in candidates)
     return is_elsewhere and not names_a_branch(addressee(entry.name))
 
 
