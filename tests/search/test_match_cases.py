@@ -48,7 +48,7 @@ def test_an_export_is_read_by_its_headings(namesakes, header, name, address):
     cells = {name: "㈱青葉", last: "".join(PARTS[len(first) :])} | dict(zip(first, PARTS))  # noqa: B905
     headings = header.split(",")
     sheet = find_sheet([headings, [cells.get(heading, "") for heading in headings]], {})
-    [result] = namesakes.match(sheet.entries())
+    [result] = namesakes.match(sheet.entries)
     assert (result.reason, result.company.corporate_number) == ("name + address", number(1))
 
 

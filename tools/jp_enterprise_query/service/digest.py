@@ -9,20 +9,7 @@ from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.service.output import export, formats
 from jp_enterprise_query.service.output.columns import as_cell, japanese_heading
 from jp_enterprise_query.service.output.settings import Output
-from jp_enterprise_query.service.watching import WatchReport
-
-_COLUMNS = (
-    "watch",
-    "change",
-    "corporate_number",
-    "name",
-    "prefecture",
-    "city",
-    "date",
-    "effective",
-    "before",
-    "after",
-)
+from jp_enterprise_query.service.watching import COLUMNS, WatchReport
 
 
 def check_digest(output: Output) -> None:
@@ -44,9 +31,9 @@ def write_digest(reports: Sequence[WatchReport], output: Output, command: str) -
     language = output.language(load_personal().language)
     theirs = list(dict.fromkeys(heading for _, own in news for heading in own))
     is_japanese = output.has_japanese_headings(language)
-    headings = [japanese_heading(name) if is_japanese else name for name in _COLUMNS]
+    headings = [japanese_heading(name) if is_japanese else name for name in COLUMNS]
     headings += [heading + "_" * (heading in headings) for heading in theirs]
-    rows = [[*map(row.get, _COLUMNS), *(as_cell(own.get(h)) for h in theirs)] for row, own in news]
+    rows = [[*map(row.get, COLUMNS), *(as_cell(own.get(h)) for h in theirs)] for row, own in news]
     rows = language._replace(translates_labels=is_japanese).say_all(rows)
     if output.format() == "csv":
         text = formats.csv_text(headings, rows, on_terminal=False)

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from jp_enterprise_query.index.verify import Verification
 
 
-_TITLES = 12  # cells
+_TITLE_WIDTH = 12  # cells
 
 
 class Holdings(NamedTuple):
@@ -47,7 +47,7 @@ class Holdings(NamedTuple):
     labels: dict[str, str]  # by field
 
     def lines(self, language: Language) -> Iterator[str]:
-        margin = _TITLES + 2 * (language == JAPANESE)
+        margin = _TITLE_WIDTH + 2 * (language == JAPANESE)
         for title, text in _facts(self):
             title = language.say(title)
             yield padded(title, margin) + text if title and text else title or text
@@ -153,20 +153,20 @@ class Status:
         }
         agreeing, disagreeing = (len(index.having(GUESSES, key)) for key in (AGREES, DISAGREES))
         return Holdings(
-            folder,
-            index.format,
-            total,
-            total - len(union(map(index.known, index.schema.hiding))),
-            folder.db.stat().st_size,
-            folder.pack.stat().st_size if folder.pack.exists() else None,
-            freshness,
-            {name: source_named(name).credit for name in freshness.sources},
-            {name: len(index.known(name)) / (total or 1) for name in index.schema},
-            {header: len(index.known(EXTRA + header)) for header in index.own_columns},
-            notes,
-            {name: count / (total or 1) for name, count in estimated.items()},
-            (agreeing, agreeing + disagreeing),
-            {name: field.label for name, field in index.schema.items()},
+            folder=folder,
+            format=index.format,
+            companies=total,
+            open=total - len(union(map(index.known, index.schema.hiding))),
+            index_bytes=folder.db.stat().st_size,
+            pack_bytes=folder.pack.stat().st_size if folder.pack.exists() else None,
+            freshness=freshness,
+            credits={name: source_named(name).credit for name in freshness.sources},
+            fill_rate={name: len(index.known(name)) / (total or 1) for name in index.schema},
+            own_columns={header: len(index.known(EXTRA + header)) for header in index.own_columns},
+            notes=notes,
+            estimated={name: count / (total or 1) for name, count in estimated.items()},
+            agreement=(agreeing, agreeing + disagreeing),
+            labels={name: field.label for name, field in index.schema.items()},
         )
 
 

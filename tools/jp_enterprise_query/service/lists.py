@@ -33,7 +33,7 @@ from jp_enterprise_query.wording import (
 Combination = Literal["union", "intersection", "difference"]
 
 _COMBINE = {"union": or_, "intersection": and_, "difference": sub}
-_TITLES = 18  # cells
+_TITLE_WIDTH = 18  # cells
 _A_TITLE = re.compile(r".{1,40}[:：]")
 
 
@@ -70,7 +70,7 @@ def _lines_of(index: Index, language: Language, hit: Hit) -> Iterator[str]:
     def titled(name: str) -> str:
         is_translated = language == JAPANESE and name in index.schema
         title = index.schema[name].label if is_translated else language.say(name)
-        return padded(f"{title}: ", _TITLES)
+        return padded(f"{title}: ", _TITLE_WIDTH)
 
     company = hit.company
     for name in index.schema.columns:
@@ -91,7 +91,7 @@ def _lines_of(index: Index, language: Language, hit: Hit) -> Iterator[str]:
     yield f"{titled(Label('file'))}{path}"
     if pack_beside(index.companies).exists() and not path.exists():
         number = company.corporate_number
-        yield " " * _TITLES + Message(
+        yield " " * _TITLE_WIDTH + Message(
             "It is packed. `company unpack {number}` writes it.", number=number
         )
     yield ""

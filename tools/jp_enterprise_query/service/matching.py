@@ -47,7 +47,7 @@ class MatchList:
             raise BadRequest("For descriptions, give the result to company-search --ids.")
         view = presenter.view()
         sheet, notes = read_sheet(self.file, self.columns, self.encoding)
-        matches = searcher.match(sheet.entries(), most_candidates=SHOWN_CANDIDATES)
+        matches = searcher.match(sheet.entries, most_candidates=SHOWN_CANDIDATES)
         matches = settle(searcher.index, sheet, matches)
         page = report(sheet, matches, view)
         notes += (*searcher.freshness.notes(), *page.notes)
@@ -60,7 +60,9 @@ class MatchList:
             columns = [Column(INPUT, INPUT), *ours]
         else:
             columns = _beside_theirs(searcher.index, sheet, ours)
-        answer = presenter.answer_under(replace(page, notes=tuple(notes)), columns, "rows", sheets)
+        answer = presenter.answer_with_columns(
+            replace(page, notes=tuple(notes)), columns, "rows", sheets
+        )
         context.outcome = f"{page.total} rows"
         return answer
 

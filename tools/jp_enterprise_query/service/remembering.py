@@ -57,10 +57,8 @@ class AddWatch:
             raise BadRequest(
                 "-E, -F, --any and --own-business need a query. Give one after the name."
             )
-        searcher, has_synonyms = (
-            context.searcher,
-            not (self.reading.no_synonyms or self.query is None),
-        )
+        searcher = context.searcher
+        has_synonyms = self.query is not None and not self.reading.no_synonyms
         rows = context.keep_listed_rows()
         filters = context.filters(self.filters)
         # With a header in full, a clause means the same after another list is imported.

@@ -20,6 +20,7 @@ STALE_DAYS = 14  # longer than the register's New Year break
 
 _FIELDS = ("corporate_number", "name", "prefecture", "city")
 _DETAILS = ("date", "effective", "before", "after")
+COLUMNS = ("watch", "change", *_FIELDS, *_DETAILS)  # the keys of a row
 
 _NEWS = {**labels("entered", "left"), **KIND_LABELS}
 Row = dict[str, str | None]
@@ -94,7 +95,7 @@ def run_watch(
     if caller.data.data:
         folder = caller.folder()
         watch = replace(watch, data=str(folder.root), db=str(folder.db), demo=False)
-    # An agent keeps a place of its own, so that the news still reaches cron.
+    # An agent's last run is kept apart, so that the news still reaches cron.
     run_file = watch_file(name, "agent" if caller.session else "last")
     last = Run.read(run_file) or Run.read(watch_file(name, "last"))
     stamp = watch.stamp()  # before the index is opened, so that an import in between is not missed

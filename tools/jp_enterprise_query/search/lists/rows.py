@@ -13,7 +13,7 @@ from jp_enterprise_query.japanese.names import parse_name
 from jp_enterprise_query.search.lists.saved import Rows, Saved, read_saved
 from jp_enterprise_query.search.matching.added import added_columns
 from jp_enterprise_query.search.matching.blocks import blocks
-from jp_enterprise_query.search.matching.earlier import Earlier, notes_on_choices, read_earlier
+from jp_enterprise_query.search.matching.earlier import EarlierRow, notes_on_choices, read_earlier
 from jp_enterprise_query.search.matching.entries import Entry, Sheet, find_sheet
 from jp_enterprise_query.search.matching.headings import CONTACTS
 from jp_enterprise_query.wording import Message, counted
@@ -178,11 +178,11 @@ class ListFile:
 
 
 def _rows_in(sheet: Sheet) -> list[ListRow]:
-    pairs = zip(sheet.entries(), sheet.rows, strict=True)
+    pairs = zip(sheet.entries, sheet.rows, strict=True)
     return [ListRow(entry, sheet=sheet, cells=cells) for entry, cells in pairs]
 
 
-def _as_settled(row: ListRow, earlier: Earlier) -> ListRow:
+def _as_settled(row: ListRow, earlier: EarlierRow) -> ListRow:
     """With what `company match` found, or what someone has since decided."""
     if earlier.by_hand == "":
         return row._replace(is_ruled_out=True)

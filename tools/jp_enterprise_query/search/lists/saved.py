@@ -14,7 +14,12 @@ from jp_enterprise_query.files.decoding import read_lines
 from jp_enterprise_query.files.tables import tables_in
 from jp_enterprise_query.search.matching.entries import is_heading
 from jp_enterprise_query.search.matching.report import INPUT
-from jp_enterprise_query.search.matching.review import FOUND, is_about, is_review, read_choices
+from jp_enterprise_query.search.matching.review import (
+    FOUND,
+    is_about_sheet,
+    is_review_sheet,
+    read_choices,
+)
 from jp_enterprise_query.wording import spellings
 
 Rows = list[list[str]]
@@ -54,11 +59,11 @@ def _tables(content: archives.Text | archives.Workbook) -> list[Rows]:
 
 
 def _workbook(sheets: list[Rows]) -> Saved:
-    lists = [sheet for sheet in sheets if not (is_about(sheet) or is_review(sheet))]
-    about = [row for sheet in sheets if is_about(sheet) and len(lists) == 1 for row in sheet]
+    lists = [sheet for sheet in sheets if not (is_about_sheet(sheet) or is_review_sheet(sheet))]
+    about = [row for sheet in sheets if is_about_sheet(sheet) and len(lists) == 1 for row in sheet]
     totals = [text.replace(",", "") for label, text in about if label in spellings(FOUND)]
     total = next(map(int, filter(str.isdecimal, totals)), None)
-    return Saved(lists, total, read_choices(filter(is_review, sheets)))
+    return Saved(lists, total, read_choices(filter(is_review_sheet, sheets)))
 
 
 def _printed_table(lines: Sequence[str]) -> Rows:

@@ -16,14 +16,14 @@ ADDED = {
 # These follow the columns of --fields. A row's number goes with it when someone sorts the sheet.
 ADDED_LAST = {"row": "行番号", "duplicate_of": "重複元の行番号"}
 
-_FEWEST = 4  # of them that tell our columns from a user's with the same headings
+_FEWEST = 4  # with fewer of these headings, the columns are the user's own
 # People move these to the front. Any other heading before `match` is their own.
 _MOVABLE = ("corporate_number", "registered_name", "registered_address")
 
 
 def added_columns(header: Sequence[str]) -> dict[str, int]:
     """The position of each, or nothing if the list was never matched."""
-    # Ours gave way on a clash, so it is the one with the most _ after it.
+    # On a clash our heading got a trailing _, so the longest spelling is ours.
     in_order = sorted(enumerate(map(str.strip, header)), key=lambda column: len(column[1]))
     places = {heading.rstrip("_"): n for n, heading in in_order}
     is_japanese = places.get(ADDED["match"], -1) > places.get("match", -1)

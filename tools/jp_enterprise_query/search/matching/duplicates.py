@@ -20,21 +20,21 @@ def first_rows(rows: Iterable[tuple[Entry, Match]]) -> list[int]:
     firsts: list[int] = []
     known: dict[int, _Identity] = {}  # of each first row, from all the rows that repeat it
     by_number: dict[str | None, int] = {}
-    by_mark: dict[tuple[str, ...], set[int]] = defaultdict(set)
+    by_clue: dict[tuple[str, ...], set[int]] = defaultdict(set)
     for position, (entry, match) in enumerate(rows):
         name = addressee(entry.name)
         number = match.company.corporate_number if match.company else None
         number = number or (None if match.candidates else number_in(entry.corporate_number))
         form = parse_name(name).legal_form
-        seen = [by_mark[name_key(name), *mark] for mark in _marks(entry, number)] if name else []
-        alike = (n for its in seen for n in its if _agree((number, form), known[n]))
+        seen = [by_clue[name_key(name), *clue] for clue in _clues(entry, number)] if name else []
+        alike = (n for earlier in seen for n in earlier if _agree((number, form), known[n]))
         first = by_number.get(number, min(alike, default=position))
         before = known.get(first, (None, None))
         known[first] = before[0] or number, before[1] or form
         if number:
             by_number[number] = first
-        for its in seen:
-            its.add(first)
+        for earlier in seen:
+            earlier.add(first)
         firsts.append(first)
     return firsts
 
@@ -43,16 +43,16 @@ def _agree(ours: _Identity, theirs: _Identity) -> bool:
     return all(None in pair or pair[0] == pair[1] for pair in zip(ours, theirs, strict=True))
 
 
-def _marks(entry: Entry, number: str | None) -> Iterator[tuple[str, ...]]:
+def _clues(entry: Entry, number: str | None) -> Iterator[tuple[str, ...]]:
     """What, beside the name, tells one company from its namesakes."""
     address = parse_address(entry.address)
     street = street_key(with_grid_in_full(address.rest))
     place = address.city or address.prefecture or ""
-    marks = {
+    clues = {
         "address": place + street,
         "phone": phone_digits(entry.phone),
         "site": site_key(entry.website) or site_key(entry.email),
     }
-    yield from ((kind, mark) for kind, mark in marks.items() if mark)
-    if not (number or any(marks.values())):
+    yield from ((kind, clue) for kind, clue in clues.items() if clue)
+    if not (number or any(clues.values())):
         yield "nothing", entry.postal_code

@@ -17,10 +17,12 @@ from jp_enterprise_query.wording import Message, spellings
 CHOSEN, RULED_OUT = Message("chosen by hand"), Message("ruled out by hand")
 KEPT = Message("number kept from the file")  # typed over ours, or else the company has moved since
 
-_ROUNDED = re.compile(r"[0-9](?:\.[0-9]+)?[Ee]\+12")  # as Excel saves every number of a CSV file
+# Excel saves every corporate number of a CSV file as 7.01E+12, which keeps three digits.
+_ROUNDED = re.compile(r"[0-9](?:\.[0-9]+)?[Ee]\+12")
+_ROUNDING_ERROR = 1e10
 
 
-class Earlier(NamedTuple):
+class EarlierRow(NamedTuple):
     """A row's cells in our columns, and its choice on the review sheet."""
 
     match: str = ""
@@ -44,20 +46,20 @@ class Earlier(NamedTuple):
 
 
 def status_in(cell: str) -> str:
-    """In English, however the `match` column has it."""
+    """The status in a cell of the `match` column, which may be in Japanese."""
     statuses = (status for status, label in STATUS_LABELS.items() if cell in spellings(label))
     return next(statuses, cell.lower())
 
 
-def read_earlier(sheet: Sheet) -> list[Earlier]:
-    columns = {name: n for name, n in sheet.added.items() if name in Earlier._fields}
+def read_earlier(sheet: Sheet) -> list[EarlierRow]:
+    columns = {name: n for name, n in sheet.added.items() if name in EarlierRow._fields}
     rows = ({name: row[n].strip() for name, n in columns.items()} for row in sheet.rows)
     return [_earlier(cells, sheet.choices) for cells in rows]
 
 
-def _earlier(cells: Mapping[str, str], choices: Mapping[str, str]) -> Earlier:
+def _earlier(cells: Mapping[str, str], choices: Mapping[str, str]) -> EarlierRow:
     filled = {name: text for name, text in cells.items() if not is_blank(text)}
-    found = Earlier(**filled, choice=None)
+    found = EarlierRow(**filled, choice=None)
     choice, typed = choices.get(found.row), found.by_hand
     if choice is not None and typed and number_in(typed) != number_in(choice):
         raise BadRequest(
@@ -71,24 +73,22 @@ def _earlier(cells: Mapping[str, str], choices: Mapping[str, str]) -> Earlier:
 def notes_on_choices(sheet: Sheet) -> Iterator[str]:
     numbered = {row[sheet.added["row"]].strip() for row in sheet.rows if "row" in sheet.added}
     if lost := [row for row in sheet.choices if row not in numbered]:
-        yield (
-            Message(
-                "The review sheet has choices for rows that the list no longer numbers, such as "
-                "{row}. They were not used.",
-                row=lost[0],
-            )
+        yield Message(
+            "The review sheet has choices for rows that the list no longer numbers, such as "
+            "{row}. They were not used.",
+            row=lost[0],
         )
 
 
 def settle(index: Index, sheet: Sheet, matches: Sequence[Match]) -> list[Match]:
-    """`matches` are what the user's own columns give."""
+    """Apply what a person decided to `matches`, which come from the user's own columns alone."""
     if not sheet.added:
         return list(matches)
     pairs = zip(read_earlier(sheet), matches, strict=True)
     return [_settled(index, earlier, fresh, sheet.has_address) for earlier, fresh in pairs]
 
 
-def _settled(index: Index, earlier: Earlier, fresh: Match, has_address: bool) -> Match:
+def _settled(index: Index, earlier: EarlierRow, fresh: Match, has_address: bool) -> Match:
     if (by_hand := earlier.by_hand) == "":
         return Match(RULED_OUT)
     if not (written := by_hand or earlier.corporate_number):
@@ -119,12 +119,15 @@ def _settled(index: Index, earlier: Earlier, fresh: Match, has_address: bool) ->
     return with_closure(Match(KEPT, company))
 
 
-def _company(index: Index, written: str, earlier: Earlier) -> Company:
-    """Raises ValueError."""
+def _company(index: Index, written: str, earlier: EarlierRow) -> Company:
+    """The company of a number, or ValueError.
+
+    A rounded number is accepted if it fits the company whose name and address stand beside it.
+    """
     if _ROUNDED.fullmatch(written):
         entry = Entry(name=earlier.registered_name, address=earlier.registered_address)
         company = Matcher(index).match(entry).company
-        if company and abs(float(written) - int(company.corporate_number)) < 1e10:
+        if company and abs(float(written) - int(company.corporate_number)) < _ROUNDING_ERROR:
             return company
     if not (rows := index.rows_of([read_corporate_number(written)])):
         raise ValueError(Message("not in the index"))

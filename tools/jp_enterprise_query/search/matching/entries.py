@@ -48,11 +48,8 @@ class Sheet:
         """The columns that an earlier match gave it."""
         return added_columns(self.headings)
 
-    def entries(self) -> Sequence[Entry]:
-        return self._entries
-
     @cached_property
-    def _entries(self) -> list[Entry]:
+    def entries(self) -> Sequence[Entry]:
         return [self._entry(row) for row in self.rows]
 
     @property

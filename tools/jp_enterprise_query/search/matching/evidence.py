@@ -24,14 +24,18 @@ _WHOLE_PHONE = 10  # digits
 _ANOTHER_PREFECTURE, _ANOTHER_CITY = Message("another prefecture"), Message("another city")
 
 
-class Naming(IntEnum):
+class NameLevel(IntEnum):
+    """How well the names agree."""
+
     OTHER = 0  # another name, or another legal form: 有限会社青葉 may be 株式会社青葉's sister
     LOOSE = 1
     FORMER = 2
     EXACT = 3
 
 
-class Nearness(IntEnum):
+class PlaceLevel(IntEnum):
+    """How near the addresses are."""
+
     NONE = 0
     PREFECTURE = 1
     OTHER_TOWN = 2  # the same city, but the row names another part of it
@@ -42,7 +46,7 @@ class Nearness(IntEnum):
 
 
 class Evidence(NamedTuple):
-    level: int  # a Naming or a Nearness
+    level: int  # a NameLevel or a PlaceLevel
     words: str
 
     @property
@@ -52,43 +56,43 @@ class Evidence(NamedTuple):
 
 def by_name(name: str, company: Company) -> Evidence:
     ours, key = parse_name(name), name_key(name)
-    found = [Evidence(Naming.OTHER, Message("another name"))]
+    found = [Evidence(NameLevel.OTHER, Message("another name"))]
     if name_key(company.name) == key:
-        found.insert(0, _compared(ours, parse_name(company.name)))
+        found.insert(0, _compare_names(ours, parse_name(company.name)))
     for former in company.former_names:
         if name_key(former) == key:
-            level = min(_compared(ours, parse_name(former)).level, Naming.FORMER)
+            level = min(_compare_names(ours, parse_name(former)).level, NameLevel.FORMER)
             found.insert(-1, Evidence(level, Message("former name")))
     for field, words in (("kana", Message("reading")), ("name_en", Message("English name"))):
         if name_key(company.text(field)) == key:
             # A union's reading is often just its employer's: 青葉労働組合 reads アオバ.
             is_other = ours.legal_form not in (None, parse_name(company.name).legal_form)
-            found.insert(-1, Evidence(Naming.OTHER if is_other else Naming.LOOSE, words))
+            found.insert(-1, Evidence(NameLevel.OTHER if is_other else NameLevel.LOOSE, words))
     return max(found, key=lambda evidence: evidence.level)
 
 
 def by_form(name: str, registered: str) -> int:
-    """The best Naming that their legal forms allow."""
-    return _compared(parse_name(name), parse_name(registered)).level
+    """The best NameLevel that their legal forms allow."""
+    return _compare_names(parse_name(name), parse_name(registered)).level
 
 
-def _compared(ours: Name, theirs: Name) -> Evidence:
+def _compare_names(ours: Name, theirs: Name) -> Evidence:
     if ours.legal_form and theirs.legal_form and ours.legal_form != theirs.legal_form:
         # One body goes from 財団法人 to 一般財団法人 to 公益財団法人, and is (財) throughout.
         is_same_kind = ours.legal_form[-4:] == theirs.legal_form[-4:] in ("社団法人", "財団法人")
         return Evidence(
-            Naming.LOOSE if is_same_kind else Naming.OTHER, Message("name with another form")
+            NameLevel.LOOSE if is_same_kind else NameLevel.OTHER, Message("name with another form")
         )
     if ours.legal_form != theirs.legal_form:
-        return Evidence(Naming.LOOSE, Message("name without legal form"))
+        return Evidence(NameLevel.LOOSE, Message("name without legal form"))
     if {ours.form_first, theirs.form_first} == {True, False}:
-        return Evidence(Naming.LOOSE, Message("name with legal form moved"))
+        return Evidence(NameLevel.LOOSE, Message("name with legal form moved"))
     if ours.core != theirs.core:
-        return Evidence(Naming.LOOSE, Message("name in other kana"))
-    return Evidence(Naming.EXACT, Message("name"))
+        return Evidence(NameLevel.LOOSE, Message("name in other kana"))
+    return Evidence(NameLevel.EXACT, Message("name"))
 
 
-class Whereabouts:
+class RowLocation:
     """A row's address and contacts, read once for all its candidates."""
 
     def __init__(self, entry: Entry) -> None:
@@ -108,39 +112,39 @@ class Whereabouts:
     def by_place(self, company: Company) -> Evidence:
         for words, site in self.sites.items():
             if site and is_same_site(site, company.text("website")):
-                return Evidence(Nearness.BLOCK, words)
+                return Evidence(PlaceLevel.BLOCK, words)
         # Without its area code, a number recurs in every city.
         if len(self._phone) >= _WHOLE_PHONE and self._phone == phone_digits(company.text("phone")):
-            return Evidence(Nearness.BLOCK, Message("phone"))
+            return Evidence(PlaceLevel.BLOCK, Message("phone"))
         evidence = self._by_address(company)
         has_the_code = self._postal_code and self._postal_code == company["postal_code"]
-        if has_the_code and evidence.level < Nearness.OTHER_BLOCK:
-            return Evidence(Nearness.TOWN, Message("postal code"))
+        if has_the_code and evidence.level < PlaceLevel.OTHER_BLOCK:
+            return Evidence(PlaceLevel.TOWN, Message("postal code"))
         return evidence
 
     def _by_address(self, company: Company) -> Evidence:
         ours, prefecture = self.address, company.text("prefecture")
         if not (self._written and prefecture):
-            return Evidence(Nearness.NONE, "")
+            return Evidence(PlaceLevel.NONE, "")
         if ours.prefecture == prefecture:
-            return _nearness(ours, company)
+            return _compare_address(ours, company)
         # 北区梅田1-1 is read as Tokyo's 北区, until a company in Osaka has that very street.
         if not (ours.prefecture and ours.prefecture in self._written):
             if prefecture not in self._hinted:
                 self._hinted[prefecture] = parse_address(self._written, prefecture)
-            evidence = _nearness(self._hinted[prefecture], company)
-            if evidence.level >= Nearness.TOWN:
+            evidence = _compare_address(self._hinted[prefecture], company)
+            if evidence.level >= PlaceLevel.TOWN:
                 return evidence
-        return Evidence(Nearness.NONE, _ANOTHER_PREFECTURE if ours.prefecture else "")
+        return Evidence(PlaceLevel.NONE, _ANOTHER_PREFECTURE if ours.prefecture else "")
 
 
 def street_of(company: Company) -> str:
     return parse_address(company.text("address"), company.text("prefecture")).rest
 
 
-def _nearness(ours: Address, company: Company) -> Evidence:
+def _compare_address(ours: Address, company: Company) -> Evidence:
     city, rest = company.text("city"), with_grid_in_full(ours.rest)
-    apart = Evidence(Nearness.PREFECTURE, _ANOTHER_CITY if ours.city else Message("prefecture"))
+    apart = Evidence(PlaceLevel.PREFECTURE, _ANOTHER_CITY if ours.city else Message("prefecture"))
     # People leave out the city or its ward, and wards get redrawn: 浜松市中区 is now 中央区.
     if ours.prefecture != company["prefecture"] or (
         ours.city and _without_ward(ours.city) != _without_ward(city)
@@ -158,17 +162,17 @@ def _nearness(ours: Address, company: Company) -> Evidence:
         block = street_key(rest).removeprefix(town)
         their_block = street_key(theirs).removeprefix(their_town)
         if block and block == their_block:
-            return Evidence(Nearness.BLOCK, Message("address"))
+            return Evidence(PlaceLevel.BLOCK, Message("address"))
         if ours.city and city.startswith(ours.city):
             shorter, longer = sorted((block, their_block), key=len)
             if not shorter or longer.startswith(f"{shorter}-"):
-                return Evidence(Nearness.TOWN, Message("town"))
-            return Evidence(Nearness.OTHER_BLOCK, Message("town, but another block"))
+                return Evidence(PlaceLevel.TOWN, Message("town"))
+            return Evidence(PlaceLevel.OTHER_BLOCK, Message("town, but another block"))
     if ours.city != city:
         return apart
     if town and their_town:
-        return Evidence(Nearness.OTHER_TOWN, Message("city, but another town"))
-    return Evidence(Nearness.CITY, Message("city"))
+        return Evidence(PlaceLevel.OTHER_TOWN, Message("city, but another town"))
+    return Evidence(PlaceLevel.CITY, Message("city"))
 
 
 def _without_ward(city: str) -> str:

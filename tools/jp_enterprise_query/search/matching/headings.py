@@ -17,8 +17,8 @@ IDENTIFIERS = ("corporate_number", "name", "website")
 CONTACTS = ("email", "phone")
 PLACE_PARTS = ("address", "prefecture", "city", TOWN, STREET, "postal_code")
 
-# What each word is a sign of. A heading counts only if it is made of these, apart from its notes.
-_SIGNS = {
+# The words of each tag. A heading counts only if it is made of these, apart from its notes.
+_WORDS_BY_TAG = {
     "company": "会社 企業 法人 社 貴社 御社 団体 組織 事業者 勤務先 company organization",
     "account": "取引先 得意先 仕入先 事業場 事業所 account vendor supplier",
     "customer": "顧客 お客様 宛 customer client",  # who may be a person
@@ -41,8 +41,8 @@ _SIGNS = {
     "unwanted": "自宅 個人 旧 英 カナ かな フリガナ ふりがな ヨミ コード 工場 支店 home kana",
     "": "ご お の 又は または 及び 等 など 以下 以降 上 地域 連結表記 line of",
 }
-_SIGN_OF = {fold_text(word): sign for sign, words in _SIGNS.items() for word in words.split()}
-_WORD = re.compile("|".join([*sorted(_SIGN_OF, key=len, reverse=True), "[0-9]+"]))
+_TAG_OF = {fold_text(word): tag for tag, words in _WORDS_BY_TAG.items() for word in words.split()}
+_WORD = re.compile("|".join([*sorted(_TAG_OF, key=len, reverse=True), "[0-9]+"]))
 _NOTE = re.compile(r"[(\[【<][^)\]】>]*|[※*].*", re.DOTALL)
 _PUNCTUATION = re.compile(r"[^\w〒]|_")
 
@@ -82,43 +82,43 @@ def read_heading(written: str) -> Heading | None:
     if len(written) >= _LONGEST:
         return None
     text = fold_text(written)
-    signs = _signs(_NOTE.sub("", text))
-    for note in _NOTE.findall(text) if signs else ():
-        signs += _signs(note) or ["noted"]
-    if "unwanted" in signs:
+    tags = _tags(_NOTE.sub("", text))
+    for note in _NOTE.findall(text) if tags else ():
+        tags += _tags(note) or ["noted"]
+    if "unwanted" in tags:
         return None
-    if found := next(_meanings(signs), None):
+    if found := next(_meanings(tags), None):
         return found
     column = Headers().column(written)
     is_wanted = column.field in (*IDENTIFIERS, *CONTACTS, *PLACE_PARTS)
     return Heading(str(column.field), column.rank) if is_wanted else None
 
 
-def _signs(text: str) -> list[str]:
-    """The sign of each word, or nothing if there is an unknown one. A number is its own sign."""
+def _tags(text: str) -> list[str]:
+    """The tag of each word, or nothing if a word is unknown. A number is its own tag."""
     text = _PUNCTUATION.sub("", text)
     words = _WORD.findall(text)
-    return [_SIGN_OF.get(word, word) for word in words] if "".join(words) == text else []
+    return [_TAG_OF.get(word, word) for word in words] if "".join(words) == text else []
 
 
-def _meanings(signs: Sequence[str]) -> Iterator[Heading]:
+def _meanings(tags: Sequence[str]) -> Iterator[Heading]:
     """The more particular first: Company Domain Name is no name, and 住所(市区町村) a city."""
-    number = next((int(sign) for sign in signs if sign.isdecimal()), 1)
-    other = next((n for n, sign in enumerate(_OTHER_PLACES, 1) if sign in signs), 0)
-    rank = ("head office" not in signs) + ("noted" in signs)
-    parts = [part for part in ("prefecture", "city", STREET, TOWN) if part in signs]
-    yield from (Heading(sign, rank + number) for sign in ("website", *CONTACTS) if sign in signs)
-    if "postal_code" in signs and "address" not in signs[signs.index("postal_code") :]:
+    number = next((int(tag) for tag in tags if tag.isdecimal()), 1)
+    other = next((n for n, tag in enumerate(_OTHER_PLACES, 1) if tag in tags), 0)
+    rank = ("head office" not in tags) + ("noted" in tags)
+    parts = [part for part in ("prefecture", "city", STREET, TOWN) if part in tags]
+    yield from (Heading(tag, rank + number) for tag in ("website", *CONTACTS) if tag in tags)
+    if "postal_code" in tags and "address" not in tags[tags.index("postal_code") :]:
         yield Heading("postal_code", rank, (other, number - 1))
-    if parts == [STREET] and number > 1 and "address" not in signs:
+    if parts == [STREET] and number > 1 and "address" not in tags:
         yield Heading("address", rank, (other, 0), number)
     if parts:
         is_whole = len(parts) > 1 and parts != [STREET, TOWN]
         yield Heading("address" if is_whole else parts[0], rank, (other, number - 1))
-    if "building" in signs:
+    if "building" in tags:
         return
-    if "address" in signs:
+    if "address" in tags:
         yield Heading("address", rank, (other, 0), number)
-    owner = next((n for n, sign in enumerate(_OWNERS) if sign in signs), len(_OWNERS))
-    if (owner < len(_OWNERS) or signs[:1] == ["name"]) and "head office" not in signs:
+    owner = next((n for n, tag in enumerate(_OWNERS) if tag in tags), len(_OWNERS))
+    if (owner < len(_OWNERS) or tags[:1] == ["name"]) and "head office" not in tags:
         yield Heading("name", 10 * owner + 2 * other + number)

@@ -15,9 +15,9 @@ from jp_enterprise_query.japanese.streets import town_key
 from jp_enterprise_query.search.matching.candidates import Candidate, Candidates
 from jp_enterprise_query.search.matching.entries import Entry
 from jp_enterprise_query.search.matching.evidence import (
-    Naming,
-    Nearness,
-    Whereabouts,
+    NameLevel,
+    PlaceLevel,
+    RowLocation,
     by_name,
     street_of,
 )
@@ -26,7 +26,7 @@ from jp_enterprise_query.wording import SEMICOLON, Message, joined, labels
 Status = Literal["matched", "ambiguous", "none"]
 
 STATUS_LABELS = labels("matched", "ambiguous", "none")
-_COINCIDENCE = 0.05  # the most namesakes to be expected in a place that still counts as evidence
+_MOST_EXPECTED_NAMESAKES = 0.05  # in a place by chance; with more, being there is no evidence
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Matcher:
         return with_closure(found)
 
     def _by_name(self, entry: Entry) -> Match:
-        name, where = addressee(entry.name), Whereabouts(entry)
+        name, where = addressee(entry.name), RowLocation(entry)
         if name and (candidates := self._candidates.named(name, where)):
             return _choose(self._index, candidates)
         for words, site in where.sites.items():
@@ -76,7 +76,7 @@ def with_closure(found: Match) -> Match:
 
 def are_all_elsewhere(entry: Entry, candidates: Iterable[Company]) -> bool:
     """Whether every candidate is in another city, and the row is not a branch that would be."""
-    where = Whereabouts(entry)
+    where = RowLocation(entry)
     is_elsewhere = all(where.by_place(each).is_elsewhere for each in candidates)
     return is_elsewhere and not names_a_branch(addressee(entry.name))
 
@@ -99,21 +99,21 @@ def _with_number(index: Index, entry: Entry, named: Match) -> Match:
     if any(by_name(each, company).level for each in (name, *other_names(name))):
         return Match(Message("number + name"), company)
     others = tuple(other for other in others if other != company)
-    is_there = Whereabouts(entry).by_place(company).level >= Nearness.TOWN
-    if named.company or (others and not is_there):
+    is_at_address = RowLocation(entry).by_place(company).level >= PlaceLevel.TOWN
+    if named.company or (others and not is_at_address):
         return Match(Message("the number and the name disagree"), candidates=(company, *others))
     return Match(Message("number, but another name"), company)
 
 
 def _choose(index: Index, candidates: list[Candidate]) -> Match:
     candidates.sort(key=_likeliest_first)
-    namesakes = sum(each.name.level > Naming.OTHER for each in candidates)
+    namesakes = sum(each.name.level > NameLevel.OTHER for each in candidates)
     enough = [each for each in candidates if _is_enough(index, each, namesakes)]
     for each in enough:
         if all(each.beats(other) for other in enough if other is not each):
             # Someone with nearly this name at the very address outweighs a namesake in the city.
             nearest = candidates[0].place.level
-            if each.place.level >= min(nearest, Nearness.TOWN):
+            if each.place.level >= min(nearest, PlaceLevel.TOWN):
                 return Match(each.reason, each.company)
     if enough:
         candidates = [each for each in candidates if each.place.level >= enough[-1].place.level]
@@ -126,20 +126,20 @@ def _choose(index: Index, candidates: list[Candidate]) -> Match:
 
 def _is_enough(index: Index, candidate: Candidate, namesakes: int) -> bool:
     company, (name, _), (place, _) = candidate
-    if place >= Nearness.TOWN:
-        return name >= Naming.LOOSE
-    if place == Nearness.CITY:
-        return name >= Naming.FORMER
-    if place < Nearness.OTHER_TOWN or name < Naming.EXACT:
+    if place >= PlaceLevel.TOWN:
+        return name >= NameLevel.LOOSE
+    if place == PlaceLevel.CITY:
+        return name >= NameLevel.FORMER
+    if place < PlaceLevel.OTHER_TOWN or name < NameLevel.EXACT:
         return False
     # Nearby but elsewhere is a move or a namesake. The more have the name, and the more crowded
     # the place, the likelier a namesake: 株式会社トラスト in 銀座 proves nothing.
     city = company.text("city")
-    if place == Nearness.OTHER_BLOCK:
+    if place == PlaceLevel.OTHER_BLOCK:
         neighbours = index.named([layout.town_token(city, town_key(street_of(company)))])
     else:
         neighbours = index.having("city", city_key(company.text("prefecture"), city))
-    return (namesakes - 1) * len(neighbours) / len(index.live) < _COINCIDENCE
+    return (namesakes - 1) * len(neighbours) / len(index.live) < _MOST_EXPECTED_NAMESAKES
 
 
 def _likeliest_first(candidate: Candidate) -> tuple[int, int, bool, str]:

@@ -13,7 +13,7 @@ from jp_enterprise_query.files.tables import read_tables
 from jp_enterprise_query.search.matching.blocks import blocks
 from jp_enterprise_query.search.matching.earlier import notes_on_choices
 from jp_enterprise_query.search.matching.entries import Sheet, find_sheet, is_heading
-from jp_enterprise_query.search.matching.review import is_about, is_review, read_choices
+from jp_enterprise_query.search.matching.review import is_about_sheet, is_review_sheet, read_choices
 from jp_enterprise_query.wording import AND, Message, counted, joined
 
 
@@ -26,11 +26,13 @@ def read_sheet(
         table.name: list(table.rows) for table in read_tables(path, is_heading, lambda _: codec)
     }
     tables = {name: [row.cells for row in its] for name, its in rows.items()}
-    lists = [name for name, its in tables.items() if not (is_review(its) or is_about(its))]
+    lists = [
+        name for name, its in tables.items() if not (is_review_sheet(its) or is_about_sheet(its))
+    ]
     for name in lists:
         if sheet := find_sheet(tables[name], named):
             notes = list(_notes_on(sheet, rows[name]))
-            sheet = replace(sheet, choices=read_choices(filter(is_review, tables.values())))
+            sheet = replace(sheet, choices=read_choices(filter(is_review_sheet, tables.values())))
             if sheet.added and path.suffix.lower() != ".xlsx":
                 sheet = replace(sheet, rows=[[*map(without_protection, r)] for r in sheet.rows])
             notes += notes_on_choices(sheet)
@@ -61,9 +63,7 @@ def _notes_on(sheet: Sheet, rows: Sequence[Row]) -> Iterator[str]:
     if (titles := len(rows) - len(sheet.rows) - 1) > 0:
         yield Message("The match leaves out {rows} above the header.", rows=counted(titles, "row"))
     if any(block.headings != sheet.headings for block in blocks(sheet)):
-        yield (
-            Message(
-                "The sheet holds several lists, and only the first one's columns were read. Put "
-                "them under one header."
-            )
+        yield Message(
+            "The sheet holds several lists, and only the first one's columns were read. Put "
+            "them under one header."
         )

@@ -38,7 +38,7 @@ class _Candidate(dict[str, object]):
 
 def report(sheet: Sheet, matches: Sequence[Match], view: View) -> Page:
     keys = _keys(sheet.headings)
-    firsts = first_rows(zip(sheet.entries(), matches, strict=True))
+    firsts = first_rows(zip(sheet.entries, matches, strict=True))
     hits = tuple(
         _hit(sheet, keys, n, matches[n], firsts[n])
         for n in range(len(matches))[view.offset :][: view.limit]
@@ -112,7 +112,7 @@ def review_lines(
     sheet: Sheet, matches: Sequence[Match], page: Page, nobody: str
 ) -> Iterator[list[str | int | None]]:
     """Under `review.HEADINGS`: each open row's candidates, and then a line that says `nobody`."""
-    rows = list(enumerate(zip(sheet.entries(), matches, strict=True), _FIRST_ROW))
+    rows = list(enumerate(zip(sheet.entries, matches, strict=True), _FIRST_ROW))
     for row, (entry, match) in rows[page.offset :][: page.size]:
         if match.company or match.reason == RULED_OUT:
             continue

@@ -18,21 +18,21 @@ HEADINGS = {
     "corporate_number": "法人番号",
     "reason": "根拠",
 }
-COMMAND, FOUND = Message("Command"), Message("Found")  # on the sheet that `is_about`
+COMMAND, FOUND = Message("Command"), Message("Found")  # labels on the About sheet
 MARK = "○"
 
 _YES = (MARK, "◯", "〇", "◎", "●", "✓", "✔", "☑", "レ", "o", "1", "y", "yes", "ok", "true", "はい")
 _NO = ("", "×", "✕", "✖", "☐", "-", "0", "n", "no", "ng", "false", "いいえ")  # x may be either
-_MEANS = {fold_text(mark): mark in _YES for mark in (*_YES, *_NO)}
+_IS_CHOSEN = {fold_text(mark): mark in _YES for mark in (*_YES, *_NO)}
 _NEEDED = ("row", "choice", "corporate_number")
 
 
-def is_about(table: Sequence[Sequence[str]]) -> bool:
+def is_about_sheet(table: Sequence[Sequence[str]]) -> bool:
     """Whether it is the sheet on which a workbook of ours says how it was made."""
     return table[0][0] in spellings(COMMAND) and len(table[0]) == 2
 
 
-def is_review(table: Sequence[Sequence[str]]) -> bool:
+def is_review_sheet(table: Sequence[Sequence[str]]) -> bool:
     return {*_NEEDED, "candidate"} <= _columns(table[0]).keys()
 
 
@@ -53,7 +53,7 @@ def _marked(table: Sequence[Sequence[str]]) -> Iterator[tuple[str, str]]:
     columns = _columns(table[0])
     for cells in table[1:]:
         row, mark, number = (cells[columns[name]].strip() for name in _NEEDED)
-        if (is_chosen := _MEANS.get(fold_text(mark))) is None:
+        if (is_chosen := _IS_CHOSEN.get(fold_text(mark))) is None:
             raise BadRequest(
                 "Row {row} is marked {written!r} on the review sheet. Write {mark} to choose a "
                 "line, and leave the others blank.",

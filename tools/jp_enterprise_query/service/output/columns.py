@@ -9,7 +9,7 @@ from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.field_names import copied_field, find_field, own_field, plain_name
-from jp_enterprise_query.search.groups import IN_LIST, IN_LIST_SHARE, OF_A_CHANGE, fields_grouped_by
+from jp_enterprise_query.search.groups import CHANGE_AXES, IN_LIST, IN_LIST_SHARE, fields_grouped_by
 from jp_enterprise_query.search.page import Group, Hit, Page
 from jp_enterprise_query.wording import YES_OR_NO, Label, Language, joined, safe
 
@@ -155,7 +155,7 @@ class Columns:
 
     def of_groups(self, typed: Sequence[str], *, are_compared: bool) -> list[Column]:
         columns, count = [], self._plain("count")
-        others = OF_A_CHANGE if "change" in self._details else ()
+        others = CHANGE_AXES if "change" in self._details else ()
         for field in fields_grouped_by(self._index, typed, others):
             if isinstance(field, str):
                 columns.append(self._plain(field))

@@ -63,8 +63,8 @@ def in_a_sheet(
     return sheet
 
 
-def are_shown(page: Page, columns: Sequence[Column]) -> bool:
-    """Whether a table has a ≈ that no note explains. A page too long to hold is taken to."""
+def needs_legend(page: Page, columns: Sequence[Column]) -> bool:
+    """Whether a table has a ≈ that no note explains. A streamed page is assumed to have one."""
     if page.estimated:
         return False
     if not isinstance(page.hits, tuple):

@@ -1,10 +1,12 @@
 """A page as text: JSON, CSV, or a compact table. Each is produced a row at a time."""
 
+import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain
 
+from jp_enterprise_query.portions import portions
 from jp_enterprise_query.search.page import Excerpt, Group, Hit, Page
 from jp_enterprise_query.service.output.applied import describe
 from jp_enterprise_query.service.output.columns import UNKNOWN, Column, as_cell
@@ -15,7 +17,6 @@ Dump = Callable[[object], str]  # to JSON
 
 FOOTER = re.compile(r"\s*(?:(?:Applied|Note|Found|Error):|Rows \d|--offset \d)")
 _APPLIED = Label("Applied: ")
-
 
 # What is applied without being typed, or counts rows, is told even where a format has no footer.
 _ALWAYS_TOLD = (
@@ -89,14 +90,12 @@ def json_text(page: Page, columns: Sequence[Column], dump: Dump, with_rows: bool
 
 
 def csv_text(headings: Sequence[str], rows: Iterable[Cells], *, on_terminal: bool) -> Iterator[str]:
-    import io
-
     from jp_enterprise_query.files.spreadsheets import write_csv
 
     remaining: Iterator[Cells] = chain([headings], rows)
     if on_terminal:
         remaining = ([safe(c) if isinstance(c, str) else c for c in row] for row in remaining)
-    while portion := list(islice(remaining, 20)):
+    for portion in portions(remaining, 20):
         write_csv(text := io.StringIO(), portion)
         yield text.getvalue()
 
@@ -131,7 +130,7 @@ def footer(page: Page, noun: str) -> list[str]:
     lines = [_APPLIED + describe(page.applied)] if page.applied else []
     lines += (NOTE + note for note in page.notes)
     if page.next_offset is not None or (page.offset and page.groups is None):
-        lines.append(shown_of(page))
+        lines.append(_row_range(page))
     return [*lines, found_line(page.total, noun)]
 
 
@@ -147,10 +146,10 @@ def remarks(page: Page, offers_more: bool = True) -> list[str]:
     """The footer's lines that matter even beside a bare count, CSV or a file."""
     lines = [NOTE + note for note in page.notes]
     lines += (_APPLIED + describe({k: page.applied[k]}) for k in _ALWAYS_TOLD if k in page.applied)
-    return lines if page.next_offset is None else [*lines, NOTE + shown_of(page, offers_more)]
+    return lines if page.next_offset is None else [*lines, NOTE + _row_range(page, offers_more)]
 
 
-def shown_of(page: Page, offers_more: bool = True) -> str:
+def _row_range(page: Page, offers_more: bool = True) -> str:
     if not page.size:
         return Label("--offset {offset} is past the last row.", offset=page.offset)
     first, last = page.offset + 1, page.offset + page.size

@@ -87,12 +87,12 @@ class Presenter:
             )
         elif self.format == "table":
             columns = self.named or self._columns.of_a_table(page, table)
-            if estimates.are_shown(page, columns):
+            if estimates.needs_legend(page, columns):
                 page = replace(page, notes=(*page.notes, estimates.LEGEND))
         else:
             columns = self.named or self._columns.of_records(page, for_a_file=bool(self._file))
             columns = self._with_estimates(page, columns)
-        return self.answer_under(page, columns, noun)
+        return self.answer_with_columns(page, columns, noun)
 
     def _with_estimates(self, page: Page, columns: list[Column]) -> list[Column]:
         index = self._index.with_estimates
@@ -106,7 +106,7 @@ class Presenter:
         fields = [field for field in index.schema.estimated if field.name in names]
         return estimates.in_a_sheet(columns, fields, self.has_japanese_headings)
 
-    def answer_under(
+    def answer_with_columns(
         self, page: Page, columns: Sequence[Column], noun: str, sheets: Sequence["Worksheet"] = ()
     ) -> Answer:
         """A workbook ends with `sheets`."""
@@ -199,9 +199,8 @@ class Presenter:
             return formats.json_lines(page, columns, dump)
         if self.format == "csv":
             on_terminal = caller.on_terminal and not self._file
-            return formats.csv_text(
-                *formats.grid(page, columns, self.language), on_terminal=on_terminal
-            )
+            headings, rows = formats.grid(page, columns, self.language)
+            return formats.csv_text(headings, rows, on_terminal=on_terminal)
         return formats.plain_table(page, columns, noun, self.language)
 
 

@@ -72,13 +72,15 @@ class ReportSheet:
         return Block(caption, headings, cells, range(1, len(headings)) if are_shares else ())
 
     def _charts(self, title: str) -> Iterator[Block]:
-        """The unknown are left out, as they would dwarf the rest. The title goes with a chart."""
+        """The unknown are left out, as they would dwarf the rest. Each chart's title says so."""
         down, across = self._table.down, self._table.across
         *rows, (overall, totals) = self._table.rows
         known = [row for row in rows if not is_unknown(row[0])]
         shown = known if down.is_ordered else known[:_MOST_BARS]
         series = [n for n, total in enumerate(totals) if not is_unknown(total)]
-        limits: list[str] = [Message("the largest {n}", n=len(shown))] * (len(shown) < len(known))
+        limits: list[str] = []
+        if len(shown) < len(known):
+            limits.append(Message("the largest {n}", n=len(shown)))
         if len(known) < len(rows) or len(series) < len(totals):
             limits.append(Message("without the unknown"))
         if any(self._page.estimated.values()):
@@ -87,10 +89,10 @@ class ReportSheet:
         bars: list[list[Cell]]
         if across:
             own = series if len(series) <= MOST_COLUMNS else series[: MOST_COLUMNS - 1]
-            stacks = [[n] for n in own] + [series[len(own) :]] * (own != series)
-            names = [self._label(totals[n]) for n in own] + [self._say(Message("Others"))] * (
-                own != series
-            )
+            stacks, names = [[n] for n in own], [self._label(totals[n]) for n in own]
+            if others := series[len(own) :]:
+                stacks.append(others)
+                names.append(self._say(Message("Others")))
             bars = [
                 [self._label(total), *(sum(figure(cells[n]) for n in its) for its in stacks)]
                 for total, cells in shown

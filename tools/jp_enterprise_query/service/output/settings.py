@@ -23,7 +23,7 @@ class Paging(NamedTuple):
 
 
 class Output(NamedTuple):
-    fields: Sequence[str] | None = None  # likewise
+    fields: Sequence[str] | None = None  # as for `Paging.group_by`
     output: Format | None = None
     out: Path | None = None
     force: bool = False
