@@ -30,13 +30,11 @@ def searched_rows(index: Index, filters: Filters, conditions: Sequence[Condition
 def on_missing_descriptions(index: Index, searched: BitMap) -> Iterator[str]:
     blank = searched.difference_cardinality(index.known("description"))
     if len(searched) - blank < _FEW_DESCRIPTIONS * len(searched):
-        yield (
-            Message(
-                "{blank:,} of the {count:,} companies searched have no description, so only their "
-                "names could match.",
-                blank=blank,
-                count=len(searched),
-            )
+        yield Message(
+            "{blank:,} of the {count:,} companies searched have no description, so only their "
+            "names could match.",
+            blank=blank,
+            count=len(searched),
         )
 
 
@@ -78,7 +76,7 @@ def on_nothing(index: Index, filters: Filters, conditions: Sequence[Condition]) 
 
 
 def on_many(index: Index, rows: BitMap) -> Iterator[str]:
-    """The fields that part the rows most evenly, each with its largest parts."""
+    """Suggest filters: the largest groups of the fields that split the rows most evenly."""
     splits: list[tuple[float, list[tuple[Part, int]]]] = []
     for name in (*_SPLITS, *_LAST_RESORTS):
         if name in _LAST_RESORTS and len(splits) >= _SUGGESTED_SPLITS:

@@ -10,20 +10,20 @@ from jp_enterprise_query.corpus.changes import KIND_LABELS, KINDS
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.groups import (
-    OF_A_CHANGE,
+    CHANGE_AXES,
     Grouping,
     bands_of,
     count_parts,
     fields_grouped_by,
+    make_grouping,
     parts_of,
-    tabulated,
 )
 from jp_enterprise_query.search.history import History
 from jp_enterprise_query.search.page import Group, View
 
 
 def count_changes(index: Index, history: History, rows: BitMap, view: View) -> Grouping:
-    axes = fields_grouped_by(index, view.group_by, OF_A_CHANGE)
+    axes = fields_grouped_by(index, view.group_by, CHANGE_AXES)
     fields = [axis for axis in axes if isinstance(axis, Field)]
     parts = [parts_of(index, rows, field) for field in fields]
     in_order = [
@@ -60,5 +60,5 @@ def count_changes(index: Index, history: History, rows: BitMap, view: View) -> G
             if counts[key]
         ]
 
-    grouping = tabulated(index, rows, view, count, len(axes))
+    grouping = make_grouping(index, rows, view, count, len(axes))
     return grouping._replace(bands=bands_of(fields, parts), fields=fields)

@@ -32,7 +32,7 @@ def plain_name(typed: str) -> str:
 
 
 def find_field(index: Index, typed: str) -> Field:
-    """The best candidate. A field that no company has yet gives way to its kept column."""
+    """The likeliest field. If no company has it yet, the own column that holds it is used."""
     best = None
     for field in _candidates(index, typed.strip()):
         if index.known(field.key) or not field.keeps_column:
@@ -45,41 +45,41 @@ def find_field(index: Index, typed: str) -> Field:
 
 def _candidates(index: Index, typed: str) -> Iterator[Field]:
     """From the surest reading down. `extra.HEADER` can only be an own column."""
-    yield from _claiming(index, typed)
+    yield from _overriding_fields(index, typed)
     header = typed if typed in index.own_columns else typed.removeprefix(EXTRA)
     if header in index.own_columns:
         yield own_field(index, header)
     if plain_name(typed) in index.schema:
         yield index.schema[plain_name(typed)]
-    yield from _own_spelt(index, header, _loosely)
-    yield from (field for field in index.schema.values() if _is_called(field, typed))
-    yield from _own_spelt(index, header, _without_note)
+    yield from _own_columns_like(index, header, _normalized)
+    yield from (field for field in index.schema.values() if _has_name(field, typed))
+    yield from _own_columns_like(index, header, _without_note)
 
 
-def _claiming(index: Index, typed: str) -> Iterator[Field]:
+def _overriding_fields(index: Index, typed: str) -> Iterator[Field]:
     """The fields that a name means even where an own column has it too."""
     fields = index.schema.values()
     yield from (f for f in fields if _NICKNAMES.get(typed, typed) in (f.name, f.label))
     # Such a column is only a copy of what one file gave for the field.
-    yield from (f for f in fields if f.keeps_column and _is_called(f, typed))
+    yield from (f for f in fields if f.keeps_column and _has_name(f, typed))
 
 
 def own_field(index: Index, header: str) -> Field:
     """It is called extra.HEADER if the header alone would mean something else."""
     from jp_enterprise_query.corpus.fields.own import own_column
 
-    is_taken = header in _RESERVED or any(_claiming(index, header))
+    is_taken = header in _RESERVED or any(_overriding_fields(index, header))
     return own_column(index, EXTRA + header if is_taken else header, header)
 
 
 def copied_field(index: Index, header: str) -> Field | None:
     """The field that an own column was also imported as, to judge by its header."""
     kept = (field for field in index.schema.values() if field.keeps_column)
-    return next((field for field in kept if _is_called(field, _without_note(header))), None)
+    return next((field for field in kept if _has_name(field, _without_note(header))), None)
 
 
-def _own_spelt(index: Index, typed: str, spelling: Callable[[str], str]) -> Iterator[Field]:
-    alike = [header for header in index.own_columns if spelling(header) == _loosely(typed)]
+def _own_columns_like(index: Index, typed: str, spelling: Callable[[str], str]) -> Iterator[Field]:
+    alike = [header for header in index.own_columns if spelling(header) == _normalized(typed)]
     if len(alike) > 1:
         raise BadRequest(
             "{text} may mean {alike}. Write one of them in full.",
@@ -89,34 +89,34 @@ def _own_spelt(index: Index, typed: str, spelling: Callable[[str], str]) -> Iter
     yield from (own_field(index, header) for header in alike)
 
 
-def _is_called(field: Field, typed: str) -> bool:
+def _has_name(field: Field, typed: str) -> bool:
     loose = field.loose if field.keeps_column else ()
     names = (field.name, field.label, field.heading(), *field.aliases, *loose)
-    return _loosely(typed) in map(_loosely, names)
+    return _normalized(typed) in map(_normalized, names)
 
 
-def _loosely(name: str) -> str:
+def _normalized(name: str) -> str:
     from jp_enterprise_query.japanese.folding import fold_text
 
     return re.sub(r"[\s_-]", "", fold_text(name[:200]))
 
 
 def _without_note(header: str) -> str:
-    return re.split(r"[(【\[※]|単位", _loosely(header))[0]
+    return re.split(r"[(【\[※]|単位", _normalized(header))[0]
 
 
 def _unknown(index: Index, typed: str) -> CompanyError:
     from jp_enterprise_query.corpus.schema import load_schema
 
     for field in load_schema().values():
-        if _is_called(field, typed):
+        if _has_name(field, typed):
             return NoIndex(
                 "The index was built before {name} was a field. Run `company build`, and import "
                 "the files that give it again.",
                 name=field.name,
             )
     names = [*(field.label for field in index.schema.values()), *index.own_columns]
-    near = [name for name in names if len(typed) > 1 and _loosely(typed) in _loosely(name)]
+    near = [name for name in names if len(typed) > 1 and _normalized(typed) in _normalized(name)]
     message: str = Message("There is no field {text!r}. ", text=typed[:40])
     message += (
         Message("Did you mean {near}? ", near=joined(dict.fromkeys(near[:3]), OR)) if near else ""

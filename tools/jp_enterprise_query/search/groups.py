@@ -20,7 +20,7 @@ from jp_enterprise_query.wording import Message
 MOST_PAIRS = 200_000  # pairs of values that are tried
 IN_LIST, IN_LIST_SHARE = "in_list", "in_list_share"
 MEASURES = ("count", IN_LIST, IN_LIST_SHARE)
-OF_A_CHANGE = ("month", "kind")  # which changes can be grouped by, beside the fields
+CHANGE_AXES = ("month", "kind")  # which changes can be grouped by, beside the fields
 
 # The groups of some rows, by the fields at these positions. By none, they are one group.
 Counting = Callable[[BitMap, Sequence[int]], list[Group]]
@@ -38,7 +38,7 @@ class Grouping(NamedTuple):
 def fields_grouped_by(
     index: Index, names: Sequence[str], others: Collection[str] = ()
 ) -> list[Field | str]:
-    """A name among `others` stands for itself."""
+    """The field of each name. A name in `others` is no field, and is returned as text."""
     found = (plain_name(n) if plain_name(n) in others else find_field(index, n) for n in names)
     axes = {each if isinstance(each, str) else each.name: each for each in found}
     if len(axes) > 2:
@@ -49,7 +49,7 @@ def fields_grouped_by(
 
 
 def counts_changes(names: Sequence[str]) -> bool:
-    return any(plain_name(name) in OF_A_CHANGE for name in names)
+    return any(plain_name(name) in CHANGE_AXES for name in names)
 
 
 def count_groups(index: Index, rows: BitMap, view: View) -> Grouping:
@@ -74,31 +74,35 @@ def count_groups(index: Index, rows: BitMap, view: View) -> Grouping:
         return [
             {**part.values, **second.values, "count": count}
             for (part, _), cells in zip(counts, table, strict=True)
-            for second, count in _arranged(parts[inner], cells, fields[inner].is_ordered)
+            for second, count in _nonempty_sorted(parts[inner], cells, fields[inner].is_ordered)
         ]
 
-    grouping = tabulated(index, rows, view, count, len(fields))
+    grouping = make_grouping(index, rows, view, count, len(fields))
     return grouping._replace(bands=bands_of(fields, parts), fields=fields)
 
 
-def tabulated(index: Index, rows: BitMap, view: View, count: Counting, fields: int) -> Grouping:
-    """With the totals and the comparison, if the view asks for them."""
+def make_grouping(index: Index, rows: BitMap, view: View, count: Counting, fields: int) -> Grouping:
+    """The groups by `fields` fields, with the totals and --compare if the view asks for them."""
     listed = rows & BitMap(index.rows_of(view.compare).values()) if view.compare else BitMap()
 
     def by(*positions: int) -> tuple[Group, ...]:
         groups = count(rows, positions)
-        return tuple(groups if view.compare is None else _beside(groups, count(listed, positions)))
+        return tuple(
+            groups if view.compare is None else _with_list_counts(groups, count(listed, positions))
+        )
 
     groups = by(*range(fields))
     [overall] = by() if groups else [{"count": 0}]
     totals = Totals(tuple(map(by, range(fields))), overall) if view.totals and groups else None
-    applied = {"compare": {"listed": len(set(view.compare or ())), "found": len(listed)}}
-    notes = (Message("A company with several values is counted in each of their groups."),)
-    overlap = sum(map(figure, groups)) > figure(overall)
-    return Grouping(groups, totals, {} if view.compare is None else applied, notes * overlap)
+    applied, notes = {}, []
+    if view.compare is not None:
+        applied["compare"] = {"listed": len(set(view.compare)), "found": len(listed)}
+    if sum(map(figure, groups)) > figure(overall):
+        notes.append(Message("A company with several values is counted in each of their groups."))
+    return Grouping(groups, totals, applied, tuple(notes))
 
 
-def _beside(groups: Sequence[Group], listed: Sequence[Group]) -> Iterator[Group]:
+def _with_list_counts(groups: Sequence[Group], listed: Sequence[Group]) -> Iterator[Group]:
     counts = {group_key(group): figure(group) for group in listed}
     for group in groups:
         count = counts.get(group_key(group), 0)
@@ -135,10 +139,14 @@ def parts_of(index: Index, rows: BitMap, field: Field) -> list[Part]:
 def count_parts(
     rows: BitMap, parts: Sequence[Part], *, in_order: bool = False
 ) -> list[tuple[Part, int]]:
-    return _arranged(parts, [rows.intersection_cardinality(part.rows) for part in parts], in_order)
+    return _nonempty_sorted(
+        parts, [rows.intersection_cardinality(part.rows) for part in parts], in_order
+    )
 
 
-def _arranged(parts: Sequence[Part], counts: list[int], in_order: bool) -> list[tuple[Part, int]]:
+def _nonempty_sorted(
+    parts: Sequence[Part], counts: list[int], in_order: bool
+) -> list[tuple[Part, int]]:
     found = list(compress(zip(parts, counts, strict=True), counts))
     if not in_order:
         found.sort(key=itemgetter(1), reverse=True)

@@ -1,4 +1,7 @@
-"""The changes of some kinds in a period, counted by the index's layers and read from the log."""
+"""The changes of some kinds in a period, counted by the index's layers and read from the log.
+
+Layer 0 holds each company's newest change, layer 1 the one before it, and so on.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,7 +26,7 @@ class History:
         log: ChangeLog,
         period: tuple[str, str],
         kinds: Sequence[str],
-        listed: Iterable[str],
+        listed: Sequence[str],
     ) -> None:
         self._index, self._log, self._kinds = index, log, kinds
         self._first_day, self._last_day = period
@@ -34,19 +37,21 @@ class History:
             if month >= self._first_day[:7]
             for _, change in log.read(month, start)
         ]
-        # The layers do not speak for these companies, whose lines are all read.
-        gone = set(listed := tuple(listed)).difference(index.rows_of(listed))
+        gone = set(listed).difference(index.rows_of(listed))
+        # The layers are incomplete for these companies, so their changes are read from the log.
         numbers = {change.corporate_number for change in unindexed}
         unlayered = index.having(layout.CHANGES, layout.UNLAYERED)
         ids = index.rows_of([*numbers, *self._numbers(unlayered)])
-        self._read = [
+        self._unlayered = [
             (ids.get(change.corporate_number), change)
-            for change in self._of([*ids, *gone], unindexed)
+            for change in self._read_log([*ids, *gone], unindexed)
             if change.corporate_number in ids
             or (change.kind == "withdrawn" and change.corporate_number in gone)
         ]
         self._layers = self._in_layers(index.live - BitMap(ids.values())) if self._marks else []
-        self.rows = union(self._layers) | BitMap(row for row, _ in self._read if row is not None)
+        self.rows = union(self._layers) | BitMap(
+            row for row, _ in self._unlayered if row is not None
+        )
 
     def _in_layers(self, among: BitMap) -> list[BitMap]:
         layers = []
@@ -59,44 +64,45 @@ class History:
 
     def count(self, rows: BitMap) -> Counter[str]:
         """The changes of these rows, by kind."""
-        counts = Counter(change.kind for change in self._read_of(rows))
-        for layer, its in enumerate(self._layers):
-            its, (_, kinds) = its & rows, layout.change_fields(layer)
+        counts = Counter(change.kind for change in self._unlayered_of(rows))
+        for layer, in_layer in enumerate(self._layers):
+            (_, kinds), changed = layout.change_fields(layer), in_layer & rows
             for kind in set(self._kinds):
-                counts[kind] += its.intersection_cardinality(self._index.having(kinds, kind))
+                counts[kind] += changed.intersection_cardinality(self._index.having(kinds, kind))
         return counts
 
     def by_month_and_kind(self, rows: BitMap) -> Iterator[tuple[str, str, BitMap]]:
         """Sets of these rows with one such change each. A withdrawn number's set is empty."""
-        for row, change in self._read:
+        for row, change in self._unlayered:
             if row is None or row in rows:
                 yield change.date[:7], change.kind, BitMap([] if row is None else [row])
-        for layer, its in enumerate(self._layers):
-            (days, kinds), later = layout.change_fields(layer), its & rows
-            while later:
-                month = self._index.sliced(days).lowest(later)[0] // 100
-                its, later = later, self._index.sliced(days).at_least(100 * (month + 1), later)
-                in_month = its - later
+        for layer, in_layer in enumerate(self._layers):
+            (days, kinds), remaining = layout.change_fields(layer), in_layer & rows
+            while remaining:
+                month = self._index.sliced(days).lowest(remaining)[0] // 100
+                later = self._index.sliced(days).at_least(100 * (month + 1), remaining)
+                in_month, remaining = remaining - later, later
                 for kind in set(self._kinds):
                     if changed := in_month & self._index.having(kinds, kind):
                         yield f"{month // 100}-{month % 100:02}", kind, changed
 
     def newest(self, rows: BitMap, most: int) -> list[Change]:
-        """The first changes of these rows are among the first of each layer."""
+        """The newest changes of these rows, which are among the newest of each layer."""
         index, chosen = self._index, BitMap()
-        for layer, its in enumerate(self._layers):
+        for layer, in_layer in enumerate(self._layers):
             dates = index.sliced(layout.change_fields(layer)[0])
             splits = chain(dates.splits(descending=True), index.sliced("corporate_number").splits())
-            chosen |= first(its & rows, most, splits)
-        return newest_first([*self._of(self._numbers(chosen)), *self._read_of(rows)])[:most]
+            chosen |= first(in_layer & rows, most, splits)
+        layered = self._read_log(self._numbers(chosen))
+        return newest_first([*layered, *self._unlayered_of(rows)])[:most]
 
-    def _read_of(self, rows: BitMap) -> list[Change]:
-        return [change for row, change in self._read if row is None or row in rows]
+    def _unlayered_of(self, rows: BitMap) -> list[Change]:
+        return [change for row, change in self._unlayered if row is None or row in rows]
 
     def _numbers(self, rows: BitMap) -> list[str]:
         return [number for _, number in self._index.columns(rows, "corporate_number")]
 
-    def _of(self, numbers: list[str], unindexed: Iterable[Change] = ()) -> list[Change]:
+    def _read_log(self, numbers: list[str], unindexed: Iterable[Change] = ()) -> list[Change]:
         logged = chain(read_logged(self._index.db, self._log, self._marks, numbers), unindexed)
         since = without_repeats(
             change

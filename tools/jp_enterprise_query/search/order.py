@@ -16,7 +16,7 @@ from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.field_names import find_field
 
-_FEW = 2000  # rows, which are sorted sooner than they are found in bands
+_FEW = 2000  # rows; sorting so few is faster than looking them up in the name bands
 _PORTION = 20_000  # rows sorted at a time, which bounds the memory of --all
 
 
@@ -52,7 +52,7 @@ def ordered(index: Index, rows: BitMap, sort: Sort, offset: int, count: int) -> 
 
 
 def shares(parts: Iterable[BitMap], offset: int, count: int) -> Iterator[tuple[BitMap, int, int]]:
-    """Of sets that follow one another, those on a page: each with the rows to skip and to take."""
+    """Page through consecutive sets: each set on the page, with its own offset and count."""
     for part in parts:
         if (taken := min(count, len(part) - offset)) > 0:
             yield part, offset, taken
@@ -62,7 +62,7 @@ def shares(parts: Iterable[BitMap], offset: int, count: int) -> Iterator[tuple[B
 
 
 def first(rows: BitMap, count: int, splits: Iterable[Split]) -> BitMap:
-    """The `count` rows that come first, by splits that go from the weightiest down."""
+    """The `count` rows that come first, by splits that go from the most significant down."""
     chosen = BitMap()
     if not count:
         return chosen

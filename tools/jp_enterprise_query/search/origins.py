@@ -45,6 +45,6 @@ def _origin(document: Document, key: str) -> dict[str, str | None]:
     is_derived_anew = key in ("prefecture", "city") and document.is_edited("address")
     if origin is None or is_derived_anew or document.is_edited(key):
         return {"source": HAND_EDIT, "date": None}
-    if givers := [source for field, source in document.provenance.tags if field == key]:
-        return {"source": joined(givers, Label(" and ")), "date": None}
+    if sources := [source for field, source in document.provenance.tags if field == key]:
+        return {"source": joined(sources, Label(" and ")), "date": None}
     return {"source": joined(origin.sources, Label(" or ")), "date": origin.date or None}

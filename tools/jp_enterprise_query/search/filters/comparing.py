@@ -37,13 +37,15 @@ def compare(index: Index, field: Field, clause: Clause, typed: str, lenient: boo
     try:
         comparison = _unnegated(index, field, clause, lenient)
     except NegatedValue as negated:
-        instead = _negating(field, negated.value)
+        instead = _negated_flag(field, negated.value)
         raise BadRequest(
             "{text} cannot be read. To leave it out, write {instead}.", text=typed, instead=instead
         ) from None
     except ValueError as error:
         problem = Message("{text} cannot be read: {error}.", text=typed, error=error)
-        raise BadRequest(joined([problem, *_on_namesake(index, field, clause)], " ")) from None
+        raise BadRequest(
+            joined([problem, *_on_shadowed_column(index, field, clause)], " ")
+        ) from None
     if clause.negated and isinstance(field, MainIndustry):
         comparison = comparison._replace(notes=())  # they suggest a wider class to include
     test = remembering(comparison.test) if comparison.reads_rows else comparison.test
@@ -86,7 +88,7 @@ def _occurs(index: Index, field: Field, operator: str, text: str) -> bool:
     return True
 
 
-def _negating(field: Field, value: str) -> str:
+def _negated_flag(field: Field, value: str) -> str:
     flags = (
         name for name, its in FILTERS.items() if (its.field, its.operator) == (field.name, "!=")
     )
@@ -122,7 +124,7 @@ def as_read(field: Field, clause: Clause, comparison: Comparison) -> Clause:
 
 def notes_on(index: Index, field: Field, clause: Clause) -> Iterator[str]:
     """Where a --where may not have been read as it was meant."""
-    yield from _on_namesake(index, field, clause)
+    yield from _on_shadowed_column(index, field, clause)
     if field.is_own and (copied := copied_field(index, field.label)) and index.known(copied.key):
         yield Message(
             "{label} holds what one file gave. For every source's, use {name}.",
@@ -142,7 +144,7 @@ def notes_on(index: Index, field: Field, clause: Clause) -> Iterator[str]:
             )
 
 
-def _on_namesake(index: Index, field: Field, clause: Clause) -> Iterator[str]:
+def _on_shadowed_column(index: Index, field: Field, clause: Clause) -> Iterator[str]:
     if not (field.is_own or field.keeps_column) and clause.field in index.own_columns:
         yield Message(
             "{field} is a field. Your column of that name is {extra}{field}.",

@@ -22,12 +22,12 @@ BITMAPS, READS_ROWS, CLOSED, EXCLUSION = range(4)
 
 
 class Condition(NamedTuple):
-    flag: str  # what to drop in order to be rid of it
+    flag: str  # how advice names it
     applied: Mapping[str, object]
     test: Test
     stage: int = BITMAPS
     needs: Field | None = None  # what the rows that it cannot judge lack
-    column: str = ""  # the key of a field that its reader will want to see
+    column: str = ""  # the key of a field to add to the columns shown
     notes: Sequence[str] = ()
     hint: str = ""  # for when it leaves no company
     estimated: BitMap | None = None  # the rows that it judges by an estimate

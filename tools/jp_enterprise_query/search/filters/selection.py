@@ -1,5 +1,6 @@
 """The one set of matching rows, from which count, page and groups all come."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -30,41 +31,43 @@ class Selection(NamedTuple):
 
 
 def select(index: Index, filters: Filters, conditions: Sequence[Condition]) -> Selection:
-    rows, doubtful = index.live, BitMap()  # `rows` pass, or are among the `doubtful`
+    rows, unjudged = index.live, BitMap()  # until the end, `rows` includes the unjudged
     applied = _applied(filters, conditions)
     notes = [*(note for condition in conditions for note in condition.notes), *index.warnings]
-    unjudged: dict[str, tuple[Field, BitMap]] = {}
+    nouns: dict[str, str] = {}
+    lacking: dict[str, BitMap] = defaultdict(BitMap)  # the unjudged rows, by field
     estimated: dict[str, BitMap] = {}
     for condition in sorted(conditions, key=lambda condition: condition.stage):
         passing, unknown = condition.test(rows)
         if condition.estimated:
-            resting = passing & condition.estimated
-            estimated[condition.column] = resting | estimated.get(condition.column, BitMap())
+            by_estimate = passing & condition.estimated
+            estimated[condition.column] = by_estimate | estimated.get(condition.column, BitMap())
         if unknown and (field := condition.needs):
-            unjudged[field.name] = field, unjudged.get(field.name, (field, BitMap()))[1] | unknown
-            doubtful |= unknown
+            nouns[field.name] = field.noun
+            lacking[field.name] |= unknown
+            unjudged |= unknown
         if condition.stage >= CLOSED:
             failing = rows - passing
-            count = len(failing if filters.include_unknown else failing - doubtful)
+            count = len(failing if filters.include_unknown else failing - unjudged)
             for name in condition.applied:
                 applied[name] = {**applied[name], "excluded": count}
             notes += [condition.on_left_out(count)] if count and condition.on_left_out else []
         rows = passing | unknown if unknown else passing
 
-    counts = {name: rows.intersection_cardinality(its) for name, (_, its) in unjudged.items()}
+    counts = {name: rows.intersection_cardinality(its) for name, its in lacking.items()}
     if counts := {name: count for name, count in counts.items() if count}:
-        missing = joined((unjudged[name][0].noun for name in counts), OR)
-        count = rows.intersection_cardinality(doubtful)
+        missing = joined((nouns[name] for name in counts), OR)
+        count = rows.intersection_cardinality(unjudged)
         notes.insert(0, _on_unknown(count, missing, filters.include_unknown))
-    rows = rows if filters.include_unknown else rows - doubtful
+    rows = rows if filters.include_unknown else rows - unjudged
     return Selection(rows, applied, counts, notes, estimated)
 
 
 def count_estimates(
     index: Index, selection: Selection, arranged_by: Iterable[Field]
 ) -> tuple[dict[str, int], list[str]]:
-    """How many rows an estimate lets pass, or places in an order or a group, and notes on that."""
-    resting = dict(selection.estimated)
+    """By field, how many rows are filtered, sorted or grouped by an estimate, with notes."""
+    by_estimate = dict(selection.estimated)
     notes: list[str] = []
     for field in arranged_by:
         if count := selection.rows.intersection_cardinality(index.bounded(field.key)):
@@ -77,8 +80,10 @@ def count_estimates(
                     bound=field.bound,
                 )
             )
-        resting[field.name] = index.estimated(field.key) | resting.get(field.name, BitMap())
-    counts = {name: selection.rows.intersection_cardinality(rows) for name, rows in resting.items()}
+        by_estimate[field.name] = index.estimated(field.key) | by_estimate.get(field.name, BitMap())
+    counts = {
+        name: selection.rows.intersection_cardinality(rows) for name, rows in by_estimate.items()
+    }
     if not (counts := {name: count for name, count in counts.items() if count}):
         return {}, notes
     parts = (

@@ -1,7 +1,7 @@
 """What some seed companies have in common, as a condition and a ranking.
 
-Those with a description give a weighted BM25 query of their most telling words. The others give
-traits. Each kind has as much say as it has seeds.
+Those with a description give a weighted BM25 query of their most distinctive words. The others
+give traits. Each kind is weighted by its number of seeds.
 """
 
 from collections import Counter
@@ -21,14 +21,14 @@ from jp_enterprise_query.search.filters.conditions import among
 from jp_enterprise_query.search.page import Ranked
 from jp_enterprise_query.search.similar import traits
 from jp_enterprise_query.search.similar.traits import Trait
-from jp_enterprise_query.search.similar.words import telling_words, to_show
+from jp_enterprise_query.search.similar.words import distinctive_words, to_show
 from jp_enterprise_query.search.text.ranking import score_all, top
 from jp_enterprise_query.wording import Message, joined, some_of
 
 _SEEDS = 200  # which bounds the work
 _SHOWN = 6
 
-# Unlike in a search, the tenth use of a word still tells: it is what the company is about.
+# Unlike in a search, the tenth use of a word still counts: it is what the company is about.
 _K1, _B = 4.0, 0.9
 # What each thing in common adds to the words' score, as a share of it.
 _CATEGORIES, _SIZE = {"industry": 0.6, "sub_industry": 0.25}, 0.1
@@ -46,7 +46,7 @@ class SimilarityQuery:
         bare = index.companies_at([r for r in chosen if r not in with_text], bounded=["founded"])
         self.notes = list(_on_seeds(index, numbers, rows))
 
-        self._terms = telling_words(index, described, own)
+        self._terms = distinctive_words(index, described, own)
         kinds = list(_same_kind(index, described))
         self._boosts = [*kinds, *traits.same_size(index.stated, described, _SIZE)]
         sharing = union(term.counts.known for term in self._terms.values())

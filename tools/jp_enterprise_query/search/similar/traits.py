@@ -92,7 +92,7 @@ def _name_words(index: Index, seeds: Sequence[Company]) -> Iterator[Trait]:
 
 
 def _common_nouns(name: str) -> list[str]:
-    """工務店 of 山田工務店. The first word of a name is mostly a person, a place or a fancy."""
+    """工務店 of 山田工務店. The first word of a name is mostly a person, a place or invented."""
     words: list[str] = []
     follows_one = False
     for entry in read_entries(parse_name(name).core)[1:]:

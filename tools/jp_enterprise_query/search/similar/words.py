@@ -25,11 +25,11 @@ _COMMON = 0.5  # of the described companies; a word in more of them sets no one 
 _FEW_COMPANIES = 20  # too few for any word to be called common
 
 
-def telling_words(index: Index, seeds: Sequence[Company], own: BitMap) -> dict[str, Weighted]:
+def distinctive_words(index: Index, seeds: Sequence[Company], own: BitMap) -> dict[str, Weighted]:
     """The words that the seeds use much and others little, as written, weightiest first."""
     length = max(_OPENING, _CHARACTERS // max(1, len(seeds)))
     texts = [business_only(seed.text("description")[:length], seed.name) for seed in seeds]
-    uses, described = _uses(texts), index.known("description")
+    uses, described = _phrase_weights(texts), index.known("description")
     found = []
     for phrase in sorted(uses, key=lambda phrase: -uses[phrase])[:_LOOKED_UP]:
         counts = index.postings.counts([phrase])
@@ -47,8 +47,8 @@ def telling_words(index: Index, seeds: Sequence[Company], own: BitMap) -> dict[s
     return dict(zip(written, (term for _, _, term in chosen), strict=True))
 
 
-def _uses(texts: Sequence[str]) -> dict[Phrase, float]:
-    """How much the texts make of each phrase. Each has the same say, however long it is."""
+def _phrase_weights(texts: Sequence[str]) -> dict[Phrase, float]:
+    """The weight of each phrase in the texts. Each text counts equally, however long it is."""
     uses: dict[Phrase, float] = defaultdict(float)
     for text in texts:
         counted = Counter(_phrases(text))
