@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-client lint bench reference messages
+.PHONY: demo test test-client test-windows lint bench reference messages
 
 demo: .venv/.installed
 	$(BIN)/company import data/sample/enterprises_all.md --data .demo
@@ -22,6 +22,10 @@ test-client: .venv/.installed-dev
 	PATH=/usr/bin:/bin .client/uv/bin/uv venv --quiet --clear --python '>=3.11' .client/warm
 	.client/uv/bin/uv pip install --quiet --cache-dir .client/uv-cache --python .client/warm .
 	unshare --map-root-user --net sh -c 'ip link set lo up && $(BIN)/pytest tests/client $(FLAGS)'
+
+# The tests on Windows Python, under Wine. The script says what it needs.
+test-windows:
+	scripts/wine_python.sh -m pytest -n auto $(FLAGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

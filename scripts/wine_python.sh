@@ -1,12 +1,18 @@
 #!/usr/bin/env bash
-# Runs Windows Python under Wine, with this project installed: wine_python.sh -m pytest
-# It needs wine, wine64 and micromamba. The first run fills .windows/, or the folder in $WINDOWS.
+# Runs Python on a Japanese Windows under Wine, with this project installed: wine_python.sh -m pytest
+# It needs Debian's wine, wine64 and locales, and micromamba. It fills .windows/, or $WINDOWS.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 windows=${WINDOWS:-$root/.windows}
 python=$windows/python
 export WINEPREFIX=$windows/wine WINEDEBUG=-all WINEPATH="Z:$python;Z:$python/Library/bin"
-export LC_ALL=C.UTF-8  # Wine spells file names by the locale
+unset PYTHONDONTWRITEBYTECODE
+
+# Wine takes its code page, cp932, from the locale.
+mkdir -p "$windows/locales"
+[ -d "$windows/locales/ja_JP.UTF-8" ] || localedef -i ja_JP -f UTF-8 "$windows/locales/ja_JP.UTF-8"
+# Python fails to start there unless its standard streams are pipes or a terminal.
+in_wine() { : | env LOCPATH="$windows/locales" LC_ALL=ja_JP.UTF-8 wine "$@" 2>&1 | cat; }
 
 if ! [ "$windows/installed" -nt "$root/pyproject.toml" ]; then
     [ -d "$python" ] || micromamba create -qy -p "$python" --platform win-64 -c conda-forge python=3.11
@@ -15,9 +21,11 @@ if ! [ "$windows/installed" -nt "$root/pyproject.toml" ]; then
     "$windows/uv/bin/uv" pip install --quiet --target "$python/Lib/site-packages" \
         --python-platform windows --python-version 3.11 \
         -r "$root/pyproject.toml" --extra dev 'numpy<2' pip editables
-    wine "$python/python.exe" -m pip install --quiet --no-index --no-deps --no-build-isolation \
-        --no-warn-script-location --editable "Z:$root" </dev/null 2>&1 | cat
+    in_wine winecfg -v win10
+    in_wine "$python/python.exe" -m pip install --quiet --no-index --no-deps --no-build-isolation \
+        --no-warn-script-location --editable "Z:$root"
+    # The network share \\server\share, for the tests.
+    mkdir -p "$WINEPREFIX/dosdevices/unc/server/share"
     touch "$windows/installed"
 fi
-# Wine cannot hand Python a file or a closed stream as its standard streams.
-: | wine "$python/python.exe" "$@" 2>&1 | cat
+TEST_SHARE='\\server\share' in_wine "$python/python.exe" "$@"

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support import SAMPLE, home_at
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -24,17 +26,17 @@ def no_settings_from_the_shell():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def compiled_once(tmp_path_factory):
+def compiled_once():
     """Where bytecode is turned off, each command would spend most of its time compiling."""
-    if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
-        os.environ["PYTHONPYCACHEPREFIX"] = str(tmp_path_factory.mktemp("bytecode"))
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """Every test has an empty home folder, and runs in it."""
     folder = tmp_path_factory.mktemp("home")
-    monkeypatch.setenv("HOME", str(folder))
+    for name, value in home_at(folder).items():
+        monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(folder)
     return folder
 
@@ -51,7 +53,6 @@ def sample(tmp_path_factory):
     """A data folder with the fictional sample imported. Tests share it, so they only read it."""
     from jp_enterprise_query.files.locations import DataFolder
     from jp_enterprise_query.ingest.importer import import_files
-    from tests.support import SAMPLE
 
     folder = DataFolder.at(tmp_path_factory.mktemp("sample"))
     import_files(folder, [SAMPLE])

@@ -5,20 +5,36 @@ import os
 import re
 import subprocess
 import sys
+import sysconfig
 from contextlib import suppress
 from pathlib import Path
+
+import pytest
 
 from jp_enterprise_query.japanese.identifiers import check_digit
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "data/sample/enterprises_all.md"
-BIN = Path(sys.executable).parent
+BIN = Path(sysconfig.get_path("scripts"))
+ON_WINDOWS = sys.platform == "win32"
+
+
+def needs_posix(what):
+    """Skip the rest of a test on Windows."""
+    if ON_WINDOWS:
+        pytest.skip(f"it needs {what}")
+
+
+def home_at(folder):
+    """The variables that move the user's home, and the data and cache folders with it."""
+    data = Path(folder, "AppData/Local")
+    return {"HOME": folder, "USERPROFILE": folder, "WIN_PD_OVERRIDE_LOCAL_APPDATA": data}
 
 
 def run(command, *arguments, code=0, env=None, **options):
     """Run a console script and check its exit code, unless `code` is None."""
     done = subprocess.run(
-        [BIN / command, *map(str, arguments)],
+        [sys.executable if command == "python" else BIN / command, *map(str, arguments)],
         capture_output=True,
         encoding="utf-8",
         env={**os.environ, **{key: str(value) for key, value in (env or {}).items()}},
@@ -35,6 +51,7 @@ def run_json(command, *arguments, **options):
 
 def on_terminal(columns, command, *arguments):
     """The lines that a terminal of this width is sent, without their colours."""
+    needs_posix("a pseudo-terminal")
     import pty
     import termios
 

@@ -85,16 +85,36 @@ CASES = [
 ]
 
 
-def test_each_command_line_gets_its_answer(home, monkeypatch):
+POWERSHELL_CASES = [
+    (r"Select-String -Path data\companies\*\*.md -Pattern AI", "deny", "deny"),
+    (r"Get-ChildItem data\companies -Recurse | sls AI", "deny", "deny"),
+    (r"findstr /s AI data\companies", "deny", "deny"),
+    (r"Set-Location data; rg.exe AI companies", "deny", "deny"),
+    ("gci -Recurse -Filter *.md", None, "deny"),
+    ("gci -Recurse -Filter *.py", None, None),
+    (r"dir data\companies; Get-Content " + FILE, None, None),
+    (r"Remove-Item -Recurse -Force .\data", "ask", "ask"),
+    (f"Set-Content -Value x -Path {FILE}", "ask", "ask"),
+    ("Invoke-WebRequest https://example.com", None, "ask"),
+    (r"C:\bin\company.exe import all.csv --prune --yes", "ask", "ask"),
+    (f"& '{TOOLS}\\company-grep.exe' '物流 OR AI' --where \"a>1\"", "allow", "allow"),
+    (f"& '{TOOLS}/company-grep' 'a’; calc; ‘b'", None, None),
+    (f"& '{TOOLS}/company-grep' (calc)", None, None),
+    (f"& '{TOOLS}/company-grep' \"$(calc)\"", None, None),
+]
+
+
+@pytest.mark.parametrize(("tool", "cases"), [("Bash", CASES), ("PowerShell", POWERSHELL_CASES)])
+def test_each_command_line_gets_its_answer(tool, cases, home, monkeypatch):
     skill = enter_project(home, monkeypatch)
     write(FILE, "")
     in_use = Session("in-use", skill)
 
     def answer(line, session):
-        decision = decide("Bash", {"command": line}, Path.cwd(), skill, session)
+        decision = decide(tool, {"command": line}, Path.cwd(), skill, session)
         return decision and decision.permission
 
-    for number, (line, before, after) in enumerate(CASES):
+    for number, (line, before, after) in enumerate(cases):
         with in_use.writing():
             in_use.add_event("prompt")
         answers = answer(line, Session(f"new{number}", skill)), answer(line, in_use)

@@ -3,13 +3,14 @@ from pathlib import Path
 import pytest
 
 from tests.customers import NUMBERS, small_register
-from tests.support import ROOT, number, run, run_json
+from tests.support import ROOT, needs_posix, number, run, run_json
 
 SCRIPT = ROOT / "scripts/aggregate_results.sh"
 
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
+    needs_posix("a shell, as the script does")
     return small_register(tmp_path_factory.mktemp("aggregate"))
 
 

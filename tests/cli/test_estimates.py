@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from jp_enterprise_query.japanese.identifiers import check_digit
-from tests.support import number, run, run_json, write_labelled
+from tests.support import home_at, number, run, run_json, write_labelled
 
 ON_REQUEST = f"{check_digit('700150000001')}700150000001"  # as a tax office gives it
 COMPANIES = [
@@ -24,7 +24,7 @@ COMPANIES = [
 @pytest.fixture(scope="module")
 def env(tmp_path_factory):
     folder = tmp_path_factory.mktemp("estimates")
-    env = {"COMPANY_DATA": folder / "data", "HOME": folder}
+    env = {"COMPANY_DATA": folder / "data", **home_at(folder)}
     run("company", "import", write_labelled(folder / "list.md", COMPANIES), env=env)
     return env
 

@@ -1,7 +1,6 @@
 """Faults that really happen, to real processes."""
 
 import os
-import resource
 import shutil
 import signal
 import subprocess
@@ -15,7 +14,7 @@ from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.ingest.packing import pack, unpack_all
 from tests.ingest.support import STORES, Corpus
-from tests.support import BIN, ROOT, run, write_labelled
+from tests.support import BIN, ROOT, needs_posix, run, write_labelled
 
 OLD, NEW = list(range(1, 6)), list(range(1, 21))
 
@@ -29,10 +28,10 @@ del sys.argv[1:5]
 seen = []
 
 def watch(name, arguments):
-    if name == event and part in str(arguments[0]):
+    if name == event and part in str(arguments[0]).replace(os.sep, "/"):
         seen.append(name)
         if len(seen) == int(count):
-            signal.raise_signal(int(how))
+            signal.raise_signal(signal.SIGINT) if how == "ctrl-c" else os.kill(os.getpid(), 9)
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 sys.addaudithook(watch)
@@ -77,9 +76,9 @@ def importing(corpus):
 
 
 def interrupt(how, stage, *command):
-    arguments = map(str, [int(how), *stage, *command])
+    arguments = map(str, [how, *stage, *command])
     done = subprocess.run([sys.executable, "-c", INTERRUPTED, *arguments], capture_output=True)
-    assert done.returncode == (130 if how == signal.SIGINT else -how), done.stderr
+    assert abs(done.returncode) == (130 if how == "ctrl-c" else 9), done.stderr
     assert b"Traceback" not in done.stderr
 
 
@@ -95,7 +94,7 @@ def assert_finished(corpus):
     assert list(corpus.root.rglob("*draft*")) == []
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["killed", "ctrl-c"])
+@pytest.mark.parametrize("how", ["killed", "ctrl-c"])
 @pytest.mark.parametrize("stage", STAGES)
 def test_an_interrupted_import_loses_nothing_and_is_finished_by_the_next(corpus, stage, how):
     interrupt(how, STAGES[stage], *importing(corpus))
@@ -106,7 +105,7 @@ def test_an_interrupted_import_loses_nothing_and_is_finished_by_the_next(corpus,
     assert corpus.changes() == [(n, "moved" if n in OLD else "new") for n in NEW]
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["killed", "ctrl-c"])
+@pytest.mark.parametrize("how", ["killed", "ctrl-c"])
 @pytest.mark.parametrize("stage", [("open", ".md", 3), STAGES["publishing the index"]])
 def test_an_interrupted_rebuild_leaves_the_last_good_index(corpus, stage, how):
     before = corpus.folder.db.read_bytes()
@@ -116,7 +115,7 @@ def test_an_interrupted_rebuild_leaves_the_last_good_index(corpus, stage, how):
     assert_finished(corpus)
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["killed", "ctrl-c"])
+@pytest.mark.parametrize("how", ["killed", "ctrl-c"])
 @pytest.mark.parametrize("finish", ["pack", "unpack"])
 @pytest.mark.parametrize("stage", CONVERSIONS)
 def test_an_interrupted_conversion_loses_nothing_and_goes_on_or_back(tmp_path, stage, finish, how):
@@ -134,7 +133,7 @@ def test_an_interrupted_conversion_loses_nothing_and_goes_on_or_back(tmp_path, s
 
 
 def test_a_build_tidies_up_after_a_killed_import(corpus):
-    interrupt(signal.SIGKILL, STAGES["writing a file"], *importing(corpus))
+    interrupt("killed", STAGES["writing a file"], *importing(corpus))
     assert "not indexed yet" in run("company", "status", "--data", corpus.root).stdout
     corpus.build()
     assert_finished(corpus)
@@ -164,6 +163,9 @@ def test_a_worker_s_death_is_explained_and_costs_nothing(corpus):
     ("room", "command"), [(100, "import"), (2000, "import"), (50_000, "import"), (50_000, "build")]
 )
 def test_a_full_disk_is_explained_and_costs_nothing(corpus, room, command):
+    needs_posix("a limit on the size of files")
+    import resource
+
     write_update(corpus, padding=3000)
     rebuilding = "build", "--rebuild", "--data", corpus.root
     done = run(
@@ -196,6 +198,7 @@ def test_an_open_searcher_keeps_its_state_through_an_update(corpus):
 
 
 def test_a_read_only_folder_can_be_searched_but_not_written(corpus):
+    needs_posix("chmod")
     # Root ignores permissions until it gives that power up.
     as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     if as_user and (not shutil.which("setpriv") or subprocess.call([*as_user, "true"])):

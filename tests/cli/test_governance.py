@@ -17,6 +17,7 @@ from tests.agent.support import (
     working,
     write,
 )
+from tests.support import ON_WINDOWS, needs_posix
 
 
 @pytest.fixture(autouse=True)
@@ -36,8 +37,9 @@ def test_another_operation_or_folder_is_refused_by_name(config, home, sample):
     assert "allowed_operations" in refusal("company", "build")
     assert "data_path" in refusal("company-search", "--data", home)
     assert "data_path" in refusal("company-search", COMPANY_DATA=home)
-    (home / "link").symlink_to(sample)
-    assert search("--data", home / "link")["total"]
+    if not ON_WINDOWS:
+        (home / "link").symlink_to(sample)
+        assert search("--data", home / "link")["total"]
     write(config / "scope.yaml", f"data_path: {sample}\nallowed_operations: [search]")
     assert "grep is not" in refusal("company-grep", "AI")
     assert "export is not" in refusal("company-search", "--out", "list.csv")
@@ -129,6 +131,7 @@ def test_slices_of_an_export_add_up_and_none_is_suggested(config):
 
 def test_the_guards_count_in_tmpdir_where_a_sandbox_keeps_them_from_their_folder(config, home):
     write(config / "guards.yaml", "daily_operations: 1")
+    needs_posix("the Bash sandbox")
     closed = {"COMPANY_USER_DIR": "/sys/closed"}  # even to root
     assert "cannot keep their count" in call("company-search", code=1, TMPDIR="", **closed).stderr
     assert search(TMPDIR=home, **closed)["total"]
@@ -142,4 +145,5 @@ def test_governing_imports_nothing_heavy():
         "print(*sys.modules)"
     )
     loaded = set(call(sys.executable, "-c", script).stdout.split())
+    needs_posix("fcntl")
     assert not loaded & {"ruamel", "filelock", "asyncio", "logging", "uuid", "numpy"}

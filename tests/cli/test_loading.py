@@ -1,5 +1,4 @@
 import os
-import pty
 import shutil
 import sqlite3
 import subprocess
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import BIN, ROOT, SAMPLE, number, run, run_json, write_labelled
+from tests.support import BIN, ROOT, SAMPLE, needs_posix, number, run, run_json, write_labelled
 
 DATA = ("--data", "顧客 data")
 
@@ -78,7 +77,8 @@ def test_a_bad_request_says_what_to_do_and_writes_nothing(arguments, advice):
 
 
 def test_a_terminal_gets_a_progress_bar():
-    screen, terminal = pty.openpty()
+    needs_posix("a pseudo-terminal")
+    screen, terminal = os.openpty()
     command = [BIN / "company", "import", SAMPLE, *DATA]
     shown, env = b"", os.environ | {"TERM": "xterm", "COLUMNS": "100"}
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=terminal, env=env) as process:

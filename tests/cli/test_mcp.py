@@ -14,7 +14,7 @@ from mcp import Client, StdioServerParameters
 from jp_enterprise_query import import_files
 from scripts.make_reference import commands
 from tests.agent.support import company, enter_project, personal, read, write
-from tests.support import BIN, SAMPLE, run, write_labelled
+from tests.support import BIN, ON_WINDOWS, SAMPLE, run, write_labelled
 
 SEED = "9994942859575"
 
@@ -116,9 +116,11 @@ def test_files_are_used_only_inside_the_named_folders(home, sample):
     data = shutil.copytree(sample, home / "lists/data")
     write(home / "secret.csv", SEED)
     write(home / "more/mine.csv", SEED)
-    (home / "lists/link.csv").symlink_to(home / "secret.csv")
-    (home / "lists/up").symlink_to(home)
-    outside = ["../secret.csv", str(home / "secret.csv"), "~/secret.csv", "link.csv", "up/new.csv"]
+    outside = ["../secret.csv", str(home / "secret.csv"), "~/secret.csv"]
+    if not ON_WINDOWS:
+        (home / "lists/link.csv").symlink_to(home / "secret.csv")
+        (home / "lists/up").symlink_to(home)
+        outside += ["link.csv", "up/new.csv"]
     with serving("--data", data, "--folder", "lists", "--folder", "more") as server:
         for name in (*outside, ".claude/settings.json"):
             for argument in ("ids", "exclude", "compare", "like", "out"):

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from jp_enterprise_query.corpus.fields import TYPES
-from tests.support import ROOT, number, run, run_json
+from tests.support import ROOT, home_at, number, run, run_json
 
 ONE_OF_A_KIND = {"key", "name", "body", "prefecture", "city", "address"}
 ONE_OF_A_KIND |= {"main_industry", "jsic", "sector", "founding"}
@@ -54,7 +54,7 @@ def env(tmp_path_factory):
     rows += ([number(n), "見本", *(case[0][n] for case in CASES.values())] for n in (0, 1))
     rows.append([number(2), "見本"])
     (copy / "list.tsv").write_text("".join("\t".join(row) + "\n" for row in rows), "utf-8")
-    env = {"PYTHONPATH": copy / "tools", "COMPANY_DATA": copy / "loaded", "HOME": copy}
+    env = {"PYTHONPATH": copy / "tools", "COMPANY_DATA": copy / "loaded", **home_at(copy)}
     assert run_json("company", "import", copy / "list.tsv", env=env)["unread"] == {}
     return env
 

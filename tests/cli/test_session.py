@@ -7,6 +7,7 @@ import pytest
 from jp_enterprise_query.agent.folders import workspaces
 from jp_enterprise_query.agent.session import Session
 from tests.agent.support import company, personal, read, working, write
+from tests.support import ON_WINDOWS
 
 
 @pytest.fixture(autouse=True)
@@ -68,8 +69,8 @@ def test_an_id_stays_in_its_root_and_in_a_private_folder_of_its_own():
         record(identifier)
     made = list(workspaces().iterdir())
     assert len(made) == len(identifiers)
-    assert {stat.S_IMODE(folder.stat().st_mode) for folder in made} == {0o700}
     assert {path.name for path in workspaces().parent.iterdir()} == {"workspaces", "personal"}
+    assert ON_WINDOWS or {stat.S_IMODE(folder.stat().st_mode) for folder in made} == {0o700}
 
 
 def test_a_stale_session_expires_into_its_owners_history(home, monkeypatch):

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from jp_enterprise_query.agent import folders, installation
 from jp_enterprise_query.agent.claude_settings import MATCHERS
 from jp_enterprise_query.agent.scope import Scope
 from tests.agent.support import call, company, hook, read, write
-from tests.support import BIN, ROOT
+from tests.support import BIN, ON_WINDOWS, ROOT, needs_posix
 
 SKILL = Path(".claude/skills/jp-enterprise-query")
 SETTINGS = Path(".claude/settings.json")
@@ -39,6 +40,7 @@ def test_the_bundled_and_the_installed_skill_are_valid_and_their_links_lead_some
 
 
 def test_the_path_in_skill_md_reaches_the_commands_from_anywhere(sample):
+    needs_posix("a shell")
     company("skill", "install", "--data", sample)
     page = read(SKILL / "SKILL.md").replace("${CLAUDE_SKILL_DIR}", str(SKILL.absolute()))
     [line] = re.findall(r'`([^`]*/company-search" --count)`', page)
@@ -62,7 +64,9 @@ def test_hooks_are_merged_once_work_as_written_and_come_out_again(project):
     payload |= {"tool_name": "Bash", "tool_input": {"command": "rg AI data/companies"}}
     command, env = ours["hooks"][0]["command"], {**os.environ, "CLAUDE_PROJECT_DIR": str(project)}
     sent = json.dumps(payload).encode()
-    assert b"deny" in subprocess.check_output(command, shell=True, input=sent, env=env)
+    assert ON_WINDOWS or b"deny" in subprocess.check_output(
+        command, shell=True, input=sent, env=env
+    )
 
     company("skill", "uninstall")
     assert json.loads(read(SETTINGS)) == THEIRS
@@ -104,14 +108,16 @@ def test_a_data_folder_in_the_project_is_shared_and_any_other_is_this_machines(p
     company("skill", "install", "--data", "new")
     shared = "# mine\ndata_path: '../../../new' # why\ndb_path: /x.db\n"
     assert read(scope) == shared
-    for flags in (["--data", "/elsewhere"], []):
+    for flags in (["--data", elsewhere := project.with_name("elsewhere")], []):
         company("skill", "install", *flags)
-        assert (read(scope), Scope(project / SKILL).folder.root) == (shared, Path("/elsewhere"))
+        assert (read(scope), Scope(project / SKILL).folder.root) == (shared, elsewhere)
     write(scope, "data_path: /edited")
-    assert Scope(project / SKILL).folder.root == Path("/edited")
+    assert Scope(project / SKILL).folder.root == Path("/edited").absolute()
 
 
 def for_git():
+    if not shutil.which("git"):
+        pytest.skip("it needs git")
     subprocess.run(["git", "init", "-q"], check=True)
     listed = subprocess.check_output(["git", "ls-files", "-z", "--others", "--exclude-standard"])
     return {name: read(name) for name in listed.decode().split("\0") if name}
@@ -133,6 +139,7 @@ def test_what_is_left_for_git_names_no_path_and_a_teammate_changes_none_of_it(ho
 
 
 def test_an_install_of_version_1_is_upgraded_with_its_edits(project):
+    needs_posix("an install of version 1.0, which was for POSIX")
     subprocess.run(["tar", "-xzf", ROOT / "tests/release/skills/1.0.0.tar.gz"], check=True)
     old_data = Scope(project / SKILL).folder.root
     for name in ("config/scope.yaml", "config/guards.yaml", "memory/synonyms.txt", "SKILL.md"):
@@ -171,6 +178,7 @@ def test_the_plugin_has_the_hooks_and_the_version_of_an_install():
 
 
 def test_the_plugins_settings_lie_outside_it_and_keep_their_edits(monkeypatch):
+    needs_posix("a shell")
     launcher = folders.bundled_skill() / "tools/company"
     assert "allowed_operations" in call(launcher, "build", code=4, COMPANY_SESSION_ID="s").stderr
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.agent.support import write
 from tests.ingest.support import OSAKA, TOTTORI, as_csv, filing
-from tests.support import ROOT, number, run, run_json
+from tests.support import ROOT, home_at, number, run, run_json
 
 EDINET = [
     ["ダウンロード実行日", "2026年01月06日現在", "件数", "3件"],
@@ -52,7 +52,7 @@ def loaded(tmp_path_factory):
     files = {"all_20251226.csv": register(), "edinet.csv": EDINET, "crm.csv": CRM}
     for name, rows in files.items():
         (folder / name).write_bytes(as_csv(rows).encode())
-    run("company", "import", *files, "--data", "data", cwd=folder, env={"HOME": folder})
+    run("company", "import", *files, "--data", "data", cwd=folder, env=home_at(folder))
     return folder / "data"
 
 

@@ -19,6 +19,7 @@ import xlsxwriter
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files import limits
 from jp_enterprise_query.files.tables import read_tables
+from tests.support import needs_posix
 
 CSV = "番号,名前\n1,青葉\n".encode()
 CELLS = [["番号", "名前"], ["1", "青葉"]]
@@ -82,6 +83,7 @@ def test_a_file_is_recognised_by_its_content(kind):
 
 @pytest.mark.parametrize("kind", PACKED)
 def test_a_named_pipe_is_read_like_a_file(kind):
+    needs_posix("a named pipe")
     os.mkfifo("pipe")
     threading.Thread(target=Path("pipe").write_bytes, args=[PACKED[kind]], daemon=True).start()
     assert list(tables(Path("pipe")).values()) == [CELLS]

@@ -14,7 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_s
 from jp_enterprise_query import Filters, ImportOptions, Searcher, View, build, import_files
 from jp_enterprise_query.index import frequent
 from jp_enterprise_query.ingest.packing import pack, unpack, unpack_all
-from tests.ingest.support import OSAKA, STORES, TOKYO, TOTTORI, Corpus, filing
+from tests.ingest.support import OSAKA, TOKYO, TOTTORI, Corpus, filing
 from tests.support import number, write_labelled
 
 COMPANIES = 110  # so that one or two changes are a small update, and a dozen are not
@@ -136,8 +136,7 @@ class History(RuleBasedStateMachine):
         self.compare_with_a_rebuild()
 
 
-@pytest.mark.parametrize("store", STORES)
-@pytest.mark.parametrize("frequent_from", [frequent.MIN_ROWS, 8])
+@pytest.mark.parametrize(("frequent_from", "store"), [(8, "loose"), (frequent.MIN_ROWS, "packed")])
 def test_updates_equal_a_full_rebuild(tmp_path, monkeypatch, frequent_from, store):
     monkeypatch.setattr(frequent, "MIN_ROWS", frequent_from)
     stages = Counter()

@@ -2,7 +2,6 @@
 
 import csv
 import lzma
-import signal
 
 import pytest
 
@@ -57,7 +56,7 @@ def test_a_killed_difference_is_a_gap_after_the_next_day_s(corpus):
     killed = corpus.inputs / "diff_20260113.csv"
     killed.write_text(as_csv(filing(n, TUESDAY) for n in range(20, 30)), "utf-8")
     moment = ("open", "/changes/", 1) if corpus.is_packed else ("os.rename", "13_東京都/", 3)
-    interrupt(signal.SIGKILL, moment, "import", killed, "--data", corpus.root)
+    interrupt("killed", moment, "import", killed, "--data", corpus.root)
     daily(corpus, WEDNESDAY)
     assert (gaps(corpus), len(corpus.serials()) < 13) == ([TUESDAY], True)
     corpus.load(killed)

@@ -5,8 +5,11 @@ import pytest
 
 from jp_enterprise_query import Filters, Searcher
 from jp_enterprise_query.corpus.changes import without_repeats
-from tests.ingest.support import filing
+from tests.ingest.support import STORES, filing
 from tests.support import ROOT
+
+# These take long, and the small tests hold the two stores alike.
+loose, packed = (pytest.mark.parametrize("corpus", [store], indirect=True) for store in STORES)
 
 
 def check_register(corpus, *files):
@@ -25,6 +28,7 @@ def test_the_replay_notices_a_file_that_was_not_imported(corpus):
 
 
 @pytest.mark.realdata
+@packed
 def test_a_prefecture_and_the_differences_equal_an_independent_replay(corpus, real_data):
     files = sorted(real_data.glob("nta/*.csv"), reverse=True)
     assert corpus.load(*files).rejected == 0
@@ -33,6 +37,7 @@ def test_a_prefecture_and_the_differences_equal_an_independent_replay(corpus, re
 
 
 @pytest.mark.realdata
+@loose
 def test_edinet_loads_whole_and_a_second_time_changes_nothing(corpus, real_data):
     first, second = (corpus.load(real_data / "edinet/Edinetcode.zip") for _ in range(2))
     assert (first.read, first.companies, second.written) == (4044, 3598, 0)
@@ -42,6 +47,7 @@ def test_edinet_loads_whole_and_a_second_time_changes_nothing(corpus, real_data)
 
 
 @pytest.mark.realdata
+@loose
 def test_edinet_enriches_the_listed_companies_and_reports_their_renames(corpus, real_data):
     assert corpus.load(real_data / "listed_companies.md.xz", index=False).written == 3910
     assert "companies/23_愛知県/1180301018771.md" in corpus.contents()
@@ -52,6 +58,7 @@ def test_edinet_enriches_the_listed_companies_and_reports_their_renames(corpus, 
 
 
 @pytest.mark.realdata
+@packed
 def test_an_older_list_imported_after_edinet_reports_no_renames(corpus, real_data):
     corpus.load(real_data / "edinet/Edinetcode.zip", index=False)
     assert corpus.load(real_data / "listed_companies.md.xz", index=False).merged > 1000

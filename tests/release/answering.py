@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from tests.ingest.support import OSAKA, TOTTORI, as_csv, filing
-from tests.support import SAMPLE, number, run
+from tests.support import SAMPLE, home_at, number, run
 
 SEED, CUSTOMERS = "9994942859575", SAMPLE.with_name("customers.csv")
 EDINET_ENDS = "所在地", "提出者業種", "提出者法人番号"
@@ -71,7 +71,7 @@ def answers(stored, scratch):
     shutil.copytree(stored / "data", scratch / "data")
     shutil.copy(stored / "customers.csv", scratch)
     (scratch / "later.csv").write_text(f"法人番号,従業員数\n{SEED},36\n", "utf-8")
-    env = {"COMPANY_DATA": scratch / "data", "HOME": scratch}
+    env = {"COMPANY_DATA": scratch / "data", **home_at(scratch)}
     found = {}
     for line in QUESTIONS:
         done = run(*line.split(), "--output", "json", env=env, cwd=scratch)
@@ -113,7 +113,7 @@ def write_folder(data, scratch):
     }
     for name, text in files.items():
         (scratch / name).write_bytes(text.encode())
-    run("company", "import", *files, "--data", data, cwd=scratch, env={"HOME": scratch})
+    run("company", "import", *files, "--data", data, cwd=scratch, env=home_at(scratch))
     (data / "state/lock").unlink(missing_ok=True)
 
 

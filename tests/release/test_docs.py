@@ -2,13 +2,14 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from tests.support import BIN, ROOT, run
+from tests.support import BIN, ROOT, needs_posix, run
 
 PAGES = [*ROOT.glob("README*.md"), *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -20,13 +21,15 @@ def blocks(page, language):
 @pytest.fixture
 def checkout(home):
     shutil.copytree(ROOT / "data/sample", home / "data/sample")
-    (home / "scripts").symlink_to(ROOT / "scripts")
+
     path = f"{BIN}{os.pathsep}{os.environ['PATH']}"
     return {"cwd": home, "env": {**os.environ, "PATH": path, "COMPANY_DATA": str(home / "data")}}
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh")], ids=lambda page: page.name)
 def test_every_command_of_a_page_works(page, checkout):
+    needs_posix("bash")
+    (checkout["cwd"] / "scripts").symlink_to(ROOT / "scripts")
     # make and pip are run by CI itself and by the test of the wheel.
     lines = "".join(blocks(page, "sh")).splitlines()
     script = "\n".join(line for line in lines if not re.match(r"make |pip |uv |\. ", line))
@@ -44,9 +47,7 @@ def test_the_python_example_finds_companies(checkout):
 def test_the_readme_shows_what_its_example_prints():
     [shown] = blocks(ROOT / "README.md", "console")
     command, *lines = shown.splitlines()
-    done = subprocess.run(
-        ["bash", "-c", f"{BIN}/{command.removeprefix('$ ')}"], capture_output=True, text=True
-    )
+    done = run(*shlex.split(command.removeprefix("$ ")))
     assert re.findall(r"^\d{13}|^Found.*", done.stdout, re.M) == re.findall(
         r"^\d{13}|^Found.*", "\n".join(lines), re.M
     )

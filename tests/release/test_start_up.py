@@ -2,12 +2,14 @@
 
 import pytest
 
-from tests.support import run
+from tests.support import ON_WINDOWS, run
 
 HEAVY = {
     *("yaml", "ruamel", "frontmatter", "rich", "numpy", "filelock", "asyncio"),
     *("re2", "xlsxwriter", "python_calamine", "logging", "multiprocessing", "pydantic"),
 }
+if ON_WINDOWS:  # where the line of history is written under a lock
+    HEAVY -= {"filelock", "asyncio", "logging"}
 LIST_IMPORTS = """
 import atexit, sys
 atexit.register(lambda: print(*sys.modules, file=sys.stderr))

@@ -8,8 +8,9 @@ from scripts.make_catalogue import PACKAGE, help_texts, marked_in
 # What no reader is shown as a message: patterns, SQL, keys, and the text of stored files.
 NOT_MESSAGES = {
     "__init__.py": None,
-    "agent/claude_settings.py": {"QUERIES"},
-    "agent/installation.py": {"_FOR_GIT", "_register"},
+    "agent/claude_settings.py": {"QUERIES", "rules_for"},
+    "agent/hooks/powershell.py": {"_COUNTERPARTS"},
+    "agent/installation.py": {"_FOR_GIT", "_register", "_add_hooks"},
     "agent/memory/index.py": None,
     "agent/memory/recall.py": None,
     "agent/memory/rules.py": {"_CURSOR_HEADER", "_SEAL", "_rules"},

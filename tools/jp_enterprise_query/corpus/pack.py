@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import apsw
 import zstandard
 
-from jp_enterprise_query.corpus.file_names import FOLDERS
+from jp_enterprise_query.corpus.file_names import FOLDERS, NUMBER_SLICE
 from jp_enterprise_query.errors import CompanyError
 from jp_enterprise_query.files.atomic import replacing
 from jp_enterprise_query.wording import Message, counted
@@ -129,11 +129,11 @@ class Pack:
             yield self._file(number, folder), hash((int(number), folder, crc32))
 
     def stamp(self, file: str) -> int:
-        entry = self._entry(number := file[-16:-3])
+        entry = self._entry(number := file[NUMBER_SLICE])
         return hash((int(number), entry.folder, entry.crc32)) if entry else 0
 
     def read(self, file: str) -> bytes:
-        entry = self._entry(file[-16:-3])
+        entry = self._entry(file[NUMBER_SLICE])
         if not entry or (data := self._markdown(entry)) is None:
             raise DamagedPack(self.path, Message("{file} cannot be read", file=file))
         return data
@@ -148,7 +148,7 @@ class Pack:
         self._change(file, None)
 
     def _change(self, file: str, entry: _Entry | None) -> None:
-        self._entries[number := file[-16:-3]] = entry
+        self._entries[number := file[NUMBER_SLICE]] = entry
         self._changed.add(number)
 
     def check(self) -> None:

@@ -8,6 +8,7 @@ import shutil
 import stat
 import sys
 import tempfile
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -62,7 +63,8 @@ def contents(path: Path) -> Iterator[Text | Workbook]:
 
 
 def display_name(path: Path) -> str:
-    return Message("standard input") if str(path) == "-" else path.name or str(path)
+    name = unicodedata.normalize("NFC", path.name or str(path))  # macOS gives デ as テ and ゛
+    return Message("standard input") if str(path) == "-" else name
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """Rows out of any file: text or workbook, plain or packed, on disk or in a pipe."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from itertools import chain, dropwhile, islice
 from pathlib import Path
@@ -21,7 +21,7 @@ _DECLARED_DELIMITER = re.compile(r'"?sep=([^"\w])"?[,;\t]*', re.IGNORECASE)  # E
 
 def read_tables(
     path: Path, is_label: IsLabel = lambda _: False, encoding: KnownEncoding = lambda _: None
-) -> Iterator[Table]:
+) -> Generator[Table, None, None]:
     """One table for each text or sheet in a file that has any rows; `-` is standard input.
 
     Rows stream from the open file: read them inside the loop over the tables. `is_label` says

@@ -43,6 +43,6 @@ def by_company(
         except (apsw.FullError, apsw.IOError, apsw.CantOpenError) as error:
             raise CompanyError(
                 "The file's rows could not be sorted in the temporary folder ({error}). Free some "
-                "disk space there, or name another with TMPDIR.",
+                "disk space there, or name another with TMPDIR (TMP on Windows).",
                 error=error,
             ) from error

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from pyroaring import BitMap64
 
-from jp_enterprise_query.corpus.file_names import FOLDERS, is_filed
+from jp_enterprise_query.corpus.file_names import FOLDERS, NUMBER_SLICE, is_filed
 from jp_enterprise_query.corpus.inventory import number_of
 from jp_enterprise_query.corpus.loose import LooseFiles
 from jp_enterprise_query.corpus.pack import DamagedPack, Pack
@@ -53,7 +53,7 @@ def pack(folder: DataFolder, progress: Progress = silent) -> PackSummary:
         with Index(folder.db) as index, index.reading():
             unread, total = build.compare(index, store, progress).changed, len(index.live)
         contested = {number_of(store.loose, file) for file in unread}
-        files = (file for file in _filed(store.loose) if file[-16:-3] not in contested)
+        files = (file for file in _filed(store.loose) if file[NUMBER_SLICE] not in contested)
         with writing(folder, progress, fresh=False) as writer:
             for portion in portions(files, _FILES_PER_BATCH):
                 progress(Message("Packing"), packed, packed / (total or 1))
@@ -77,7 +77,7 @@ def _move_into(pack: Pack, loose: LooseFiles, files: list[str]) -> list[Restamp]
         for file in files:
             before = loose.stamp(file)
             pack.write(file, loose.read(file))
-            stamps[file] = Restamp(file[-16:-3], before, pack.stamp(file))
+            stamps[file] = Restamp(file[NUMBER_SLICE], before, pack.stamp(file))
     moved = []
     for file, restamp in stamps.items():
         if loose.stamp(file) == restamp.old:  # or somebody has just saved it
@@ -134,10 +134,10 @@ def unpack_all(folder: DataFolder, progress: Progress = silent) -> int:
 
 
 def _copy_out(pack: Pack, loose: LooseFiles, stamps: dict[str, int]) -> list[Restamp]:
-    with pack.batch(file[-16:-3] for file in stamps):
+    with pack.batch(file[NUMBER_SLICE] for file in stamps):
         for file in stamps:
             loose.write(file, pack.read(file))
-    return [Restamp(file[-16:-3], old, loose.stamp(file)) for file, old in stamps.items()]
+    return [Restamp(file[NUMBER_SLICE], old, loose.stamp(file)) for file, old in stamps.items()]
 
 
 def _check_room(folder: DataFolder, files: int) -> None:
@@ -158,7 +158,7 @@ def _salvage(folder: DataFolder, store: Store, pack: Pack) -> str:
     numbers = BitMap64()
     with suppress(DamagedPack):
         for file, _ in pack.stamps():
-            numbers.add(int(file[-16:-3]))
+            numbers.add(int(file[NUMBER_SLICE]))
     # A scan stops at the first bad page, but the index knows who lies beyond it.
     with suppress(NoIndex), Index(folder.db) as index, index.reading():
         numbers.update(int(number) for _, number in index.columns(index.live, "corporate_number"))

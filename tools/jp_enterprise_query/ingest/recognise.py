@@ -4,11 +4,9 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import cast
 
 from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.rows import Table
 from jp_enterprise_query.files.tables import read_tables
 from jp_enterprise_query.ingest import sources
 from jp_enterprise_query.ingest.labelled import labels_of
@@ -26,7 +24,7 @@ def inputs(
     found = False
     tables = read_tables(path, headers.is_label, lambda b: sources.known_encoding(b) or encoding)
     # An error's traceback would keep the file open, and Windows cannot delete an open file.
-    with closing(cast(Generator[Table, None, None], tables)):
+    with closing(tables):
         for table in tables:
             sample = list(islice(table.rows, _SAMPLE_ROWS))
             candidate = Candidate(table, sample, path.name, headers, notes)

@@ -104,7 +104,7 @@ def _paths(index: Index, page: Page) -> Iterator[str]:
     numbers = (hit.company.corporate_number for hit in page.hits)
     for portion in portions(numbers, 1000):
         for file in index.files(index.rows_of(portion).values()):
-            yield safe(f"{index.companies}/{file}") + "\n"
+            yield safe(str(index.companies / file)) + "\n"
 
 
 class Similar(NamedTuple):
