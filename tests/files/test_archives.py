@@ -130,12 +130,13 @@ def test_a_truncated_archive_is_refused(kind):
 
 @pytest.mark.parametrize("kind", PACKED)
 def test_damage_anywhere_gives_rows_or_a_refusal(kind):
-    chance = random.Random(0)
+    chance, read = random.Random(0), 0
     for _ in range(100):
         content = bytearray(PACKED[kind])
         content[chance.randrange(len(content))] = chance.randrange(256)
         with suppress(BadRequest):
-            tables(saved(content))
+            read += bool(tables(saved(content)))
+    assert read > 0  # in xz, where a checksum covers all, the byte was set to what it was
 
 
 def test_an_encrypted_zip_is_refused():

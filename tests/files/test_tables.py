@@ -2,7 +2,6 @@
 
 import csv
 import io
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -14,6 +13,7 @@ from jp_enterprise_query.files import limits
 from jp_enterprise_query.files.decoding import encoding_named
 from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.files.tables import read_tables
+from tests.support import refusal_skips
 
 is_label = {"法人番号", "企業名", "住所", "業種"}.__contains__
 
@@ -268,10 +268,19 @@ PIECES = [*(bytes([byte]) for byte in b'a,;|\t"\n\r\0\\- \xff\x81'), "住所："
 
 @given(st.lists(st.sampled_from(PIECES)).map(b"".join) | st.binary())
 def test_any_bytes_give_rows_in_order_or_a_refusal(content):
-    with suppress(BadRequest):
+    with refusal_skips(BadRequest):
         found = rows(content)
         assert [row.line for row in found] == sorted({row.line for row in found})
         assert all(row.cells and "\0" not in row.text for row in found)
+
+
+def test_millions_of_blank_lines_are_refused_and_a_sheet_s_worth_is_not(monkeypatch):
+    monkeypatch.setattr(limits, "BLANK_LINES", 2000)
+    table = "法人番号,企業名\n1,青葉\n"
+    assert len(rows(table + "\n" * 1500)) == 2 and len(rows(table * 1500)) == 3000
+    for blank in ("\n", "\r\n", ",\n"):
+        with pytest.raises(BadRequest, match="2,000 lines, nearly all blank"):
+            rows(table + blank * 3000)
 
 
 @pytest.mark.realdata

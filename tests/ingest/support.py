@@ -25,7 +25,7 @@ TOTTORI = ("鳥取県", "鳥取市", "東町１丁目２２０")
 
 STORES = ["loose", "packed"]
 
-_EDINET = [
+EDINET = [
     "ＥＤＩＮＥＴコード",
     "提出者種別",
     "提出者名",
@@ -97,7 +97,7 @@ class Corpus:
         title = ["ダウンロード実行日", f"{date}現在", "件数", f"{count or len(filers)}件"]
         rows = [["E1", "内国法人・組合", *rest, number(serial)] for serial, *rest in filers]
         return self.table(
-            [title, _EDINET, *rows], "EdinetcodeDlInfo.csv", encoding="cp932", **options
+            [title, EDINET, *rows], "EdinetcodeDlInfo.csv", encoding="cp932", **options
         )
 
     def labelled(self, *rows, name="list.md", **options):
@@ -147,7 +147,9 @@ class Corpus:
         files = (path for path in self.folder.companies.rglob("*") if path.is_file())
         store = Store(self.folder.companies)
         packed = {f"companies/{file}": store.pack.read(file) for file, _ in store.packed_stamps()}
-        return packed | {str(path.relative_to(self.root)): path.read_bytes() for path in files}
+        return packed | {
+            path.relative_to(self.root).as_posix(): path.read_bytes() for path in files
+        }
 
     def set_aside(self):
         return [path.read_text("utf-8") for path in self.folder.state.glob("set_aside/*")]

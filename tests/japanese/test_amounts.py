@@ -1,5 +1,3 @@
-from contextlib import suppress
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +8,7 @@ from jp_enterprise_query.japanese.amounts import (
     read_unit,
     read_yen,
 )
+from tests.support import refusal_skips
 
 
 @pytest.mark.parametrize(
@@ -190,8 +189,8 @@ def test_any_amount_reads_back_from_its_groups(yen):
     assert read_yen(f"{written}{yen % 10**4}円") == read_yen(f"{yen:,}") == yen
 
 
+@pytest.mark.parametrize("read", [read_yen, read_count])
 @given(st.text("019,.e+- 一〇十百千万億円名()※", max_size=12) | st.text())
-def test_any_text_gives_a_number_or_a_reason(text):
-    for read in (read_yen, read_count):
-        with suppress(ValueError):
-            assert 0 <= read(text) < 2**63
+def test_any_text_gives_a_number_or_a_reason(read, text):
+    with refusal_skips(ValueError):
+        assert 0 <= read(text) < 2**63

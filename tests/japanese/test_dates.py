@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jp_enterprise_query.japanese.dates import read_date
+from tests.support import refusal_skips
 
 
 @pytest.mark.parametrize(
@@ -134,9 +135,12 @@ def test_any_day_reads_back_from_each_notation(day):
         assert read_date(written) == day.isoformat()
 
 
-@given(st.text("0129-/. 年月日元十〇h()創業設立", max_size=12) | st.text())
-def test_any_text_gives_a_date_or_a_reason(text):
-    with suppress(ValueError):
+@given(
+    st.sampled_from(["", "2019", "令和"]), st.text("0129-/. 年月日元十〇h()創業設立") | st.text()
+)
+def test_any_text_gives_a_date_or_a_reason(start, rest):
+    text = start + rest
+    with refusal_skips(ValueError):
         assert re.fullmatch(r"\d{4}(-\d\d){0,2}", read_date(text))
 
 

@@ -7,6 +7,7 @@ from jp_enterprise_query.files.locations import bundled_table
 from jp_enterprise_query.japanese.addresses import parse_address
 from jp_enterprise_query.japanese.municipalities import all_areas
 from jp_enterprise_query.japanese.places import Place, resolve_location
+from tests.support import refusal_skips
 
 CASES = [
     ("東京都渋谷区神宮前1-2-3", "東京", "hit"),
@@ -120,11 +121,8 @@ def test_an_unclear_location_is_refused_with_candidates(location, offered):
 
 @given(st.text(max_size=20))
 def test_any_street_after_a_city_is_read_or_refused_cleanly(street):
-    try:
-        places = resolve_location(f"渋谷区{street}")
-    except BadRequest:
-        return
-    assert [place.city for place in places] == ["渋谷区"]
+    with refusal_skips(BadRequest):
+        assert [place.city for place in resolve_location(f"渋谷区{street}")] == ["渋谷区"]
 
 
 @pytest.mark.parametrize("text", ["大阪市周辺", "横浜市近郊", "京都市外"])

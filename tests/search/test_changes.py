@@ -104,7 +104,7 @@ def test_an_edit_that_keeps_the_log_s_size_and_end_names_the_file(corpus):
     log.append(Change(DAYS[0], "new", number(n), DAYS[0], "register") for n in range(1, 30))
     corpus.build()
     [file] = corpus.folder.state.glob("changes/*.jsonl")
-    file.write_text(file.read_text("utf-8").replace(number(1), number(40)), "utf-8")
+    file.write_bytes(file.read_bytes().replace(number(1).encode(), number(40).encode()))
     with pytest.raises(NoIndex, match=r"2026-01\.jsonl was edited.*--rebuild"):
         corpus.changes()
 

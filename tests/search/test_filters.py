@@ -98,6 +98,7 @@ def test_random_filter_values_are_answered_or_refused(named):
     chance = random.Random(0)
     pieces = [*"東京都区市10-年 \"'*%,:㈱²\0\n", "\udc80", "2015", "9" * 30, "name", "機械", "令和"]
     fields = ["location", "industry", "status", "legal_form", "name", "ids", "exclude"]
+    answered = 0
     for _ in range(30):
         text = "".join(chance.choices(pieces, k=chance.randint(0, 4)))
         requests = [
@@ -109,6 +110,8 @@ def test_random_filter_values_are_answered_or_refused(named):
         for filters, view in requests:
             with suppress(BadRequest):
                 list(named.search(Filters(**filters), view).hits)
+                answered += 1
+    assert 40 < answered < 300
 
 
 def test_a_company_without_a_street_is_unknown_to_a_street(tmp_path):

@@ -1,5 +1,6 @@
 """Opens a file, pipe or archive and finds the data inside, by content rather than by name."""
 
+import errno
 import gzip
 import io
 import lzma
@@ -95,9 +96,9 @@ def _open(path: Path) -> AbstractContextManager[IO[bytes]]:
         return nullcontext(sys.stdin.buffer)
     try:
         return path.open("rb")
-    except FileNotFoundError:
-        raise BadRequest("{path} does not exist. Check the path.", path=path) from None
     except OSError as error:
+        if error.errno in (errno.ENOENT, errno.EINVAL):  # a name that Windows forbids
+            raise BadRequest("{path} does not exist. Check the path.", path=path) from None
         if os.path.isdir(path):
             raise BadRequest("{path} is a folder. Name the files in it.", path=path) from None
         raise BadRequest(
@@ -210,7 +211,7 @@ def _regular_size(file: IO[bytes]) -> int:
 
 def _member_name(info: zipfile.ZipInfo) -> str:
     """Japanese Windows writes names in cp932 and macOS in UTF-8, both without saying so."""
-    name = info.filename
+    name = info.orig_filename  # on Windows, `filename` takes the \ in cp932's 表 for a separator
     if not info.flag_bits & 0x800:
         with suppress(NotText, UnicodeEncodeError):
             name = decode(name.encode("cp437"))

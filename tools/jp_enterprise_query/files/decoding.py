@@ -82,6 +82,7 @@ def read_lines(
     """Every line, without its line end. Those that cannot be read are `DamagedLine`."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     line, length, encoding = "", 0, ""
+    all_lines = all_characters = 0
     for text, encoding in _decoded(name, chunks, known):
         rest_of_line, *lines = newlines.decode(text).split("\n")
         if (length := length + len(rest_of_line)) > limits.ENDLESS_LINE_BYTES:
@@ -89,6 +90,13 @@ def read_lines(
                 "{name} has a line of over {limit} MB. Give a table with one company a line.",
                 name=name,
                 limit=limits.ENDLESS_LINE_BYTES // limits.MB,
+            )
+        all_lines, all_characters = all_lines + len(lines), all_characters + len(text)
+        if all_lines > max(limits.BLANK_LINES, all_characters // limits.BLANK_LINE_CHARACTERS):
+            raise BadRequest(
+                "{name} has over {limit:,} lines, nearly all blank. Remove the blank lines.",
+                name=name,
+                limit=limits.BLANK_LINES,
             )
         if len(line) <= limits.LINE_BYTES:
             line += rest_of_line

@@ -10,6 +10,9 @@ LINES_IN_A_ROW = 5_000
 # Past this much without a line end, the next row is no longer looked for.
 ENDLESS_LINE_BYTES = 256 * MB
 
+# Past this many lines, a file whose lines average so few characters is no table.
+BLANK_LINES, BLANK_LINE_CHARACTERS = 2_000_000, 4
+
 # gBizINFO unpacks to 1.7 GB, and real files pack about 6 to 1.
 UNPACKED_BYTES = 50_000 * MB
 UNPACKED_RATIO = 300

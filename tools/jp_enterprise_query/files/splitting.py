@@ -82,6 +82,8 @@ class Delimited:
             if not taken:
                 return
             number, text = taken[0]
+            if cells == [] and type(text) is str:
+                continue
             if cells and len(taken) == 1 and type(text) is str and len(text) <= longest:
                 row = _row((number, cells, text, None))
             else:

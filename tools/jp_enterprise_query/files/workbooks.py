@@ -37,6 +37,8 @@ def read_sheets(workbook: Workbook) -> Iterator[Table]:
         height, skipped_columns = sheet.total_height + 1, (sheet.start or (0, 0))[1]
         with _parsing(workbook.name):
             for number, values in enumerate(sheet.iter_rows(), 1):
+                if values.count("") == len(values):  # a stray cell may lie a million rows down
+                    continue
                 done = (position + min(1, number / height)) / len(book.sheet_names)
                 cells = [_text(value) for value in values]
                 for column, number_format in formats.get(number, ()):
