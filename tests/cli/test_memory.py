@@ -92,7 +92,7 @@ def test_apply_writes_team_then_project_for_both_editors(home, skill):
         company("memory", "add", f"a {layer} fact", "--layer", layer)
     company("memory", "apply")
     rules = read(CLAUDE)
-    assert f"(scope: team)\n<!-- Source: {home}/shared/notes.md -->" in rules
+    assert f"(scope: team)\n<!-- Source: {home.as_posix()}/shared/notes.md -->" in rules
     assert "(scope: project)\n<!-- Source: company-memory/notes.md -->" in rules
     assert rules.index("a team fact") < rules.index("a project fact")
     assert "personal" not in rules

@@ -2,6 +2,7 @@
 
 import io
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -32,6 +33,25 @@ def editing(path: Path) -> Iterator[Any]:
         ) from None
     yield document
     write_text(path, _faithful_text(document, before))
+
+
+def with_items_added(text: str, last_item: int, items: list[Any]) -> str | None:
+    """The text with more items in the block list whose last one starts on this line.
+
+    It spares loading a long file, but does not understand YAML: the caller checks the result.
+    """
+    lines = text.removesuffix("\n").split("\n")
+    if not (dash := re.match(" *(?=- )", lines[last_item - 1])):
+        return None
+    end = last_item
+    for number, line in enumerate(lines[last_item:], last_item + 1):
+        if line.strip() and not line.lstrip().startswith("#"):
+            if not line.startswith(f"{dash[0]} "):
+                break
+            end = number
+    _yaml().dump(items, dumped := io.StringIO())
+    added = textwrap.indent(textwrap.dedent(dumped.getvalue()), dash[0]).removesuffix("\n")
+    return "\n".join([*lines[:end], added, *lines[end:], ""])
 
 
 def child(parent: Any, key: str, empty: Any) -> Any:

@@ -1,14 +1,17 @@
 """favorites.yaml: the companies that a user keeps, by project."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from jp_enterprise_query.agent.folders import personal_folder, user_lock
 from jp_enterprise_query.agent.personal import corporate_number_in
-from jp_enterprise_query.agent.settings import read_settings
+from jp_enterprise_query.agent.settings import Setting, parse_settings, read_settings
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.files.edited import read_utf8
 from jp_enterprise_query.wording import Message, joined
 
 
@@ -19,10 +22,19 @@ class Favorite:
     name: str | None
     notes: str | None
 
+    def as_entry(self) -> dict[str, str]:
+        given = {"corporate_number": self.number, "name": self.name, "notes": self.notes}
+        return {key: value for key, value in given.items() if value is not None}
+
 
 def read_favorites(project: str | None = None) -> list[Favorite]:
     """The favourites of one project, which must exist, or of all."""
-    projects = read_settings(_path(), ("projects",))["projects"].mapping()
+    return _favorites_in(read_settings(_path()), project)
+
+
+def _favorites_in(settings: Setting, project: str | None = None) -> list[Favorite]:
+    settings.mapping(("projects",))
+    projects = settings["projects"].mapping()
     if project is not None and project not in projects:
         known = joined(projects) or Message("none")
         raise BadRequest(
@@ -46,19 +58,36 @@ def add_favorites(project: str, names: Mapping[str, str | None], notes: str | No
     from jp_enterprise_query.agent.editing import child, editing
 
     with user_lock():
-        read_favorites()
+        if _append([Favorite(project, *each, notes) for each in names.items()], project):
+            return
         with editing(_path()) as document:
             entries = child(child(child(document, "projects", {}), project, {}), "companies", [])
             places = {_number(entry): place for place, entry in enumerate(entries)}
             for number, name in names.items():
-                given = {"corporate_number": number, "name": name, "notes": notes}
-                entry = {key: value for key, value in given.items() if value is not None}
+                entry = Favorite(project, number, name, notes).as_entry()
                 if number not in places:
                     entries.append(entry)
                 elif isinstance(entries[places[number]], dict):
                     entries[places[number]].update(entry)
                 else:
                     entries[places[number]] = entry
+
+
+def _append(new: list[Favorite], project: str) -> bool:
+    """The usual case, without the seconds that `editing` takes over thousands of favorites."""
+    from jp_enterprise_query.agent.editing import with_items_added
+
+    settings = parse_settings(_path(), before := read_utf8(_path()))
+    kept = _favorites_in(settings)
+    entries = settings["projects"][project]["companies"].items()
+    if not entries or {f.number for f in new} & {f.number for f in kept if f.project == project}:
+        return False
+    with suppress(BadRequest):
+        after = with_items_added(before, entries[-1].line, [each.as_entry() for each in new])
+        if after and set(_favorites_in(parse_settings(_path(), after))) == {*kept, *new}:
+            write_text(_path(), after)
+            return True
+    return False
 
 
 def remove_favorites(project: str | None, numbers: Collection[str]) -> None:

@@ -20,6 +20,18 @@ from jp_enterprise_query.wording import Message, joined
 _THE_FILE = Message("the file")
 
 
+class _Loader(yaml.composer.Composer):
+    """On libyaml's parser, for speed. Its own composer would crash on deep nesting."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self._parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text)
+
+    def __getattr__(self, name: str) -> Any:
+        setattr(self, name, method := getattr(self._parser, name))
+        return method
+
+
 class Setting:
     """A value in a file: text, a list, a mapping, or None where nothing is written."""
 
@@ -135,16 +147,16 @@ def parse_settings(path: Path, text: str) -> Setting:
         return setting
 
     try:
-        root = yaml.compose(text, Loader=yaml.BaseLoader)
+        root = yaml.compose(text, _Loader)
         return convert(root, _THE_FILE, 0) if root else Setting(path)
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark or error.problem_mark
-        where = Setting(path, mark.line + 1 if mark else 1)
+        where = Setting(path, min(mark.line, text.rstrip().count("\n")) + 1 if mark else 1)
         raise where.error(
             Message("this is not valid YAML ({problem})", problem=error.problem)
         ) from None
     except yaml.reader.ReaderError as error:
-        where = Setting(path, text.count("\n", 0, error.position) + 1)
+        where = Setting(path, text.encode().count(b"\n", 0, error.position) + 1)
         raise where.error(Message("this is not valid YAML (a control character)")) from None
     except RecursionError:
         raise Setting(path).error(Message("the values are nested too deeply")) from None
