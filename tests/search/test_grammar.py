@@ -4,6 +4,7 @@ from contextlib import suppress
 import pytest
 
 from jp_enterprise_query import BadRequest, Searcher, View
+from jp_enterprise_query.search.text import terms
 from jp_enterprise_query.search.text.grammar import parse, show
 
 PIECES = [*'()（）"“”「」-*&+.:^\\・。ー　\0\n\u200b\u3099', " ", " ", " ", " OR ", " and ", "NOT "]
@@ -75,18 +76,33 @@ def test_a_query_that_cannot_be_read_is_refused_with_the_reason(query, reason):
 
 
 def test_the_reading_of_a_query_reads_the_same_again():
+    read = 0
     for text in random_texts(5000):
         try:
             query = parse(text)
         except BadRequest:
             continue
         assert parse(show(query)) == query, text
+        read += 1
+    assert read > 1000
+
+
+def test_particles_that_stand_for_too_many_runs_of_words_are_refused(sample, monkeypatch):
+    monkeypatch.setattr(terms, "MIN_RUNS", 20)
+    monkeypatch.setattr(terms, "RUNS_BY_DESCRIPTIONS", 0)
+    with Searcher(sample) as searcher:
+        assert searcher.grep("の製造 OR の販売 OR を運営 OR を開発").total
+        with pytest.raises(BadRequest, match="over 20 runs"):
+            searcher.grep("の大 OR の中 OR をス OR をコ OR の一 OR をサ")
 
 
 @pytest.mark.parametrize("mode", ["query", "any"])
 def test_random_queries_are_answered_or_refused(sample, mode):
     longest = ["ア" * 100, "の" * 100, "1" * 100, "a." * 50, "開発の" * 33, "サービス" * 25]
+    answered = 0
     with Searcher(sample) as searcher:
         for text in [*random_texts(500), *longest]:
             with suppress(BadRequest):
                 list(searcher.grep(text, view=View(limit=2), mode=mode).hits)
+                answered += 1
+    assert answered > 100

@@ -5,8 +5,12 @@ import re
 
 import pytest
 
-from jp_enterprise_query import BadRequest, View
-from jp_enterprise_query.search.text.patterns import has_one_form, required_text
+from jp_enterprise_query import BadRequest, Searcher, View
+from jp_enterprise_query.search.text.patterns import (
+    has_one_form,
+    required_text,
+    split_at_required_text,
+)
 from tests.search.corpora import EVERY_ROW, indexed, positions
 from tests.support import number, run, run_json, write_labelled
 
@@ -57,6 +61,17 @@ def test_regular_expressions_match_the_lines_that_re_matches(texts):
         check(texts, random_pattern(chance), "regex")
 
 
+def test_a_pattern_with_a_gap_matches_outwards_from_its_text_as_re_does(texts):
+    chance, outwards = random.Random(0), 0
+    for _ in range(300):
+        before, after = (chance.choice(["", *ATOMS]) for _ in range(2))
+        gap = chance.choice([".{5}", ".{0,6}", "[^名]{2,10}"])
+        pattern = before + gap + chance.choice(["名", "従業員", "開発?"]) + after
+        outwards += bool(split_at_required_text(pattern))
+        check(texts, pattern, "regex")
+    assert outwards > 200
+
+
 def test_literal_text_matches_anywhere_in_either_width_and_case(texts):
     chance = random.Random(0)
     for _ in range(200):
@@ -93,12 +108,15 @@ def test_a_pattern_that_would_backtrack_for_ever_ends(tmp_path):
 def test_random_patterns_are_answered_or_refused(texts):
     chance = random.Random(0)
     pieces = [*r"\\\[]()^$.*+?{}|-,:1aＡ名QEpxCbz", "\0", "\udc80", "\n", "(?i)", "[:alpha:]"]
+    answered = 0
     for mode in ["regex"] * 600 + ["literal"] * 100:
         pattern = "".join(chance.choices(pieces, k=chance.randint(1, 6)))
         try:
             list(texts[0].grep(pattern, view=View(limit=3), mode=mode).hits)
+            answered += 1
         except BadRequest as error:
             assert len(str(error)) < 400
+    assert 200 < answered < 600
 
 
 @pytest.mark.parametrize("letters", ["saas", "AS", "ｓａ", "cafe", "abcdefgh", "xyzzy", "it"])
@@ -128,3 +146,7 @@ def test_a_scan_shared_among_processes_finds_the_same(tmp_path):
         found = run_json("company-grep", "-E", pattern, *flags)["companies"]
         matching = {n for n, row in enumerate(rows, 1) if re.search(pattern, row["事業内容"])}
         assert {each["corporate_number"] for each in found} == set(map(number, matching))
+    shares = []
+    with Searcher(tmp_path) as searcher:
+        searcher.grep("[0-9]+", mode="regex", progress=lambda *told: shares.append(told[2]))
+    assert shares == sorted(shares) and shares[0] < shares[-1] == 1

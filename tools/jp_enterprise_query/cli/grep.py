@@ -9,6 +9,7 @@ from typer import Option
 from jp_enterprise_query.cli.app import App, run
 from jp_enterprise_query.cli.options import argument, with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
+from jp_enterprise_query.cli.progress import ProgressLines
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.service.arguments import SHARED
 from jp_enterprise_query.service.caller import Data
@@ -54,6 +55,7 @@ def grep(
         filters=filters,
         paging=paging,
         output=output,
+        progress=ProgressLines(seconds=5),  # a bar's thread would keep the scan to one core
     )
     print_answer(ask(request, data))
 

@@ -10,13 +10,11 @@ from jp_enterprise_query.cli.language import language_of
 from jp_enterprise_query.index.progress import Progress
 from jp_enterprise_query.wording import Message
 
-_SECONDS_BETWEEN_LINES = 10
-
 
 @contextmanager
 def showing_progress() -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield _Lines()
+        yield ProgressLines(seconds=10)
         return
     from rich import progress
     from rich.console import Console
@@ -54,11 +52,11 @@ def showing_progress() -> Iterator[Progress]:
         yield report
 
 
-class _Lines:
-    def __init__(self) -> None:
-        self._last = time.monotonic()
+class ProgressLines:
+    def __init__(self, seconds: float) -> None:
+        self._seconds, self._last = seconds, time.monotonic()
 
     def __call__(self, stage: str, done: int, share: float | None) -> None:
-        if time.monotonic() - self._last >= _SECONDS_BETWEEN_LINES:
+        if time.monotonic() - self._last >= self._seconds:
             self._last = time.monotonic()
             tell(stage + (f": {done:,}" if done else "") + (f" ({share:.0%})" if share else ""))

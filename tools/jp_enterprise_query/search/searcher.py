@@ -13,6 +13,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import DataFolder, bundled
+from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.filters.arguments import corporate_numbers
@@ -74,6 +75,7 @@ class Searcher:
         *,
         mode: Mode = "query",
         synonyms: Path | None = SYNONYMS,
+        progress: Progress = silent,
     ) -> Page:
         """The companies whose name or description matches, by BM25; a pattern's by dr_score.
 
@@ -81,7 +83,7 @@ class Searcher:
         """
         filters, view, index = filters or Filters(), view or View(), self.index
         with index.reading():
-            match = self._match(query, mode, synonyms)
+            match = self._match(query, mode, synonyms, progress)
             ranking = match.ranking or (self._by_relevance(match) if match.terms else None)
             return self._answer(filters, view, ranking, match.conditions, match)
 
@@ -229,12 +231,14 @@ class Searcher:
         named = self.index.schema["name"].compare(self.index, "=", as_tuple(filters.name))
         return named.test(self.index.live)[0]
 
-    def _match(self, query: str, mode: Mode, synonyms: Path | None) -> "TextMatch":
+    def _match(
+        self, query: str, mode: Mode, synonyms: Path | None, progress: Progress
+    ) -> "TextMatch":
         check_text(query, Message("The query"))
         if mode in ("regex", "literal"):
             from jp_enterprise_query.search.text.scan import match_pattern
 
-            return match_pattern(self.index, query, literal=mode == "literal")
+            return match_pattern(self.index, query, progress, literal=mode == "literal")
         from jp_enterprise_query.search.text.synonyms import Synonyms
 
         if synonyms not in self._synonyms:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import pack_beside
+from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.portions import portions
 from jp_enterprise_query.search.groups import counts_changes
@@ -71,6 +72,8 @@ class Grep(NamedTuple):
     paging: Paging = Paging()
     output: Output = Output()
 
+    progress: Progress = silent
+
     @property
     def operation(self) -> str:
         return "grep"
@@ -87,7 +90,9 @@ class Grep(NamedTuple):
         presenter = Presenter(context, self.paging, output, ["score", "excerpt"])
         view = replace(presenter.view(), excerpts=False) if self.files_only else presenter.view()
         synonyms = None if self.reading.no_synonyms else context.synonyms
-        page = searcher.grep(self.query, filters, view, mode=mode, synonyms=synonyms)
+        page = searcher.grep(
+            self.query, filters, view, mode=mode, synonyms=synonyms, progress=self.progress
+        )
         if self.files_only and not self.paging.count_only:
             if page.size and pack_beside(searcher.index.companies).exists():
                 context.notes.append(

@@ -36,6 +36,7 @@ _SHIFTS = (
     (0x3000, 0x3000, 0x20 - 0x3000),
 )
 _OPERATORS = ".^$|()*+?[\\"
+_UNBOUNDED_OR_ANCHOR = re.compile(r"[*+^$]|\{\d+,\}|\\[AzbBC]")
 
 
 def escape(text: str) -> str:
@@ -49,21 +50,38 @@ def widen(pattern: str) -> str:
 
 def required_text(pattern: str, is_wanted: Callable[[str], bool]) -> str:
     """The longest run of wanted characters that every match holds, or nothing."""
-    runs, depth = [""], 0
+    return pattern[_required_run(pattern, is_wanted)]
+
+
+def split_at_required_text(pattern: str) -> tuple[str, str] | None:
+    """The pattern up to the end of its required text, and the rest, if matching outwards pays.
+
+    Read forwards, [ァ-ン].{30}販売 has a state for each arrangement of thirty characters.
+    """
+    run = _required_run(pattern, has_one_form)
+    pieces = [piece[0] for piece in _PIECE.finditer(pattern)]
+    has_a_gap = re.search(r"\{(\d+,)?\d\d+\}|\{(\d+,)?[5-9]\}", pattern[: run.start])
+    if pattern[run] and has_a_gap and not any(map(_UNBOUNDED_OR_ANCHOR.fullmatch, pieces)):
+        return pattern[: run.stop], pattern[run.stop :]
+    return None
+
+
+def _required_run(pattern: str, is_wanted: Callable[[str], bool]) -> slice:
+    runs, depth = [[0, 0]], 0  # each one's start and end
     for piece in _PIECE.finditer(pattern):
         text = piece[0]
         if text == "|" and not depth:
-            return ""
+            return slice(0, 0)
         depth += (text[0] == "(") - (text[-1] == ")" and text[0] in "()")
         if not depth and len(text) == 1 and is_wanted(text):
-            runs[-1] += text
+            runs[-1][1] = piece.end()
             continue
         if text in ("*", "?") or (piece["syntax"] and text[0] == "{"):
-            runs[-1] = runs[-1][:-1]  # its last character may be left out
+            runs[-1][1] = max(runs[-1][0], runs[-1][1] - 1)  # its last character may be left out
         if piece["quoted"] or (text.startswith("(?") and text.endswith(")")):
-            return ""  # these can be empty, and hand a following * to what came before
-        runs.append("")
-    return max(runs, key=len)
+            return slice(0, 0)  # these can be empty, and hand a following * to what came before
+        runs.append([piece.end(), piece.end()])
+    return slice(*max(runs, key=lambda run: run[1] - run[0]))
 
 
 def has_one_form(character: str) -> bool:

@@ -11,6 +11,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.fields.lookup import Verdict
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.layout import ROW_END
+from jp_enterprise_query.index.progress import Progress
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.texts import some_rows
 from jp_enterprise_query.japanese.folding import fold
@@ -27,10 +28,10 @@ from jp_enterprise_query.wording import Message
 _MANY_WORDS = 300  # a kanji in more words than this rules out too few rows
 
 
-def match_pattern(index: Index, pattern: str, *, literal: bool) -> TextMatch:
+def match_pattern(index: Index, pattern: str, progress: Progress, *, literal: bool) -> TextMatch:
     if not 0 < len(pattern) <= MAX_CHARACTERS:
         raise BadRequest("A pattern has 1 to {limit:,} characters.", limit=MAX_CHARACTERS)
-    scan = _Scan(index, pattern, literal)
+    scan = _Scan(index, pattern, literal, progress)
     applied = {"literal" if literal else "regex": pattern}
     return TextMatch(
         [Condition(Message("the pattern"), applied, remembering(scan.test), READS_ROWS)],
@@ -41,8 +42,8 @@ def match_pattern(index: Index, pattern: str, *, literal: bool) -> TextMatch:
 class _Scan:
     """RE2 sees as little as can be: only rows that hold what every match must hold."""
 
-    def __init__(self, index: Index, pattern: str, literal: bool) -> None:
-        self._index = index
+    def __init__(self, index: Index, pattern: str, literal: bool, progress: Progress) -> None:
+        self._index, self._progress = index, progress
         if literal:
             pattern = patterns.escape(pattern)
         else:
@@ -51,6 +52,10 @@ class _Scan:
         required = patterns.required_text(pattern, patterns.has_one_form)
         self._required, self._is_all_required = required.encode(), required == pattern
         self._letters = fold(patterns.required_text(pattern, patterns.is_letter))
+        self._halves = None
+        if halves := patterns.split_at_required_text(pattern):
+            head, tail = map(patterns.widen, halves)
+            self._halves = _compile(rf"{head}\z"), _compile(tail)  # RE2 reads the first backwards
         # A block can be searched whole, unless the pattern looks at where a row ends.
         self._is_anchored = any(mark in pattern for mark in ("^", "$", "\\A", "\\z", "\\C"))
 
@@ -61,7 +66,7 @@ class _Scan:
         possible = rows
         for words in self._required_words(len(rows)):
             possible = possible & self._index.postings.counts((word,) for word in words).known
-        return rows & on_every_core(self._scan, possible), BitMap()
+        return rows & on_every_core(self._scan, possible, self._progress), BitMap()
 
     def _required_words(self, rows: int) -> Iterator[list[str]]:
         """Lists of words, of each of which a matching row has one. They spare unpacking it."""
@@ -76,7 +81,9 @@ class _Scan:
     def _scan(self, rows: BitMap) -> BitMap:
         found: list[int] = []
         for first, end, block in self._index.texts.blocks(rows):
-            if self._required:
+            if self._halves:
+                found += _rows_where(partial(self._next_from_required, block), block, first)
+            elif self._required:
                 some = _rows_where(partial(block.find, self._required), block, first)
                 found += some if self._is_all_required else self._tested(block, first, some, rows)
             elif self._is_anchored or rows.range_cardinality(first, end) * 4 < end - first:
@@ -92,6 +99,17 @@ class _Scan:
     def _next_match(self, block: bytes, start: int) -> int:
         found = self._regex.search(block, start)
         return found.start() if found and found.start() < len(block) else -1
+
+    def _next_from_required(self, block: bytes, start: int) -> int:
+        """The next place of the required text that has a match around it."""
+        assert self._halves
+        head, tail = self._halves
+        while (start := block.find(self._required, start)) >= 0:
+            end = start + len(self._required)
+            if head.search(memoryview(block)[:end]) and tail.match(block, end):
+                break
+            start += 1
+        return start
 
     def excerpt(self, text: str) -> Excerpt | None:
         spans = [found.span() for found in islice(self._regex.finditer(text), 10)]

@@ -1,8 +1,9 @@
 """A query's terms against the index: which rows match, and what ranks them."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
-from itertools import pairwise
+from itertools import chain, pairwise
 from operator import and_, or_
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.words import squeeze
+from jp_enterprise_query.japanese.words import is_stopword, squeeze
 from jp_enterprise_query.search.filters.conditions import Condition, among
 from jp_enterprise_query.search.page import DEFAULT_LIMIT, Excerpt, Ranking
 from jp_enterprise_query.search.text import grammar
@@ -19,8 +20,13 @@ from jp_enterprise_query.search.text.grammar import Joined, Not, Query, Term
 from jp_enterprise_query.search.text.occurrences import Occurrences, also_searched
 from jp_enterprise_query.search.text.passed_over import on_passed_over
 from jp_enterprise_query.search.text.ranking import Weighted
+from jp_enterprise_query.search.text.spelling import spell
 from jp_enterprise_query.search.text.synonyms import Synonyms
 from jp_enterprise_query.wording import Message
+
+# A run of words with a particle takes about a millisecond in a million descriptions.
+MIN_RUNS, RUNS_BY_DESCRIPTIONS = 2000, 5 * 10**9
+_FEW_TERMS = 3
 
 
 class TextMatch(NamedTuple):
@@ -40,6 +46,7 @@ class FoundQuery:
     def __init__(self, index: Index, text: str, synonyms: Synonyms) -> None:
         self._index, self._written = index, grammar.parse(text)
         self.tree = with_compounds(self._written, synonyms)
+        _check_particles(index, {term for term, _ in _terms(self.tree)})
         self.found: dict[Term, Occurrences] = {}
         for term, _ in _terms(self.tree):
             if not squeeze(term.text):
@@ -84,6 +91,24 @@ class FoundQuery:
                     "A description may only mention the words, as a customer or a use. "
                     "--own-business keeps the companies that are in that business."
                 )
+            )
+
+
+def _check_particles(index: Index, terms: set[Term]) -> None:
+    """品の製 is each word in 品, の, and each word in 製. Each such run is sought on its own."""
+    with_kana = [term for term in terms if re.search("[ぁ-ゖ]", term.text)]
+    if len(with_kana) <= _FEW_TERMS:
+        return
+    limit = max(MIN_RUNS, RUNS_BY_DESCRIPTIONS // (len(index.known("description")) or 1))
+    runs = 0
+    for term in with_kana:
+        phrases = chain(*spell(index, term.text, prefix=term.prefix))
+        runs += sum(any(map(is_stopword, phrase)) for phrase in phrases)
+        if runs > limit:
+            raise BadRequest(
+                "The terms with particles stand for over {limit:,} runs of words, which is this "
+                "index's limit. Use fewer, put whole words beside each particle, or use -E.",
+                limit=limit,
             )
 
 
