@@ -1,140 +1,240 @@
 #!/usr/bin/env python3
-"""Search without pause while imports, rebuilds and packing are killed at random moments.
+"""Kill fetch, import, prune, pack, unpack and rebuild at random moments, while searches run.
 
-Every edition of the input gives all its companies the same headcount, so a search that saw a
-mix of two states, or lost a company, can tell. It works in a temporary folder.
+Each command runs on two folders: once undisturbed, and once killed until it is let finish. Then
+their documents, hand edits, changes, gaps and indexes must be equal. Every edition of the list
+gives all its companies one headcount, so a search that saw a mix of two states can tell.
+
+It needs the extra [dev], and works in a temporary folder.
 """
 
 import argparse
+import json
 import multiprocessing
 import os
 import random
 import signal
-import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import closing, nullcontext
+from datetime import date, timedelta
 from pathlib import Path
+from typing import Any
 
-from jp_enterprise_query import DataFolder, Filters, Searcher, View
-from jp_enterprise_query.index.verify import verify
-from jp_enterprise_query.japanese.identifiers import check_digit
+sys.path.append(str(Path(__file__).parent.parent))
 
-COMPANY = [sys.executable, "-c", "from jp_enterprise_query.cli.company import main; main()"]
-PLACES = ("東京都渋谷区道玄坂1-2-3", "大阪府大阪市北区梅田1-1-1", "愛知県豊田市西町3-60")
-PAUSE = 0.1  # seconds between a searcher's rounds, which leaves the writer some of the machine
+from jp_enterprise_query import Filters, Searcher, View
+from jp_enterprise_query.cli import company
+from jp_enterprise_query.corpus.changes import without_repeats
+from jp_enterprise_query.japanese.working_days import working_days
+from tests.cli.mirror import Mirror, zipped
+from tests.ingest.support import OSAKA, TOKYO, TOTTORI, Corpus, filing, numbered
+from tests.support import home_at, number, write_labelled
+
+PLACES = (TOKYO, OSAKA, TOTTORI)
+REGISTERED = range(10**6, 10**6 + 60)  # serials, apart from the list's
+PAUSE = 0.3  # seconds between a searcher's rounds, which leaves the writer some of the machine
+
+# A child that starts with everything imported is killed at its work, not while it loads.
+_PROCESSES: Any = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
+_LOADED = [
+    "tests.cli.mirror",
+    "jp_enterprise_query.cli.company",
+    "jp_enterprise_query.service.loading",
+    "jp_enterprise_query.ingest.fetching.fetch",
+    "jp_enterprise_query.ingest.packing",
+]
+_SIGNALS = [9] if os.name == "nt" else [9, 9, signal.SIGINT]
 
 
-def write_edition(path: Path, companies: int, edition: int) -> None:
-    """Each edition changes every company, and moves it to another prefecture's folder."""
-    with path.open("w", encoding="utf-8") as file:
-        for serial in range(companies):
-            base, place = f"99{serial:010}", PLACES[(serial + edition) % len(PLACES)]
-            file.write(
-                f"法人番号：{check_digit(base)}{base} | 企業名：見本{serial} | 住所：{place}"
-                f" | 従業員数：{edition} | 事業内容：精密部品の製造と販売。第{edition}版。\n"
+class Commands:
+    """An endless supply, each with its input in place."""
+
+    def __init__(self, scratch: Path, mirror: Any, companies: int, chance: random.Random) -> None:
+        self._list, self._mirror, self._chance = scratch / "list.md", mirror, chance
+        self.serials, self._edition = range(companies), 0
+        today = date.today()
+        self._days = iter(working_days(str(today - timedelta(days=1500)), str(today)))
+        day = next(self._days)
+        rows = numbered([filing(serial, day) for serial in REGISTERED[:40]])
+        mirror.full = [("全国", zipped(f"00_zenkoku_all_{day.replace('-', '')}.csv", rows))]
+
+    def importing(self) -> list[str]:
+        """Every company changes, and a tenth move to another prefecture's folder."""
+        edition = self._edition = self._edition + 1
+        rows = (
+            {"corporate_number": number(serial), "name": f"見本{serial}", "従業員数": edition}
+            | {
+                "住所": "".join(PLACES[(serial + edition) // 10 % 3]),
+                "事業内容": f"部品。{edition}",
+            }
+            for serial in self.serials
+        )
+        return ["import", str(write_labelled(self._list, rows))]
+
+    def pruning(self) -> list[str]:
+        self.serials = range(self.serials.start + 3, self.serials.stop + 3)
+        return [*self.importing(), "--prune", "--yes"]
+
+    def fetching(self) -> list[str]:
+        """One more day of the register: new companies, moves, renames and withdrawals."""
+        day, chance = next(self._days), self._chance
+        rows = [
+            filing(
+                serial, day, chance.choice([*["12"] * 30, "99"]), chance.choice(PLACES), name=day
             )
+            for serial in sorted(chance.sample(REGISTERED, 10))
+        ]
+        self._mirror.differences[day] = zipped(f"diff_{day.replace('-', '')}.csv", numbered(rows))
+        return ["fetch", "register", "--wait", "0"]
+
+    def draw(self, is_packed: bool) -> list[str]:
+        others = [lambda: ["unpack" if is_packed else "pack"], lambda: ["build", "--rebuild"]]
+        return self._chance.choice([self.importing, self.pruning, self.fetching, *others])()
 
 
-def search_until(stop: Path, data: Path, companies: int, parent: int) -> tuple[int, list[str]]:
+def run(command: list[str], data: Path, kill_after: float | None = None, how: int = 9) -> bool:
+    """Whether the command was killed before it had finished."""
+    log = data.with_name("output")
+    ours, theirs = _PROCESSES.Pipe()
+    process = _PROCESSES.Process(target=_run, args=([*command, "--data", str(data)], log, theirs))
+    process.start()
+    with closing(ours):
+        theirs.close()
+        ours.recv()
+    process.join(kill_after)
+    if is_killed := process.is_alive():
+        os.kill(process.pid, how)
+        process.join()
+    elif process.exitcode:
+        raise SystemExit(f"company {command[0]} failed: {log.read_text('utf-8')}")
+    return bool(is_killed and process.exitcode)
+
+
+def _run(arguments: list[str], log: Path, started: Any) -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    sys.argv = ["company", *arguments]
+    sys.stdout = sys.stderr = log.open("w", encoding="utf-8")
+    started.send(True)
+    company.main()
+
+
+def state_of(corpus: Any) -> dict[str, object]:
+    with Searcher(corpus.folder) as searcher:
+        every = Filters(include_closed=True), View(sort="corporate_number", limit=None)
+        changes = searcher.changes("2000", *every[:1], View(limit=None)).hits
+        return {
+            "documents": corpus.contents(),
+            "files set aside": set(corpus.set_aside()),
+            "logged changes": sorted(map(str, without_repeats(corpus.logged()))),
+            "reported changes": sorted(str(hit.details) for hit in changes),
+            "indexed companies": [dict(each.values) for each in searcher.search(*every).companies],
+            "gaps": searcher.freshness.gaps,
+            "problems": corpus.problems(),
+            "litter": [p.name for p in corpus.root.rglob("*") if "draft" in p.name],
+        }
+
+
+def stress(calm: Any, rough: Any, commands: Commands, kills: int, chance: random.Random) -> str:
+    """Says how often each command was killed. Exits at the first difference."""
+    killed = Counter[str]()
+    while killed.total() < kills:
+        command = commands.draw(calm.folder.pack.exists())
+        name = "prune" if "--prune" in command else command[0]
+        serial, edit = chance.choice(commands.serials[:10]), f"# {chance.random()}\nname: "
+        for corpus in (calm, rough) if calm[serial] else ():
+            corpus.edit(serial, "name: ", edit)
+        started = time.monotonic()
+        run(command, calm.root)
+        seconds = time.monotonic() - started
+        for _ in range(min(chance.randint(1, 6), kills - killed.total())):
+            if not run(command, rough.root, chance.random() * seconds, chance.choice(_SIGNALS)):
+                break
+            killed[name] += 1
+        run(command, rough.root)
+        for corpus in (calm, rough):
+            corpus.build()  # takes in the edit
+        expected, found = state_of(calm), state_of(rough)
+        if wrong := [key for key in expected if found[key] != expected[key]]:
+            raise SystemExit(f"After {command}, these differ: {', '.join(wrong)}")
+    return ", ".join(f"{name} {count}" for name, count in killed.most_common())
+
+
+def search_until(stop: Path, data: Path, companies: int, served: bool) -> tuple[int, list[str]]:
     """The number of rounds of searches, and what went wrong in them."""
+    from tests.cli.test_mcp import serving
+
     rounds, failures = 0, []
-    while not rounds or (not stop.exists() and os.getppid() == parent):
-        rounds += 1
-        try:
-            with Searcher(data) as searcher:
-                page = searcher.grep("部品", view=View(limit=3, advice=False))
-                edition = int(page.companies[0].text("employees"))
-                same = Filters(min_employees=edition, max_employees=edition)
-                totals = page.total, searcher.search(same, View(limit=0)).total
-            if totals != (companies, companies):
-                failures.append(f"found {totals} of {companies} companies")
-        except Exception as error:
-            failures.append(repr(error))
-        time.sleep(PAUSE)
+    with serving("--data", data) if served else nullcontext() as server:
+        while not rounds or (stop.parent.exists() and not stop.exists()):
+            rounds += 1
+            try:
+                totals = _served_totals(server) if server else _totals(data)
+                if totals != {companies}:
+                    failures.append(f"found {totals} of {companies} companies")
+            except Exception as error:
+                failures.append(repr(error))
+            time.sleep(PAUSE)
     return rounds, failures
 
 
-class Writer:
-    def __init__(self, folder: Path, companies: int, is_packed: bool) -> None:
-        self.is_packed = is_packed
-        self.data, self._input = folder / "data", folder / "list.md"
-        self._companies, self._edition = companies, 0
-
-    def next_import(self) -> list[str]:
-        self._edition += 1
-        write_edition(self._input, self._companies, self._edition)
-        return ["import", str(self._input), *["--packed"] * self.is_packed]
-
-    def run(self, command: list[str], kill_after: float | None = None, how: int = 0) -> bool:
-        """Whether the command was killed before it had finished."""
-        # With no session id, an agent's guards on the rate of commands do not apply.
-        env = {name: value for name, value in os.environ.items() if "SESSION_ID" not in name}
-        process = subprocess.Popen(
-            [*COMPANY, *command, "--data", str(self.data)],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env=env,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-        with suppress(subprocess.TimeoutExpired):
-            output, _ = process.communicate(timeout=kill_after)
-            if process.returncode:
-                raise SystemExit(f"company {command[0]} failed: {output.decode()}")
-            return False
-        process.send_signal(how)
-        process.communicate()
-        return process.returncode != 0
+def _totals(data: Path) -> set[int]:
+    with Searcher(data) as searcher:
+        page = searcher.grep("部品", view=View(limit=1, advice=False))
+        same = Filters(where=(f"employees={page.companies[0].text('employees')}",))
+        return {page.total, searcher.search(same, View(limit=0)).total}
 
 
-def stress(writer: Writer, kills: int, chance: random.Random) -> None:
-    started = time.monotonic()
-    writer.run(writer.next_import())
-    seconds = time.monotonic() - started
-    while kills:
-        is_loose = not (writer.data / "companies.pack").exists()
-        others = [["build", "--rebuild"], *[["pack" if is_loose else "unpack"]] * writer.is_packed]
-        command = writer.next_import() if chance.random() < 0.6 else chance.choice(others)
-        how = chance.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT])
-        while kills and writer.run(command, chance.uniform(0.1, 1) * seconds, how):
-            kills -= 1
-            if not kills or chance.random() < 0.5:  # otherwise the second attempt is killed too
-                writer.run(command)
-                break
+def _served_totals(server: Any) -> set[int]:
+    return {int(server.call("grep", query="部品", count=True).split()[0])}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100)
-    parser.add_argument("--searchers", type=int, default=8)
-    parser.add_argument("--companies", type=int, default=2000)
+    parser.add_argument("--searchers", type=int, default=3, help="one of them asks the server")
+    parser.add_argument("--companies", type=int, default=100, help="from 1,500, workers start")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--packed", action="store_true", help="start packed, and convert too")
+    parser.add_argument("--packed", action="store_true", help="start packed")
     asked = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        writer, stop = Writer(Path(scratch), asked.companies, asked.packed), Path(scratch, "stop")
-        writer.run(writer.next_import())
-        with ProcessPoolExecutor(asked.searchers, multiprocessing.get_context("fork")) as pool:
-            job = stop, writer.data, asked.companies, os.getpid()
-            searchers = [pool.submit(search_until, *job) for _ in range(asked.searchers)]
+    _PROCESSES.set_forkserver_preload(_LOADED)
+    with tempfile.TemporaryDirectory() as temporary, Mirror() as mirror:
+        scratch, chance = Path(temporary), random.Random(asked.seed)
+        _isolate(scratch, mirror.url)
+        calm, rough = Corpus(scratch / "calm"), Corpus(scratch / "rough")
+        commands = Commands(scratch, mirror, asked.companies, chance)
+        first = commands.importing() + ["--packed"] * asked.packed
+        for corpus in (calm, rough):
+            run(first, corpus.root)
+        with ProcessPoolExecutor(asked.searchers, _PROCESSES) as pool:
+            job = scratch / "stop", rough.root, asked.companies
+            searchers = [pool.submit(search_until, *job, n == 0) for n in range(asked.searchers)]
             try:
-                stress(writer, asked.kills, random.Random(asked.seed))
+                killed = stress(calm, rough, commands, asked.kills, chance)
             finally:
-                stop.touch()
+                job[0].touch()
         results = [searcher.result() for searcher in searchers]
-        verdict = verify(DataFolder.at(writer.data))
-        litter = [path.name for path in writer.data.rglob("*draft*")]
     failures = [failure for _, found in results for failure in found]
-    for problem in [*failures, *verdict.problems, *litter][:20]:
-        print(problem)
-    lost = asked.companies - min(verdict.files, verdict.companies)
-    print(
-        f"{asked.kills} kills, {sum(rounds for rounds, _ in results):,} rounds of searches: "
-        f"{len(failures)} failed, {lost} companies lost, {len(verdict.problems)} problems in files"
-    )
-    return int(bool(failures or lost or verdict.problems or litter))
+    print(*failures[:20], f"{asked.kills} kills: {killed}", sep="\n")
+    rounds = sum(rounds for rounds, _ in results)
+    print(f"{rounds:,} rounds of searches, of which {len(failures)} failed. The folders are equal.")
+    return int(bool(failures))
+
+
+def _isolate(scratch: Path, mirror: str) -> None:
+    """No settings of this user's, and no guard on the number of searches."""
+    for name in [name for name in os.environ if name.startswith(("COMPANY_", "CLAUDE_", "XDG_"))]:
+        del os.environ[name]
+    guards = scratch / "skill/config/guards.yaml"
+    guards.parent.mkdir(parents=True)
+    guards.write_text(json.dumps({"rate_limit": "99/second", "daily_operations": 10**9}), "utf-8")
+    os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)  # so that the fork server finds tests/
+    variables = {"COMPANY_FETCH_MIRROR": mirror, "COMPANY_SKILL_DIR": scratch / "skill"}
+    for name, value in (home_at(scratch) | variables | {"no_proxy": "127.0.0.1"}).items():
+        os.environ[name] = str(value)
 
 
 if __name__ == "__main__":
