@@ -33,7 +33,15 @@ def project(home, monkeypatch):
 def test_the_bundled_and_the_installed_skill_are_valid_and_their_links_lead_somewhere():
     assert "start a new" in company("skill", "install").stdout
     for skill in (folders.bundled_skill(), SKILL):
-        call("agentskills", "validate", skill)
+        call(
+            "python",
+            "-X",
+            "utf8",
+            "-c",
+            "from skills_ref.cli import main; main()",
+            "validate",
+            skill,
+        )
     for page in SKILL.rglob("*.md"):
         for link in re.findall(r"\]\(([^)#]+)", read(page)):
             assert (page.parent / link).exists(), (page, link)
@@ -138,9 +146,12 @@ def test_what_is_left_for_git_names_no_path_and_a_teammate_changes_none_of_it(ho
     assert {name: read(clone / name) for name in shared} == shared
 
 
-def test_an_install_of_version_1_is_upgraded_with_its_edits(project):
-    needs_posix("an install of version 1.0, which was for POSIX")
-    subprocess.run(["tar", "-xzf", ROOT / "tests/release/skills/1.0.0.tar.gz"], check=True)
+@pytest.mark.parametrize(
+    "release", sorted((ROOT / "tests/release/skills").iterdir()), ids=lambda p: p.name
+)
+def test_an_install_of_a_release_is_upgraded_with_its_edits(project, release):
+    needs_posix("an install that was made on POSIX")
+    subprocess.run(["tar", "-xzf", release], check=True)
     old_data = Scope(project / SKILL).folder.root
     for name in ("config/scope.yaml", "config/guards.yaml", "memory/synonyms.txt", "SKILL.md"):
         write(SKILL / name, read(SKILL / name) + "# mine\n")

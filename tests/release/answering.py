@@ -16,7 +16,6 @@ from tests.ingest.support import OSAKA, TOTTORI, as_csv, filing
 from tests.support import SAMPLE, home_at, number, run
 
 SEED, CUSTOMERS = "9994942859575", SAMPLE.with_name("customers.csv")
-EDINET_ENDS = "所在地", "提出者業種", "提出者法人番号"
 
 # These print JSON, which is compared.
 QUESTIONS = [
@@ -36,6 +35,13 @@ QUESTIONS = [
     "company match customers.csv",
     "company changes --since 2026-01-01",
     "company verify",
+    # Since 1.1
+    "company-search --where capital_yen>=1億 --not-location 大阪 --fields all",
+    "company-search --where 担当=一課 --group-by sector --stated-only",
+    "company-search --companies-only --group-by prefecture --compare customers.csv",
+    "company-grep 製造 --own-business --limit 5",
+    "company changes --since 2025 --until 2026-01 --group-by month,kind",
+    f"company show {number(1)} --sources",
 ]
 # These run in order after the questions, and their exit codes are compared.
 ACTIONS = [
@@ -63,20 +69,25 @@ ACTIONS = [
     "company convert later.csv",
     "company build",
     "company build --rebuild",
+    # Since 1.1
+    "company pack",
+    "company unpack",
+    "company fetch no-such-source",
+    "company mcp --print-config",
 ]
 
 
-def answers(stored, scratch):
-    """What each command says of a copy of the folder `stored`."""
+def answers(stored, scratch, lines=(*QUESTIONS, *ACTIONS)):
+    """What each of these commands says of a copy of the folder `stored`."""
     shutil.copytree(stored / "data", scratch / "data")
     shutil.copy(stored / "customers.csv", scratch)
     (scratch / "later.csv").write_text(f"法人番号,従業員数\n{SEED},36\n", "utf-8")
     env = {"COMPANY_DATA": scratch / "data", **home_at(scratch)}
     found = {}
-    for line in QUESTIONS:
+    for line in filter(QUESTIONS.__contains__, lines):
         done = run(*line.split(), "--output", "json", env=env, cwd=scratch)
         found[line] = json.loads(done.stdout)
-    for line in ACTIONS:
+    for line in filter(ACTIONS.__contains__, lines):
         in_session = {"CLAUDE_CODE_SESSION_ID": "s"} if "session" in line else {}
         found[line] = run(*line.split(), code=None, env=env | in_session, cwd=scratch).returncode
     return found

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from scripts.make_reference import commands
 from tests.release.answering import answers
 
 HERE = Path(__file__).parent
@@ -14,11 +15,13 @@ def recorded(release):
     return dict(map(json.loads, (release / "answers.jsonl").read_text("utf-8").splitlines()))
 
 
-def corrected(answers):
-    """Without the results that were wrong."""
-    # Osaka's 若草物産 counted as resolved once a stranger of that name in Tokyo was excluded.
-    excluding = answers["company-search --sub-industry HR --exclude customers.csv --count"]
-    excluding["applied"]["exclude"]["unresolved"] = 13
+def corrected(release):
+    """Its answers, without the results that were wrong."""
+    answers = recorded(release)
+    if release.name == "1.0.0":
+        # Osaka's 若草物産 counted as resolved once a stranger of that name in Tokyo was excluded.
+        excluding = answers["company-search --sub-industry HR --exclude customers.csv --count"]
+        excluding["applied"]["exclude"]["unresolved"] = 13
     return answers
 
 
@@ -33,14 +36,13 @@ def as_far_as(promised, found):
 
 @pytest.mark.parametrize("release", sorted((HERE / "answered").iterdir()), ids=lambda p: p.name)
 def test_each_command_answers_as_the_release_did(release, home):
-    found = answers(release, home)
-    for line, promised in corrected(recorded(release)).items():
+    promises = corrected(release)
+    found = answers(release, home, promises)
+    for line, promised in promises.items():
         assert as_far_as(promised, found[line]) == as_far_as(promised, promised), line
 
 
-def test_the_first_release_s_answers_cover_each_of_its_commands():
-    asked = recorded(HERE / "answered/1.0.0")
-    surface = (HERE / "surface.txt").read_text("utf-8").splitlines()
-    commands = [line[8:] for line in surface if line.startswith("command ") and " -" not in line]
-    later = [name for name in commands if not any(line.startswith(name) for line in asked)]
-    assert later == ["company fetch", "company mcp", "company pack", "company unpack"]
+def test_the_last_release_s_answers_cover_each_command():
+    asked = recorded(max((HERE / "answered").iterdir()))
+    left = [name for name, _ in commands() if not any(line.startswith(name) for line in asked)]
+    assert left == []

@@ -5,16 +5,19 @@ from pathlib import Path
 
 import pytest
 
+from tests.ingest.official import table
+from tests.ingest.support import as_csv, filing
 from tests.support import number, run, run_json, write_labelled
 
+STORED = Path(__file__).with_name("stored")
 EDITED, RENAMED, MERGED, WITHDRAWN, BLACKLISTED = map(number, range(1, 6))
 
 
-@pytest.fixture(params=sorted(Path(__file__).with_name("stored").iterdir()), ids=lambda p: p.name)
+@pytest.fixture(params=sorted(STORED.iterdir()), ids=lambda p: p.name)
 def stored(request, tmp_path, monkeypatch):
     folder = Path(shutil.copytree(request.param, tmp_path / "stored"))
     for watch in (folder / "personal/watches").glob("*.json"):
-        watch.write_text(watch.read_text("utf-8").replace("/STORED", str(folder)), "utf-8")
+        watch.write_text(watch.read_text("utf-8").replace("/STORED", folder.as_posix()), "utf-8")
     monkeypatch.setenv("COMPANY_DATA", str(folder / "data"))
     monkeypatch.setenv("COMPANY_USER_DIR", str(folder / "personal"))
     return folder
@@ -68,3 +71,17 @@ def test_personal_files_still_apply(stored):
     reported = run("company", "watch", "run").stdout
     assert number(9) in reported
     assert RENAMED not in reported
+
+
+@pytest.mark.parametrize("stored", [STORED / "format-2"], indirect=True)
+def test_the_pack_the_ledger_and_a_watch_s_own_columns_are_remembered(stored):
+    assert [gap["days"] for gap in run_json("company", "status")["gaps"]] == [["2026-01-06"]]
+    assert run_json("company", "show", RENAMED)["companies"][0]["certifications"]
+    (stored / "Hyoshojoho.csv").write_text(as_csv(table("Hyoshojoho", (1, {}))), "utf-8")
+    (stored / "diff_20260108.csv").write_text(as_csv([filing(2, "2026-01-08", "12")]), "utf-8")
+    run("company", "import", "Hyoshojoho.csv", "diff_20260108.csv", cwd=stored)
+    assert not run_json("company", "show", RENAMED)["companies"][0]["certifications"]
+    run("company", "watch", "run", "customers", "--out", "news.csv")
+    assert "一課" in Path("news.csv").read_text("utf-8")
+    assert run_json("company", "unpack") == {"unpacked": 3}
+    run("company", "verify")
