@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs Python on a Japanese Windows under Wine, with this project installed: wine_python.sh -m pytest
-# It needs Debian's wine, wine64 and locales, and micromamba. It fills .windows/, or $WINDOWS.
+# It needs micromamba, and Debian's wine, wine64, locales and binutils-mingw-w64-x86-64.
+# The first run fills .windows/, or the folder in $WINDOWS.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 windows=${WINDOWS:-$root/.windows}
@@ -22,6 +23,9 @@ if ! [ "$windows/installed" -nt "$root/pyproject.toml" ]; then
         --python-platform windows --python-version 3.11 \
         -r "$root/pyproject.toml" --extra dev 'numpy<2' pip editables
     in_wine winecfg -v win10
+    # Extensions in Rust ask for random bytes by a name that Wine 8 lacks.
+    echo 'EXPORTS ProcessPrng = advapi32.SystemFunction036' >"$windows/random.def"
+    x86_64-w64-mingw32-ld --shared --entry 0 -o "$python/bcryptprimitives.dll" "$windows/random.def"
     in_wine "$python/python.exe" -m pip install --quiet --no-index --no-deps --no-build-isolation \
         --no-warn-script-location --editable "Z:$root"
     # The network share \\server\share, for the tests.

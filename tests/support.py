@@ -6,10 +6,11 @@ import re
 import subprocess
 import sys
 import sysconfig
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from hypothesis import reject
 
 from jp_enterprise_query.japanese.identifiers import check_digit
 
@@ -25,6 +26,15 @@ def needs_posix(what):
         pytest.skip(f"it needs {what}")
 
 
+@contextmanager
+def refusal_skips(error):
+    """A refused example does not count, and Hypothesis fails a test in which none does."""
+    try:
+        yield
+    except error:
+        reject()
+
+
 def home_at(folder):
     """The variables that move the user's home, and the data and cache folders with it."""
     data = Path(folder, "AppData/Local")
@@ -32,7 +42,9 @@ def home_at(folder):
 
 
 def run(command, *arguments, code=0, env=None, **options):
-    """Run a console script and check its exit code, unless `code` is None."""
+    """Run a console script or `python`, and check its exit code unless `code` is None."""
+    if command == "python":
+        env = {"PYTHONIOENCODING": "utf-8", **(env or {})}
     done = subprocess.run(
         [sys.executable if command == "python" else BIN / command, *map(str, arguments)],
         capture_output=True,

@@ -90,10 +90,10 @@ def test_a_damaged_or_outdated_index_says_to_rebuild_and_is_left_as_it_is(db, sp
 
 
 def test_random_damage_gives_an_answer_or_the_advice_to_rebuild(db):
-    chance, sound = random.Random(0), db.read_bytes()
+    chance, sound, answered = random.Random(0), db.read_bytes(), 0
     for _ in range(150):
         spoilt = bytearray(sound)
-        for start in chance.choices(range(len(sound) - 8), k=40):
+        for start in chance.choices(range(len(sound) - 8), k=chance.choice([1, 10, 40])):
             spoilt[start : start + 8] = chance.randbytes(8)
         db.write_bytes(spoilt)
         try:
@@ -104,6 +104,8 @@ def test_random_damage_gives_an_answer_or_the_advice_to_rebuild(db):
                 searcher.grep("開発", view=View(limit=3), mode="literal")
         except (NoIndex, BadRequest):
             continue
+        answered += 1
+    assert 0 < answered < 150
 
 
 def test_a_query_changes_nothing_in_the_data_folder(db):

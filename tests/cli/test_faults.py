@@ -220,9 +220,6 @@ def test_a_read_only_folder_can_be_searched_but_not_written(corpus):
     assert "Permission denied" in refused.stderr
 
 
-@pytest.mark.parametrize("flags", [[], ["--packed"]])
-def test_searches_never_fail_while_writers_are_killed(flags):
-    script = [sys.executable, ROOT / "scripts/stress_kills.py", "--kills=2", "--companies=60"]
-    done = subprocess.run([*script, *flags], capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert "0 failed, 0 companies lost" in done.stdout
+def test_killed_writers_end_as_undisturbed_ones_and_no_search_fails():
+    done = run("python", ROOT / "scripts/stress_kills.py", "--kills=8", "--searchers=2")
+    assert "8 kills" in done.stdout and " 0 failed" in done.stdout

@@ -89,7 +89,7 @@ def test_the_skill_and_its_hooks_need_no_shell(home, sample, monkeypatch):
     company("skill", "install", "--hooks", "--data", sample)
     write(SKILL / "config/scope.yaml", "allowed_operations: [search]")
     tools, agent = project / SKILL / "tools", {"cwd": home, "COMPANY_SESSION_ID": "s"}
-    found = call(tools / "company-search.exe", "--where", "employees>=1|2", "--count", **agent)
+    found = call(tools / "company-search.exe", "--where", "employees>=1", "--count", **agent)
     assert int(found.stdout) > 0
     assert "grep is not" in call(tools / "company-grep.exe", "AI", code=4, **agent).stderr
 

@@ -91,6 +91,7 @@ def copy_windows_launchers(commands: Path, skill: Path) -> None:
         command, launcher = commands / name, skill / "tools" / name
         # One that is running cannot be replaced, so one that is current is left alone.
         if command.exists() and not (launcher.exists() and filecmp.cmp(command, launcher)):
+            launcher.parent.mkdir(exist_ok=True)
             shutil.copyfile(command, launcher)
 
 

@@ -110,6 +110,9 @@ def run(app: typer.Typer, name: str) -> NoReturn:
     except MemoryError:
         fail(Message("Out of memory. Nothing is lost; close other programs and try again."), 1)
     except OSError as error:
+        if error.errno == errno.EINVAL and {"-h", "--help"} & set(sys.argv):
+            _discard_output()  # the help went to a closed pipe
+            sys.exit(1)
         subject = error.filename2 or error.filename or Message("A write failed")
         problem = Message(
             "{subject}: {cause}. {advice}",
@@ -178,5 +181,9 @@ def write(text: str) -> None:
 
 def leave_quietly() -> NoReturn:
     """The reader has seen enough, as `| head` does."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    _discard_output()
     raise typer.Exit
+
+
+def _discard_output() -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
