@@ -92,8 +92,9 @@ class Commands:
         return ["fetch", "register", "--wait", "0"]
 
     def draw(self, is_packed: bool) -> list[str]:
-        others = [lambda: ["unpack" if is_packed else "pack"], lambda: ["build", "--rebuild"]]
-        return self._chance.choice([self.importing, self.pruning, self.fetching, *others])()
+        plain = [["unpack" if is_packed else "pack"], ["build", "--rebuild"]]
+        makers = [self.importing, self.pruning, self.fetching, *(each.copy for each in plain)]
+        return self._chance.choice(makers)()
 
 
 def run(command: list[str], data: Path, kill_after: float | None = None, how: int = 9) -> bool:

@@ -20,7 +20,7 @@ from jp_enterprise_query.wording import Message, joined
 _THE_FILE = Message("the file")
 
 
-class _Loader(yaml.composer.Composer):
+class _Composer(yaml.composer.Composer):
     """On libyaml's parser, for speed. Its own composer would crash on deep nesting."""
 
     def __init__(self, text: str) -> None:
@@ -147,7 +147,7 @@ def parse_settings(path: Path, text: str) -> Setting:
         return setting
 
     try:
-        root = yaml.compose(text, _Loader)
+        root = _Composer(text).get_single_node()
         return convert(root, _THE_FILE, 0) if root else Setting(path)
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark or error.problem_mark
