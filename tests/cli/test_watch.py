@@ -162,6 +162,14 @@ def test_what_happened_to_a_list_is_news_once_for_an_agent_and_once_for_cron(cus
         assert changes(**reader) == []
 
 
+def test_an_event_that_is_logged_again_is_no_news(customers, data):
+    assert changes() == customers
+    log = data / "state/changes/2026-01.jsonl"
+    write(log, read(log) * 2)
+    publish("diff_20260106.csv", filing(1, "2026-01-06", "12", TOTTORI, name="株式会社新見本"))
+    assert changes() == [("mine", "moved", number(1))]
+
+
 def test_a_digest_has_the_owner_and_uses_up_the_news_only_when_it_is_written(customers):
     company("import", write("rank.csv", f"法人番号,ランク\n{number(1)},A\n"))
     company("watch", "run", "--out", write("news.xlsx", "mine"), code=2)

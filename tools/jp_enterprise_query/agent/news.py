@@ -78,23 +78,28 @@ def find_news(watch: Watch, searcher: Searcher, stamp: str, last: Run | None) ->
     before, now = set(last.numbers) - watch.blacklist(), set(run.numbers)
     unjudged = _broken(searcher, before - now)
     now.update(unjudged)
-    logged = _logged(ChangeLog(searcher.folder.state), last, run.log or {})
-    changes = without_repeats(
-        change for change in logged if change.corporate_number in before and change.kind != "new"
-    )
+    changes = without_repeats(_logged(ChangeLog(searcher.folder.state), last, run, before))
     companies = _companies(searcher, (before ^ now) | {c.corporate_number for c in changes})
     run = run._replace(numbers=sorted(now))
     return News(run, sorted(now - before), sorted(before - now), changes, companies, unjudged)
 
 
-def _logged(log: ChangeLog, last: Run, marks: Marks) -> Iterator[Change]:
-    """The lines added since the last run. If that cannot be told, those published since."""
+def _logged(log: ChangeLog, last: Run, now: Run, numbers: Collection[str]) -> Iterator[Change]:
+    """What was logged of these since the last run. If that cannot be told, what was published."""
     seen = last.log if last.log is not None and log.continues(last.log) else None
-    for month, (end, _) in marks.items():
-        if seen is not None or month >= last.day[:7]:
-            for offset, change in log.read(month, (seen or {}).get(month, [0])[0]):
-                if offset < end and (seen is not None or change.date >= last.day):
-                    yield change
+    for month, (end, _) in (now.log or {}).items():
+        start = (seen or {}).get(month, [0])[0]
+        if start == end or (seen is None and month < last.day[:7]):
+            continue
+        known = set()  # a file that is imported again may log its events again
+        for offset, change in log.read(month):
+            if change.corporate_number not in numbers or change.kind == "new":
+                continue
+            event = change._replace(before=None)
+            if offset < start or (seen is None and change.date < last.day):
+                known.add(event)
+            elif offset < end and event not in known:
+                yield change
 
 
 def _broken(searcher: Searcher, numbers: Collection[str]) -> list[str]:
