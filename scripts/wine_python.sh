@@ -32,4 +32,5 @@ if ! [ "$windows/installed" -nt "$root/pyproject.toml" ]; then
     mkdir -p "$WINEPREFIX/dosdevices/unc/server/share"
     touch "$windows/installed"
 fi
-TEST_SHARE='\\server\share' in_wine "$python/python.exe" "$@"
+# Without the mount manager, which every stat asks, a command starts in half the time.
+WINEDLLOVERRIDES=mountmgr.sys=d TEST_SHARE='\\server\share' in_wine "$python/python.exe" "$@"
