@@ -73,6 +73,13 @@ def test_personal_files_still_apply(stored):
     assert RENAMED not in reported
 
 
+@pytest.mark.parametrize("stored", [STORED / "format-1"], indirect=True)
+def test_an_index_without_estimates_says_so_where_a_value_is_unknown(stored):
+    search = ("company-search", "--no-personal", "--lang", "en")
+    assert "has no estimates" in run(*search, "--founded-after", "2000").stdout
+    assert "has no estimates" not in run(*search).stdout
+
+
 @pytest.mark.parametrize("stored", [STORED / "format-2"], indirect=True)
 def test_the_pack_the_ledger_and_a_watch_s_own_columns_are_remembered(stored):
     assert [gap["days"] for gap in run_json("company", "status")["gaps"]] == [["2026-01-06"]]

@@ -11,6 +11,7 @@ from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.layout import AGREES, DISAGREES, GUESSES
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.publishing import notes_on_waiting
+from jp_enterprise_query.search.filters.selection import NO_ESTIMATES
 from jp_enterprise_query.service.context import RequestContext
 from jp_enterprise_query.wording import (
     JAPANESE,
@@ -145,9 +146,7 @@ class Status:
                 Message("An import is running, or is not indexed yet. Run `company build`.")
             )
         if not index.schema.estimated:
-            notes.append(
-                Message("This index has no estimates or sectors. Run `company build` to add them.")
-            )
+            notes.append(NO_ESTIMATES)
         estimated = {
             f.name: len(index.with_estimates.estimated(f.key)) for f in index.schema.estimated
         }

@@ -21,6 +21,8 @@ from jp_enterprise_query.wording import (
     plural,
 )
 
+NO_ESTIMATES = Message("This index has no estimates or sectors. Run `company build` to add them.")
+
 
 class Selection(NamedTuple):
     rows: BitMap
@@ -59,6 +61,8 @@ def select(index: Index, filters: Filters, conditions: Sequence[Condition]) -> S
         missing = joined((nouns[name] for name in counts), OR)
         count = rows.intersection_cardinality(unjudged)
         notes.insert(0, _on_unknown(count, missing, filters.include_unknown))
+        if not (index.schema.estimated or filters.stated_only):
+            notes.append(NO_ESTIMATES)
     rows = rows if filters.include_unknown else rows - unjudged
     return Selection(rows, applied, counts, notes, estimated)
 
