@@ -28,7 +28,7 @@ class Favorite:
 
 
 def read_favorites(project: str | None = None) -> list[Favorite]:
-    """The favourites of one project, which must exist, or of all."""
+    """The favorites of one project, which must exist, or of all."""
     return _favorites_in(read_settings(_path()), project)
 
 

@@ -76,7 +76,7 @@ def rows_of(stored: Sequence[StoredDocument], records: Sequence[Values]) -> Rows
     rows = Rows()
     for name in having.keys() & schema.columns:
         rows.columns |= schema[name].sql_cells(records)
-    rows.columns |= _own_columns(stored, records, guesses)
+    rows.columns |= _other_columns(stored, records, guesses)
     rows.bitmaps[layout.LIVE, layout.KNOWN] = BitMap(range(len(records)))
     rows.bitmaps.update(_of_fields(having, schema))
     rows.bitmaps.update(_lacking(stored, records, schema))
@@ -89,7 +89,7 @@ def rows_of(stored: Sequence[StoredDocument], records: Sequence[Values]) -> Rows
     return rows
 
 
-def _own_columns(
+def _other_columns(
     stored: Sequence[StoredDocument], records: Sequence[Values], guesses: Sequence[Estimate | None]
 ) -> dict[str, list[Any]]:
     """The columns of the table that are no field."""
