@@ -97,8 +97,10 @@ class Commands:
         return self._chance.choice(makers)()
 
 
-def run(command: list[str], data: Path, kill_after: float | None = None, how: int = 9) -> bool:
-    """Whether the command was killed before it had finished."""
+def run(
+    command: list[str], data: Path, kill_after: float | None = None, how: int = 9
+) -> float | None:
+    """The seconds that the command worked for, or None if it was killed before it had finished."""
     log = data.with_name("output")
     ours, theirs = _PROCESSES.Pipe()
     process = _PROCESSES.Process(target=_run, args=([*command, "--data", str(data)], log, theirs))
@@ -106,13 +108,14 @@ def run(command: list[str], data: Path, kill_after: float | None = None, how: in
     with closing(ours):
         theirs.close()
         ours.recv()
+    started = time.monotonic()
     process.join(kill_after)
     if is_killed := process.is_alive():
         os.kill(process.pid, how)
         process.join()
     elif process.exitcode:
         raise SystemExit(f"company {command[0]} failed: {log.read_text('utf-8')}")
-    return bool(is_killed and process.exitcode)
+    return None if is_killed and process.exitcode else time.monotonic() - started
 
 
 def _run(arguments: list[str], log: Path, started: Any) -> None:
@@ -148,11 +151,9 @@ def stress(calm: Any, rough: Any, commands: Commands, kills: int, chance: random
         serial, edit = chance.choice(commands.serials[:10]), f"# {chance.random()}\nname: "
         for corpus in (calm, rough) if calm[serial] else ():
             corpus.edit(serial, "name: ", edit)
-        started = time.monotonic()
-        run(command, calm.root)
-        seconds = time.monotonic() - started
+        seconds = run(command, calm.root) or 0
         for _ in range(min(chance.randint(1, 6), kills - killed.total())):
-            if not run(command, rough.root, chance.random() * seconds, chance.choice(_SIGNALS)):
+            if run(command, rough.root, chance.random() * seconds, chance.choice(_SIGNALS)):
                 break
             killed[name] += 1
         run(command, rough.root)

@@ -52,6 +52,10 @@ class Mirror(ThreadingHTTPServer):
         self.requests, self.downloads = [], []
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
     def page(self, path):
         if path == FULL:
             return register_page([place for place, _ in self.full], self.size)

@@ -51,7 +51,6 @@ def mirror(home, monkeypatch):
         mirror.edinet = zipped("EdinetcodeDlInfo.csv", FILERS)
         mirror.invoice = [zipped(f"h_all_20260130_00{n}.csv", [invoice(n)]) for n in (1, 3)]
         yield mirror
-        mirror.shutdown()
 
 
 @pytest.fixture
@@ -213,7 +212,6 @@ def test_requests_go_through_the_proxy_of_the_environment(mirror, corpus):
     with Mirror() as proxy:
         proxy.faults[site.EDINET] = [mirror.edinet]
         fetch("edinet", env={"http_proxy": proxy.url, "no_proxy": "", "NO_PROXY": ""})
-        proxy.shutdown()
     assert (proxy.requests, mirror.requests) == ([mirror.url + site.EDINET], [])
 
 

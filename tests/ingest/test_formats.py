@@ -94,7 +94,8 @@ def test_headers_ignore_case_and_width(corpus):
 def test_a_workbook_gives_its_numbers_and_dates(corpus, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(HEADER)
-    book.active.append([int(ROW[0]), *ROW[1:3], 1e7, 35, date(2015, 4, 1), "甲\r\n乙"])
+    lines = "甲_x000D_\n乙"  # as Excel stores CRLF
+    book.active.append([int(ROW[0]), *ROW[1:3], 1e7, 35, date(2015, 4, 1), lines])
     book.create_sheet("メモ").append(["覚え書き", "なし"])
     book.save(tmp_path / "list.xlsx")
     assert "メモ" in corpus.load(tmp_path / "list.xlsx").notes[0]

@@ -2,11 +2,11 @@
 
 import json
 import sqlite3
-import sys
 import zipfile
 
 import pytest
 
+from jp_enterprise_query.files.locations import user_home
 from tests.support import ROOT, SAMPLE, run
 
 
@@ -33,14 +33,13 @@ def test_the_wheel_carries_every_table_and_the_whole_skill(installed):
     assert [path for path in wanted if not (shipped / path.relative_to(ROOT)).exists()] == []
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the user's data folder is Linux's")
-def test_an_installed_copy_keeps_its_data_in_the_users_folder(installed, home):
+def test_an_installed_copy_keeps_its_data_in_the_users_folder(installed):
     command(installed, "company", "import", SAMPLE)
     found = command(installed, "grep", "人工知能", "--location", "Tokyo", "--output", "json")
     assert json.loads(found.stdout)["total"] > 0
 
     # The standard library's SQLite is older than the one that wrote the file.
-    db = sqlite3.connect(home / ".local/share/jp-enterprise-query/data/enterprises.db")
+    db = sqlite3.connect(user_home() / "data/enterprises.db")
     matching = "SELECT count(*) FROM docs JOIN companies ON id = docs.rowid WHERE docs MATCH '物流'"
     assert db.execute(matching).fetchone()[0] > 0
     db.close()
