@@ -131,12 +131,13 @@ def test_a_truncated_archive_is_refused(kind):
 @pytest.mark.parametrize("kind", PACKED)
 def test_damage_anywhere_gives_rows_or_a_refusal(kind):
     chance, read = random.Random(0), 0
-    for _ in range(100):
+    for damaged_bytes in [0, *[1] * 100]:  # in xz, a checksum lets no damage pass
         content = bytearray(PACKED[kind])
-        content[chance.randrange(len(content))] = chance.randrange(256)
+        for _ in range(damaged_bytes):
+            content[chance.randrange(len(content))] = chance.randrange(256)
         with suppress(BadRequest):
             read += bool(tables(saved(content)))
-    assert read > 0  # in xz, where a checksum covers all, the byte was set to what it was
+    assert read > 0
 
 
 def test_an_encrypted_zip_is_refused():

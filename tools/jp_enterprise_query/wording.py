@@ -64,7 +64,8 @@ class Message(str):
         return joined([other, self], "")
 
     def japanese(self, language: Language) -> str:
-        text = _catalogue().gettext(self.msgid)
+        # Python 3.11.2's gettext() does not find a text that has a plural.
+        text = _catalogue().ngettext(self.msgid, "", 2) or _catalogue().gettext(self.msgid)
         return text.format_map(JAPANESE.say_all(self.values)) if self.values else text
 
 
@@ -138,7 +139,7 @@ def labels(*codes: str) -> dict[str, Label]:
 
 def plural(count: int, one: str, many: str, /, **values: object) -> Message:
     message = Message(one if count == 1 else many, count=count, **values)
-    message.msgid = one  # Japanese has a single form, which gettext finds under the singular
+    message.msgid = one  # Japanese has a single form, filed under the singular
     return message
 
 
