@@ -19,7 +19,7 @@ test: .venv/.installed-dev
 test-client: .venv/.installed-dev
 	npm install --silent --prefix .client @anthropic-ai/claude-code
 	$(BIN)/python -m pip install --quiet --upgrade --target .client/uv uv
-	PATH=/usr/bin:/bin .client/uv/bin/uv venv --quiet --clear --python '>=3.11' .client/warm
+	PATH=/usr/bin:/bin .client/uv/bin/uv venv --quiet --clear --python '>=3.11,<3.15' .client/warm
 	.client/uv/bin/uv pip install --quiet --cache-dir .client/uv-cache --python .client/warm .
 	unshare --map-root-user --net sh -c 'ip link set lo up && $(BIN)/pytest tests/client $(FLAGS)'
 
