@@ -19,6 +19,14 @@ def full(corpus, day, *places):
     return corpus.register(*numbered(rows), name=f"00_all_{day.replace('-', '')}.csv")
 
 
+def test_a_search_of_a_prefecture_that_is_not_loaded_says_so(corpus):
+    full(corpus, FRIDAY, TOTTORI)
+    with Searcher(corpus.folder) as searcher:
+        [note] = [n for n in searcher.search(Filters(location="島根")).notes if "not loaded" in n]
+        assert "--prefecture 島根県" in note
+        assert not [n for n in searcher.search(Filters(location="米子")).notes if "loaded" in n]
+
+
 def daily(corpus, day):
     return corpus.difference(day, filing(int(day[-2:]), day))
 

@@ -127,6 +127,12 @@ class Freshness(NamedTuple):
         stated = [dates.oldest for dates in self.leading if dates.as_of]
         return min(stated, default="") or max((s.date for s in self.leading), default="") or None
 
+    @property
+    def loaded(self) -> set[str]:
+        """The prefectures that a whole full file has covered."""
+        dated = (dates.prefectures.values() for dates in self.sources.values())
+        return {name for by_day in dated for names in by_day for name in names}
+
     def notes(self, prefectures: Iterable[str] = ()) -> list[str]:
         """The gaps that matter to these prefectures, or to any."""
         asked = set(prefectures)
@@ -142,6 +148,15 @@ class Freshness(NamedTuple):
                     "fetch --prefecture {prefecture}`.",
                     prefectures=_list_prefectures(self.limited_to),
                     prefecture=outside[0],
+                )
+            )
+        elif self.loaded and (outside := sorted(asked - self.loaded)):
+            notes.append(
+                Message(
+                    "The register's full file is not loaded for {prefectures}, so most companies "
+                    "there are missing. Import it, or run `company fetch --prefecture {names}`.",
+                    prefectures=_list_prefectures(outside),
+                    names=",".join(outside),
                 )
             )
         return notes

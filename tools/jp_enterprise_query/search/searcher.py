@@ -156,7 +156,7 @@ class Searcher:
         return self.index if filters.stated_only else self.index.with_estimates
 
     def _notes_on_gaps(self, filters: Filters) -> list[str]:
-        if not (filters.location and (self.freshness.gaps or self.freshness.limited_to)):
+        if not filters.location:
             return self.freshness.notes()
         from jp_enterprise_query.japanese.places import resolve_location
 
