@@ -110,10 +110,11 @@ def run(
         ours.recv()
     started = time.monotonic()
     process.join(kill_after)
-    if is_killed := process.is_alive():
+    is_killed = process.is_alive()
+    while process.is_alive():  # a Ctrl-C that lands inside a library's lock takes a second one
         os.kill(process.pid, how)
-        process.join()
-    elif process.exitcode:
+        process.join(10)
+    if process.exitcode and not is_killed:
         raise SystemExit(f"company {command[0]} failed: {log.read_text('utf-8')}")
     return None if is_killed and process.exitcode else time.monotonic() - started
 
