@@ -129,6 +129,7 @@ def test_an_interrupted_conversion_loses_nothing_and_goes_on_or_back(tmp_path, s
     {"pack": pack, "unpack": unpack_all}[finish](corpus.folder)
     assert corpus.contents() == before
     assert len([*corpus.folder.companies.rglob("*.md")]) == (len(OLD) if finish == "unpack" else 0)
+    assert finish == "unpack" or not list(corpus.root.glob("*.tmp"))
     assert_finished(corpus)
 
 

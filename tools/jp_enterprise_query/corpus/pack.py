@@ -74,6 +74,9 @@ class Pack:
 
     @staticmethod
     def create(path: Path) -> None:
+        """For the folder's one writer, who also clears what a killed one began."""
+        for begun in path.parent.glob(f"{path.name}.*.tmp"):
+            begun.unlink()
         with _explaining(path), replacing(path) as new, closing(apsw.Connection(str(new))) as db:
             db.execute(f"PRAGMA journal_mode = OFF; {_TABLES}").fetchall()
 
