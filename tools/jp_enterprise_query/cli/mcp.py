@@ -43,7 +43,7 @@ def mcp(
     if not find_spec("mcp"):
         raise CompanyError(
             "The server needs the extra [mcp]. In the project's folder, run "
-            '`uv tool install ".[mcp]"` or `pip install ".[mcp]"`.'
+            '`uv tool install --python 3.14 ".[mcp]"` or `pip install ".[mcp]"`.'
         )
     if print_config:
         write(json.dumps(_configuration(data, named, lang), indent=2) + "\n")
