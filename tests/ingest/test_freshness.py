@@ -122,6 +122,23 @@ def test_changes_says_which_period_it_covers(corpus):
     assert any(f"starts on {FRIDAY}" in note for note in early.notes)
 
 
+def test_the_record_of_a_prefecture_that_was_added_later_starts_later(corpus):
+    added = "2026-07-31"
+    full(corpus, FRIDAY, TOKYO)
+    rows = numbered([filing(9, "2025-12-01", place=TOTTORI)])
+    corpus.register(*rows, name="31_tottori_all_20260731.csv")
+    with Searcher(corpus.folder) as searcher:
+        tokyo, tottori, both = (
+            searcher.changes("2026-03-01", Filters(location=place))
+            for place in ("東京", "鳥取", None)
+        )
+    starts = [page.applied["covers"]["from"] for page in (tokyo, tottori, both)]
+    assert starts == [FRIDAY, added, added]
+    assert "starts on" not in "".join(tokyo.notes)
+    assert f"starts on {added}." in "".join(tottori.notes)
+    assert f"starts on {FRIDAY} for 東京都, {added} for 鳥取県." in "".join(both.notes)
+
+
 def test_the_new_year_and_golden_week_have_no_working_days():
     assert list(working_days("2025-12-25", "2026-01-05")) == ["2025-12-26", "2026-01-05"]
     assert list(working_days("2026-05-01", "2026-05-07")) == ["2026-05-07"]

@@ -1,7 +1,7 @@
 """How old each source's data is, and what is missing from it. Imports keep this up to date."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import MappingProxyType
@@ -22,6 +22,7 @@ class SourceDates(NamedTuple):
     since: str = ""  # the day from which its changes are known, if that is known
     has_history: bool = False
     prefectures: Mapping[str, Sequence[str]] = MappingProxyType({})  # by the day that they reach
+    starts: Mapping[str, Sequence[str]] = MappingProxyType({})  # the same, by their own `since`
 
     @property
     def date(self) -> str:
@@ -32,12 +33,29 @@ class SourceDates(NamedTuple):
         """One prefecture's new file does not make the others current."""
         return min(self.prefectures, default=self.date)
 
+    @property
+    def latest_start(self) -> str:
+        """A prefecture that was added later has no record of the time before."""
+        return max(self.starts, default=self.since)
+
+    def describe_starts(self) -> str:
+        known = {day: its for day, its in self.starts.items() if day}
+        return _list_days(known) if len(self.starts) > 1 else self.latest_start
+
+    def narrowed(self, prefectures: Collection[str]) -> "SourceDates":
+        """With only these prefectures' dates, if it has any."""
+
+        def keep(by_day: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+            kept = {day: [p for p in its if p in prefectures] for day, its in by_day.items()}
+            return {day: its for day, its in kept.items() if its}
+
+        if not (reached := keep(self.prefectures)):
+            return self
+        return self._replace(as_of=max(reached), prefectures=reached, starts=keep(self.starts))
+
     def __str__(self) -> str:
         if len(self.prefectures) > 1:
-            return joined(
-                Message("{day} for {prefectures}", day=day, prefectures=_list_prefectures(its))
-                for day, its in self.prefectures.items()
-            )
+            return _list_days(self.prefectures)
         if self.as_of:
             return self.oldest
         return (
@@ -160,6 +178,13 @@ class Freshness(NamedTuple):
                 )
             )
         return notes
+
+
+def _list_days(prefectures_by_day: Mapping[str, Sequence[str]]) -> str:
+    return joined(
+        Message("{day} for {prefectures}", day=day, prefectures=_list_prefectures(its))
+        for day, its in prefectures_by_day.items()
+    )
 
 
 def _list_prefectures(prefectures: Sequence[str]) -> str:

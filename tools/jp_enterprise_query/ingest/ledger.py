@@ -128,16 +128,20 @@ def _dates(editions: list[Edition]) -> SourceDates | None:
     latest, imported = max(each.as_of for each in finished), finished[-1].imported
     if not source_named(finished[0].source).has_history:
         return SourceDates(finished[-1].as_of and latest, imported, finished[0].imported)
-    places = defaultdict(list)
+    ends, starts = defaultdict(list), defaultdict(list)
     for place, date in _full_dates(finished).items():
-        days = (day for each in _differences(finished, place) for day in each.days)
-        places[max([date, *days])].append(place)
-    # An entry made from an old index has no file, nor a known first day.
-    since = min(
-        min(each.days, default="") if each.is_difference else each.as_of for each in finished
-    )
-    since = since if finished[0].file else ""
-    return SourceDates(latest, imported, since, True, dict(sorted(places.items())))
+        differences = list(_differences(finished, place))
+        full = [each for each in finished if not each.is_difference and place in each.prefectures]
+        ends[max([date, *(day for each in differences for day in each.days)])].append(place)
+        starts[_first_day(full + differences)].append(place)
+    by_end, by_start = dict(sorted(ends.items())), dict(sorted(starts.items()))
+    return SourceDates(latest, imported, _first_day(finished), True, by_end, by_start)
+
+
+def _first_day(editions: Sequence[Edition]) -> str:
+    if not all(each.file for each in editions):  # an entry made from an old index does not know
+        return ""
+    return min(min(e.days, default="") if e.is_difference else e.as_of for e in editions)
 
 
 def _full_dates(finished: Sequence[Edition]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from jp_enterprise_query.corpus.changes import KIND_LABELS, KINDS, Change, Chang
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields import dates as days
 from jp_enterprise_query.corpus.fields.places import Area
-from jp_enterprise_query.corpus.freshness import Freshness, SourceDates
+from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search import advice
@@ -67,7 +67,8 @@ def changes(
         if view.advice and history.rows and not rows:
             with suppress(BadRequest):  # without --since, a filter may have too much to read
                 notes += advice.on_nothing(index, filters, tests)
-        freshness = _narrowed(freshness, _named_prefectures(index, filters))
+        named = _named_prefectures(index, filters)
+    dates = {source: its.narrowed(named) for source, its in freshness.sources.items()}
     notes += on_estimates
     if kinds:
         applied["kind"] = list(kinds)
@@ -78,7 +79,7 @@ def changes(
             if counts[kind]
         )
         notes.append(Message("The changes are {each}.", each=each))
-    applied["covers"], on_coverage = _coverage(freshness, first_day)
+    applied["covers"], on_coverage = _coverage(freshness._replace(sources=dates), first_day)
     hits = tuple(_hit(change, companies) for change in shown)
     return Page(
         total=len(rows) if view.group_by and not by_change else counts.total(),
@@ -130,36 +131,25 @@ def _named_prefectures(index: Index, filters: Filters) -> set[str]:
     return set.intersection(*named) if named else set()
 
 
-def _narrowed(freshness: Freshness, prefectures: set[str]) -> Freshness:
-    """With only these prefectures' dates, for each source that dates any of them."""
-
-    def narrow(dates: SourceDates) -> SourceDates:
-        by_day = {
-            day: named
-            for day, reached in dates.prefectures.items()
-            if (named := [prefecture for prefecture in reached if prefecture in prefectures])
-        }
-        return dates._replace(as_of=max(by_day), prefectures=by_day) if by_day else dates
-
-    return freshness._replace(sources={n: narrow(dates) for n, dates in freshness.sources.items()})
-
-
 def _coverage(freshness: Freshness, first_day: str) -> tuple[dict[str, str], list[str]]:
     """The period in which changes could be seen, and notes on how the request exceeds it."""
     sources = freshness.leading
     if any(dates.has_history for dates in sources):
-        start, end = min(each.since for each in sources), freshness.data_date or ""
+        start, end = min(each.latest_start for each in sources), freshness.data_date or ""
+        starts = joined((each.describe_starts() for each in sources), SEMICOLON)
         ends = joined(map(str, sources), SEMICOLON)
         before = Message("Of the time before that, only each company's latest change may be known.")
     else:  # a list's changes are dated by its imports
         sources = list(freshness.sources.values())
-        start = min((dates.since for dates in sources), default="")
+        starts = start = min((dates.since for dates in sources), default="")
         ends = end = max((dates.imported for dates in sources), default="")
         before = Message("Nothing earlier is known.")
     notes: list[str] = []
     if start and first_day < start:
         notes.append(
-            Message("The record of changes starts on {start}. {before}", start=start, before=before)
+            Message(
+                "The record of changes starts on {start}. {before}", start=starts, before=before
+            )
         )
     if end:
         is_past = first_day > max(dates.date for dates in sources) and first_day > end
