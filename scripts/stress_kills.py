@@ -9,6 +9,7 @@ It needs the extra [dev], and works in a temporary folder.
 """
 
 import argparse
+import difflib
 import json
 import multiprocessing
 import os
@@ -22,6 +23,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, nullcontext
 from datetime import date, timedelta
 from pathlib import Path
+from pprint import pformat
 from typing import Any
 
 sys.path.append(str(Path(__file__).parent.parent))
@@ -162,7 +164,9 @@ def stress(calm: Any, rough: Any, commands: Commands, kills: int, chance: random
             corpus.build()  # takes in the edit
         expected, found = state_of(calm), state_of(rough)
         if wrong := [key for key in expected if found[key] != expected[key]]:
-            raise SystemExit(f"After {command}, these differ: {', '.join(wrong)}")
+            one, other = (pformat([state[key] for key in wrong]) for state in (expected, found))
+            lines = difflib.unified_diff(one.splitlines(), other.splitlines(), lineterm="")
+            raise SystemExit("\n".join([f"After {command}, these differ: {wrong}", *lines]))
     return ", ".join(f"{name} {count}" for name, count in killed.most_common())
 
 
