@@ -13,7 +13,7 @@ from jp_enterprise_query import Searcher
 from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.ingest.packing import pack, unpack_all
-from tests.ingest.support import STORES, Corpus
+from tests.ingest.support import STORES, Corpus, as_csv, filing
 from tests.support import BIN, ROOT, needs_posix, run, write_labelled
 
 OLD, NEW = list(range(1, 6)), list(range(1, 21))
@@ -131,6 +131,18 @@ def test_an_interrupted_conversion_loses_nothing_and_goes_on_or_back(tmp_path, s
     assert len([*corpus.folder.companies.rglob("*.md")]) == (len(OLD) if finish == "unpack" else 0)
     assert finish == "unpack" or not list(corpus.root.glob("*.tmp"))
     assert_finished(corpus)
+
+
+@pytest.mark.parametrize("file", ["/changes/", "withdrawn.tsv"])
+def test_a_withdrawal_is_reported_though_its_first_import_was_killed(tmp_path, file):
+    corpus = Corpus(tmp_path)
+    corpus.register(filing(1, "2026-01-05"), filing(2, "2026-01-05"))
+    difference = corpus.inputs / "diff_20260106.csv"
+    difference.write_text(as_csv([filing(1, "2026-01-06", "99")]), "utf-8")
+    interrupt("killed", ("open", file, 1), "import", difference, "--data", corpus.root)
+    corpus.load(difference)
+    assert corpus.serials() == [2]
+    assert "withdrawn" in {change.kind for change in corpus.logged()}
 
 
 def test_a_build_tidies_up_after_a_killed_import(corpus):

@@ -109,8 +109,9 @@ class Converter:
             if record.unread:
                 outcome.unread.update(record.unread)
         changed = {number: each for number, each in companies.items() if each.has_changed()}
-        # The log goes first: after a crash the files would no longer show what has changed.
+        # The log goes first: after a crash, what is already saved would not count as news again.
         self._log.append([*log_only, *(c for company in changed.values() for c in company.changes)])
+        self._withdrawals.save()
         for number, company in companies.items():
             try:
                 company.saved = self._save(number, company, number in changed, outcome)
