@@ -133,16 +133,17 @@ def state_of(corpus: Any) -> dict[str, object]:
     with Searcher(corpus.folder) as searcher:
         every = Filters(include_closed=True), View(sort="corporate_number", limit=None)
         changes = searcher.changes("2000", *every[:1], View(limit=None)).hits
-        return {
+        state = {
             "documents": corpus.contents(),
             "files set aside": set(corpus.set_aside()),
             "logged changes": sorted(map(str, without_repeats(corpus.logged()))),
             "reported changes": sorted(str(hit.details) for hit in changes),
             "indexed companies": [dict(each.values) for each in searcher.search(*every).companies],
             "gaps": searcher.freshness.gaps,
-            "problems": corpus.problems(),
             "litter": [p.name for p in corpus.root.rglob("*") if "draft" in p.name],
         }
+    corpus.build()  # takes in the edit; any sooner, it would finish what a command had left undone
+    return state | {"problems": corpus.problems()}
 
 
 def stress(calm: Any, rough: Any, commands: Commands, kills: int, chance: random.Random) -> str:
@@ -160,8 +161,6 @@ def stress(calm: Any, rough: Any, commands: Commands, kills: int, chance: random
                 break
             killed[name] += 1
         run(command, rough.root)
-        for corpus in (calm, rough):
-            corpus.build()  # takes in the edit
         expected, found = state_of(calm), state_of(rough)
         if wrong := [key for key in expected if found[key] != expected[key]]:
             one, other = (pformat([state[key] for key in wrong]) for state in (expected, found))
