@@ -11,6 +11,7 @@ from jp_enterprise_query.japanese.working_days import working_days
 from tests.agent.support import enter_project, write
 from tests.cli import mirror as site
 from tests.cli.mirror import Mirror, zipped
+from tests.cli.test_faults import interrupt
 from tests.ingest.official import HEADERS, invoice, table
 from tests.ingest.support import OSAKA, TOKYO, TOTTORI, Corpus, filing, numbered
 from tests.support import number, run
@@ -157,6 +158,17 @@ def test_what_has_arrived_is_loaded_and_the_next_run_fetches_the_rest(mirror, co
     fetch()
     assert [corpus[n]["invoice"] for n in corpus.serials()] == [True, False, False]
     assert mirror.downloads.count("鳥取県") == 1 and not any(n[0] == "." for n in raw(corpus))
+
+
+@pytest.mark.parametrize("stage", [("os.rename", "freshness.json", 4), ("open", "db.draft", 1)])
+def test_a_fetch_that_was_killed_after_its_last_row_is_finished_by_the_next(mirror, corpus, stage):
+    fetch("register", "--prefecture", "鳥取")
+    mirror.differences |= difference(DAYS[3], 12)
+    interrupt("killed", stage, "fetch", "register", "--wait", "0")
+    assert 12 not in corpus.serials()
+    assert "not yet indexed" in fetch("register").stderr
+    assert 12 in corpus.serials() and corpus.problems() == []
+    assert "missing" not in run("company", "status").stdout
 
 
 def test_a_fetch_of_the_country_that_was_cut_short_goes_on_with_the_country(mirror, corpus):

@@ -37,6 +37,9 @@ class Ledger:
     def enter(self, edition: Edition) -> None:
         append_text(self._path, json.dumps(asdict(edition), ensure_ascii=False) + "\n")
         self.editions.append(replace(edition))
+        self.save_freshness()
+
+    def save_freshness(self) -> None:
         self.freshness().save(self._state)
 
     @property
@@ -53,7 +56,7 @@ class Ledger:
 
     def choose_limit(self, prefectures: Iterable[str]) -> None:
         write_text(self._state / _LIMIT, "".join(f"{name}\n" for name in prefectures))
-        self.freshness().save(self._state)
+        self.save_freshness()
 
     def limit_for(self, edition: Edition) -> list[str]:
         """The limit applies to the national files of official sources, not to a user's own list."""
@@ -91,8 +94,11 @@ class Ledger:
 def open_ledger(folder: DataFolder) -> Ledger:
     """In a folder that has none yet, what the index holds counts as complete to its date."""
     ledger = Ledger(folder.state)
+    if ledger.editions:
+        ledger.save_freshness()  # the last writer may have been killed before it did
+        return ledger
     with suppress(NoIndex), Index(folder.db) as index, index.reading():
-        for source, date in index.sources.items() if not ledger.editions else ():
+        for source, date in index.sources.items():
             if source_named(source).has_history and date:
                 places = list(index.keys("prefecture"))
                 ledger.enter(Edition(source, "", date, prefectures=places, is_finished=True))

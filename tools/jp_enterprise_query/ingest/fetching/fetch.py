@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index import ownership
+from jp_enterprise_query.index import build, ownership
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress
 from jp_enterprise_query.ingest.fetching import downloads, sites
@@ -58,6 +58,9 @@ def fetch(
             downloads.clear_unfinished(folder)
             for result in results:
                 _Fetch(Visit(client, folder, bool(named)), result, progress, announce).run()
+            if folder.unindexed.exists():  # a run was killed, and left nothing more to download
+                build.build(folder, progress=progress)
+                announce(Message("Indexed what an earlier run had loaded but not yet indexed."))
     except Timeout:
         raise CompanyError("Another fetch is running on {folder}.", folder=folder.root) from None
     return results
