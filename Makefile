@@ -12,7 +12,7 @@ demo: .venv/.installed
 	@echo "The sample's companies are fictional. Try your own: $(BIN)/company-grep --demo 物流"
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 # The real Claude Code client against a scripted model, in a network that has only loopback.
 # Linux only. It needs npm, git, unshare, ip, bubblewrap and socat.

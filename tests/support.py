@@ -1,15 +1,20 @@
 """Running the real commands, and writing small raw files for them."""
 
+import io
 import json
 import os
 import re
 import subprocess
 import sys
 import sysconfig
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
+from functools import cache
+from importlib.metadata import distribution
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+import typer
 from hypothesis import reject
 
 from jp_enterprise_query.japanese.identifiers import check_digit
@@ -17,7 +22,10 @@ from jp_enterprise_query.japanese.identifiers import check_digit
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "data/sample/enterprises_all.md"
 BIN = Path(sysconfig.get_path("scripts"))
+SCRIPTS = distribution("jp-enterprise-query").entry_points
 ON_WINDOWS = sys.platform == "win32"
+
+_command_of = cache(typer.main.get_command)  # most of the time of a short command
 
 
 def needs_posix(what):
@@ -41,8 +49,32 @@ def home_at(folder):
     return {"HOME": folder, "USERPROFILE": folder, "WIN_PD_OVERRIDE_LOCAL_APPDATA": data}
 
 
-def run(command, *arguments, code=0, env=None, **options):
-    """Run a console script or `python`, and check its exit code unless `code` is None."""
+def run(command, *arguments, code=0, env=None, cwd=None, input=""):
+    """Call a console script in this process, and check its exit code unless `code` is None."""
+    argv = [command, *map(str, arguments)]
+    streams = {
+        name: io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="\n")
+        for name, text in (("stdin", input), ("stdout", ""), ("stderr", ""))
+    }
+    with (
+        patch.dict(os.environ, {key: str(value) for key, value in (env or {}).items()}),
+        patch.multiple(sys, argv=list(argv), **streams),
+        patch("typer.main.get_command", _command_of),
+        patch("gc.freeze"),  # a command's last step, which here would keep all its garbage
+        chdir(cwd or "."),
+    ):
+        try:
+            returned = SCRIPTS[command].load()() or 0
+        except SystemExit as stopped:
+            returned = stopped.code or 0
+    done = subprocess.CompletedProcess(
+        argv, returned, _written(streams["stdout"]), _written(streams["stderr"])
+    )
+    return _checked(done, code)
+
+
+def spawn(command, *arguments, code=0, env=None, **options):
+    """`run` in a process of its own, for what only a process shows. It also runs `python`."""
     if command == "python":
         env = {"PYTHONIOENCODING": "utf-8", **(env or {})}
     done = subprocess.run(
@@ -52,13 +84,22 @@ def run(command, *arguments, code=0, env=None, **options):
         env={**os.environ, **{key: str(value) for key, value in (env or {}).items()}},
         **options,
     )
+    return _checked(done, code)
+
+
+def _written(stream):
+    stream.flush()
+    return stream.buffer.getvalue().decode().replace("\r\n", "\n")
+
+
+def _checked(done, code):
     assert "Traceback" not in done.stderr, done.stderr
     assert code in (None, done.returncode), done.stderr + done.stdout
     return done
 
 
-def run_json(command, *arguments, **options):
-    return json.loads(run(command, *arguments, "--output", "json", **options).stdout)
+def run_json(command, *arguments, by=run, **options):
+    return json.loads(by(command, *arguments, "--output", "json", **options).stdout)
 
 
 def on_terminal(columns, command, *arguments):

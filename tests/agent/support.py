@@ -6,11 +6,13 @@ from pathlib import Path
 
 from jp_enterprise_query.agent import installation
 from jp_enterprise_query.agent.folders import personal_folder, workspaces
-from tests.support import run
+from tests.support import SCRIPTS, run, spawn
 
 
 def call(program, *arguments, code=0, stdin="", cwd=None, **variables):
-    return run(program, *arguments, code=code, input=stdin, cwd=cwd, env=variables)
+    """A path, such as a skill's launcher, is started as a process."""
+    start = run if program in SCRIPTS.names else spawn
+    return start(program, *arguments, code=code, input=stdin, cwd=cwd, env=variables)
 
 
 def company(*arguments, **options):

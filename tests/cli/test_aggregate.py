@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests.customers import NUMBERS, small_register
-from tests.support import ROOT, needs_posix, number, run, run_json
+from tests.support import ROOT, needs_posix, number, run, run_json, spawn
 
 SCRIPT = ROOT / "scripts/aggregate_results.sh"
 
@@ -21,7 +21,7 @@ def data(tmp_path_factory):
 def test_lists_are_merged_by_corporate_number(data, operation, keys):
     Path("a.txt").write_text(f"{NUMBERS['aoba']}\n{NUMBERS['first']}\n")
     Path("b.csv").write_text(f"corporate_number\n{NUMBERS['first']}\n{NUMBERS['web']}\n")
-    page = run_json(SCRIPT, operation, "a.txt", "b.csv", "--data", data)
+    page = run_json(SCRIPT, operation, "a.txt", "b.csv", "--data", data, by=spawn)
     found = {company["corporate_number"] for company in page["companies"]}
     assert found == {NUMBERS[key] for key in keys.split()}
 
@@ -29,6 +29,6 @@ def test_lists_are_merged_by_corporate_number(data, operation, keys):
 def test_a_single_page_and_unknown_numbers_are_reported(data):
     run("company-search", "--limit", 2, "--out", "page.json", "--data", data)
     flags = ("--output", "csv", "--data", data)
-    done = run(SCRIPT, "union", "page.json", "-", *flags, input=number(999))
+    done = spawn(SCRIPT, "union", "page.json", "-", *flags, input=number(999))
     assert "page.json is only one page" in done.stderr
     assert "The index lacks 1 company of the list." in done.stderr

@@ -14,7 +14,7 @@ from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.ingest.packing import pack, unpack_all
 from tests.ingest.support import STORES, Corpus, as_csv, filing
-from tests.support import BIN, ROOT, needs_posix, run, write_labelled
+from tests.support import BIN, ROOT, needs_posix, run, spawn, write_labelled
 
 OLD, NEW = list(range(1, 6)), list(range(1, 21))
 
@@ -181,7 +181,7 @@ def test_a_full_disk_is_explained_and_costs_nothing(corpus, room, command):
 
     write_update(corpus, padding=3000)
     rebuilding = "build", "--rebuild", "--data", corpus.root
-    done = run(
+    done = spawn(
         "company",
         *(importing(corpus) if command == "import" else rebuilding),
         code=1,
@@ -234,5 +234,5 @@ def test_a_read_only_folder_can_be_searched_but_not_written(corpus):
 
 
 def test_killed_writers_end_as_undisturbed_ones_and_no_search_fails():
-    done = run("python", ROOT / "scripts/stress_kills.py", "--kills=8", "--searchers=2")
+    done = spawn("python", ROOT / "scripts/stress_kills.py", "--kills=8", "--searchers=2")
     assert "8 kills" in done.stdout and " 0 failed" in done.stdout

@@ -4,6 +4,7 @@ import pytest
 
 from jp_enterprise_query.search.searcher import Searcher
 from tests.agent.support import call, company, personal, read, search, write
+from tests.support import spawn
 
 HANDWRITTEN = """\
 # My shortlists
@@ -57,7 +58,7 @@ def test_handwritten_comments_survive_our_writes(numbers):
 def test_concurrent_writers_lose_no_favorite(numbers):
     path = write(personal("favorites.yaml"), "# nothing but a comment\n")
     with ThreadPoolExecutor(6) as pool:
-        list(pool.map(lambda number: company("favorites", "add", number), numbers))
+        list(pool.map(lambda number: spawn("company", "favorites", "add", number), numbers))
     assert found("--ids", "favorites") == set(numbers)
     assert read(path).startswith("# nothing but a comment\n")
 

@@ -17,7 +17,7 @@ from tests.agent.support import (
     working,
     write,
 )
-from tests.support import ON_WINDOWS, needs_posix
+from tests.support import ON_WINDOWS, needs_posix, spawn
 
 
 @pytest.fixture(autouse=True)
@@ -64,7 +64,7 @@ def test_a_broken_file_is_an_error_and_not_an_absence_of_limits(config):
 def test_twenty_parallel_callers_get_exactly_ten_answers_and_an_intact_log(config):
     write(config / "guards.yaml", "rate_limit: 10/hour")  # a minute may pass on a busy machine
     with ThreadPoolExecutor(20) as pool:
-        done = list(pool.map(lambda _: call("company-search", "--count", code=None), range(20)))
+        done = list(pool.map(lambda _: spawn("company-search", "--count", code=None), range(20)))
     assert sorted(each.returncode for each in done) == [0] * 10 + [4] * 10
     assert (
         sum(bool(re.search(r"rate_limit.*Retry in \d+ s", each.stderr, re.S)) for each in done)

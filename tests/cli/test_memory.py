@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.agent.support import company, enter_project, personal, read, write
+from tests.support import spawn
 
 CLAUDE = Path(".claude/rules/jp-enterprise-query.md")
 CURSOR = Path(".cursor/rules/jp-enterprise-query.mdc")
@@ -73,7 +74,7 @@ def test_a_broken_note_is_named_and_skipped():
 
 def test_concurrent_writers_lose_no_note():
     with ThreadPoolExecutor(6) as pool:
-        list(pool.map(lambda n: company("memory", "add", f"note\n{n}"), range(6)))
+        list(pool.map(lambda n: spawn("company", "memory", "add", f"note\n{n}"), range(6)))
     assert sorted(line[-1] for line in read(personal("notes.md")).splitlines()) == list("012345")
 
 

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from jp_enterprise_query.corpus.fields import TYPES
-from tests.support import ROOT, home_at, number, run, run_json
+from tests.support import ROOT, home_at, number, run, run_json, spawn
 
 ONE_OF_A_KIND = {"key", "name", "body", "prefecture", "city", "address"}
 ONE_OF_A_KIND |= {"main_industry", "jsic", "sector", "founding"}
@@ -42,6 +42,7 @@ NAMES = {kind: {"count": "order", "text": "group"}.get(kind, f"my_{kind}") for k
 
 @pytest.fixture(scope="module")
 def env(tmp_path_factory):
+    """A copy of the product writes the index, which carries its schema to any other."""
     copy = tmp_path_factory.mktemp("product")
     shutil.copytree(ROOT / "tools", copy / "tools")
     (copy / "data").mkdir()
@@ -55,7 +56,7 @@ def env(tmp_path_factory):
     rows.append([number(2), "見本"])
     (copy / "list.tsv").write_text("".join("\t".join(row) + "\n" for row in rows), "utf-8")
     env = {"PYTHONPATH": copy / "tools", "COMPANY_DATA": copy / "loaded", **home_at(copy)}
-    assert run_json("company", "import", copy / "list.tsv", env=env)["unread"] == {}
+    assert run_json("company", "import", copy / "list.tsv", env=env, by=spawn)["unread"] == {}
     return env
 
 
@@ -79,7 +80,7 @@ def test_the_field_is_filtered_sorted_and_grouped(env, kind):
 
 
 def test_the_fields_are_exported_and_survive_their_files(env, home):
-    run("company", "verify", env=env)
+    spawn("company", "verify", env=env)
     run("company-search", "--id", number(1), "--out", "list.xlsx", env=env)
     exported = dict(zip(*openpyxl.load_workbook("list.xlsx").worksheets[0].values, strict=True))
     for kind, (_, (_, value), _) in CASES.items():

@@ -7,7 +7,7 @@ import pytest
 from jp_enterprise_query.agent.folders import workspaces
 from jp_enterprise_query.agent.session import Session
 from tests.agent.support import company, personal, read, working, write
-from tests.support import ON_WINDOWS
+from tests.support import ON_WINDOWS, spawn
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +35,7 @@ def test_a_task_moves_between_active_and_watching_and_other_text_stays():
 
 def test_concurrent_writers_lose_no_task():
     with ThreadPoolExecutor(6) as pool:
-        list(pool.map(lambda n: company("session", "plan", f"task {n}"), range(6)))
+        list(pool.map(lambda n: spawn("company", "session", "plan", f"task {n}"), range(6)))
     assert read(working("plan.md")).count("| task ") == 6
 
 
@@ -57,7 +57,7 @@ def test_a_saved_plan_and_log_outlive_the_session():
 def test_ending_twice_at_once_gives_one_history_entry():
     record()
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda _: company("session", "end"), range(2)))
+        list(pool.map(lambda _: spawn("company", "session", "end"), range(2)))
     [entry] = read(personal("HISTORY.md")).splitlines()
     assert entry.startswith("[20")
     assert entry.endswith("Session s1: grep 1. `company-grep AI` → 7 companies")

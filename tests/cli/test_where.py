@@ -9,7 +9,7 @@ import pytest
 
 from tests.agent.support import write
 from tests.ingest.support import OSAKA, TOTTORI, as_csv, filing
-from tests.support import ROOT, home_at, number, run, run_json
+from tests.support import home_at, number, run, run_json
 
 EDINET = [
     ["ダウンロード実行日", "2026年01月06日現在", "件数", "3件"],
@@ -214,13 +214,3 @@ def test_capital_s_unit_is_not_revenue_s(home):
     [company] = run_json("company", "show", number(4))["companies"]
     assert (company["capital_yen"], company["revenue_yen"]) == (3_000_000, None)
     assert "売上高(千円)" in done.stdout
-
-
-def test_a_released_index_asks_for_a_build_only_for_what_is_new(home):
-    old = shutil.copytree(ROOT / "tests/release/answered/1.0.0/data", home / "old")
-    assert found("--where", "employees=7", "--not-location", "東京", "--data", old)[0] == [9]
-    for where, code in (("listed=yes", 3), ("担当=一課", 2)):
-        done = run("company-search", "--where", where, "--data", old, code=code)
-        assert "company build" in done.stderr
-    run("company", "build", "--data", old)
-    assert found("--where", "担当=一課", "--data", old)[0] == [1]

@@ -297,7 +297,7 @@ def test_the_published_headers_are_each_recognised(corpus, real_data):
 
 @pytest.mark.realdata
 def test_the_real_providers_of_tottori_get_services_and_phones(tmp_path, real_data):
-    corpus = Corpus(tmp_path)
+    corpus = Corpus(tmp_path, "packed")
     corpus.load(*real_data.glob("wam/*.zip"), real_data / "nta/31_tottori_all_20260731.csv")
     assert len(corpus.serials(where=["services=*", "phone=*"])) >= 60
     assert len(corpus.serials(industry="建設業")) > 1000

@@ -29,6 +29,11 @@ READ = {"name": "株式会社髙橋", "prefecture": "大阪府", "capital_yen": 
 READ |= {"employees": 35, "founded": "2015-04-01", "description": "甲\n乙"}
 
 
+@pytest.fixture
+def corpus(tmp_path):
+    return Corpus(tmp_path)  # the kind of store makes no difference here
+
+
 def assert_holds(company, values):
     assert {field: company[field] for field in values} == values
 

@@ -8,10 +8,15 @@ import pytest
 from jp_enterprise_query import Filters, Searcher
 from jp_enterprise_query.japanese.working_days import working_days
 from tests.cli.test_faults import interrupt
-from tests.ingest.support import OSAKA, TOKYO, TOTTORI, as_csv, filing, numbered
+from tests.ingest.support import OSAKA, TOKYO, TOTTORI, Corpus, as_csv, filing, numbered
 from tests.support import run, run_json
 
 FRIDAY, TUESDAY, WEDNESDAY, THURSDAY = "2026-01-09", "2026-01-13", "2026-01-14", "2026-01-15"
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return Corpus(tmp_path)  # the kind of store makes no difference here
 
 
 def full(corpus, day, *places):

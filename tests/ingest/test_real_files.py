@@ -3,14 +3,14 @@ import pytest
 from jp_enterprise_query import Filters, Searcher
 from jp_enterprise_query.corpus.changes import without_repeats
 from tests.ingest.support import STORES, filing
-from tests.support import ROOT, run
+from tests.support import ROOT, spawn
 
 # These take long, and the small tests hold the two stores alike.
 loose, packed = (pytest.mark.parametrize("corpus", [store], indirect=True) for store in STORES)
 
 
 def check_register(corpus, *files):
-    return run("python", ROOT / "scripts/check_register.py", corpus.root, *files, code=None)
+    return spawn("python", ROOT / "scripts/check_register.py", corpus.root, *files, code=None)
 
 
 def test_the_replay_notices_a_file_that_was_not_imported(corpus):

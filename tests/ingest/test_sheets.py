@@ -6,12 +6,17 @@ from pathlib import Path
 import pytest
 
 from jp_enterprise_query import BadRequest, Searcher
-from tests.ingest.support import as_csv
+from tests.ingest.support import Corpus, as_csv
 from tests.support import SAMPLE, number, run
 
 CASES = Path(__file__).with_name("cases")
 EXPECTED = list(csv.reader((CASES / "expected.tsv").read_text("utf-8").splitlines(), "excel-tab"))
 FIRST, SECOND = "9994942859575", "9996157461338"  # of the sample
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return Corpus(tmp_path)  # the kind of store makes no difference here
 
 
 def shown(corpus, *numbers):

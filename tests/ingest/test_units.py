@@ -3,8 +3,14 @@
 import openpyxl
 import pytest
 
+from tests.ingest.support import Corpus
 from tests.ingest.test_sheets import with_capital
 from tests.support import number
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return Corpus(tmp_path)  # the kind of store makes no difference here
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from tests.support import BIN, ROOT, needs_posix, run
+from tests.support import BIN, ROOT, needs_posix, run, spawn
 
 PAGES = [*ROOT.glob("README*.md"), *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -60,7 +60,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_reference_is_current_and_every_command_has_an_example():
-    printed = run("python", ROOT / "scripts/make_reference.py").stdout
+    printed = spawn("python", ROOT / "scripts/make_reference.py").stdout
     assert printed == (ROOT / "docs/reference.md").read_text("utf-8"), "run: make reference"
     for section in printed.partition("## Shared flags")[0].split("\n### ")[1:]:
         assert f"```text\n{section.splitlines()[0]}" in section

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import ON_WINDOWS, run
+from tests.support import ON_WINDOWS, run, spawn
 
 HEAVY = {
     *("yaml", "ruamel", "frontmatter", "rich", "numpy", "filelock", "asyncio"),
@@ -20,7 +20,7 @@ main()
 
 def imported_by(command, *arguments):
     run("company-search", "--demo", "--count")
-    names = run("python", "-c", LIST_IMPORTS.format(command), "--demo", *arguments).stderr.split()
+    names = spawn("python", "-c", LIST_IMPORTS.format(command), "--demo", *arguments).stderr.split()
     assert not [name for name in names if name.startswith("jp_enterprise_query.ingest")]
     return {name.partition(".")[0] for name in names}
 

@@ -80,6 +80,15 @@ def test_an_index_without_estimates_says_so_where_a_value_is_unknown(stored):
     assert "has no estimates" not in run(*search).stdout
 
 
+@pytest.mark.parametrize("stored", [STORED / "format-1"], indirect=True)
+def test_an_old_index_asks_for_a_build_only_for_what_is_new(stored):
+    search = ("company-search", "--no-personal", "--where")
+    for where, code in (("listed=yes", 3), ("memo=再訪", 2)):
+        assert "company build" in run(*search, where, code=code).stderr
+    run("company", "build")
+    assert run_json(*search, "memo=再訪")["total"] == 1
+
+
 @pytest.mark.parametrize("stored", [STORED / "format-2"], indirect=True)
 def test_the_pack_the_ledger_and_a_watch_s_own_columns_are_remembered(stored):
     assert [gap["days"] for gap in run_json("company", "status")["gaps"]] == [["2026-01-06"]]

@@ -7,13 +7,13 @@ import zipfile
 import pytest
 
 from jp_enterprise_query.files.locations import user_home
-from tests.support import ROOT, SAMPLE, run
+from tests.support import ROOT, SAMPLE, spawn
 
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel") / "置き場 with spaces"
-    run("python", "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=ROOT)
+    spawn("python", "-m", "hatchling", "build", "-t", "wheel", "-d", folder, cwd=ROOT)
     [wheel] = folder.glob("*.whl")
     zipfile.ZipFile(wheel).extractall(folder)
     return folder
@@ -24,7 +24,7 @@ def command(installed, module, *arguments):
         f"import jp_enterprise_query.cli.{module} as cli;"
         f"assert cli.__file__.startswith({str(installed)!r}); cli.main()"
     )
-    return run("python", "-c", code, *arguments, env={"PYTHONPATH": installed})
+    return spawn("python", "-c", code, *arguments, env={"PYTHONPATH": installed})
 
 
 def test_the_wheel_carries_every_table_and_the_whole_skill(installed):
