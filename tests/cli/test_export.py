@@ -63,8 +63,18 @@ def test_a_file_is_replaced_only_with_force(search):
     assert "--force" in search("--out", "list.csv", code=2).stderr
     assert Path("list.csv").read_text() == "mine"
     search("--out", "list.csv", "--force")
-    assert [path.name for path in Path().glob("list*")] == ["list.csv"]
     assert len(Path("list.csv").read_bytes().splitlines()) == 61
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "json"])
+def test_a_replaced_file_is_kept_unless_it_is_our_untouched_output(search, suffix):
+    file, again = Path(f"list.{suffix}"), ("--out", f"list.{suffix}", "--force")
+    for work, backup in ((b"mine", f"list.bak.{suffix}"), (b"more", f"list.2.bak.{suffix}")):
+        file.write_bytes(work)
+        assert backup in search(*again).stderr
+        search(*again)
+        assert Path(backup).read_bytes() == work
+    assert len([*Path().glob("list*")]) == 3
 
 
 def test_more_rows_than_a_sheet_holds_are_refused_before_any_is_written():

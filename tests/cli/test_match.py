@@ -60,7 +60,7 @@ def test_a_workbook_with_a_title_and_split_addresses_comes_back_as_one(data):
     book.save("list.xlsx")
     done = run("company", "match", "list.xlsx", "--out", "out.xlsx", "--data", data)
     assert "1 row matched a closed" in done.stderr and "1 row had an unusable" in done.stderr
-    header, *rows = openpyxl.load_workbook("out.xlsx").active.values
+    _, header, *rows = openpyxl.load_workbook("out.xlsx").active.values
     closed, damaged = (dict(zip(header, row, strict=True)) for row in rows)
     assert closed["承継先法人番号"] == NUMBERS["merged_again"]
     assert (damaged["法人番号"], damaged["法人番号_"]) == ("7.01E+12", NUMBERS["aoba_osaka"])
@@ -82,7 +82,7 @@ def test_a_list_with_no_name_column_says_which_flag_to_give(data, flags):
 
 def test_an_agent_gets_the_list_a_page_at_a_time(data, home, monkeypatch):
     enter_project(home, monkeypatch, data)
-    file = saved([["会社名", "メモ"], *(["㈱新芽", "長" * 30_000 if n else ""] for n in range(3))])
+    file = saved([["会社名", "住所"], *(["㈱新芽", "長" * 30_000 if n else ""] for n in range(3))])
     offset, pages = 0, 0
     while offset is not None:
         flags = ("--output", "json", "--offset", offset)

@@ -66,7 +66,8 @@ def test_each_tool_has_its_commands_flags_and_gives_its_answer(skill):
     with serving("--folder", ".") as server:
         for name, arguments, flags in same:
             words = [f"company-{name}"] if name in ("search", "grep") else ["company", name]
-            assert server.call(name, **arguments) == run(*words, *flags.split()).stdout
+            printed = run(*words, *flags.split(), env={"COMPANY_SESSION_ID": "s1"}).stdout
+            assert server.call(name, **arguments) == printed
         tools = {tool.name: tool.input_schema["properties"].keys() for tool in server.tools()}
 
     assert len(tools) == 7

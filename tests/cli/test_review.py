@@ -103,7 +103,8 @@ def test_an_edited_row_is_judged_anew_and_what_was_added_by_hand_stays(book, mat
         assert column("法人番号")[:2] == [AOBA, NUMBERS["web"]]
         assert (column("電話番号")[0], column("メモ")[0]) == ("03-0000-0000", "再訪")
     header = next(openpyxl.load_workbook("matched.xlsx").active.values)
-    assert header[-4:] == ("都道府県", "行番号", "重複元の行番号", "メモ")
+    assert header[-5:] == ("行番号", "重複元の行番号", "メモ", "都道府県", "照合に使った列")
+    assert column("都道府県")[:2] == ["東京都", "東京都"]
 
 
 def test_our_columns_may_be_moved_to_the_front(book, match):

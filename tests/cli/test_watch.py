@@ -212,3 +212,47 @@ def test_a_last_run_of_the_first_release_gets_the_changes_published_since(custom
     write(last, "stamp\n" + read(last).partition("\n")[2])
     os.utime(last, (0, time.mktime((2026, 1, 2, 0, 0, 0, 0, 0, -1))))
     assert changes() == customers
+
+
+def rename(serial):
+    rows = [{"corporate_number": number(serial), "name": f"株式会社改名{serial}"}]
+    import_files(DataFolder.at(Path.home() / "data"), [write_labelled(Path("raw.md"), rows)])
+
+
+def test_a_watch_on_favorites_follows_them():
+    load(TOKYO, TOKYO, TOKYO)
+    company("favorites", "add", number(1))
+    company("watch", "add", "mine", "--ids", "favorites", "--id", number(3))
+    company("favorites", "add", number(2))
+    company("favorites", "remove", number(1))
+    for serial in (1, 2, 3):
+        rename(serial)
+    assert {(what, n) for _, what, n in changes()} == {
+        ("entered", number(2)),
+        ("left", number(1)),
+        ("renamed", number(2)),
+        ("renamed", number(3)),
+    }
+    assert changes() == []
+
+
+def test_a_watch_follows_its_files_from_anywhere_and_outlives_them():
+    load(TOKYO, TOKYO, TOKYO)
+    Path("mine.csv").write_text(f"法人番号,担当\n{number(1)},一課\n", "utf-8")
+    Path("others.txt").write_text(number(3))
+    company("watch", "add", "mine", "--ids", "mine.csv")
+    company("watch", "add", "rest", "--exclude", "others.txt")
+    Path("mine.csv").write_text(f"法人番号,担当\n{number(1)},一課\n{number(2)},二課\n", "utf-8")
+    Path("others.txt").write_text(f"{number(2)}\n{number(3)}\n")
+    rename(2)
+    company("watch", "run", "--out", Path("news.csv").absolute(), cwd="/")
+    rows = list(csv.DictReader(Path("news.csv").read_text("utf-8-sig").splitlines()))
+    assert [(row["watch"], row["change"], row["担当"]) for row in rows] == [
+        ("mine", "entered", "二課"),
+        ("mine", "renamed", "二課"),
+        ("rest", "left", ""),
+    ]
+    Path("mine.csv").unlink()
+    rename(1)
+    done = company("watch", "run", "mine")
+    assert "改名1" in done.stdout and "mine.csv" in done.stderr

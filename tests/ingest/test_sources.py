@@ -10,7 +10,7 @@ from jp_enterprise_query.corpus.document import parse, render
 from jp_enterprise_query.ingest import sources
 from jp_enterprise_query.ingest.merge import create, merge
 from jp_enterprise_query.ingest.records import Edition, Input, Record
-from jp_enterprise_query.ingest.sources.own_list import OwnList
+from jp_enterprise_query.ingest.sources.own_list import read_file_name
 from jp_enterprise_query.ingest.sources.source import AUTHORITY, Source, trusted
 from tests.ingest.support import TOKYO, Corpus, filing
 from tests.support import ROOT, number, run, run_json
@@ -148,7 +148,7 @@ def test_a_real_rename_to_a_name_with_a_placeholder_is_one(corpus):
 )
 def test_a_list_is_named_by_its_file_without_dates_and_versions(file, source, date, corpus):
     corpus.labelled({}, name=file)
-    assert OwnList.of_file(file).name == source
+    assert "file:" + read_file_name(file)[0] == source
     with Searcher(corpus.folder) as searcher:
         assert searcher.freshness.sources[source].as_of == date
 

@@ -170,7 +170,7 @@ def test_a_bare_figure_in_a_header_s_unit_is_owned_up_to(searcher):
 
 
 def test_a_value_that_no_cell_has_is_named_even_under_negation(searcher):
-    assert "such as 001. Write a|b" in searcher.search(Filters(where="支店!=001、002")).notes[1]
+    assert "'001、002'" in searcher.search(Filters(where="支店!=001、002")).notes[1]
 
 
 def test_text_among_numbers_keeps_its_group_and_differs_from_each(tmp_path):

@@ -81,7 +81,7 @@ def test_only_sure_rows_of_a_customer_list_are_kept(read):
 def test_exclusion_drops_every_candidate(read):
     listed = read(CUSTOMERS, excluding=True)
     assert (set(listed.numbers), listed.unresolved) == ({NUMBERS["renamed"], AOBA, OSAKA}, 1)
-    assert "株式会社まぼろし" in listed.notes[1]
+    assert "まぼろし" not in "".join(listed.notes)
 
 
 def test_exclusion_follows_one_merger_after_another(read):
@@ -141,7 +141,7 @@ def test_every_list_on_a_sheet_is_read(read, text):
 
 def test_a_row_above_the_header_that_may_be_a_company_is_not_dropped_in_silence(read):
     listed = read(f",株式会社まぼろし\n会社名,住所\n㈱電網,{SHIBUYA}\n")
-    assert listed.notes == ("list has 1 unused row above its header, such as 株式会社まぼろし.",)
+    assert listed.notes == ("list has 1 unused row above its header.",)
 
 
 @pytest.mark.parametrize("flags", ["--output csv", "--output jsonl", "--output csv --fields all"])

@@ -29,7 +29,7 @@ class Favorite:
 
 def read_favorites(project: str | None = None) -> list[Favorite]:
     """The favorites of one project, which must exist, or of all."""
-    return _favorites_in(read_settings(_path()), project)
+    return _favorites_in(read_settings(favorites_file()), project)
 
 
 def _favorites_in(settings: Setting, project: str | None = None) -> list[Favorite]:
@@ -39,7 +39,7 @@ def _favorites_in(settings: Setting, project: str | None = None) -> list[Favorit
         known = joined(projects) or Message("none")
         raise BadRequest(
             "{path} has no project {project}. It has: {known}.",
-            path=_path(),
+            path=favorites_file(),
             project=project,
             known=known,
         )
@@ -60,7 +60,7 @@ def add_favorites(project: str, names: Mapping[str, str | None], notes: str | No
     with user_lock():
         if _append([Favorite(project, *each, notes) for each in names.items()], project):
             return
-        with editing(_path()) as document:
+        with editing(favorites_file()) as document:
             entries = child(child(child(document, "projects", {}), project, {}), "companies", [])
             places = {_number(entry): place for place, entry in enumerate(entries)}
             for number, name in names.items():
@@ -77,15 +77,15 @@ def _append(new: list[Favorite], project: str) -> bool:
     """The usual case, without the seconds that `editing` takes over thousands of favorites."""
     from jp_enterprise_query.agent.editing import with_items_added
 
-    settings = parse_settings(_path(), before := read_utf8(_path()))
+    settings = parse_settings(favorites_file(), before := read_utf8(favorites_file()))
     kept = _favorites_in(settings)
     entries = settings["projects"][project]["companies"].items()
     if not entries or {f.number for f in new} & {f.number for f in kept if f.project == project}:
         return False
     with suppress(BadRequest):
         after = with_items_added(before, entries[-1].line, [each.as_entry() for each in new])
-        if after and set(_favorites_in(parse_settings(_path(), after))) == {*kept, *new}:
-            write_text(_path(), after)
+        if after and set(_favorites_in(parse_settings(favorites_file(), after))) == {*kept, *new}:
+            write_text(favorites_file(), after)
             return True
     return False
 
@@ -101,7 +101,7 @@ def remove_favorites(project: str | None, numbers: Collection[str]) -> None:
                 "Not among the favorites: {missing}. See `company favorites list`.",
                 missing=joined(sorted(missing)),
             )
-        with editing(_path()) as document:
+        with editing(favorites_file()) as document:
             for label in {favorite.project for favorite in found}:
                 entries = child(document["projects"], label, {})["companies"]
                 for place in reversed(range(len(entries))):
@@ -109,7 +109,7 @@ def remove_favorites(project: str | None, numbers: Collection[str]) -> None:
                         del entries[place]
 
 
-def _path() -> Path:
+def favorites_file() -> Path:
     return personal_folder() / "favorites.yaml"
 
 

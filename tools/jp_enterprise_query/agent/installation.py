@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jp_enterprise_query.agent import claude_settings, folders, scope
-from jp_enterprise_query.agent.backups import back_up
 from jp_enterprise_query.agent.claude_settings import ClaudeSettings
 from jp_enterprise_query.agent.folders import MANIFEST
 from jp_enterprise_query.agent.governance import data_folder
@@ -27,6 +26,7 @@ from jp_enterprise_query.agent.skill_files import (
 )
 from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.files.atomic import append_text, write_text
+from jp_enterprise_query.files.backups import back_up
 from jp_enterprise_query.files.edited import read_utf8
 from jp_enterprise_query.files.locations import APP, DataFolder, default_data, relative_path
 

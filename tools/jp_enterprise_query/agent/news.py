@@ -52,7 +52,7 @@ class News:
     run: Run
     entered: Sequence[str]
     left: Sequence[str]
-    changes: Sequence[Change]  # of those that were in the last result
+    changes: Sequence[Change]  # of those that were in the last result, or are in its list
     companies: Mapping[str, Company]  # all of these, by number
     unjudged: Sequence[str]  # since their files are broken
 
@@ -78,7 +78,10 @@ def find_news(watch: Watch, searcher: Searcher, stamp: str, last: Run | None) ->
     before, now = set(last.numbers) - watch.blacklist(), set(run.numbers)
     unjudged = _broken(searcher, before - now)
     now.update(unjudged)
-    changes = without_repeats(_logged(ChangeLog(searcher.folder.state), last, run, before))
+    watched = before - set(watch.filters.exclude or ())
+    if (listed := watch.filters.ids) is not None:  # who has just joined the list counts at once
+        watched = (watched | now).intersection(listed)
+    changes = without_repeats(_logged(ChangeLog(searcher.folder.state), last, run, watched))
     companies = _companies(searcher, (before ^ now) | {c.corporate_number for c in changes})
     run = run._replace(numbers=sorted(now))
     return News(run, sorted(now - before), sorted(before - now), changes, companies, unjudged)

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jp_enterprise_query.agent import folders
-from jp_enterprise_query.agent.backups import back_up
 from jp_enterprise_query.agent.folders import MANIFEST
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.files.backups import back_up
 from jp_enterprise_query.files.edited import read_utf8
 
 # These must match the commands, so an upgrade replaces them. The rest is the user's to edit.

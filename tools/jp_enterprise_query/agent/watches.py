@@ -1,17 +1,20 @@
 """Saved searches.
 
 A watch is watches/NAME.json. NAME.last is its last run, NAME.agent an agent's, and NAME.cells has
-the user's own columns of its --ids list.
+the user's own columns of its --ids list. Those, and the numbers in its filters, are as they were
+when it was added, and stand in for a list that can no longer be read.
 """
 
 import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from jp_enterprise_query.agent.favorites import favorites_file
 from jp_enterprise_query.agent.folders import personal_folder, user_lock
 from jp_enterprise_query.agent.personal import load_personal
 from jp_enterprise_query.errors import BadRequest
@@ -38,6 +41,7 @@ class Watch:
     mode: Mode = "query"
     synonyms: str | None = None
     use_blacklist: bool = True
+    lists: Mapping[str, list[str]] = field(default_factory=dict)  # read at each run; by flag
 
     def to_json(self) -> dict[str, Any]:
         """All but its name, which is its file's."""
@@ -50,7 +54,9 @@ class Watch:
 
     def stamp(self) -> str:
         """All that the result depends on."""
-        files = [file_edition(Path(file)) for file in (self.db, self.synonyms) if file]
+        paths = [self.db, self.synonyms, *chain(*self.lists.values())]
+        paths += [str(favorites_file())] if self.lists else []
+        files = [file_edition(Path(file)) for file in paths if file]
         return hashlib.sha256(repr((self, files, sorted(self.blacklist()))).encode()).hexdigest()
 
 
@@ -122,6 +128,12 @@ def _existing(name: str) -> Path:
 
 def _check_types(saved: Mapping[str, Any]) -> None:
     for key, value in saved.items():
-        kind = bool if key in ("demo", "use_blacklist", "estimates") else str
-        if type(value) is not kind and not (value is None and key in ("query", "synonyms")):
+        if key == "lists":
+            is_sound = all(
+                type(its) is list and {*map(type, its)} <= {str} for its in value.values()
+            )
+        else:
+            kind = bool if key in ("demo", "use_blacklist", "estimates") else str
+            is_sound = type(value) is kind or (value is None and key in ("query", "synonyms"))
+        if not is_sound:
             raise ValueError(Message("{key} cannot be {value!r}", key=key, value=value))

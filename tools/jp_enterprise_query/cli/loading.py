@@ -4,7 +4,7 @@ import glob
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -24,6 +24,10 @@ Mappings = Annotated[
 Unit = Annotated[
     str | None, Option(metavar="UNIT", help="Of a bare 資本金: 円 (default), 千円, 万円 or 百万円.")
 ]
+Kind = Annotated[
+    Literal["facts", "accounts"] | None,
+    Option("--as", help="What your lists are, if their headers mislead.", show_default=False),
+]
 Validate = Annotated[bool, Option("--validate", help="Exit with 1 if any row is rejected.")]
 
 
@@ -34,6 +38,7 @@ def import_(
     mappings: Mappings = None,
     capital_unit: Unit = None,
     encoding: Encoding = None,
+    kind: Kind = None,
     validate: Validate = False,
     prune: Annotated[
         bool, Option("--prune", help="Count the companies that this source no longer lists.")
@@ -61,7 +66,7 @@ def import_(
     if yes and not prune:
         raise BadRequest("--yes confirms --prune. Add --prune, or drop --yes.")
     options = ImportOptions(
-        mappings or (), capital_unit, prune, yes, encoding=encoding, packed=packed
+        mappings or (), capital_unit, prune, yes, encoding=encoding, packed=packed, kind=kind
     )
     with showing_progress() as progress:
         summary, folder = ask(
@@ -82,6 +87,7 @@ def convert(
     mappings: Mappings = None,
     capital_unit: Unit = None,
     encoding: Encoding = None,
+    kind: Kind = None,
     validate: Validate = False,
     data: Folder = None,
 ) -> None:
@@ -100,7 +106,7 @@ def convert(
             "it first. For a report in JSON, run `company import --output json`.",
             output=output,
         )
-    options = ImportOptions(mappings or (), capital_unit, index=False, encoding=encoding)
+    options = ImportOptions(mappings or (), capital_unit, index=False, encoding=encoding, kind=kind)
     with showing_progress() as progress:
         request = Import(_matching([*(inputs or ()), *(files or ())]), options, progress, output)
         summary, folder = ask(request, Data(data or _parent(output)))

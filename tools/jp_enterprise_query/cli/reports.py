@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from jp_enterprise_query.cli.app import say, tell
 from jp_enterprise_query.cli.output import print_json
+from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.publishing import notes_on_waiting
-from jp_enterprise_query.wording import NOTE, Message, bilingual, counted, joined
+from jp_enterprise_query.wording import NOTE, Message, bilingual, counted, joined, some_of
 
 if TYPE_CHECKING:
     from jp_enterprise_query.corpus.store import Problem
@@ -22,6 +23,12 @@ _FATES = {
     "merged": bilingual("merged", Message("updated")),  # as a kind of change it is 合併
     "skipped": Message("skipped"),
     "rejected": Message("rejected"),
+}
+_KINDS = {
+    "facts": Message("Read as facts about companies (for your customers, add --as accounts): "),
+    "accounts": Message(
+        "Read as an account list, which changes no fact (for facts, add --as facts): "
+    ),
 }
 # The keys of `skipped_because` are released, so their clearer wording is kept here.
 _SKIPPED = {
@@ -89,6 +96,9 @@ def _import_lines(summary: "ImportSummary", folder: DataFolder) -> Iterator[str]
     (_, read), *parts = summary.counts().items()
     fates = (Message("{count:,} {what}", count=count, what=_FATES[name]) for name, count in parts)
     yield Message("Read {rows}: {fates}", rows=counted(read, "row"), fates=joined(fates))
+    for kind, what in _KINDS.items():
+        if files := [file for file, its in summary.taken_for.items() if its == kind]:
+            yield what + some_of(files, 3)
     for reason, count in summary.skipped_because.items():
         why = _SKIPPED.get(reason) or Message("Each is {reason}.", reason=reason)
         yield Message("Skipped {rows}. {why}", rows=counted(count, "row"), why=why)
@@ -115,14 +125,15 @@ def _import_lines(summary: "ImportSummary", folder: DataFolder) -> Iterator[str]
         )
         for each in summary.first_conflicts:
             kept, imported = str(each.kept)[:40], str(each.imported)[:40]
-            yield (
-                f"  {each.corporate_number} {each.field}: "
-                + Message(
-                    "kept {kept!r}, not {imported!r} ({reason})",
-                    kept=kept,
-                    imported=imported,
-                    reason=each.reason,
-                )
+            what = Message(
+                "kept {kept!r}, not {imported!r} ({reason})",
+                kept=kept,
+                imported=imported,
+                reason=each.reason,
+            )
+            is_private = each.field.startswith(EXTRA)  # a model may be reading this
+            yield f"  {each.corporate_number} {each.field}: " + (
+                each.reason if is_private else what
             )
     if summary.unlisted:
         yield Message(

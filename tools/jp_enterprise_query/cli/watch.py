@@ -18,7 +18,7 @@ from jp_enterprise_query.service.output.applied import describe
 from jp_enterprise_query.service.output.formats import found_line
 from jp_enterprise_query.service.output.settings import Output
 from jp_enterprise_query.service.searches import Reading
-from jp_enterprise_query.wording import ERROR, NOTE, Label, Message, counted
+from jp_enterprise_query.wording import ERROR, NOTE, Label, Message
 
 if TYPE_CHECKING:
     from jp_enterprise_query.agent.watches import Watch
@@ -130,8 +130,8 @@ def run(
         except CompanyError as error:  # one broken watch must not silence the others
             tell(ERROR + f"{name}: " + str(error))
             code = error.exit_code
-    if out and (rows := write_digest(reports, digest, command_line())):
-        tell(Message("Wrote {rows} to {file}", rows=counted(rows, "row"), file=out))
+    for line in write_digest(reports, digest, command_line()) if out else ():
+        tell(line)
     for report in reports:
         if not out:
             _print(report, output)

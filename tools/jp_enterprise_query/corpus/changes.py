@@ -3,14 +3,14 @@
 import json
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from json.encoder import encode_basestring
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from jp_enterprise_query.corpus.freshness import FORMAT_1_REGISTER
-from jp_enterprise_query.files.atomic import append_text
+from jp_enterprise_query.files.atomic import append_text, replacing
 from jp_enterprise_query.wording import labels
 
 KIND_LABELS = labels(
@@ -46,6 +46,16 @@ class ChangeLog:
             months[change.date[:7]].append(f"[{','.join(cells)}]")  # thrice json.dumps's speed
         for month, lines in months.items():
             append_text(self._folder / f"{month}.jsonl", "\n".join(lines) + "\n")
+
+    def retract(self, source: str, numbers: Collection[str]) -> None:
+        """Take out what a source logged of these companies."""
+        for month in self._sizes():
+            with self._open(month) as file:
+                lines = file.readlines()
+            kept = [line for line in lines if not _is_by(line, source, numbers)]
+            if len(kept) < len(lines):
+                with replacing(self._folder / f"{month}.jsonl") as temporary:
+                    temporary.write_bytes(b"".join(kept))
 
     def has(self, change: Change) -> bool:
         """Whether an earlier import recorded this."""
@@ -95,6 +105,11 @@ class ChangeLog:
         with self._open(month) as file:
             start = file.seek(max(0, size - _MARKED_BYTES))
             return [size, zlib.crc32(file.read(size - start))]
+
+
+def _is_by(line: bytes, source: str, numbers: Collection[str]) -> bool:
+    change = _parsed(line) if source.encode() in line else None
+    return bool(change and change.source == source and change.corporate_number in numbers)
 
 
 def _parsed(line: bytes) -> Change | None:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 Value = str | int | float | bool | tuple[str, ...]
 
 EXTRA = "extra."  # starts the key of a column that maps to no field
+BETWEEN_VALUES = "\uffff"  # of an own column, in the index. No text holds it.
+ACCOUNTS = "accounts:"  # starts the name of a source that is an account list
 
 
 class Estimate(NamedTuple):
@@ -45,5 +47,5 @@ class Company:
 
     @property
     def extra(self) -> dict[str, Value]:
-        """The input's columns that map to no field, by their own headers."""
+        """The input's columns that map to no field. Several rows may give one several values."""
         return {k.removeprefix(EXTRA): v for k, v in self.values.items() if EXTRA in k}

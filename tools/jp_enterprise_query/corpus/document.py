@@ -1,11 +1,11 @@
 """One company's Markdown file: its values, where they came from, and what a person changed."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
-from jp_enterprise_query.corpus.company import EXTRA, Company, Value
+from jp_enterprise_query.corpus.company import ACCOUNTS, EXTRA, Company, Value
 from jp_enterprise_query.corpus.fields.field import Reader
 from jp_enterprise_query.corpus.front_matter import (
     BrokenFile,
@@ -14,7 +14,14 @@ from jp_enterprise_query.corpus.front_matter import (
     write_entry,
     write_quoted_mapping,
 )
-from jp_enterprise_query.corpus.provenance import Origin, Provenance, checksum, checksums, slot_of
+from jp_enterprise_query.corpus.provenance import (
+    BLANK,
+    Origin,
+    Provenance,
+    checksum,
+    checksums,
+    slot_of,
+)
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.files.edited import NotText, decode
 from jp_enterprise_query.japanese.addresses import parse_address
@@ -49,6 +56,12 @@ class Document:
             self.values[key] = value
             self.provenance.record(slot_of(key), origin, checksum(value))
 
+    def set_blank(self, key: str, origin: Origin) -> None:
+        """Delete a value, and keep the date of that, so that no older edition brings it back."""
+        self.set(key, None, origin)
+        if origin.date:
+            self.provenance.record(slot_of(key), origin, BLANK)
+
     def set_tags(self, key: str, tags: Iterable[str], origin: Origin) -> None:
         """Replace one source's share of a field that several may add to."""
         shares, given = self.provenance.tags, frozenset(tags)
@@ -65,13 +78,17 @@ class Document:
         """Which import wrote this value, whether or not a person has changed it since."""
         return self.provenance.origins.get(slot_of(key))
 
+    def is_from_accounts(self, key: str) -> bool:
+        return (origin := self.origin(key)) is not None and origin.source.startswith(ACCOUNTS)
+
     def is_edited(self, key: str) -> bool:
         """Whether a person added, changed or deleted this value."""
-        now = None if (value := self.values.get(key)) is None else checksum(value)
-        return key in self.verbatim or now != self.provenance.checksums.get(slot_of(key))
+        written = self.provenance.checksums.get(slot_of(key), BLANK)
+        return key in self.verbatim or checksum(self.values.get(key, "")) != written
 
     def has_edits(self) -> bool:
-        deleted = len(self.provenance.origins) > len(self.values)
+        written = self.provenance.checksums.values()
+        deleted = sum(each != BLANK for each in written) > len(self.values)
         return bool(deleted or self.comments or self.verbatim) or any(
             map(self.is_edited, self.values)
         )
@@ -196,10 +213,19 @@ def _read_entry(document: Document, entry: Entry) -> bool:
         document.provenance.read_sources(written)
     elif key == "extra":
         extra = written or {}
-        if not isinstance(extra, dict) or not _are_texts(extra.values()):
+        if not isinstance(extra, dict) or not all(
+            _are_texts(its if isinstance(its, list) else [its]) for its in extra.values()
+        ):
             raise BrokenFile(entry.line, Message("extra holds only lines of `header: text`"))
-        document.values.update({EXTRA + header: text for header, text in extra.items() if text})
+        document.values.update(
+            {EXTRA + header: one_or_several(its) for header, its in extra.items() if its}
+        )
     return bool(read) or key in ("sources", "extra", "imported")
+
+
+def one_or_several(texts: str | Sequence[str]) -> Value:
+    """The value of an own column."""
+    return texts if isinstance(texts, str) else texts[0] if len(texts) == 1 else tuple(texts)
 
 
 def _read_imported(document: Document, entry: Entry) -> None:

@@ -31,8 +31,9 @@ _KEY = r"""(?:"[^"\n]*"|'[^'\n]*'|[^\s#:-][^:\n]*):"""
 _QUOTED = r'"(?>[^"\\\n]*(?:\\.[^"\\\n]*)*)"'
 # YAML would refuse @cosme and drop &Co, but whoever typed them meant the text.
 _BARE_TEXT = re.compile(rf"(?m)^({_KEY})[ \t]+(?!null$)([\w@&*!%`](?:(?!: )[^#\n])*)$(?!\n+[ \t])")
-_SIMPLE_ENTRY = re.compile(rf"(?m)^{_KEY}(?: +(?:{_QUOTED}|\[{_QUOTED}(?:, {_QUOTED})*\]))?$")
-_SIMPLE_ITEM = re.compile(rf"(?m)^  (?:-|{_QUOTED}:) {_QUOTED}$")
+_SIMPLE_VALUE = rf"(?:{_QUOTED}|\[{_QUOTED}(?:, {_QUOTED})*\])"
+_SIMPLE_ENTRY = re.compile(rf"(?m)^{_KEY}(?: +{_SIMPLE_VALUE})?$")
+_SIMPLE_ITEM = re.compile(rf"(?m)^  (?:-|{_QUOTED}:) {_SIMPLE_VALUE}$")
 _LONG_KEY = re.compile(rf"(?m)^  (?=[^\n]{{1000}})({_QUOTED}): ")  # YAML wants it after a ?
 
 
@@ -207,12 +208,16 @@ def write_entry(key: str, value: Value) -> str:
         is_plain = _PLAIN.fullmatch(value) and value.replace("\u3000", "").isprintable()
         return f"{key}: {value if is_plain else _quoted(value)}"
     if type(value) is tuple:
-        return f"{key}: [{', '.join(map(_quoted, value))}]"
+        return f"{key}: {_quoted_value(value)}"
     return f"{key}: {str(value).lower()}"
 
 
 def write_quoted_mapping(mapping: dict[str, Value]) -> list[str]:
-    return [f"  {_quoted(key)}: {_quoted(str(value))}" for key, value in mapping.items()]
+    return [f"  {_quoted(key)}: {_quoted_value(value)}" for key, value in mapping.items()]
+
+
+def _quoted_value(value: Value) -> str:
+    return f"[{', '.join(map(_quoted, value))}]" if type(value) is tuple else _quoted(str(value))
 
 
 def _quoted(text: str) -> str:

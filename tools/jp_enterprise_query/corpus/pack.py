@@ -73,12 +73,14 @@ class Pack:
         return Pack, (self.path,)  # each process has its own connection
 
     @staticmethod
-    def create(path: Path) -> None:
+    def create(path: Path, mode: int) -> None:
         """For the folder's one writer, who also clears what a killed one began."""
         for begun in path.parent.glob(f"{path.name}.*.tmp"):
             begun.unlink()
-        with _explaining(path), replacing(path) as new, closing(apsw.Connection(str(new))) as db:
-            db.execute(f"PRAGMA journal_mode = OFF; {_TABLES}").fetchall()
+        with _explaining(path), replacing(path) as new:
+            new.touch(mode)
+            with closing(apsw.Connection(str(new))) as db:
+                db.execute(f"PRAGMA journal_mode = OFF; {_TABLES}").fetchall()
 
     @cached_property
     def _db(self) -> apsw.Connection:

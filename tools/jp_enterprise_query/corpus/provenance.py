@@ -22,6 +22,7 @@ from jp_enterprise_query.corpus.company import EXTRA, Value
 from jp_enterprise_query.corpus.freshness import FORMAT_1_REGISTER
 
 EITHER = "|"  # joins the sources that a value may have come from, where format 1 did not say which
+BLANK = "000000"  # the checksum of no text: the source says that there is no value
 _IDENTITY = ("name", "legal_form", "address", "prefecture", "city", "closed", "successor", "hidden")
 
 _LINE = re.compile(r'([^\s"\\]+)(?: ([0-9-]+))?((?: [\w.]+(?:=[0-9a-f]{6}|(?:\+[0-9a-f]{6})+))*)')

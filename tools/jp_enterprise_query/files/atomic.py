@@ -12,6 +12,10 @@ _PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 1) if sys.platform == "win32" else ()
 
 
 def replace(source: Path | str, target: Path | str) -> None:
+    """A file that is replaced keeps its permissions."""
+    if sys.platform != "win32":
+        with suppress(FileNotFoundError):
+            os.chmod(source, os.stat(target).st_mode)
     _patiently(os.replace, source, target)
 
 
@@ -37,8 +41,11 @@ def flush(path: Path | str) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary path beside `path`, and rename that file over it if all goes well."""
+    path = path.resolve() if path.is_symlink() else path
     temporary = path.with_name(f"{path.name}.{os.getpid()}.tmp")
     try:
+        if path.exists():
+            temporary.touch(0o600)  # until it takes that file's permissions
         yield temporary
         flush(temporary)
         replace(temporary, path)
@@ -47,13 +54,9 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
-    """Replace a UTF-8 file. One that exists keeps its permissions, and a link stays a link."""
-    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as temporary:
         temporary.write_bytes(text.encode())
-        if path.exists():
-            temporary.chmod(path.stat().st_mode)
 
 
 def append_text(path: Path, text: str) -> None:

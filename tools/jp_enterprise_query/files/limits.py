@@ -21,5 +21,7 @@ NESTED_ARCHIVES = 2
 
 # A sheet is held in memory whole, as the rectangle from A1 to its last value.
 WORKBOOK_BYTES = 500 * MB  # unpacked
+EDITED_WORKBOOK_BYTES = 100 * MB  # likewise, of one that is given back; it takes ten times that
+MERGED_CELLS = 1_000_000  # of such a workbook
 SHEET_CELLS = 20_000_000
 SHEET_CHARACTERS = 200_000_000

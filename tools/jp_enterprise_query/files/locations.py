@@ -82,6 +82,19 @@ class DataFolder:
     def of(cls, folder: "DataFolder | Path | str") -> "DataFolder":
         return folder if isinstance(folder, DataFolder) else cls.at(folder)
 
+    def create(self) -> None:
+        """A new folder is its owner's alone. One that the user made stays as open as they chose."""
+        if self.root == _BUNDLE / "data":  # a checkout's, whose tables are for everyone
+            self.state.mkdir(0o700, exist_ok=True)
+            self.companies.mkdir(0o700, exist_ok=True)
+        self.root.mkdir(0o700, parents=True, exist_ok=True)
+        self.state.mkdir(exist_ok=True)
+
+    @property
+    def file_mode(self) -> int:
+        """The permissions of a new index or pack: it is open to those who may enter `state`."""
+        return self.state.stat().st_mode & 0o666
+
     @property
     def root(self) -> Path:
         return self.state.parent

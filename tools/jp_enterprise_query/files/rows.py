@@ -25,6 +25,8 @@ class Table:
     layout: Literal["cells", "labelled"]  # a labelled row has one cell, the whole line
     rows: Iterator[Row]
     progress: Callable[[], float]  # the share of the file read so far; 0 for a pipe
+    sheet: str = ""  # its name, if the file is a workbook
+    first_column: int = 1  # of that sheet, where the cells of each row start
 
 
 def shortened(text: str) -> str:

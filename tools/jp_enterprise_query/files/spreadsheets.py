@@ -30,7 +30,7 @@ _STYLES: tuple[dict[str, object], ...] = (  # of text, whole numbers and fractio
 )
 _MEASURED_ROWS = 200
 _NARROWEST, _WIDEST = 8, 60
-_FILTER_BUTTON = 3
+FILTER_BUTTON = 3
 _LINE_WIDTH = 100  # of wrapped text, leaving room for words that move to the next line
 _LINE_HEIGHT, _TALLEST = 19, 409  # in points
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -55,6 +55,18 @@ def without_protection(text: str) -> str:
 def _is_formula(text: str) -> bool:
     # Text that came with its own ' gets a second, so that reading it back can drop one.
     return text.lstrip("'").startswith(_FORMULA_STARTS) and not _HARMLESS.fullmatch(text)
+
+
+class ListPlace(NamedTuple):
+    """Where a list lies in a workbook. Rows and columns count from 1."""
+
+    file: Path
+    sheet: str
+    header: int | None
+    rows: Sequence[int]
+    first_column: int
+    their_sheets: Collection[str]
+    our_sheets: Collection[str]  # that an earlier run added
 
 
 class Worksheet(Protocol):
@@ -102,7 +114,7 @@ class Grid(NamedTuple):
         for column, title in enumerate(self.headings):
             widths = [width(row[column]) for row in first_rows if column < len(row)]
             is_empty = last > 0 and column not in filled and column not in self.always_shown
-            shown = column_width([width(title) + _FILTER_BUTTON, *widths])
+            shown = column_width([width(title) + FILTER_BUTTON, *widths])
             sheet.set_column(column, column, shown, None, {"hidden": is_empty})
         for column, choices in self.choices.items() if last else ():
             sheet.data_validation(1, column, last, column, {"validate": "list", "source": choices})
@@ -159,13 +171,16 @@ class Pairs(NamedTuple):
             write_text(sheet, number, 1, value, value_style)
 
 
-def write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+def fitting_a_cell(text: str) -> str:
     units = text.encode("utf-16-le", "replace")  # Excel counts 𠮷 as two characters
     if len(units) > 2 * EXCEL_CELL_CHARACTERS:
         kept = units[: 2 * (EXCEL_CELL_CHARACTERS - len(CUT_MARK))]
-        text = kept.decode("utf-16-le", "ignore") + CUT_MARK
-    else:
-        text = units.decode("utf-16-le")
+        return kept.decode("utf-16-le", "ignore") + CUT_MARK
+    return units.decode("utf-16-le")
+
+
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+    text = fitting_a_cell(text)
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would copy this into the file as markup; in pieces, it is escaped.
         sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], style)

@@ -55,7 +55,8 @@ def read_sheets(workbook: Workbook) -> Iterator[Table]:
         if sheet.start is not None:
             progress = workbook.progress or (lambda: done)
             its_rows = rows(sheet, position, formats_by_sheet.get(name, {}))
-            yield Table(f"{workbook.name}:{name}", "cells", its_rows, progress)
+            place = "" if workbook.progress else name, sheet.start[1] + 1
+            yield Table(f"{workbook.name}:{name}", "cells", its_rows, progress, *place)
 
 
 def _text(value: object) -> str:

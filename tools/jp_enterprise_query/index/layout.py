@@ -30,6 +30,7 @@ BOUNDED = -3  # the key of the rows whose estimate is only a bound
 GUESSES, AGREES, DISAGREES = "(guesses)", "agrees", "disagrees"  # with a stated sector
 CHANGES = "(changes)"  # starts the names of the layers of changes
 UNLAYERED = -4  # its key of the rows whose changes are in none
+FROM_ACCOUNTS = -5  # the key of the rows whose own column an account list gave
 BitmapKey = tuple[str, str | int]
 
 # In `texts`, before a row's description and after it. No UTF-8 text holds the byte FF.

@@ -12,7 +12,7 @@ from jp_enterprise_query.files.locations import DataFolder
 @contextmanager
 def sole_writer(folder: DataFolder) -> Iterator[None]:
     """The system lets go of the lock when its holder dies, so none is ever left stale."""
-    folder.state.mkdir(parents=True, exist_ok=True)
+    folder.create()
     lock = FileLock(folder.state / "lock", timeout=0, is_singleton=False)
     try:
         lock.acquire()

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 import apsw
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.company import EXTRA, Company, Estimate, Value
+from jp_enterprise_query.corpus.company import BETWEEN_VALUES, EXTRA, Company, Estimate, Value
 from jp_enterprise_query.corpus.fields.lookup import Cells
 from jp_enterprise_query.corpus.schema import Schema
 from jp_enterprise_query.errors import NoIndex
@@ -255,7 +255,11 @@ class Index:
             if description := descriptions.get(row):
                 values["description"] = description
             if extra:
-                values |= {EXTRA + header: text for header, text in json.loads(extra).items()}
+                for header, text in json.loads(extra).items():
+                    is_several = BETWEEN_VALUES in text
+                    values[EXTRA + header] = (
+                        tuple(text.split(BETWEEN_VALUES)) if is_several else text
+                    )
             companies.append(
                 self._estimating(values, guess, bounded) if guessed else Company(values)
             )

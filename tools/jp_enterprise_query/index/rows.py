@@ -14,7 +14,7 @@ from jp_enterprise_query.corpus.company import EXTRA, Estimate, Value
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.fields.field import Records
 from jp_enterprise_query.corpus.fields.industries import INDUSTRY
-from jp_enterprise_query.corpus.fields.own import OwnTexts
+from jp_enterprise_query.corpus.fields.own import OwnTexts, stored_text
 from jp_enterprise_query.corpus.file_names import usual_file
 from jp_enterprise_query.corpus.schema import Schema, load_schema
 from jp_enterprise_query.index import estimates, layout
@@ -80,6 +80,7 @@ def rows_of(stored: Sequence[StoredDocument], records: Sequence[Values]) -> Rows
     rows.bitmaps[layout.LIVE, layout.KNOWN] = BitMap(range(len(records)))
     rows.bitmaps.update(_of_fields(having, schema))
     rows.bitmaps.update(_lacking(stored, records, schema))
+    rows.bitmaps.update(_from_accounts(stored, having))
     estimated, bounded = estimates.estimated_values(records, guesses, schema)
     rows.bitmaps.update(_of_fields(estimated, schema, layout.ESTIMATED))
     rows.bitmaps.update(estimates.class_bitmaps(records, guesses))
@@ -108,7 +109,9 @@ def _other_columns(
 def _extra(values: Values) -> str | None:
     if not (headers := _headers_among(tuple(values))):
         return None
-    return json.dumps({header: values[key] for key, header in headers}, ensure_ascii=False)
+    return json.dumps(
+        {header: stored_text(values[key]) for key, header in headers}, ensure_ascii=False
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -127,6 +130,14 @@ def _lacking(
             and declared.is_ruled_out(values, stored[row].document.provenance.sources)
         ]
         yield (declared.key, layout.LACKING), BitMap(lacking)
+
+
+def _from_accounts(
+    stored: Sequence[StoredDocument], by_field: Mapping[str, Records]
+) -> Iterator[tuple[BitmapKey, BitMap]]:
+    for key in (key for key in by_field if key.startswith(EXTRA)):
+        rows = [row for row in by_field[key] if stored[row].document.is_from_accounts(key)]
+        yield (key, layout.FROM_ACCOUNTS), BitMap(rows)
 
 
 def _of_fields(

@@ -1,7 +1,7 @@
 """A number for each row, kept as one bitmap per binary digit."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress, zip_longest
 from operator import eq
@@ -66,6 +66,13 @@ class BitSlicedColumn:
         """What puts rows in order of their numbers, with those that have none last."""
         yield self.known, True
         yield from ((self.bits[bit], descending) for bit in reversed(range(len(self.bits))))
+
+    def with_rows(self, numbers: Mapping[int, int]) -> "BitSlicedColumn":
+        """With more rows, which it does not have yet."""
+        width = max(numbers.values(), default=0).bit_length()
+        more = ([row for row, n in numbers.items() if n >> bit & 1] for bit in range(width))
+        bits = [a | b for a, b in zip_longest(self.bits, map(BitMap, more), fillvalue=BitMap())]
+        return BitSlicedColumn(self.known | BitMap(numbers), bits)
 
     def total(self) -> int:
         return sum(len(rows) << bit for bit, rows in enumerate(self.bits))

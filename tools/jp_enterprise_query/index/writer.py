@@ -88,6 +88,7 @@ class Writer:
     def _begin(self) -> apsw.Connection:
         """The draft is made on first use, so an update that changes nothing copies nothing."""
         if self._connection is None:
+            self._draft.touch(0o600 if self._folder.db.exists() else self._folder.file_mode)
             if not self._fresh:
                 shutil.copyfile(publishing.newest(self._folder.db), self._draft)
             self._connection = db = apsw.Connection(str(self._draft))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from jp_enterprise_query.corpus.address_parts import STREET, TOWN, join_address
-from jp_enterprise_query.corpus.company import EXTRA, Value
+from jp_enterprise_query.corpus.company import ACCOUNTS, EXTRA, Value
 from jp_enterprise_query.corpus.fields.field import Reader
 from jp_enterprise_query.corpus.headers import Column, Headers
 from jp_enterprise_query.corpus.schema import load_schema
@@ -16,6 +16,8 @@ from jp_enterprise_query.japanese.units import UNSTATED, are_too_small_for_yen, 
 from jp_enterprise_query.wording import Message
 
 DITTO_MARKS = frozenset(["同上", "〃", "″", "々", "仝", "上に同じ", "上記に同じ"])
+_EXCEL_ERRORS = "#N/A #REF! #VALUE! #NAME? #DIV/0! #NUM! #NULL! #SPILL! #CALC!"
+_NO_VALUE = DITTO_MARKS.union(_EXCEL_ERRORS.split())  # a ditto that is left has no cell above it
 
 
 @cache
@@ -35,11 +37,14 @@ def read_cells(
     It is as of its own 更新日, or else as of `date`.
     """
     values: dict[str, Value] = {}
-    unread, units = [], {}
+    unread, units, blank = [], {}, []
     for column, text in cells:
-        if not text or not (text := (without_protection(text) if text[0] == "'" else text).strip()):
+        text = (without_protection(text) if text[:1] == "'" else text).strip()
+        if text in _NO_VALUE:
             continue
-        if len(text) < 6 and text in DITTO_MARKS:  # with no cell above it
+        if not column.field and is_blank(text):
+            blank.append(EXTRA + column.header)
+        if not text:
             continue
         if (field := column.field) and field not in values:
             read, reads_amounts, keeps_column = _reader(field, column.yen_unit)
@@ -51,7 +56,7 @@ def read_cells(
                     if column.is_unit_in_doubt and units[field] == UNSTATED:
                         raise ValueError
                 values[field] = value
-                if not keeps_column:
+                if not keeps_column or source.startswith(ACCOUNTS):
                     continue
             except ValueError as error:
                 if field == "corporate_number":
@@ -65,7 +70,9 @@ def read_cells(
         raise Rejected(Message("no corporate number"))
     join_address(values)
     number, date = str(values["corporate_number"]), str(values.get("updated", date))
-    return Record(number, values, source, date, unread, None, units, headers)
+    return Record(
+        number, values, source, date, unread, None, units, headers, blank=frozenset(blank)
+    )
 
 
 def bare_figure(column: Column, text: str) -> int | None:

@@ -59,7 +59,7 @@ class Columns:
                     headers=len(self.columns),
                 )
             )
-        filled = [(column, cells[n]) for n, column in self._best_first if n < len(cells)]
+        filled = [(column, cells[n] if n < len(cells) else "") for n, column in self._best_first]
         return read_cells(filled, self.source, self.date, self.headers)
 
 

@@ -89,7 +89,7 @@ class Converter:
     def _convert(self, job: Job, companies: _Companies, outcome: Outcome) -> None:
         log_only: list[Change] = []  # events that are logged though no file shows them
         if job.absent:
-            self._merge_absent(job.absent, companies)
+            self._merge_absent(job.absent, companies, outcome)
         for rows in job.companies:
             record, rows, conflicts = self._read(job, rows, companies, outcome)
             if record is None:
@@ -168,16 +168,17 @@ class Converter:
             record.date = ""  # a mistyped future date must not outrank every later import
         return record
 
-    def _merge_absent(self, absent: Absent, companies: _Companies) -> None:
+    def _merge_absent(self, absent: Absent, companies: _Companies, outcome: Outcome) -> None:
         source = source_named(absent.source)
         for number in map(str, absent.numbers):
             with suppress(Rejected):  # a build reports the broken file
-                document = self._open(Record(number, {}, source.name, ""), companies).document
-                if not document or not (
-                    source.covers_everyone or source.name in document.provenance.sources
-                ):
+                nothing = Record(number, {}, source.name, "")
+                if not (document := self._open(nothing, companies).document):
                     continue
-                if record := source.absent(document, absent.date, absent.topic):
+                if source.put_right(document, nothing):
+                    outcome.put_right.add(number)
+                is_covered = source.covers_everyone or source.name in document.provenance.sources
+                if is_covered and (record := source.absent(document, absent.date, absent.topic)):
                     merge(document, record, self._today)
 
     def _open(self, record: Record, companies: _Companies) -> _OpenCompany:
@@ -238,7 +239,7 @@ class Converter:
             raise Skipped(Message("a company outside this folder's prefectures"))
         if record.filing:
             company.changes += events.announced(record)
-        elif record.source in self._known_sources:
+        elif record.source in self._known_sources and not source_named(record.source).only_fills:
             company.changes.append(events.first_seen(record, self._today))
         return document
 
@@ -246,6 +247,9 @@ class Converter:
         self, record: Record, document: Document, company: _OpenCompany, outcome: Outcome
     ) -> str:
         values, provenance = _copy_of(document)
+        source = source_named(record.source)
+        if source.put_right(document, record):
+            outcome.put_right.add(record.number)
         not_applied = merge(document, record, self._today)
         outcome.conflicts += not_applied.conflicts
         if not_applied.outranked or not_applied.too_small:
@@ -260,6 +264,8 @@ class Converter:
             and not is_later_filing
         ):
             return "unchanged"
+        if source.only_fills:
+            return "merged"
         before = events.Before.of(values, provenance, record.source)
         has_baseline = record.source in self._known_sources
         news = events.news(record, before, document, self._today, has_baseline=has_baseline)

@@ -5,14 +5,15 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.changes import Change
-from jp_enterprise_query.corpus.company import Company, Value
+from jp_enterprise_query.corpus.company import ACCOUNTS, Company, Value
 from jp_enterprise_query.corpus.document import Document
+from jp_enterprise_query.corpus.name_evidence import is_spelling
 from jp_enterprise_query.corpus.provenance import Provenance
 from jp_enterprise_query.ingest.records import Filing, Record
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.sources.source import OFFICIAL
 from jp_enterprise_query.japanese.addresses import address_key
-from jp_enterprise_query.japanese.names import parse_name, same_spelling
+from jp_enterprise_query.japanese.names import same_spelling
 from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
 
 _FIELD_OF_KIND = {"renamed": "name", "moved": "address", "merged": "successor"}
@@ -34,7 +35,10 @@ class Before(NamedTuple):
             trust >= min(OFFICIAL, source_named(other).trust.get("name", 0))
             for other in provenance.sources
         )
-        return cls(Company(values), provenance.is_current(source), is_new)
+        # What an account list filled in was never the company's name or site.
+        filled = {k for k, its in provenance.origins.items() if its.source.startswith(ACCOUNTS)}
+        facts = {k: value for k, value in values.items() if k not in filled} if filled else values
+        return cls(Company(facts), provenance.is_current(source), is_new)
 
 
 def news(
@@ -84,9 +88,9 @@ def announced(
 
 def _observed(record: Record, before: Company, after: Company) -> Iterator[Change]:
     """What differs between two states. A monthly file names only the month's last event."""
-    is_respelt = not record.filing and parse_name(before.name) == parse_name(after.name)
-    is_restored = has_lost_kanji(before.name, after.name)
-    if not (same_spelling(before.name, after.name) or is_respelt or is_restored):
+    old, new = before.name, after.name
+    is_same = not old or same_spelling(old, new) or has_lost_kanji(old, new)
+    if not (is_same or (not record.filing and is_spelling(old, new))):
         yield _change(record, "renamed", before, after)
     old, new = before.text("address"), after.text("address")
     if old not in ("", new) and not has_lost_kanji(old, new) and _site(before) != _site(after):

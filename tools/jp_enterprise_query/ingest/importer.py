@@ -3,7 +3,7 @@
 import json
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, groupby
@@ -11,6 +11,8 @@ from pathlib import Path
 
 from pyroaring import BitMap64
 
+from jp_enterprise_query.corpus.changes import ChangeLog
+from jp_enterprise_query.corpus.company import ACCOUNTS
 from jp_enterprise_query.corpus.file_names import number_in_name
 from jp_enterprise_query.corpus.headers import Headers, advice_on_units
 from jp_enterprise_query.corpus.pack import Pack
@@ -24,16 +26,17 @@ from jp_enterprise_query.index.draft import writing
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.writer import Writer
+from jp_enterprise_query.ingest import repairs
 from jp_enterprise_query.ingest.converter import Converter
-from jp_enterprise_query.ingest.jobs import Job, Listing, jobs_for_absent, jobs_of
+from jp_enterprise_query.ingest.jobs import Absent, Job, Listing, jobs_for_absent, jobs_of
 from jp_enterprise_query.ingest.ledger import open_ledger
 from jp_enterprise_query.ingest.outcome import Outcome
 from jp_enterprise_query.ingest.prune import Pruning
 from jp_enterprise_query.ingest.recognise import inputs
-from jp_enterprise_query.ingest.records import Edition, Input
+from jp_enterprise_query.ingest.records import Edition, Input, ListKind
 from jp_enterprise_query.ingest.rosters import Rosters
 from jp_enterprise_query.ingest.sources import source_named
-from jp_enterprise_query.ingest.sources.own_list import UNNAMED
+from jp_enterprise_query.ingest.sources.own_list import FACTS, OwnList
 from jp_enterprise_query.ingest.summary import ImportSummary
 from jp_enterprise_query.wording import Message, counted
 
@@ -51,6 +54,7 @@ class ImportOptions:
     index: bool = True
     encoding: str | None = None  # of text files; without it, each one's is detected
     packed: bool = False  # start a pack, if the folder has none
+    kind: ListKind | None = None  # of the user's lists; without it, each one's headers tell
 
 
 def import_files(
@@ -92,6 +96,7 @@ class _Import:
         self._summary = ImportSummary()
         self._sources: dict[str, str] = {}  # by the name of each table read
         self._listings: list[Listing] = []
+        self._put_right: set[str] = set()
         self._rosters = Rosters(folder.state, self._summary.notes, has_all_parts)
         # For each job whose outcome is to come: its edition, and whether it is that one's last.
         self._pending: deque[tuple[Edition, bool]] = deque()
@@ -108,7 +113,7 @@ class _Import:
             is_current = ownership.is_current(folder) and build.can_update(folder)
             folder.unindexed.touch()
             if starts_pack := self._options.packed and not folder.pack.exists():
-                Pack.create(folder.pack)
+                Pack.create(folder.pack, folder.file_mode)
             self._store = Store(folder.companies)
             fresh = self._store.is_empty()
             if self._options.index and (fresh or is_current):
@@ -154,10 +159,13 @@ class _Import:
         enriching = []
         for path in self._paths:
             if str(path) != "-" and (path.is_file() or path.is_dir() or not path.exists()):
-                with closing(inputs(path, self._headers, self._encoding, [])) as tables:
+                with closing(self._inputs(path, [])) as tables:
                     self._check(edition := next(tables).edition)
                 enriching += [] if source_named(edition.source).creates_companies else [path]
         self._paths.sort(key=enriching.__contains__)  # after those that bring the companies
+
+    def _inputs(self, path: Path, notes: list[str]) -> Generator[Input, None, None]:
+        return inputs(path, self._headers, self._encoding, notes, self._options.kind)
 
     def _check(self, edition: Edition) -> None:
         if self._options.prune and edition.is_difference:
@@ -166,7 +174,7 @@ class _Import:
                 "remove everything else. Use --prune with a full file.",
                 file=edition.file,
             )
-        if self._options.prune and edition.source == UNNAMED:
+        if self._options.prune and edition.source in (FACTS, ACCOUNTS):
             raise BadRequest(
                 "{file} has no name but a date or a version, so --prune cannot tell which list it "
                 "is an edition of. Name each edition like customers_2026-01.csv.",
@@ -179,12 +187,18 @@ class _Import:
         )
         lanes = 0 if is_small else workers.worker_count()
         self._work(self._jobs(lanes or 1), lanes, writer)
-        if absent := list(self._rosters.absent(self._stored_numbers)):
+        accounts = {name for name in self._sources.values() if name.startswith(ACCOUNTS)}
+        unsettled = repairs.unsettled_companies(self._folder.db) if accounts else BitMap64()
+        absent = [Absent(name, "", "", unsettled) for name in accounts if unsettled]
+        if absent := [*absent, *self._rosters.absent(self._stored_numbers)]:
             is_small = sum(len(each.numbers) for each in absent) < _FEW_COMPANIES
             lanes = 0 if is_small else workers.worker_count()
             jobs = (jobs_for_absent(each, lanes or 1, self._progress) for each in absent)
             self._work(chain.from_iterable(jobs), lanes, writer)
         self._rosters.forget_earlier()
+        for name in accounts if self._put_right else ():
+            as_facts = FACTS + name.removeprefix(ACCOUNTS)
+            ChangeLog(self._folder.state).retract(as_facts, self._put_right)
         if self._options.prune:
             self._prune(writer)
 
@@ -206,6 +220,7 @@ class _Import:
                 for outcome in outcomes:
                     summary.add(outcome, folder.state)
                     self._update_ledger(outcome)
+                    self._put_right |= outcome.put_right
                     if writer:
                         writer.remove(outcome.removed)
                         writer.add(outcome.batch, replace=True)
@@ -231,13 +246,15 @@ class _Import:
 
     def _jobs(self, lanes: int) -> Iterator[tuple[int, Job]]:
         for done, path in enumerate(self._paths):
-            tables = inputs(path, self._headers, self._encoding, self._summary.notes)
+            tables = self._inputs(path, self._summary.notes)
             for _, of_one_edition in groupby(map(self._checked, tables), _edition_key):
                 yield from self._edition_jobs(of_one_edition, lanes, done)
 
     def _checked(self, table: Input) -> Input:
         self._check(table.edition)
         self._sources[table.edition.file] = table.edition.source
+        if isinstance(source := source_named(table.edition.source), OwnList):
+            self._summary.taken_for[table.edition.file] = source.kind
         return table
 
     def _edition_jobs(

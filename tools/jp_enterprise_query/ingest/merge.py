@@ -2,26 +2,31 @@
 
 A hand edit does; then the source that is more trusted for the field; then the later as-of date;
 and where dates cannot tell, the later import. A value is never replaced by a less exact copy.
+An account list only fills what no other source gave.
 """
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from jp_enterprise_query.corpus.company import EXTRA, Company, Value
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.corpus.name_evidence import is_mere_spelling, is_spelling
 from jp_enterprise_query.corpus.provenance import Origin, Provenance, checksum
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.ingest.cells import is_unreadable
 from jp_enterprise_query.ingest.records import Conflict, Record, is_older
 from jp_enterprise_query.ingest.sources import source_named
-from jp_enterprise_query.ingest.sources.source import NAME_FIELDS
-from jp_enterprise_query.japanese.addresses import parse_address
-from jp_enterprise_query.japanese.names import legal_form_of, parse_name, same_spelling
+from jp_enterprise_query.ingest.sources.source import NAME_FIELDS, PLACE_FIELDS
+from jp_enterprise_query.japanese.addresses import address_key, parse_address
+from jp_enterprise_query.japanese.names import legal_form_of, same_spelling
 from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
 from jp_enterprise_query.japanese.units import UNSTATED, is_too_small_beside
 
 _CLASSIFICATIONS = ("industry",)  # fields in which two sources can differ and both be right
 _DEPENDENTS = ("prefecture", "city", "postal_code", "legal_form")  # of an address or a name
+_NOTE_ON_A_NAME = re.compile(r"【[^】]*】|御中$")
 
 Update = dict[str, Value | None]  # None clears a field
 
@@ -40,13 +45,16 @@ def create(record: Record, today: str) -> Document:
     date = "" if record.filing and record.filing.is_history else record.date
     origin = Origin(record.source, date)
     provenance = Provenance({record.source: date if record.filing else date or today})
-    document = Document.of(load_schema().defaults | _with_derived(record, None), origin, provenance)
+    values = load_schema().defaults | _with_derived(record, None)
+    document = Document.of(values, origin, provenance)
     for key, day in record.earlier.items() if record.earlier else ():
         document.set(key, record.values[key], Origin(record.source, day))
     if tuple in map(type, record.values.values()):
         for key, value in record.values.items():
-            if type(value) is tuple and key != "former_names":
+            if isinstance(value, tuple) and _holds_tags(key):
                 document.set_tags(key, value, origin)
+    for key in record.blank if date else ():
+        document.set_blank(key, origin)
     return document
 
 
@@ -83,18 +91,21 @@ class _Merge:
 
     def run(self, today: str) -> NotApplied:
         record, old_name = self._record, str(self._held["name"])
-        former = list(Company(record.values).former_names)
+        is_ours = not self._is_anothers("former_names")
+        former = list(Company(record.values).former_names) if is_ours else []
+        was_filled_in = self._document.is_from_accounts("name")
         if is_outdated(self._document, record):
             self._restore_kanji()
             former.append(str(record.values.get("name", old_name)))
         else:
             self._apply(self._winners())
+            self._clear_blanks()
             self._drop_unreadable_text()
         name = str(self._held["name"])
         is_respelt = not record.filing or self._is_new_source  # as ㈱極洋 gives way to 株式会社極洋
-        if name != old_name and not (is_respelt and parse_name(name) == parse_name(old_name)):
+        if name != old_name and not (was_filled_in or (is_respelt and is_spelling(old_name, name))):
             former.append(old_name)
-        if former or name != old_name:
+        if is_ours and (former or name != old_name):
             self._apply({"former_names": _former_names(self._document, former)})
         self._record_source_date(today)
         return self._result
@@ -102,15 +113,20 @@ class _Merge:
     def _winners(self) -> Update:
         held, offered = self._held, _with_derived(self._record, self._document.prefecture)
         offered.pop("former_names", None)
+        if self._source.is_a_list:
+            self._drop_repeated(offered)
+        if self._source.only_fills:
+            self._drop_another_place(offered)
         if not offered.keys().isdisjoint(_DEPENDENTS):
             self._drop_dependents(offered)
         update: Update = {}
         for key, value in offered.items():
-            if type(value) is tuple:
+            if isinstance(value, tuple) and _holds_tags(key) and not self._is_anothers(key):
                 self._replace_tags(key, value)
             elif (old := held.get(key)) == value or has_lost_kanji(str(value), str(old)):
-                self._keep_both(key, value)
-                self._update_origin(key)
+                if not self._record.is_export:
+                    self._keep_both(key, value)
+                    self._update_origin(key)
             elif self._wins(key, value):
                 update[key] = value
         for key in self._source.replaces & held.keys() - offered.keys():
@@ -123,8 +139,44 @@ class _Merge:
             update |= {key: offered[key] for key in ("prefecture", "city") if key in offered}
             if update.setdefault("city", None) != held.get("city"):
                 update["postal_code"] = offered.get("postal_code")
+        update = {key: value for key, value in update.items() if not self._is_anothers(key)}
         rest = {k: v for k, v in update.items() if k not in ("prefecture", "city", "postal_code")}
         return rest if rest == update or self._document.is_edited("address") else update
+
+    def _is_anothers(self, key: str) -> bool:
+        """Whether this source only fills, and another source or a person gave the field."""
+        if not self._source.only_fills or key.startswith(EXTRA):
+            return False
+        origin = self._document.origin(key)
+        return bool(origin and origin.source != self._source.name) or self._document.is_edited(key)
+
+    def _drop_repeated(self, offered: dict[str, Value]) -> None:
+        """Drop what a list only says again in its own way."""
+        held, record = self._held, self._record
+        name, origin = str(offered.get("name", held["name"])), self._document.origin("name")
+        is_ours = bool(origin and origin.source == self._source.name)
+        if name != held["name"] and is_mere_spelling(name, Company(held), by_its_source=is_ours):
+            del offered["name"]
+            if "legal_form" not in record.values:
+                offered.pop("legal_form", None)
+        if "dr_score" in offered:
+            derived = None if "dr_score" in held else load_schema().score_for((*held, *offered))
+            if record.is_export or offered["dr_score"] == derived:
+                del offered["dr_score"]
+        for key, old in held.items() if record.is_export else ():
+            if isinstance(old, tuple) and offered.get(key) == "; ".join(old):
+                del offered[key]
+
+    def _drop_another_place(self, offered: dict[str, Value]) -> None:
+        """A branch's postal code must not join the registered address, nor its street the city."""
+        held = self._held
+        if any(
+            key in offered and self._is_anothers(key) and not _is_same_place(key, held, offered)
+            for key in PLACE_FIELDS
+        ):
+            self._result.outranked += ["address"] * ("address" in offered)
+            for key in PLACE_FIELDS:
+                offered.pop(key, None)
 
     def _drop_dependents(self, offered: dict[str, Value]) -> None:
         """When an offered address or name loses, drop the offered fields that depend on it."""
@@ -172,10 +224,15 @@ class _Merge:
 
     def _outranks(self, key: str) -> bool:
         """Whether this record has at least as good a claim to the field as its present value."""
-        if any(key in source_named(other).owns for other in self._others):
+        if any(key in source_named(other).owns for other in self._others) or self._is_anothers(key):
             return False
         origin = self._document.origin(key)
-        if origin is None or self._held.get(key, "") == load_schema().defaults.get(key):
+        is_anothers_blank = origin and key not in self._held and not self._is_same_list(origin)
+        if (
+            origin is None
+            or is_anothers_blank
+            or self._held.get(key, "") == load_schema().defaults.get(key)
+        ):
             return True
         lead = self._trust_over(origin, key)
         return lead > 0 or (lead == 0 and not is_older(self._record.date_of(key), origin.date))
@@ -189,7 +246,11 @@ class _Merge:
     def _update_origin(self, key: str) -> None:
         """An equal value stays, but takes a better source or a later date."""
         origin, date = self._document.origin(key), self._record.date_of(key)
-        if origin in (None, self._origin) or self._document.is_edited(key):
+        if (
+            origin in (None, self._origin)
+            or self._document.is_edited(key)
+            or self._is_anothers(key)
+        ):
             return
         assert origin
         lead = self._trust_over(origin, key)
@@ -245,13 +306,30 @@ class _Merge:
             if origin and has_lost_kanji(str(self._held.get(key, "")), whole):
                 self._set(key, whole, origin)
 
+    def _is_same_list(self, origin: Origin) -> bool:
+        """A list stays the same when it turns from facts into accounts, or back."""
+        return self._source.name.rpartition(":")[2] in (
+            s.rpartition(":")[2] for s in origin.sources
+        )
+
+    def _clear_blanks(self) -> None:
+        """A blank own cell clears what its list said before, and no other list's value."""
+        document = self._document
+        for key in self._record.blank - self._record.values.keys():
+            origin = document.origin(key)
+            is_ours = not origin or (self._is_same_list(origin) and self._outranks(key))
+            if is_ours and not document.is_edited(key):
+                self._has_changed |= key in self._held
+                document.set_blank(key, self._origin)
+
     def _drop_unreadable_text(self) -> None:
         """Drop unreadable text from `extra` once its field has a value."""
         values, headers = self._record.values, self._record.headers or Headers()
         for key in [key for key in self._held if key.startswith(EXTRA) and key not in values]:
             column = headers.column(key.removeprefix(EXTRA))
             is_answered = column.field in values and column.field != "corporate_number"
-            if is_answered and is_unreadable(column, str(self._held[key])):
+            is_own = self._document.is_from_accounts(key) and not self._source.only_fills
+            if is_answered and not is_own and is_unreadable(column, str(self._held[key])):
                 self._set(key, None, self._origin)
 
     def _apply(self, update: Update) -> None:
@@ -279,11 +357,24 @@ class _Merge:
             provenance.overruled -= {record.source}
 
 
+def _holds_tags(key: str) -> bool:
+    """Of a key with several values: whether each source has its share of them."""
+    return key != "former_names" and not key.startswith(EXTRA)
+
+
+def _is_same_place(key: str, ours: Mapping[str, Value], theirs: Mapping[str, Value]) -> bool:
+    if key != "address":
+        return ours.get(key) == theirs[key]
+    return address_key(str(ours.get(key, ""))) == address_key(str(theirs[key]))
+
+
 def _with_derived(record: Record, known_prefecture: str | None) -> dict[str, Value]:
     """The values, with the place that the address gives and the legal form that the name does."""
-    values = dict(record.values)
-    if "city" in source_named(record.source).owns:  # it states all of them
+    values, source = dict(record.values), source_named(record.source)
+    if "city" in source.owns:  # it states all of them
         return values
+    if source.only_fills and "name" in values:
+        values["name"] = _NOTE_ON_A_NAME.sub("", str(values["name"])).strip() or values["name"]
     stated = str(values.get("prefecture", ""))
     if written := values.get("address") or values.get("city"):
         address = parse_address(str(written), stated or known_prefecture)

@@ -28,6 +28,7 @@ class Outcome:
     rejects: list[Reject] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    put_right: set[str] = field(default_factory=set)  # companies with false changes in the log
     set_aside: int = 0
     unlisted: int = 0  # companies that changed because their source lacks them
     untouched: dict[str, tuple[str, int]] = field(default_factory=dict)  # file and stamp by number

@@ -46,7 +46,7 @@ def pack(folder: DataFolder, progress: Progress = silent) -> PackSummary:
         build.tidy_up(folder)
         problems = build.synchronise(folder, progress).problems
         if not folder.pack.exists():
-            Pack.create(folder.pack)
+            Pack.create(folder.pack, folder.file_mode)
         store, packed = Store(folder.companies), 0
         store.loose.clear_temporary_files()
         assert store.pack

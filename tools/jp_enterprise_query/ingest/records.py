@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.files.rows import Row, Table
 from jp_enterprise_query.wording import Message
+
+ListKind = Literal["facts", "accounts"]
 
 
 @dataclass(slots=True)
@@ -33,6 +35,8 @@ class Record:
     earlier: Mapping[str, str] | None = None  # the dates of values that only an older row gave
     topics: frozenset[str] = frozenset()  # the only tags that it may replace; empty for all
     detail: Any = None  # what its source needs in order to check or combine rows
+    blank: frozenset[str] = frozenset()  # the own columns that it clears
+    is_export: bool = False  # it only repeats what we knew, apart from what a person changed
 
     def date_of(self, key: str) -> str:
         return self.earlier.get(key, self.date) if self.earlier else self.date
@@ -111,6 +115,8 @@ class Candidate:
     file_name: str
     headers: Headers
     notes: list[str]  # for the import's summary
+    kind: ListKind | None = None  # what the user says that a list is
+    choices: Mapping[str, str] = field(default_factory=dict)  # on its workbook's review sheet
 
 
 class Input(NamedTuple):

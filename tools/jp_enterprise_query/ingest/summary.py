@@ -10,7 +10,7 @@ from pathlib import Path
 from jp_enterprise_query.corpus.store import Problem
 from jp_enterprise_query.files.atomic import append_text
 from jp_enterprise_query.ingest.outcome import Outcome, Reject
-from jp_enterprise_query.ingest.records import Conflict
+from jp_enterprise_query.ingest.records import Conflict, ListKind
 
 _EXAMPLES = 5
 
@@ -42,6 +42,7 @@ class ImportSummary:
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     unlisted: int = 0  # companies that changed because a source does not list them
+    taken_for: dict[str, ListKind] = field(default_factory=dict)  # of each of the user's tables
 
     def add(self, outcome: Outcome, state: Path) -> None:
         self.written += outcome.rows["written"]

@@ -55,6 +55,21 @@ _PLACEHOLDERS = re.compile(
     r"個人(?:事業主?|客|のお客)?|一般|自営業?|フリーランス|無職|学生|不明|不詳|未定|未入力|非公開|匿名"
     r"|(?:該当|特に)?(?:なし|無し?|ナシ)|同上|その他|na|none|null|unknown|"
 )
+_COUNT = r"[0-9,.]+[社件名]?"
+_TOTAL = re.compile(
+    rf"\W*(?:.{{0,20}}(?:[合小総中累]計|平均)|(?:.{{0,20}}[\W県都府道])?計|(?:sub|grand ?)?totals?)"
+    rf"\W*(?:{_COUNT})?\W*"
+)
+
+
+def is_total(cell: str) -> bool:
+    """合計, 東京 小計, 合　計(12社) and their like."""
+    text = re.sub("(?<=[合小総]) +", "", fold_text(cell[:50])) if len(cell) < 50 else ""
+    return bool(_TOTAL.fullmatch(text))
+
+
+def is_a_count(cell: str) -> bool:
+    return len(cell) < 10 and bool(re.fullmatch(_COUNT, fold_text(cell)))
 
 
 def addressee(written: str) -> str:

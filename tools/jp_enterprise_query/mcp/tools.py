@@ -146,7 +146,8 @@ TOOLS = {
         required="query",
     ),
     "company_show": Tool(
-        "Everything that is known about some companies, by their corporate numbers.",
+        "Everything that is known about some companies, by their corporate numbers. The user's "
+        "own columns come only where fields names them.",
         _own(numbers=_Texts, sources=bool) | _shared(Output),
         lambda given: Show(given["numbers"], "sources" in given, _group(Output, given)),
         required="numbers",

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.errors import BadRequest, CompanyError, NoIndex
+from jp_enterprise_query.index.layout import FROM_ACCOUNTS
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.wording import OR, Message, bilingual, joined, some_of
 
@@ -61,7 +62,13 @@ def _overriding_fields(index: Index, typed: str) -> Iterator[Field]:
     fields = index.schema.values()
     yield from (f for f in fields if _NICKNAMES.get(typed, typed) in (f.name, f.label))
     # Such a column is only a copy of what one file gave for the field.
-    yield from (f for f in fields if f.keeps_column and _has_name(f, typed))
+    if not _is_from_accounts(index, typed):
+        yield from (f for f in fields if f.keeps_column and _has_name(f, typed))
+
+
+def _is_from_accounts(index: Index, header: str) -> bool:
+    """Then it is no copy: its TEL is a contact's."""
+    return header in index.own_columns and bool(index.having(EXTRA + header, FROM_ACCOUNTS))
 
 
 def own_field(index: Index, header: str) -> Field:
@@ -74,6 +81,8 @@ def own_field(index: Index, header: str) -> Field:
 
 def copied_field(index: Index, header: str) -> Field | None:
     """The field that an own column was also imported as, to judge by its header."""
+    if _is_from_accounts(index, header):
+        return None
     kept = (field for field in index.schema.values() if field.keeps_column)
     return next((field for field in kept if _has_name(field, _without_note(header))), None)
 

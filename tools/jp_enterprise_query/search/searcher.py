@@ -111,14 +111,22 @@ class Searcher:
         return Page(len(hits), 0, len(hits), hits, applied, notes=(*notes, *self.freshness.notes()))
 
     def similar(
-        self, numbers: Sequence[str], filters: Filters | None = None, view: View | None = None
+        self,
+        numbers: Sequence[str],
+        filters: Filters | None = None,
+        view: View | None = None,
+        *,
+        private: bool = False,
     ) -> Page:
-        """The other companies that are most like these, each with what it shares."""
+        """The other companies that are most like these, each with what it shares.
+
+        If these are `private`, as customers are, the notes name none of them.
+        """
         from jp_enterprise_query.search.similar.query import SimilarityQuery
 
         filters = filters or Filters()
         with self.index.reading():
-            like = SimilarityQuery(self._index_for(filters), corporate_numbers(numbers))
+            like = SimilarityQuery(self._index_for(filters), corporate_numbers(numbers), private)
             page = self._answer(filters, view or View(), like.ranking, [like.condition])
         return replace(page, notes=(*like.notes, *page.notes))
 

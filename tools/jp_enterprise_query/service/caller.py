@@ -32,6 +32,11 @@ class Caller(NamedTuple):
     def from_environment(cls, data: Data) -> "Caller":
         return cls(data, folders.session_id(), folders.skill_in_force())
 
+    @property
+    def is_a_model(self) -> bool:
+        """Then what it is sent leaves the machine, whether or not a skill governs it."""
+        return bool(self.session or self.is_a_server)
+
     def folder(self) -> DataFolder:
         data, db, demo = self.data
         if demo and (data or db):

@@ -57,7 +57,8 @@ class RequestContext(ExitStack):
         self._open_index = open_index
         self._defaults: Mapping[str, Any] = {}
         self._unresolved: dict[str, int] = {}
-        self._listed_rows: dict[str, ListRow] | None = None
+        self._listed_rows: dict[str, ListRow] = {}  # each company's row in the lists of --ids
+        self._lists: dict[str, Sequence[str]] = {}
 
     @cached_property
     def searcher(self) -> Searcher:
@@ -96,6 +97,7 @@ class RequestContext(ExitStack):
             flags |= {**self._defaults, "where": where}
             self.enter_context(self._naming_defaults(self.personal.preferences_path))
         numbers, ids, exclude = (texts(flags.pop(name, ())) for name in ("id", "ids", "exclude"))
+        self._lists = {"id": numbers, "ids": ids, "exclude": exclude}
         arguments = from_flags(flags)
         if numbers or ids:
             arguments["ids"] = (*read_numbers(numbers), *self.listed("ids", ids))
@@ -121,20 +123,28 @@ class RequestContext(ExitStack):
                 names=names,
             ) from None
 
-    def keep_listed_rows(self) -> Mapping[str, "ListRow"]:
-        """From now on, this holds each company's row in the lists of --ids."""
-        self._listed_rows = {}
-        return self._listed_rows
+    def lasting_lists(self) -> dict[str, list[str]]:
+        """The lists of the last `filters` that can be read again from anywhere, unlike a pipe."""
+        lists = {
+            flag: [each if _is_favorites(each) else str(Path(each).absolute()) for each in its]
+            for flag, its in self._lists.items()
+            if flag != "id" and its and all(map(_is_lasting, its))
+        }
+        return lists | ({"id": list(self._lists["id"])} if "ids" in lists else {})
+
+    def listed_cells(self) -> dict[str, dict[str, str]]:
+        """By company, the user's own cells in the lists of --ids."""
+        return {n: cells for n, row in self._listed_rows.items() if (cells := row.own_cells())}
 
     def listed(self, flag: str, sources: Sequence[str]) -> list[str]:
         """The corporate numbers in the lists given to --ids, --exclude or --like."""
         numbers: list[str] = []
         for source in sources:
-            name, _, project = source.partition(":")
-            if name == "favorites" and not Path(source).is_file():
+            if _is_favorites(source):
                 from jp_enterprise_query.agent.favorites import read_favorites
 
-                numbers += (favorite.number for favorite in read_favorites(project or None))
+                project = source.partition(":")[2] or None
+                numbers += (favorite.number for favorite in read_favorites(project))
                 continue
             from jp_enterprise_query.search.lists.listed import read_list
             from jp_enterprise_query.search.lists.rows import PageCaps
@@ -161,6 +171,14 @@ class RequestContext(ExitStack):
             applied["default_filters"] = self._defaults
         self.outcome = f"{page.total} companies"
         return replace(page, applied=applied, notes=(*self.notes, *page.notes))
+
+
+def _is_favorites(source: str) -> bool:
+    return source.partition(":")[0] == "favorites" and not Path(source).is_file()
+
+
+def _is_lasting(source: str) -> bool:
+    return _is_favorites(source) or (Path(source).is_file() and not source.startswith("/dev/"))
 
 
 def read_numbers(typed: Sequence[str]) -> list[str]:

@@ -10,6 +10,7 @@ from jp_enterprise_query.service.output import export, formats
 from jp_enterprise_query.service.output.columns import as_cell, japanese_heading
 from jp_enterprise_query.service.output.settings import Output
 from jp_enterprise_query.service.watching import COLUMNS, WatchReport
+from jp_enterprise_query.wording import Message, counted
 
 
 def check_digest(output: Output) -> None:
@@ -18,8 +19,16 @@ def check_digest(output: Output) -> None:
     output.check_file()
 
 
-def write_digest(reports: Sequence[WatchReport], output: Output, command: str) -> int:
-    """Returns the number of rows."""
+def write_digest(reports: Sequence[WatchReport], output: Output, command: str) -> list[str]:
+    """Returns the lines that say what was written."""
+    assert output.out
+    with export.keeping_own_work(output.out) as kept:
+        rows = _write(reports, output, command)
+    written = Message("Wrote {rows} to {file}", rows=counted(rows, "row"), file=output.out)
+    return [written, *kept] if rows else kept
+
+
+def _write(reports: Sequence[WatchReport], output: Output, command: str) -> int:
     assert output.out
     news = [(row, r.own_cells[str(row["corporate_number"])]) for r in reports for row in r.rows]
     for report in reports:

@@ -15,6 +15,7 @@ from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.search.page import Hit, Page
 from jp_enterprise_query.service.context import RequestContext, read_numbers
 from jp_enterprise_query.service.output.answer import Answer
+from jp_enterprise_query.service.output.columns import as_cell
 from jp_enterprise_query.service.output.estimates import basis_of
 from jp_enterprise_query.service.output.formats import FOOTER, found_line
 from jp_enterprise_query.service.output.presenter import Presenter
@@ -54,19 +55,18 @@ class Show:
         presenter = Presenter(context, Paging(), output, details)
         page = context.searcher.show(numbers, sources=self.sources)
         if presenter.format == "table" and not self.output.fields:
-            return presenter.answer_as(
-                page, partial(_in_full, context.searcher.index, presenter.language)
-            )
+            index, with_own = context.searcher.index, not context.caller.is_a_model
+            return presenter.answer_as(page, partial(_in_full, index, presenter.language, with_own))
         return presenter.answer(page)
 
 
-def _in_full(index: Index, language: Language, page: Page) -> Iterator[str]:
-    lines = [line for hit in page.hits for line in _lines_of(index, language, hit)]
+def _in_full(index: Index, language: Language, with_own: bool, page: Page) -> Iterator[str]:
+    lines = [line for hit in page.hits for line in _lines_of(index, language, with_own, hit)]
     lines += (*(NOTE + note for note in page.notes), found_line(page.total))
     return (safe(language.say(line)) + "\n" for line in lines)
 
 
-def _lines_of(index: Index, language: Language, hit: Hit) -> Iterator[str]:
+def _lines_of(index: Index, language: Language, with_own: bool, hit: Hit) -> Iterator[str]:
     def titled(name: str) -> str:
         is_translated = language == JAPANESE and name in index.schema
         title = index.schema[name].label if is_translated else language.say(name)
@@ -80,10 +80,10 @@ def _lines_of(index: Index, language: Language, hit: Hit) -> Iterator[str]:
         elif estimate := company.estimates.get(name):
             basis = Message("[estimated from {basis}]", basis=basis_of(estimate))
             yield f"{titled(name)}≈{show(estimate.value)}  " + basis
-    for header, text in company.extra.items():
+    for header, value in company.extra.items() if with_own else ():
         title = re.split("[:：]", header)[0].strip()
         prefix = EXTRA * bool(title in (*index.schema, "file") or FOOTER.match(f"{title}:"))
-        yield f"{prefix}{header}: {text}" + _source(hit, EXTRA + header)
+        yield f"{prefix}{header}: {as_cell(value)}" + _source(hit, EXTRA + header)
     if source := _source(hit, "description"):
         yield titled("description") + Message("below") + source
     [file] = index.files(index.rows_of([company.corporate_number]).values())

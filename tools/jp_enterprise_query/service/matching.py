@@ -6,12 +6,11 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from jp_enterprise_query.corpus import review
+from jp_enterprise_query.corpus.output_columns import ADDED, ADDED_LAST, REMEMBERED, added_fields
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.spreadsheets import Grid
-from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.matching import review
-from jp_enterprise_query.search.matching.added import ADDED, ADDED_LAST
-from jp_enterprise_query.search.matching.earlier import settle, status_in
+from jp_enterprise_query.files.spreadsheets import Cell, Grid, ListPlace, Worksheet
+from jp_enterprise_query.search.matching.earlier import settle
 from jp_enterprise_query.search.matching.entries import Sheet
 from jp_enterprise_query.search.matching.headings import more_address
 from jp_enterprise_query.search.matching.matcher import Match
@@ -23,7 +22,7 @@ from jp_enterprise_query.service.output.answer import Answer
 from jp_enterprise_query.service.output.columns import Column
 from jp_enterprise_query.service.output.presenter import Presenter
 from jp_enterprise_query.service.output.settings import Output, Paging
-from jp_enterprise_query.wording import Language, Message
+from jp_enterprise_query.wording import SEMICOLON, Language, Message, joined
 
 _MOST_REVIEWED = 100_000  # lines
 
@@ -41,28 +40,36 @@ class MatchList:
 
     def answer(self, context: RequestContext) -> Answer:
         paging = Paging(limit=self.limit, offset=self.offset, all=self.limit is None)
-        presenter, searcher = Presenter(context, paging, self.output), context.searcher
+        presenter = Presenter(context, paging, self.output, made_from=self.file)
         asked = [column for column in presenter.named or () if column.name != "description"]
         if asked != (presenter.named or []) and "all" not in (self.output.fields or ()):
             raise BadRequest("For descriptions, give the result to company-search --ids.")
-        view = presenter.view()
-        sheet, notes = read_sheet(self.file, self.columns, self.encoding)
+        view, searcher, is_workbook = presenter.view(), context.searcher, presenter.format == "xlsx"
+        sheet, notes = read_sheet(self.file, self.columns, self.encoding, to_give_back=is_workbook)
+        if sheet.place:
+            notes += _notes_on_dropped(sheet.place)
         matches = searcher.match(sheet.entries, most_candidates=SHOWN_CANDIDATES)
         matches = settle(searcher.index, sheet, matches)
-        page = report(sheet, matches, view)
+        is_private = context.caller.is_a_model and not self.output.out
+        shown = [n for n in range(len(sheet.headings)) if not is_private or sheet.tells_company(n)]
+        page = report(sheet, matches, view, shown)
         notes += (*searcher.freshness.notes(), *page.notes)
+        if len(shown) < len(sheet.headings) - len(sheet.added):
+            notes.append(Message("The list's other columns are private. --out keeps them."))
         sheets: list[Grid] = []
-        if presenter.format == "xlsx":
+        if is_workbook:
             sheets, more = _review(sheet, matches, page, presenter.language)
             notes += more
         ours = _our_columns(asked, presenter.has_japanese_headings)
         if presenter.format in ("json", "jsonl"):
             columns = [Column(INPUT, INPUT), *ours]
         else:
-            columns = _beside_theirs(searcher.index, sheet, ours)
-        answer = presenter.answer_with_columns(
-            replace(page, notes=tuple(notes)), columns, "rows", sheets
-        )
+            columns = _beside_theirs(sheet, ours, presenter)
+            hidden = {f"{INPUT}.{n}" for n in range(len(sheet.headings)) if n not in shown}
+            columns = [column for column in columns if column.name not in hidden]
+        give_back = partial(_give_back, sheet, columns, page.offset) if sheet.place else None
+        page = replace(page, notes=tuple(notes))
+        answer = presenter.answer_with_columns(page, columns, "rows", sheets, give_back)
         context.outcome = f"{page.total} rows"
         return answer
 
@@ -96,7 +103,7 @@ def _our_columns(asked: Sequence[Column], is_japanese: bool) -> list[Column]:
     return ours if is_japanese else [column._replace(heading=column.name) for column in ours]
 
 
-def _beside_theirs(index: Index, sheet: Sheet, ours: Sequence[Column]) -> list[Column]:
+def _beside_theirs(sheet: Sheet, ours: Sequence[Column], presenter: Presenter) -> list[Column]:
     """The user's columns under their own headings, then ours, which give way on a clash.
 
     Those of ours that the list already has keep their place and their heading.
@@ -105,8 +112,9 @@ def _beside_theirs(index: Index, sheet: Sheet, ours: Sequence[Column]) -> list[C
         Column(f"{INPUT}.{n}", heading, is_always_shown=True)
         for n, heading in enumerate(sheet.headings)
     ]
-    for n, column in _earlier_fields(index, sheet):
-        columns[n] = column
+    for n, its in added_fields(sheet.headings, sheet.remembered).items():
+        column = Column(its.name, sheet.headings[n], its)
+        columns[n] = column._replace(read=partial(_updated, column, n, sheet))
     new: list[Column] = []
     for column in ours:
         if (place := sheet.added.get(column.name)) is not None:
@@ -115,18 +123,58 @@ def _beside_theirs(index: Index, sheet: Sheet, ours: Sequence[Column]) -> list[C
             while any(column.heading == other.heading for other in (*columns, *new)):
                 column = column._replace(heading=f"{column.heading}_")
             new.append(column)
-    place = sheet.added.get("row", len(columns))
-    return [*columns[:place], *new, *columns[place:]]
+    late = [column.heading for column in new if sheet.place and "row" in sheet.added]
+    remembered = sheet.remembered._replace(fields=[*sheet.remembered.fields, *late]).cell()
+    [(name, japanese)] = REMEMBERED.items()
+    is_japanese = ADDED["match"] in (
+        c.heading.rstrip("_") for c in (*columns, *new) if c.name == "match"
+    )
+    memory = Column(name, japanese if is_japanese else name, read=lambda _: remembered)
+    if (place := sheet.added.get(name)) is not None:
+        columns[place] = memory._replace(heading=sheet.headings[place])
+    last = [memory] if remembered and place is None and presenter.format != "table" else []
+    place = len(columns) if sheet.place else sheet.added.get("row", len(columns))
+    return [*columns[:place], *new, *columns[place:], *last]
 
 
-def _earlier_fields(index: Index, sheet: Sheet) -> Iterator[tuple[int, Column]]:
-    """The columns that --fields gave an earlier match."""
-    fields = {name: f for f in index.schema.values() for name in (f.name, f.heading())}
-    end = sheet.added.get("row", 0)
-    for n in range(sheet.added.get("candidates", end) + 1, end):
-        if (found := fields.pop(sheet.headings[n].rstrip("_"), None)) and found.name not in ADDED:
-            column = Column(found.name, sheet.headings[n], found)
-            yield n, column._replace(read=partial(_updated, column, n, sheet))
+def _notes_on_dropped(place: ListPlace) -> Iterator[str]:
+    from jp_enterprise_query.files.own_workbook import what_is_dropped
+
+    if dropped := what_is_dropped(place.file):
+        yield Message("These could not be carried over: {what}.", what=joined(dropped, SEMICOLON))
+
+
+def _give_back(
+    sheet: Sheet,
+    columns: Sequence[Column],
+    offset: int,
+    path: Path,
+    grid: Grid,
+    sheets: Sequence[Worksheet],
+) -> None:
+    """Write our cells of the grid into the user's workbook. With no header, it is a new sheet."""
+    from jp_enterprise_query.files.own_workbook import AddedColumn, write_with_additions
+
+    assert sheet.place
+    if not sheet.place.header:
+        write_with_additions(path, sheet.place, [], [grid, *sheets])
+        return
+    rows, added = (
+        list(zip(sheet.place.rows[offset:], sheet.rows[offset:], grid.rows, strict=False)),
+        [],
+    )
+    for n, column in enumerate(columns):
+        if n >= len(sheet.headings):
+            added.append(AddedColumn(None, column.heading, {line: new[n] for line, _, new in rows}))
+        elif not column.name.startswith(INPUT):
+            # What is the same stays, with its type, its format or its formula.
+            cells = {line: new[n] for line, old, new in rows if old[n] != _as_read(new[n])}
+            added.append(AddedColumn(n, column.heading, cells))
+    write_with_additions(path, sheet.place, added, sheets)
+
+
+def _as_read(cell: Cell) -> str:
+    return "" if cell is None else str(cell)
 
 
 def _updated(column: Column, position: int, sheet: Sheet, hit: Hit) -> object:
@@ -134,7 +182,7 @@ def _updated(column: Column, position: int, sheet: Sheet, hit: Hit) -> object:
     if (value := column.value(hit)) is not None:
         return value
     earlier = hit.details[f"{INPUT}.{sheet.added['corporate_number']}"]
-    was_matched = status_in(str(hit.details[f"{INPUT}.{sheet.added['match']}"])) == "matched"
+    was_matched = review.status_in(str(hit.details[f"{INPUT}.{sheet.added['match']}"])) == "matched"
     is_the_same = not was_matched or earlier == hit.company.corporate_number
     return (hit.details[f"{INPUT}.{position}"] or None) if is_the_same else None
 
@@ -147,6 +195,8 @@ def _review(
     if not (lines := language.say_all(list(islice(found, _MOST_REVIEWED)))):
         return [], []
     name, choice = language.say(Message("Review")), list(review.HEADINGS).index("choice")
+    while sheet.place and name in sheet.place.their_sheets:
+        name += "_"
     headings = list(review.HEADINGS.values() if language.is_japanese else review.HEADINGS)
     shown = [n for n, key in enumerate(review.HEADINGS) if key != "closed"]
     notes: list[str] = [

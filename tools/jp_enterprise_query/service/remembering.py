@@ -59,7 +59,6 @@ class AddWatch:
             )
         searcher = context.searcher
         has_synonyms = self.query is not None and not self.reading.no_synonyms
-        rows = context.keep_listed_rows()
         filters = context.filters(self.filters)
         # With a header in full, a clause means the same after another list is imported.
         where = tuple(replace(c, field=field_of(searcher.index, c).name) for c in filters.clauses)
@@ -73,10 +72,10 @@ class AddWatch:
             mode=self.reading.mode(),
             synonyms=str(context.synonyms) if has_synonyms else None,
             use_blacklist=not self.filters.get("no_personal"),
+            lists=context.lasting_lists(),
         )
         # No stamp: an import may have ended since the searcher was opened.
         run = run_now(watch, searcher, stamp="")
-        cells = {number: its for number, row in rows.items() if (its := row.own_cells())}
-        watches.add_watch(watch, str(run), cells)
+        watches.add_watch(watch, str(run), context.listed_cells())
         context.outcome = f"{len(run.numbers)} companies"
         return watch, len(run.numbers), context.notes

@@ -129,7 +129,8 @@ class Similar(NamedTuple):
         seeds = [*read_numbers(self.numbers), *context.listed("like", self.like)]
         filters = context.filters(self.filters)
         presenter = Presenter(context, self.paging, self.output, ["score", "shared"])
-        return presenter.answer(context.searcher.similar(seeds, filters, presenter.view()))
+        page = context.searcher.similar(seeds, filters, presenter.view(), private=bool(self.like))
+        return presenter.answer(page)
 
 
 class Changes(NamedTuple):

@@ -10,6 +10,7 @@ from jp_enterprise_query.agent.governance import Limits
 from jp_enterprise_query.agent.news import News, Run, find_news
 from jp_enterprise_query.agent.watches import Watch, read_cells, read_watch, watch_file
 from jp_enterprise_query.corpus.changes import KIND_LABELS, Change
+from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import write_text
 from jp_enterprise_query.service.caller import Caller, Data
 from jp_enterprise_query.service.context import RequestContext
@@ -54,7 +55,8 @@ class _RunWatch:
         return "search" if self.watch.query is None else "grep"
 
     def answer(self, context: RequestContext) -> WatchReport:
-        watch, searcher = self.watch, context.searcher
+        searcher = context.searcher
+        watch, on_lists = _with_present_lists(self.watch, context)
         news = find_news(watch, searcher, self.stamp, self.last)
         context.outcome = f"{len(news.entered)} entered, {len(news.left)} left"
         rows = list(_rows(watch.name, news))
@@ -70,7 +72,7 @@ class _RunWatch:
                     path=path,
                 )
             )
-        warnings = [*_on_age(watch, news.run), *searcher.freshness.notes()]
+        warnings = [*on_lists, *_on_age(watch, news.run), *searcher.freshness.notes()]
         if news.unjudged:
             warnings.append(
                 Message(
@@ -81,10 +83,27 @@ class _RunWatch:
                     unjudged=some_of(news.unjudged, 3),
                 )
             )
-        listed = read_cells(watch) if self.for_a_file else {}
+        is_frozen = self.for_a_file and (on_lists or "ids" not in watch.lists)
+        listed = read_cells(watch) if is_frozen else context.listed_cells()
         own = {n: {**listed.get(n, {}), **company.extra} for n, company in news.companies.items()}
         sources = list(searcher.freshness.sources)
         return WatchReport(warnings, news, rows[:most], own, context.notes, context.limits, sources)
+
+
+def _with_present_lists(watch: Watch, context: RequestContext) -> tuple[Watch, list[str]]:
+    """The watch with its lists as they are now, or else as it is, with a warning."""
+    try:
+        now = context.filters({**watch.lists, "no_personal": True})
+    except BadRequest as error:
+        return watch, [
+            Message(
+                "{name} uses its lists as they were when it was added. {error}",
+                name=watch.name,
+                error=error,
+            )
+        ]
+    lists = {flag: getattr(now, flag) for flag in watch.lists.keys() & {"ids", "exclude"}}
+    return replace(watch, filters=replace(watch.filters, **lists)), []
 
 
 def run_watch(

@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from jp_enterprise_query.agent.backups import back_up
 from jp_enterprise_query.agent.memory.layers import layers, project_root
 from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.files.backups import back_up
 from jp_enterprise_query.files.edited import read_utf8
 from jp_enterprise_query.files.locations import APP
 from jp_enterprise_query.wording import Message

@@ -50,6 +50,8 @@ class Numbers(Protocol):
 
     def splits(self, descending: bool = False) -> Iterator[Split]: ...
 
+    def with_rows(self, numbers: Mapping[int, int]) -> "Numbers": ...
+
 
 class Lookup(Protocol):
     """The index, as far as a field needs it."""

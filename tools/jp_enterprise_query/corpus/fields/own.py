@@ -1,32 +1,41 @@
 """A column of the user's own, kept under `extra` as text.
 
 No schema gives its type, so the index also holds each cell that reads as a number or as a date.
-A column is of numbers, or of dates, if most of its cells are.
+A column is of numbers, or of dates, if most of its cells are. A company that had several rows in a
+list has all their values, and passes a filter if any of them does.
 """
 
 import re
 import struct
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 from typing import Any
 
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.company import EXTRA, Value
+from jp_enterprise_query.corpus.company import BETWEEN_VALUES, EXTRA, Value
 from jp_enterprise_query.corpus.fields.dates import Date
 from jp_enterprise_query.corpus.fields.field import Field, Ordinals, Records, from_rows
-from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Numbers, Part
+from jp_enterprise_query.corpus.fields.lookup import (
+    Cells,
+    Comparison,
+    Lookup,
+    Numbers,
+    Part,
+    Verdict,
+)
 from jp_enterprise_query.corpus.fields.numbers import Number, Ordered, whole_if_possible
 from jp_enterprise_query.corpus.fields.texts import Text
 from jp_enterprise_query.japanese.yen import in_man
 from jp_enterprise_query.wording import Message
 
+_SEVERAL = "several"  # the key of the rows that have several values
+_FIRST_STAND_IN = 2**31  # above any row of the index
 _ZERO_ORDINAL = 2**62
 _LONGEST = 40  # characters of a number or a date
-_SAMPLED = 1000  # cells, for examples of a column's values
 _A_YEAR = re.compile(r"(?i)\d{4} ?[-/.年／．－]|(?:令和|平成|昭和|\b[rhs])\d|元年")
 _A_TIME = r"\d[:：]\d|\d時"
 _AN_IDENTIFIER = r"(?i)(?:番号|コード|№|(?<![a-z])(?:id|no|code))\W*$"
@@ -42,14 +51,64 @@ class _Own(Field):
     def heading(self) -> str:
         return self.name
 
+    def cells(self, index: Lookup, rows: BitMap) -> Iterator[Cells]:
+        """Each row with each of its values."""
+        several = rows & index.having(self.key, _SEVERAL)
+        yield from index.cells(self.key, rows - several)
+        for portion, cells in index.cells(self.key, several):
+            split = [cell.split(BETWEEN_VALUES) for cell in cells]
+            yield (
+                [row for row, its in zip(portion, split, strict=True) for _ in its],
+                [*chain(*split)],
+            )
+
+    def show(self, value: Value) -> str:
+        return "; ".join(value) if isinstance(value, tuple) else super().show(value)
+
+    def exported(self, value: Value) -> Any:
+        return (
+            tuple(map(self._exported, value)) if isinstance(value, tuple) else self._exported(value)
+        )
+
+    def _exported(self, value: Value) -> Value:
+        return value
+
+
+class _StandIns:
+    """Rows that stand for the values of the companies that have several, one for each value."""
+
+    def __init__(self, field: "_Typed", index: Lookup) -> None:
+        self._several = index.having(field.key, _SEVERAL)
+        pairs = (
+            pair for cells in field.cells(index, self._several) for pair in zip(*cells, strict=True)
+        )
+        self._values: dict[int, tuple[int, str]] = dict(enumerate(pairs, _FIRST_STAND_IN))
+        self._rows = BitMap(self._values)
+        ordinals = field.ordinals(text for _, text in self._values.values())
+        numbers = {
+            row: ordinals[text] for row, (_, text) in self._values.items() if text in ordinals
+        }
+        self.field = copy(field)  # which compares and groups these rows beside the others
+        self.field.given_numbers = field.numbers(index).with_rows(numbers)
+
+    def spread(self, rows: BitMap) -> BitMap:
+        return (rows - self._several) | BitMap(
+            n for n, (row, _) in self._values.items() if row in rows
+        )
+
+    def gathered(self, rows: BitMap) -> BitMap:
+        return (rows - self._rows) | BitMap(self._values[n][0] for n in rows & self._rows)
+
 
 class _Typed(_Own, Ordered):
     """The cells that read as one type. The others equal no such value, and have no order."""
 
     kind: str
+    given_numbers: Numbers | None = None
 
     def numbers(self, index: Lookup) -> Numbers:
-        return index.sliced(f"({self.kind}){self.label}")
+        """Of several values, the index holds the largest, by which the company is sorted."""
+        return self.given_numbers or index.sliced(f"({self.kind}){self.label}")
 
     def cell(self, text: str) -> Any:
         try:
@@ -57,26 +116,43 @@ class _Typed(_Own, Ordered):
         except ValueError:
             return None
 
+    def ordinals(self, texts: Iterable[str]) -> dict[str, int]:
+        values = ((text, self.sort_key(text)) for text in set(texts))
+        return {text: self.ordinal(value) for text, value in values if value is not None}
+
     def index_numbers(self, records: Records) -> dict[str, Ordinals]:
-        texts = {row: str(values[self.key]) for row, values in records.items()}
-        cells = ((text, self.cell(text)) for text in set(texts.values()))
-        ordinals = {text: self.ordinal(value) for text, value in cells if value is not None}
+        texts = {row: stored_text(values[self.key]) for row, values in records.items()}
+        ordinals = self.ordinals(texts.values())
         rows = [row for row, text in texts.items() if text in ordinals]
         return {f"({self.kind}){self.label}": (rows, [ordinals[texts[row]] for row in rows])}
 
     def sort_key(self, stored: Any) -> Any:
-        return self.cell(stored)
+        values = map(self.cell, stored.split(BETWEEN_VALUES))
+        return max((value for value in values if value is not None), default=None)
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
-        comparison = super().compare(index, operator, texts)  # type: ignore[safe-super]
+        each = _StandIns(self, index)
+        of_values = super(_Typed, each.field).compare(index, operator, texts)  # type: ignore[safe-super]
+
+        def test(rows: BitMap) -> Verdict:
+            passing, unknown = map(each.gathered, of_values.test(each.spread(rows)))
+            return passing, unknown - passing
+
+        comparison = of_values._replace(test=test)
         if operator != "=":
             return comparison
-        return comparison.ruling_out(index.known(self.key) - self.numbers(index).known)
+        texts_only = index.known(self.key) - self.numbers(index).known
+        return comparison.ruling_out(texts_only | index.having(self.key, _SEVERAL))
 
     def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
-        typed = self.numbers(index).known
-        yield from super().parts(index, rows & typed)  # type: ignore[safe-super]
-        yield from OwnTexts(self.name, self.label).parts(index, rows - typed)
+        each, typed = _StandIns(self, index), self.numbers(index).known
+        among = each.spread(rows) & each.field.numbers(index).known
+        for part in super(_Typed, each.field).parts(index, among):  # type: ignore[safe-super]
+            yield part._replace(rows=each.gathered(part.rows))
+        untyped = (rows - typed) | (rows & index.having(self.key, _SEVERAL))
+        for part in OwnTexts(self.name, self.label).parts(index, untyped):
+            if self.cell(str(part.values[self.name])) is None:
+                yield part
 
 
 class OwnNumbers(_Typed, Number):
@@ -133,7 +209,7 @@ class OwnNumbers(_Typed, Number):
             return comparison
         return comparison._replace(notes=[note])
 
-    def exported(self, value: Value) -> Value:
+    def _exported(self, value: Value) -> Value:
         number = None if re.search(_AN_IDENTIFIER, self.label) else self.cell(str(value))
         return value if number is None else number
 
@@ -149,12 +225,15 @@ class OwnDates(_Typed, Date):
             raise ValueError(Message("dates are compared by the day, so leave the time out"))
         return super().compare(index, operator, texts)
 
-    def exported(self, value: Value) -> Value:
+    def _exported(self, value: Value) -> Value:
         return value if re.search(_A_TIME, str(value)) else self.cell(str(value)) or value
 
 
 class OwnTexts(_Own, Text):
     """Indexes any own column, since its type is known only once all its cells are."""
+
+    def index_keys(self, records: Records) -> dict[str, list[int]]:
+        return {_SEVERAL: [row for row, its in records.items() if type(its[self.key]) is tuple]}
 
     def index_numbers(self, records: Records) -> dict[str, Ordinals]:
         with_digits = {
@@ -168,26 +247,27 @@ class OwnTexts(_Own, Text):
         if operator != "=":
             return super().compare(index, operator, texts)
         wanted = dict(zip(self.folded(texts), texts, strict=False))
-        passing, first = BitMap(), Counter[str]()
+        passing = BitMap()
         found: set[str] = set()
         for portion, cells in self.cells(index, index.known(self.key)):
             folded = list(self.folded(cells))
             passing.update(compress(portion, map(wanted.__contains__, folded)))
             found.update(filter(wanted.__contains__, folded))
-            first = first or Counter(cells[:_SAMPLED])
-        usual = ", ".join(text[:20] for text, _ in first.most_common(5))
         notes = [
             Message(
-                "No company's {label} is {text!r}; it has values such as {usual}. Write a|b for "
+                "No company's {label} is {text!r}. --group-by lists its values. Write a|b for "
                 "either, and ~ for a part of a value.",
                 label=self.label,
                 text=text[:40],
-                usual=usual,
             )
             for key, text in wanted.items()
             if key not in found
         ]
         return from_rows(index, self, passing, texts)._replace(notes=notes)
+
+
+def stored_text(value: Value) -> str:
+    return BETWEEN_VALUES.join(value) if type(value) is tuple else str(value)
 
 
 def own_column(index: Lookup, name: str, header: str) -> Field:

@@ -50,7 +50,7 @@ def fetch(
     results = [Result(name) for name in _sources(named)]
     asked = _prefectures(prefectures)
     ownership.check_replaceable(folder)
-    folder.state.mkdir(parents=True, exist_ok=True)
+    folder.create()
     try:
         with Client(wait) as client, FileLock(folder.state / "fetching", timeout=0):
             with sole_writer(folder):

@@ -40,7 +40,7 @@ def recognise(candidate: Candidate) -> Input | None:
         return found
     for source in sorted(SOURCES, key=lambda source: -source.resemblance(candidate)):
         source.refuse_if_changed(candidate)
-    return OwnList.of_file(candidate.file_name).recognise(candidate)
+    return OwnList.of_table(candidate).recognise(candidate)
 
 
 def known_encoding(head: bytes) -> str | None:

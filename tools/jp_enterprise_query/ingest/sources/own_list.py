@@ -1,13 +1,23 @@
-"""A user's own list: a table under any header, or labelled lines. Its file's name names it."""
+"""A user's own list: a table under any header, or labelled lines. Its file's name names it.
+
+It is either a file of facts about companies, or an account list of the user's dealings with them.
+"""
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, takewhile
 
+from jp_enterprise_query.corpus.company import ACCOUNTS, EXTRA
+from jp_enterprise_query.corpus.document import Document, one_or_several
 from jp_enterprise_query.corpus.headers import Column, is_amount
+from jp_enterprise_query.corpus.output_columns import added_columns, worked_out
+from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.files.rows import Row
+from jp_enterprise_query.ingest import repairs
 from jp_enterprise_query.ingest.blocks import above_header, find_header, read_blocks
 from jp_enterprise_query.ingest.columns import (
     Columns,
@@ -17,13 +27,22 @@ from jp_enterprise_query.ingest.columns import (
     with_row_units,
 )
 from jp_enterprise_query.ingest.labelled import Labelled, has_fields
-from jp_enterprise_query.ingest.records import Candidate, Edition, Input
-from jp_enterprise_query.ingest.sources.source import Source
+from jp_enterprise_query.ingest.list_columns import kind_of, with_own_columns
+from jp_enterprise_query.ingest.matched_rows import MatchedRows, matched_columns
+from jp_enterprise_query.ingest.records import Candidate, Conflict, Edition, Input, ListKind, Record
+from jp_enterprise_query.ingest.sources.source import (
+    IN_PASSING,
+    NAME_FIELDS,
+    PLACE_FIELDS,
+    Source,
+    trusted,
+)
 from jp_enterprise_query.ingest.titles import date_in, unless_in_thousands, with_unit
 from jp_enterprise_query.japanese.dates import read_date
+from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.wording import Message
 
-UNNAMED = "file:"  # a pipe, or a file with only a date for a name
+FACTS = "file:"  # starts the name of a source that is a file of facts
 
 _EXTENSIONS = re.compile(r"(\.(csv|tsv|txt|md|markdown|xls[xm]?|zip|gz|xz|bz2|dat))+$")
 # Only what is surely a date: 13101 is a city, and the 02 of 20260105_02 is a part.
@@ -40,22 +59,22 @@ _VERSION = re.compile(
 
 
 class OwnList(Source):
-    def __init__(self, name: str, date: str = "") -> None:
-        self.name, self._date = name, date
-        file = name.removeprefix(UNNAMED).strip()
+    is_a_list = True
+
+    def __init__(self, name: str) -> None:
+        self.name, self.stem = name, name.partition(":")[2]  # a pipe has no stem
+        self.kind: ListKind = "accounts" if name.startswith(ACCOUNTS) else "facts"
+        file = self.stem
         self.credit = Message("your file {file}", file=file) if file else Message("your file")
+        if self.kind == "accounts":
+            self.only_fills, self.trust = True, trusted(IN_PASSING, *load_schema())
 
     @classmethod
-    def of_file(cls, file_name: str) -> "OwnList":
-        """list_2026-01.csv and list_v2.xlsx are both editions of `file:list`."""
-        stem = unicodedata.normalize("NFC", re.split(r"[/\\]", file_name)[-1]).lower()
-        stem, date = _EXTENSIONS.sub("", stem), ""
-        # A year alone may say anything, as in founded_2019.
-        if (found := _DATE.search(stem)) and found["month"]:
-            with suppress(ValueError):
-                date = read_date("/".join(filter(None, found.group("year", "month", "day"))))
-        stem = _VERSION.sub("", _DATE.sub("", stem))
-        return cls(UNNAMED + re.sub(r"[\W_]+", "_", stem).strip("_"), date)
+    def of_table(cls, candidate: Candidate) -> "OwnList":
+        position = find_header(candidate)
+        told = "facts" if position is None else kind_of(candidate.sample[position].cells)
+        prefix = ACCOUNTS if (candidate.kind or told) == "accounts" else FACTS
+        return cls(prefix + read_file_name(candidate.file_name)[0])
 
     def recognise(self, candidate: Candidate) -> Input | None:
         if candidate.table.layout == "labelled":
@@ -63,26 +82,61 @@ class OwnList(Source):
         if (position := find_header(candidate)) is None:
             return None
         edition = self._edition(candidate, candidate.sample[:position])
-
-        def reader_for(header: list[str], titles: Sequence[Row], rows: Sequence[Row]) -> Columns:
-            columns = columns_of(header, candidate.headers)
-            _add_notes(candidate, notes_on_unused(columns))
-            units = unit_columns(columns)
-            rows = [row._replace(cells=with_row_units(row.cells, units)) for row in rows]
-            for n, column in enumerate(columns):
-                cells = (row.cells[n] for row in rows if n < len(row.cells))
-                columns[n] = _with_units(candidate, column, cells, titles, header)
-            return Columns(self.name, edition.date, candidate.headers, tuple(columns), units)
-
+        reader_for = partial(self._reader, candidate, edition.date)
         return Input(candidate.table, edition, read_blocks(candidate, position, reader_for))
 
+    def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
+        """Each row's own values count. The rows of an account list may be of several branches."""
+        records = list(records)
+        own: dict[str, dict[str, str]] = defaultdict(dict)
+        for each in records:
+            for key in [key for key in each.values if key.startswith(EXTRA)]:
+                text = str(each.values.pop(key))
+                own[key].setdefault(fold_text(text), text)
+        record, conflicts = super().combine(records)
+        record.values |= {key: one_or_several([*texts.values()]) for key, texts in own.items()}
+        record.blank = frozenset.intersection(*(each.blank for each in records))
+        expected = (*NAME_FIELDS, *PLACE_FIELDS) if self.only_fills else ()
+        return record, [each for each in conflicts if each.field not in expected]
+
+    def put_right(self, document: Document, record: Record) -> bool:
+        if record.is_export:
+            repairs.thaw_derived(document, record)
+        return self.only_fills and repairs.unmerge(document, record, FACTS + self.stem)
+
+    def _reader(
+        self,
+        candidate: Candidate,
+        date: str,
+        header: list[str],
+        titles: Sequence[Row],
+        rows: Sequence[Row],
+    ) -> Columns:
+        headers = candidate.headers
+        columns = with_own_columns(columns_of(header, headers), self.kind, headers)
+        units = unit_columns(columns)
+        rows = [row._replace(cells=with_row_units(row.cells, units)) for row in rows]
+        for n, column in enumerate(columns):
+            cells = (row.cells[n] for row in rows if n < len(row.cells))
+            columns[n] = _with_units(candidate, column, cells, titles, header)
+        added, derived = added_columns(header), worked_out(header)
+        read = matched_columns(columns, header, rows) if added else columns
+        wanted = [None if column and column.header in derived else column for column in read]
+        _add_notes(candidate, notes_on_unused([column for column in wanted if column]))
+        table = self.name, date, headers, tuple(wanted), units
+        if added:
+            return MatchedRows(*table, added=added, choices=candidate.choices)
+        return _Exported(*table) if derived else Columns(*table)
+
     def _labelled_lines(self, candidate: Candidate) -> Input:
-        sample = candidate.sample
+        sample, headers = candidate.sample, candidate.headers
         titles = list(takewhile(lambda row: not has_fields(row), sample))
         titles = titles if len(titles) < len(sample) else []
         edition, rows = self._edition(candidate, titles), sample[len(titles) :]
-        reader = Labelled(self.name, edition.date, candidate.headers, rows)
-        _add_notes(candidate, notes_on_unused(list(reader.columns.values())))
+        reader = Labelled(self.name, edition.date, headers, rows)
+        columns = with_own_columns(list(reader.columns.values()), self.kind, headers)
+        reader.columns = dict(zip(reader.columns, columns, strict=True))
+        _add_notes(candidate, notes_on_unused(columns))
         cells = [cell for row in rows for cell in reader.cells(row.cells[0])]
         for label, column in reader.columns.items():
             texts = (text for its, text in cells if its == column)
@@ -91,7 +145,29 @@ class OwnList(Source):
         return Input(candidate.table, edition, ((reader, row) for row in every_row))
 
     def _edition(self, candidate: Candidate, titles: Sequence[Row]) -> Edition:
-        return Edition(self.name, candidate.table.name, date_in(titles) or self._date)
+        date = date_in(titles) or read_file_name(candidate.file_name)[1]
+        return Edition(self.name, candidate.table.name, date)
+
+
+class _Exported(Columns):
+    def read(self, row: Row) -> Record:
+        record = super().read(row)
+        record.is_export = True
+        if record.values.get("dr_score") == load_schema().score_for(tuple(record.values)):
+            del record.values["dr_score"]
+        return record
+
+
+def read_file_name(file_name: str) -> tuple[str, str]:
+    """Its stem and date. list_2026-01.csv and list_v2.xlsx are both editions of `list`."""
+    stem = unicodedata.normalize("NFC", re.split(r"[/\\]", file_name)[-1]).lower()
+    stem, date = _EXTENSIONS.sub("", stem), ""
+    # A year alone may say anything, as in founded_2019.
+    if (found := _DATE.search(stem)) and found["month"]:
+        with suppress(ValueError):
+            date = read_date("/".join(filter(None, found.group("year", "month", "day"))))
+    stem = _VERSION.sub("", _DATE.sub("", stem))
+    return re.sub(r"[\W_]+", "_", stem).strip("_"), date
 
 
 def _with_units(

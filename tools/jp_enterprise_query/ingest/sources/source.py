@@ -14,7 +14,7 @@ NAME_FIELDS = ("name", "kana", "name_en", "legal_form")
 PLACE_FIELDS = ("address", "prefecture", "city", "postal_code")
 
 # How far a source is trusted for a field. Most are trusted no more than anyone's list.
-HEARSAY, SECOND_HAND, OFFICIAL, AUTHORITY = -2, -1, 1, 2
+IN_PASSING, HEARSAY, SECOND_HAND, OFFICIAL, AUTHORITY = -3, -2, -1, 1, 2
 
 
 def trusted(level: int, *fields: str) -> dict[str, int]:
@@ -32,6 +32,8 @@ class Source(ABC):
     owns: frozenset[str] = frozenset()  # once it knows a company, nobody else gives these fields
     replaces: frozenset[str] = frozenset()  # its values that go when a new record lacks them
     creates_companies = True
+    is_a_list = False  # of the user's, who spells names as they like
+    only_fills = False  # the fields that no other source gave, and so reports no change
     # Its rows are dated filings, applied one by one. Its full files come by prefecture, leave
     # no company out, and are followed by a difference for each working day.
     has_history = False
@@ -68,6 +70,10 @@ class Source(ABC):
     def check(self, record: Record, company: Company) -> None:
         """Raise Rejected for a row that has the company's number, but is about another."""
         return
+
+    def put_right(self, document: Document, record: Record) -> bool:
+        """Undo what an earlier reading of its file did wrong. True if it logged false changes."""
+        return False
 
     def absent(self, document: Document, date: str, topic: str) -> Record | None:
         """The record for a company that an edition leaves out, or None to leave it as it is."""

@@ -1,4 +1,7 @@
-"""The companies that a user's file lists, for --ids, --exclude, --like and --compare."""
+"""The companies that a user's file lists, for --ids, --exclude, --like and --compare.
+
+Its notes go into files for other people, so they count rows and name no customer.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -38,9 +41,7 @@ def read_list(
     name, notes = file.name, list(file.notes)
     numbers: list[str] = []
     numbered: list[tuple[str, Entry]] = []
-    unmatched: list[Entry] = []
-    matched_elsewhere: list[Entry] = []  # their candidates are left out, but may be namesakes
-    ambiguous = 0
+    ambiguous = unresolved = 0
     for row in file.rows:
         entry, number = row.entry, None
         candidates: Sequence[Company] = ()
@@ -58,10 +59,10 @@ def read_list(
         elif excluding and (candidates or row.candidates):
             numbers += [*row.candidates, *(each.corporate_number for each in candidates)]
             ambiguous += 1
-            if candidates and are_all_elsewhere(entry, candidates):
-                matched_elsewhere.append(entry)
+            # Candidates in other cities are left out too, but may be namesakes.
+            unresolved += bool(candidates) and are_all_elsewhere(entry, candidates)
         else:
-            unmatched.append(entry)
+            unresolved += 1
     for rivals in _rivals(index, matcher, numbered) if excluding else ():
         numbers += rivals
         ambiguous += 1
@@ -73,8 +74,14 @@ def read_list(
                 name=name,
             )
         )
-    if unresolved := [*unmatched, *matched_elsewhere]:
-        notes.append(_on_unresolved(name, unresolved))
+    if unresolved:
+        notes.append(
+            Message(
+                "{rows} of {name} could not be resolved. Run `company match` to see why.",
+                rows=counted(unresolved, "row"),
+                name=name,
+            )
+        )
     if excluding and (successors := _successors(index, numbers)):
         numbers += successors
         notes.append(
@@ -84,24 +91,7 @@ def read_list(
                 successors=counted(len(successors), "successor"),
             )
         )
-    return Listed(tuple(dict.fromkeys(numbers)), len(unresolved), tuple(notes))
-
-
-def _on_unresolved(name: str, entries: Sequence[Entry]) -> str:
-    rows, first = counted(len(entries), "row"), entries[0]
-    if example := (first.name or first.corporate_number or first.website)[:40]:
-        return Message(
-            "{rows} of {name} could not be resolved, such as {example}. Run `company match` to "
-            "see why.",
-            rows=rows,
-            name=name,
-            example=example,
-        )
-    return Message(
-        "{rows} of {name} could not be resolved. Run `company match` to see why.",
-        rows=rows,
-        name=name,
-    )
+    return Listed(tuple(dict.fromkeys(numbers)), unresolved, tuple(notes))
 
 
 def _rivals(

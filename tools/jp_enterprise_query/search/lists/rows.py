@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from jp_enterprise_query.corpus.output_columns import added_columns
+from jp_enterprise_query.corpus.review import EarlierRow, earlier_row
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.archives import display_name
 from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.japanese.names import parse_name
 from jp_enterprise_query.search.lists.saved import Rows, Saved, read_saved
-from jp_enterprise_query.search.matching.added import added_columns
 from jp_enterprise_query.search.matching.blocks import blocks
-from jp_enterprise_query.search.matching.earlier import EarlierRow, notes_on_choices, read_earlier
+from jp_enterprise_query.search.matching.earlier import notes_on_choices
 from jp_enterprise_query.search.matching.entries import Entry, Sheet, find_sheet
-from jp_enterprise_query.search.matching.headings import CONTACTS
 from jp_enterprise_query.wording import Message, counted
 
 _NUMBER = re.compile(r"(?<!\d)\d{13}(?!\d)")
@@ -40,8 +40,8 @@ class ListRow(NamedTuple):
         """By heading, all but those that say which company it is, and those that we added."""
         if not self.sheet:
             return {}
-        read = {n for field, n in self.sheet.columns.items() if field not in CONTACTS}
-        skipped = read.union(self.sheet.added.values())
+        read = filter(self.sheet.tells_company, self.sheet.columns.values())
+        skipped = {*read, *self.sheet.added.values()}
         pairs = enumerate(zip(self.sheet.headings, self.cells, strict=False))
         return {
             heading: cell for n, (heading, cell) in pairs if heading and cell and n not in skipped
@@ -130,7 +130,8 @@ class ListFile:
         if sheet.added:
             sheet = replace(sheet, choices=choices)
             self.notes += notes_on_choices(sheet)
-            return list(map(_as_settled, _rows_in(sheet), read_earlier(sheet)))
+            rows = _rows_in(sheet)
+            return [_as_settled(row, earlier_row(row.cells, sheet.added, choices)) for row in rows]
         above = self._above_the_header(table[: len(table) - len(sheet.rows) - 1], sheet)
         if len(found := blocks(sheet)) > 1:
             self.notes.append(
@@ -148,7 +149,7 @@ class ListFile:
             return self._rows_of(table, {}) or []
         width = len(sheet.headings)
         rows = _rows_in(replace(sheet, rows=[[*row, *[""] * width][:width] for row in table]))
-        used, unused = [], []
+        used, unused = [], 0
         for row in rows:
             may_be_named = width == 1 or parse_name(row.entry.name).legal_form
             if number_in(row.entry.corporate_number) or (
@@ -156,7 +157,7 @@ class ListFile:
             ):
                 used.append(row)
             elif any(number_in(cell) or parse_name(cell[:200]).legal_form for cell in row.cells):
-                unused.append(" ".join(filter(None, row.cells))[:40])
+                unused += 1
         if used:
             self.notes.append(
                 Message(
@@ -168,18 +169,18 @@ class ListFile:
         if unused:
             self.notes.append(
                 Message(
-                    "{name} has {rows} above its header, such as {example}.",
+                    "{name} has {rows} above its header.",
                     name=self.name,
-                    rows=counted(len(unused), "unused row"),
-                    example=unused[0],
+                    rows=counted(unused, "unused row"),
                 )
             )
         return used
 
 
 def _rows_in(sheet: Sheet) -> list[ListRow]:
-    pairs = zip(sheet.entries, sheet.rows, strict=True)
-    return [ListRow(entry, sheet=sheet, cells=cells) for entry, cells in pairs]
+    return [
+        ListRow(sheet.entries[n], sheet=sheet, cells=sheet.rows[n]) for n in sheet.company_rows()
+    ]
 
 
 def _as_settled(row: ListRow, earlier: EarlierRow) -> ListRow:

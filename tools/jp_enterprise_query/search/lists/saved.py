@@ -8,18 +8,18 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from jp_enterprise_query.corpus.review import (
+    FOUND,
+    is_about_sheet,
+    is_review_sheet,
+    read_choices,
+)
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files import archives
 from jp_enterprise_query.files.decoding import read_lines
 from jp_enterprise_query.files.tables import tables_in
 from jp_enterprise_query.search.matching.entries import is_heading
 from jp_enterprise_query.search.matching.report import INPUT
-from jp_enterprise_query.search.matching.review import (
-    FOUND,
-    is_about_sheet,
-    is_review_sheet,
-    read_choices,
-)
 from jp_enterprise_query.wording import spellings
 
 Rows = list[list[str]]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.name_evidence import Evidence, NameLevel, by_form, by_name
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.addressees import other_names
@@ -14,14 +15,7 @@ from jp_enterprise_query.japanese.alike_names import are_alike, is_mistyped, sho
 from jp_enterprise_query.japanese.names import name_key
 from jp_enterprise_query.japanese.streets import block_pattern, town_key, with_grid_in_full
 from jp_enterprise_query.japanese.websites import is_same_site, site_key
-from jp_enterprise_query.search.matching.evidence import (
-    Evidence,
-    NameLevel,
-    PlaceLevel,
-    RowLocation,
-    by_form,
-    by_name,
-)
+from jp_enterprise_query.search.matching.evidence import PlaceLevel, RowLocation
 from jp_enterprise_query.wording import Message, joined
 
 _CACHED_NAMES = 64  # a list may repeat a name that thousands have

@@ -7,9 +7,19 @@ from functools import cached_property
 from jp_enterprise_query.corpus.address_parts import STREET, TOWN, join_address
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.corpus.output_columns import (
+    NOTHING_REMEMBERED,
+    TITLE_ROWS,
+    Remembered,
+    added_columns,
+    added_fields,
+    remembered_in,
+)
+from jp_enterprise_query.files.spreadsheets import ListPlace
+from jp_enterprise_query.japanese.addressees import is_a_count, is_total
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.municipalities import read_prefecture
-from jp_enterprise_query.search.matching.added import added_columns, written_by_us
+from jp_enterprise_query.japanese.names import parse_name
 from jp_enterprise_query.search.matching.headings import (
     CONTACTS,
     IDENTIFIERS,
@@ -19,7 +29,6 @@ from jp_enterprise_query.search.matching.headings import (
     read_heading,
 )
 
-_TITLE_ROWS = 20  # that may come before the header
 _AS_WRITTEN = (*IDENTIFIERS, *CONTACTS, "postal_code")
 
 
@@ -42,6 +51,8 @@ class Sheet:
     rows: Sequence[Sequence[str]]
     columns: Mapping[str, int]  # each field's position
     choices: Mapping[str, str] = dataclasses.field(default_factory=dict)  # from its review sheet
+    remembered: Remembered = NOTHING_REMEMBERED  # what its output must say of its columns
+    place: ListPlace | None = None  # in a workbook that is given back
 
     @cached_property
     def added(self) -> Mapping[str, int]:
@@ -53,6 +64,20 @@ class Sheet:
         return [self._entry(row) for row in self.rows]
 
     @property
+    def row_numbers(self) -> Sequence[int]:
+        """As the output's spreadsheet counts them."""
+        return self.place.rows if self.place and self.place.header else range(2, len(self.rows) + 2)
+
+    def tells_company(self, column: int) -> bool:
+        """Whether a column says which company a row is, and nothing of a person or a dealing."""
+        return any(n == column and field not in CONTACTS for field, n in self.columns.items())
+
+    def company_rows(self) -> list[int]:
+        """The positions of all rows but those of totals."""
+        pairs = enumerate(zip(self.entries, self.rows, strict=True))
+        return [n for n, (entry, cells) in pairs if not _is_a_total(entry, cells)]
+
+    @property
     def has_address(self) -> bool:
         return not self.columns.keys().isdisjoint(PLACE_PARTS)
 
@@ -60,6 +85,12 @@ class Sheet:
         cells = {field: text for field, n in self.columns.items() if (text := row[n].strip())}
         own = {field: cells.pop(field) for field in list(cells) if field in _AS_WRITTEN}
         return Entry(address=_joined(cells), **own)
+
+
+def _is_a_total(entry: Entry, cells: Sequence[str]) -> bool:
+    """Under 会社名 it has the word, or a count. Nothing else in it tells a company."""
+    is_bare = all(not text or is_a_count(text) or is_total(text) for text in vars(entry).values())
+    return is_bare and any(map(is_total, cells)) and not parse_name(entry.name).legal_form
 
 
 def _joined(parts: Mapping[str, str]) -> str:
@@ -83,25 +114,39 @@ def find_sheet(rows: Sequence[Sequence[str]], named: Mapping[str, str]) -> Sheet
     """The rows under the first header that says who they are.
 
     `named` gives some fields their columns, by header or by position. With positions the table
-    needs no header.
+    needs no header. A list that was matched before remembers them.
     """
     width = max(map(len, rows), default=0)
     rows = [[*row, *[""] * (width - len(row))] for row in rows]
-    headers = [(n, _columns(row, named)) for n, row in enumerate(rows[:_TITLE_ROWS])]
+    remembered = remembered_in(rows)
+    kept = remembered.named.items()
+    named = {f: h for f, h in kept if not (f.startswith("address") and "address" in named)} | {
+        **named
+    }
+    headers = [(n, _columns(row, named, remembered)) for n, row in enumerate(rows[:TITLE_ROWS])]
     headers = [(n, found) for n, found in headers if found and _is_header(rows[n], named)]
     if headers:
         # A title may be a word such as 取引先 by itself; the header under it names more.
         n, columns = max(headers[:2], key=lambda header: len(header[1]))
-        return Sheet(rows[n], rows[n + 1 :], columns)
-    columns = _columns([""] * width, named)
-    return Sheet([""] * width, rows, columns) if columns else None
+        header, rows = rows[n], rows[n + 1 :]
+    elif not (columns := _columns(header := [""] * width, named, remembered)):
+        return None
+    lasting = {field: _lasting_name(header, columns[field]) for field in named}
+    return Sheet(header, rows, columns, remembered=remembered._replace(named=lasting))
+
+
+def _lasting_name(header: Sequence[str], n: int) -> str:
+    """A column's heading, which goes with it when it is moved, or else its position."""
+    return header[n] if header[n].strip() and header.index(header[n]) == n else str(n + 1)
 
 
 def _is_header(row: Iterable[str], named: Mapping[str, str]) -> bool:
     return not all(map(str.isdecimal, named.values())) or any(map(read_heading, row))
 
 
-def _columns(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:
+def _columns(
+    header: Sequence[str], named: Mapping[str, str], remembered: Remembered
+) -> dict[str, int]:
     """Each field's position, or nothing if this row cannot be the header."""
     columns: dict[str, int] = {}
     folded = [fold_text(cell[:200]).strip() for cell in header]
@@ -112,7 +157,8 @@ def _columns(header: Sequence[str], named: Mapping[str, str]) -> dict[str, int]:
             columns[field] = int(wanted) - 1
         else:
             return {}
-    taken = written_by_us(header).union(columns.values())  # what we wrote is no evidence
+    ours = (*added_columns(header).values(), *added_fields(header, remembered))
+    taken = {*ours, *columns.values()}  # what we wrote is no evidence
     found = choose_columns(["" if n in taken else cell for n, cell in enumerate(header)])
     if more_address(2) in named:  # then every part was named
         found = {field: n for field, n in found.items() if field in _AS_WRITTEN}

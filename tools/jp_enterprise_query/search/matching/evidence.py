@@ -1,14 +1,13 @@
-"""How well a registered company agrees with a row: by its name, and by where it is."""
+"""How well a registered company's address and contacts agree with a row's."""
 
 import re
 from contextlib import suppress
 from enum import IntEnum
-from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.name_evidence import Evidence
 from jp_enterprise_query.japanese.addresses import Address, parse_address
 from jp_enterprise_query.japanese.identifiers import phone_digits, read_phone, read_postal_code
-from jp_enterprise_query.japanese.names import Name, name_key, parse_name
 from jp_enterprise_query.japanese.streets import (
     street_key,
     town_key,
@@ -24,15 +23,6 @@ _WHOLE_PHONE = 10  # digits
 _ANOTHER_PREFECTURE, _ANOTHER_CITY = Message("another prefecture"), Message("another city")
 
 
-class NameLevel(IntEnum):
-    """How well the names agree."""
-
-    OTHER = 0  # another name, or another legal form: 有限会社青葉 may be 株式会社青葉's sister
-    LOOSE = 1
-    FORMER = 2
-    EXACT = 3
-
-
 class PlaceLevel(IntEnum):
     """How near the addresses are."""
 
@@ -45,51 +35,8 @@ class PlaceLevel(IntEnum):
     BLOCK = 6
 
 
-class Evidence(NamedTuple):
-    level: int  # a NameLevel or a PlaceLevel
-    words: str
-
-    @property
-    def is_elsewhere(self) -> bool:
-        return self.words in (_ANOTHER_PREFECTURE, _ANOTHER_CITY)
-
-
-def by_name(name: str, company: Company) -> Evidence:
-    ours, key = parse_name(name), name_key(name)
-    found = [Evidence(NameLevel.OTHER, Message("another name"))]
-    if name_key(company.name) == key:
-        found.insert(0, _compare_names(ours, parse_name(company.name)))
-    for former in company.former_names:
-        if name_key(former) == key:
-            level = min(_compare_names(ours, parse_name(former)).level, NameLevel.FORMER)
-            found.insert(-1, Evidence(level, Message("former name")))
-    for field, words in (("kana", Message("reading")), ("name_en", Message("English name"))):
-        if name_key(company.text(field)) == key:
-            # A union's reading is often just its employer's: 青葉労働組合 reads アオバ.
-            is_other = ours.legal_form not in (None, parse_name(company.name).legal_form)
-            found.insert(-1, Evidence(NameLevel.OTHER if is_other else NameLevel.LOOSE, words))
-    return max(found, key=lambda evidence: evidence.level)
-
-
-def by_form(name: str, registered: str) -> int:
-    """The best NameLevel that their legal forms allow."""
-    return _compare_names(parse_name(name), parse_name(registered)).level
-
-
-def _compare_names(ours: Name, theirs: Name) -> Evidence:
-    if ours.legal_form and theirs.legal_form and ours.legal_form != theirs.legal_form:
-        # One body goes from 財団法人 to 一般財団法人 to 公益財団法人, and is (財) throughout.
-        is_same_kind = ours.legal_form[-4:] == theirs.legal_form[-4:] in ("社団法人", "財団法人")
-        return Evidence(
-            NameLevel.LOOSE if is_same_kind else NameLevel.OTHER, Message("name with another form")
-        )
-    if ours.legal_form != theirs.legal_form:
-        return Evidence(NameLevel.LOOSE, Message("name without legal form"))
-    if {ours.form_first, theirs.form_first} == {True, False}:
-        return Evidence(NameLevel.LOOSE, Message("name with legal form moved"))
-    if ours.core != theirs.core:
-        return Evidence(NameLevel.LOOSE, Message("name in other kana"))
-    return Evidence(NameLevel.EXACT, Message("name"))
+def is_elsewhere(place: Evidence) -> bool:
+    return place.words in (_ANOTHER_PREFECTURE, _ANOTHER_CITY)
 
 
 class RowLocation:

@@ -6,26 +6,25 @@ from typing import Literal
 
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields.places import city_key
+from jp_enterprise_query.corpus.name_evidence import NameLevel, is_spelling
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.addressees import addressee, names_a_branch, other_names
+from jp_enterprise_query.japanese.addressees import addressee, names_a_branch
 from jp_enterprise_query.japanese.amounts import is_blank
 from jp_enterprise_query.japanese.identifiers import read_corporate_number
 from jp_enterprise_query.japanese.streets import town_key
 from jp_enterprise_query.search.matching.candidates import Candidate, Candidates
 from jp_enterprise_query.search.matching.entries import Entry
 from jp_enterprise_query.search.matching.evidence import (
-    NameLevel,
     PlaceLevel,
     RowLocation,
-    by_name,
+    is_elsewhere,
     street_of,
 )
-from jp_enterprise_query.wording import SEMICOLON, Message, joined, labels
+from jp_enterprise_query.wording import SEMICOLON, Message, joined
 
 Status = Literal["matched", "ambiguous", "none"]
 
-STATUS_LABELS = labels("matched", "ambiguous", "none")
 _MOST_EXPECTED_NAMESAKES = 0.05  # in a place by chance; with more, being there is no evidence
 
 
@@ -77,8 +76,8 @@ def with_closure(found: Match) -> Match:
 def are_all_elsewhere(entry: Entry, candidates: Iterable[Company]) -> bool:
     """Whether every candidate is in another city, and the row is not a branch that would be."""
     where = RowLocation(entry)
-    is_elsewhere = all(where.by_place(each).is_elsewhere for each in candidates)
-    return is_elsewhere and not names_a_branch(addressee(entry.name))
+    are_elsewhere = all(is_elsewhere(where.by_place(each)) for each in candidates)
+    return are_elsewhere and not names_a_branch(addressee(entry.name))
 
 
 def _with_number(index: Index, entry: Entry, named: Match) -> Match:
@@ -94,9 +93,9 @@ def _with_number(index: Index, entry: Entry, named: Match) -> Match:
             Message("number not in the index; {reason}", reason=named.reason), candidates=others
         )
     [company] = index.companies_at(list(rows.values()))
-    if not (name := addressee(entry.name)):
+    if not addressee(entry.name):
         return Match(Message("number"), company)
-    if any(by_name(each, company).level for each in (name, *other_names(name))):
+    if is_spelling(entry.name, company):
         return Match(Message("number + name"), company)
     others = tuple(other for other in others if other != company)
     is_at_address = RowLocation(entry).by_place(company).level >= PlaceLevel.TOWN

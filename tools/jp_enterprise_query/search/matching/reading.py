@@ -1,51 +1,85 @@
 """The file that is given to `company match`."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
 from pathlib import Path
 
+from jp_enterprise_query.corpus.output_columns import is_matched, remembered_in
+from jp_enterprise_query.corpus.review import (
+    HEADINGS,
+    is_about_sheet,
+    is_review_sheet,
+    read_choices,
+)
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.archives import display_name
 from jp_enterprise_query.files.decoding import encoding_named
-from jp_enterprise_query.files.rows import Row
-from jp_enterprise_query.files.spreadsheets import without_protection
+from jp_enterprise_query.files.rows import Row, Table
+from jp_enterprise_query.files.spreadsheets import ListPlace, without_protection
 from jp_enterprise_query.files.tables import read_tables
 from jp_enterprise_query.search.matching.blocks import blocks
 from jp_enterprise_query.search.matching.earlier import notes_on_choices
 from jp_enterprise_query.search.matching.entries import Sheet, find_sheet, is_heading
-from jp_enterprise_query.search.matching.review import is_about_sheet, is_review_sheet, read_choices
+from jp_enterprise_query.search.matching.headings import more_address
 from jp_enterprise_query.wording import AND, Message, counted, joined
+
+_COLUMN_FLAG = re.compile(r"--([a-z-]+)-column(?: '([^']*)'|[ =]([^\s']+))")
+
+
+@dataclass(eq=False)
+class _Read:
+    table: Table
+    rows: list[Row]
+
+    @cached_property
+    def cells(self) -> list[list[str]]:
+        return [row.cells for row in self.rows]
 
 
 def read_sheet(
-    path: Path, named: Mapping[str, str], encoding: str | None = None
+    path: Path, named: Mapping[str, str], encoding: str | None = None, *, to_give_back: bool = False
 ) -> tuple[Sheet, list[str]]:
-    """The first table of a file that lists companies, and notes on what else the file holds."""
+    """The first table of a file that lists companies, and notes on what else the file holds.
+
+    With `to_give_back`, the list of a workbook has its `place` there.
+    """
     codec = encoding_named(encoding)
-    rows = {
-        table.name: list(table.rows) for table in read_tables(path, is_heading, lambda _: codec)
-    }
-    tables = {name: [row.cells for row in its] for name, its in rows.items()}
-    lists = [
-        name for name, its in tables.items() if not (is_review_sheet(its) or is_about_sheet(its))
-    ]
-    for name in lists:
-        if sheet := find_sheet(tables[name], named):
-            notes = list(_notes_on(sheet, rows[name]))
-            sheet = replace(sheet, choices=read_choices(filter(is_review_sheet, tables.values())))
-            if sheet.added and path.suffix.lower() != ".xlsx":
-                sheet = replace(sheet, rows=[[*map(without_protection, r)] for r in sheet.rows])
-            notes += notes_on_choices(sheet)
-            return sheet, notes + [
-                Message("{sheet} was not matched.", sheet=other) for other in lists if other != name
-            ]
+    read = [_Read(t, list(t.rows)) for t in read_tables(path, is_heading, lambda _: codec)]
+    ours = [each for each in read if is_review_sheet(each.cells) or is_about_sheet(each.cells)]
+    lists = sorted((t for t in read if t not in ours), key=lambda each: not is_matched(each.cells))
+    remembered = remembered_in(lists[0].cells).named if lists else {}
+    if not (named or remembered):
+        named = _in_the_last_command(each.cells for each in ours)
+    for each in lists:
+        if not (sheet := find_sheet(each.cells, named)):
+            continue
+        is_given_back = to_give_back and bool(each.table.sheet) and path.is_file()
+        reviews = [its.cells for its in ours if is_review_sheet(its.cells)]
+        place = _place_of(path, sheet, each, lists, ours) if is_given_back else None
+        sheet = replace(sheet, choices=read_choices(reviews), place=place)
+        notes = [*_notes_on(sheet, each.rows), *notes_on_choices(sheet)]
+        if place and any(len(review[0]) > len(HEADINGS) for review in reviews):
+            notes.append(Message("The review sheet is made anew, without the columns you added."))
+        notes += (
+            Message("{sheet} was not matched.", sheet=other.table.name)
+            for other in lists
+            if other is not each and (not place or find_sheet(other.cells, {}))
+        )
+        rows = [sheet.rows[n] for n in sheet.company_rows()]
+        if sheet.added and path.suffix.lower() != ".xlsx":
+            rows = [[*map(without_protection, row)] for row in rows]
+        return replace(sheet, rows=rows), notes
+    named = {**remembered, **named}
     file, wanted = display_name(path), joined(map(repr, named.values()), AND)
     problem = (
         Message("{file} has no column {wanted}.", file=file, wanted=wanted)
         if named
         else Message("{file} has no column of company names or corporate numbers.", file=file)
     )
-    first = ", ".join(next(iter(tables.values()))[0])[:200]
+    first = ", ".join(read[0].cells[0])[:200]
     raise BadRequest(
         "{problem} Its first row is: {first}\nGive --name-column or --number-column a header, or a "
         "position counted from 1.",
@@ -54,14 +88,43 @@ def read_sheet(
     )
 
 
+def _place_of(
+    path: Path, sheet: Sheet, its: _Read, theirs: list[_Read], ours: list[_Read]
+) -> ListPlace:
+    first = len(its.rows) - len(sheet.rows)
+    return ListPlace(
+        path,
+        its.table.sheet,
+        header=its.rows[first - 1].line if first else None,
+        rows=[its.rows[first + n].line for n in sheet.company_rows()],
+        first_column=its.table.first_column,
+        their_sheets=[each.table.sheet for each in theirs],
+        our_sheets=[each.table.sheet for each in ours],
+    )
+
+
+def _in_the_last_command(our_sheets: Iterable[Sequence[Sequence[str]]]) -> dict[str, str]:
+    """Before a list remembered its columns, only its About sheet did."""
+    named: dict[str, str] = {}
+    lines = count(1)
+    for about in filter(is_about_sheet, our_sheets):
+        for flag, quoted, bare in _COLUMN_FLAG.findall(about[0][1]):
+            field = {"number": "corporate_number"}.get(flag, flag.replace("-", "_"))
+            line = next(lines) if field == "address" else 1
+            named[more_address(line) if line > 1 else field] = quoted or bare
+    return named
+
+
 def _notes_on(sheet: Sheet, rows: Sequence[Row]) -> Iterator[str]:
     damaged = [row for row in rows if row.problem][:5]
     yield from (
         Message("Line {line} cannot be read: {problem}.", line=row.line, problem=row.problem)
         for row in damaged
     )
-    if (titles := len(rows) - len(sheet.rows) - 1) > 0:
+    if not sheet.place and (titles := len(rows) - len(sheet.rows) - 1) > 0:
         yield Message("The match leaves out {rows} above the header.", rows=counted(titles, "row"))
+    if not sheet.place and (totals := len(sheet.rows) - len(sheet.company_rows())):
+        yield Message("The match leaves out {rows} of totals.", rows=counted(totals, "row"))
     if any(block.headings != sheet.headings for block in blocks(sheet)):
         yield Message(
             "The sheet holds several lists, and only the first one's columns were read. Put "

@@ -1,21 +1,20 @@
 """A matched list as a page: the user's cells, then what was found for each row."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import get_args
 
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.review import CHOSEN, RULED_OUT, STATUS_LABELS
 from jp_enterprise_query.search.matching.duplicates import first_rows
-from jp_enterprise_query.search.matching.earlier import CHOSEN, RULED_OUT
 from jp_enterprise_query.search.matching.entries import Sheet
-from jp_enterprise_query.search.matching.matcher import STATUS_LABELS, Match, Status
+from jp_enterprise_query.search.matching.matcher import Match, Status
 from jp_enterprise_query.search.page import Hit, Page, View
 from jp_enterprise_query.wording import Message, counted, joined, plural
 
 INPUT = "input"  # the user's cells by heading; "input.0" is the first by itself
 
 SHOWN_CANDIDATES = 10  # the reason says how many there are
-_FIRST_ROW = 2  # as a spreadsheet counts, under the header
 _NO_ADDRESS = Message(
     "No column of addresses was recognised, and a name alone matches nothing. Give "
     "--address-column once for each part of the address."
@@ -36,11 +35,13 @@ class _Candidate(dict[str, object]):
         return joined(filter(None, words), " ")
 
 
-def report(sheet: Sheet, matches: Sequence[Match], view: View) -> Page:
+def report(sheet: Sheet, matches: Sequence[Match], view: View, shown: Iterable[int]) -> Page:
+    """`shown` are the positions of the columns that JSON repeats."""
     keys = _keys(sheet.headings)
+    theirs = {n: keys[n] for n in shown if n not in sheet.added.values()}
     firsts = first_rows(zip(sheet.entries, matches, strict=True))
     hits = tuple(
-        _hit(sheet, keys, n, matches[n], firsts[n])
+        _hit(sheet, theirs, n, matches[n], firsts[n])
         for n in range(len(matches))[view.offset :][: view.limit]
     )
 
@@ -92,18 +93,18 @@ def _keys(headings: Sequence[str]) -> list[str]:
     ]
 
 
-def _hit(sheet: Sheet, keys: Sequence[str], position: int, match: Match, first: int) -> Hit:
+def _hit(sheet: Sheet, keys: Mapping[int, str], position: int, match: Match, first: int) -> Hit:
     company, cells = match.company or Company({}), sheet.rows[position]
     details = {
-        INPUT: {key: cells[n] for n, key in enumerate(keys) if n not in sheet.added.values()},
+        INPUT: {key: cells[n] for n, key in keys.items()},
         **{f"{INPUT}.{n}": cell for n, cell in enumerate(cells)},
         "match": STATUS_LABELS[match.status],
         "registered_name": company["name"],
         "registered_address": company["address"],
         "reason": match.reason,
         "candidates": [_Candidate.of(each) for each in match.candidates[:SHOWN_CANDIDATES]],
-        "row": position + _FIRST_ROW,
-        "duplicate_of": None if first == position else first + _FIRST_ROW,
+        "row": sheet.row_numbers[position],
+        "duplicate_of": None if first == position else sheet.row_numbers[first],
     }
     return Hit(company, details)
 
@@ -112,8 +113,8 @@ def review_lines(
     sheet: Sheet, matches: Sequence[Match], page: Page, nobody: str
 ) -> Iterator[list[str | int | None]]:
     """Under `review.HEADINGS`: each open row's candidates, and then a line that says `nobody`."""
-    rows = list(enumerate(zip(sheet.entries, matches, strict=True), _FIRST_ROW))
-    for row, (entry, match) in rows[page.offset :][: page.size]:
+    rows = list(zip(sheet.row_numbers, sheet.entries, matches, strict=True))
+    for row, entry, match in rows[page.offset :][: page.size]:
         if match.company or match.reason == RULED_OUT:
             continue
         for company in (*match.candidates, Company({"name": nobody})):

@@ -23,7 +23,7 @@ from jp_enterprise_query.search.similar import traits
 from jp_enterprise_query.search.similar.traits import Trait
 from jp_enterprise_query.search.similar.words import distinctive_words, to_show
 from jp_enterprise_query.search.text.ranking import score_all, top
-from jp_enterprise_query.wording import Message, joined, some_of
+from jp_enterprise_query.wording import Message, counted, joined, some_of
 
 _SEEDS = 200  # which bounds the work
 _SHOWN = 6
@@ -37,14 +37,14 @@ _NO_WORDS = 0.01  # the words' score of a company that is alike in industry alon
 
 
 class SimilarityQuery:
-    def __init__(self, index: Index, numbers: Sequence[str]) -> None:
+    def __init__(self, index: Index, numbers: Sequence[str], are_private: bool) -> None:
         self._index = index
         rows = index.rows_of(numbers := list(dict.fromkeys(numbers)))
         own, with_text = BitMap(rows.values()), index.known("description")
         chosen = sorted(rows.values(), key=lambda row: row not in with_text)[:_SEEDS]
         described = index.stated.companies_at([r for r in chosen if r in with_text], described=True)
         bare = index.companies_at([r for r in chosen if r not in with_text], bounded=["founded"])
-        self.notes = list(_on_seeds(index, numbers, rows))
+        self.notes = list(_on_seeds(index, numbers, rows, are_private))
 
         self._terms = distinctive_words(index, described, own)
         kinds = list(_same_kind(index, described))
@@ -116,12 +116,17 @@ class SimilarityQuery:
         return scores
 
 
-def _on_seeds(index: Index, numbers: Sequence[str], rows: dict[str, int]) -> Iterator[str]:
+def _on_seeds(
+    index: Index, numbers: Sequence[str], rows: dict[str, int], are_private: bool
+) -> Iterator[str]:
+    def told(companies: Sequence[str]) -> str:
+        return counted(len(companies), "company") if are_private else some_of(companies)
+
     if missing := [number for number in numbers if number not in rows]:
-        yield Message("The index does not hold {missing}.", missing=some_of(missing))
+        yield Message("The index does not hold {missing}.", missing=told(missing))
     if blank := [row for row in rows.values() if row not in index.known("description")]:
         named = index.columns(blank, "corporate_number", "name")
-        companies = some_of([f"{number} {name}" for _, number, name in named])
+        companies = told([f"{number} {name}" for _, number, name in named])
         yield Message("There is no description of {companies}.", companies=companies)
     if len(rows) > _SEEDS:
         yield Message(

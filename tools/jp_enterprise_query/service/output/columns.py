@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.fields.field import Field
+from jp_enterprise_query.corpus.output_columns import DETAILS
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.field_names import copied_field, find_field, own_field, plain_name
@@ -24,27 +25,6 @@ _TABLE = ("corporate_number", "name", "industry", "location", "employees")
 _NOT_IN_A_FILE = ("status", "dr_score", "hidden", "updated", "closed", "successor")
 
 _TABLE_HEADINGS = {"corporate_number": "ID", "employees": "EMP", "capital_yen": "CAPITAL"}
-# The columns that are no field of a company.
-_JAPANESE = {
-    "location": "住所",
-    "score": "スコア",
-    "excerpt": "該当箇所",
-    "shared": "共通する語",
-    "count": "企業数",
-    IN_LIST: "リスト内の数",
-    IN_LIST_SHARE: "リスト内の割合",
-    "month": "月",
-    "kind": "種類",
-    "change": "変更",
-    "date": "公表日",
-    "effective": "変更日",
-    "before": "変更前",
-    "after": "変更後",
-    "source": "出典",
-    "sources": "各項目の出典",
-    "extra": "その他",
-    "watch": "ウォッチ",
-}
 
 
 class Column(NamedTuple):
@@ -108,20 +88,23 @@ class Columns:
             is_one = "," not in each or each in self._index.own_columns
             yield from [each] if is_one else re.split(r",(?![^(（]*[)）])", each)
 
-    def named(self, typed: Sequence[str]) -> list[Column]:
+    def named(self, typed: Sequence[str], *, all_has_own: bool) -> list[Column]:
         """The columns of --fields."""
         columns: list[Column] = []
         for name in self.split(typed):
-            columns += self._all() if name == "all" else [self._column(name)]
+            columns += self._all(all_has_own) if name == "all" else [self._column(name)]
         return _distinct(columns)
 
-    def _all(self) -> Iterator[Column]:
-        yield from map(self._plain, [*self._first, *self._details, "extra", *self._later])
+    def _all(self, with_own: bool) -> Iterator[Column]:
+        names = [*self._first, *self._details, *["extra"] * with_own, *self._later]
+        yield from map(self._plain, names)
         if self._index.format == 1:  # so that the columns stay the same when it is rebuilt
             yield from (
                 self._of(f) for f in load_schema().values() if f.name not in self._index.schema
             )
-        for header in self._index.own_columns if self._format in ("csv", "xlsx") else ():
+        for header in (
+            self._index.own_columns if with_own and self._format in ("csv", "xlsx") else ()
+        ):
             own = own_field(self._index, header)
             if own.name == header or not copied_field(self._index, header):
                 yield self._of(own)
@@ -173,7 +156,7 @@ class Columns:
         """A field of the schema or a detail, by its exact name."""
         if name in self._index.schema:
             return self._of(self._index.schema[name])
-        return Column(name, _JAPANESE[name] if self._is_japanese else self._english(name))
+        return Column(name, DETAILS[name] if self._is_japanese else self._english(name))
 
     def _of(self, field: Field) -> Column:
         if self._is_japanese:
@@ -185,7 +168,7 @@ class Columns:
 
 
 def japanese_heading(name: str) -> str:
-    return _JAPANESE.get(name) or load_schema()[name].label
+    return DETAILS.get(name) or load_schema()[name].label
 
 
 def _distinct(columns: Iterable[Column]) -> list[Column]:
@@ -204,4 +187,6 @@ def as_cell(value: object) -> str | int | float | None:
 
 
 def _words(value: object) -> str:
-    return joined(filter(None, value.values()), " ") if isinstance(value, dict) else str(value)
+    if isinstance(value, dict):
+        return joined(filter(None, value.values()), " ")
+    return ", ".join(value) if isinstance(value, tuple) else str(value)

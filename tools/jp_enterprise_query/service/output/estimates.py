@@ -5,6 +5,7 @@ from functools import partial
 
 from jp_enterprise_query.corpus.company import Estimate
 from jp_enterprise_query.corpus.fields.field import Field
+from jp_enterprise_query.corpus.output_columns import DETAILS, estimate_headings
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.page import Hit, Page
 from jp_enterprise_query.service.output.columns import Column
@@ -54,11 +55,11 @@ def in_a_sheet(
         for c in columns
     ]
     for field in (field for field in fields if not field.is_derived):
-        name = f"{field.name}_estimate"
-        heading = f"{field.label}(推定)" if is_japanese else name
+        name, japanese = estimate_headings(field)
+        heading = japanese if is_japanese else name
         sheet.append(Column(name, heading, read=partial(_estimate, field)))
     if fields:
-        heading = "推定の根拠" if is_japanese else "estimate_basis"
+        heading = DETAILS["estimate_basis"] if is_japanese else "estimate_basis"
         sheet.append(Column("estimate_basis", heading, read=partial(_basis, fields)))
     return sheet
 

@@ -1,14 +1,17 @@
 """--out: a file that appears whole or not at all."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from jp_enterprise_query.corpus.freshness import Freshness
+from jp_enterprise_query.corpus.review import COMMAND, FOUND
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files import backups
 from jp_enterprise_query.files.atomic import replacing
+from jp_enterprise_query.files.locations import file_edition
 from jp_enterprise_query.files.spreadsheets import EXCEL_ROWS, Grid, Pairs, Worksheet, write_xlsx
-from jp_enterprise_query.search.matching.review import COMMAND, FOUND
 from jp_enterprise_query.search.page import Page
 from jp_enterprise_query.service.output.applied import describe
 from jp_enterprise_query.service.output.columns import Column
@@ -17,6 +20,25 @@ from jp_enterprise_query.wording import Language, Message, joined
 
 COMPANIES, APPLIED = Message("Companies"), Message("Applied")
 DATA_DATE, SOURCE = Message("Data date"), Message("Source")
+
+
+@contextmanager
+def keeping_own_work(path: Path, made_from: Path | None = None) -> Iterator[list[str]]:
+    """While `path` is written, back up what it holds, unless that is our own untouched output.
+
+    Yields the line that says where. `made_from` is the user's list, if the new file holds that.
+    """
+    origin = str(made_from.resolve()) if made_from else ""
+    is_work = path.is_file() and not backups.is_ours(path, origin)
+    backup = backups.back_up(path, keep_suffix=True) if is_work else None
+    before = file_edition(path)
+    try:
+        yield [Message("The earlier file is kept as {backup}", backup=backup)] if backup else []
+    finally:
+        if backup and file_edition(path) == before:  # it was not replaced after all
+            backup.unlink()
+    if origin != str(path.resolve()):
+        backups.mark_as_ours(path, origin)
 
 
 def write_text(path: Path, parts: Iterable[str], *, for_excel: bool) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.files.atomic import replacing
 from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page, View
 from jp_enterprise_query.service.context import RequestContext
 from jp_enterprise_query.service.output import estimates, formats
@@ -16,17 +17,24 @@ from jp_enterprise_query.service.output.settings import Output, Paging
 from jp_enterprise_query.wording import Message, counted
 
 if TYPE_CHECKING:
-    from jp_enterprise_query.files.spreadsheets import Worksheet
+    from jp_enterprise_query.files.spreadsheets import Grid, Worksheet
 
 Render = Callable[[Page], Iterable[str]]
+GiveBack = Callable[[Path, "Grid", Sequence["Worksheet"]], None]
 
 
 class Presenter:
     """It checks all that it can before the search. `details` are the columns that a search adds."""
 
     def __init__(
-        self, context: RequestContext, paging: Paging, output: Output, details: Sequence[str] = ()
+        self,
+        context: RequestContext,
+        paging: Paging,
+        output: Output,
+        details: Sequence[str] = (),
+        made_from: Path | None = None,  # the user's list, if the answer repeats it
     ) -> None:
+        self._made_from = made_from
         self._context, self._paging, self._output = context, paging, output
         self._index, self._file = context.searcher.index, output.out
         self.format = output.format()
@@ -38,7 +46,8 @@ class Presenter:
         )
         self.has_japanese_headings = output.has_japanese_headings(self.language)
         self._columns = Columns(self._index, self.format, self.has_japanese_headings, details)
-        self.named = self._columns.named(output.fields) if output.fields else None
+        named = self._columns.named(output.fields or (), all_has_own=not caller.is_a_model)
+        self.named = named or None
         self._is_capped = False
         self._group_by = tuple(self._columns.split(paging.group_by or ()))
 
@@ -107,11 +116,16 @@ class Presenter:
         return estimates.in_a_sheet(columns, fields, self.has_japanese_headings)
 
     def answer_with_columns(
-        self, page: Page, columns: Sequence[Column], noun: str, sheets: Sequence["Worksheet"] = ()
+        self,
+        page: Page,
+        columns: Sequence[Column],
+        noun: str,
+        sheets: Sequence["Worksheet"] = (),
+        give_back: GiveBack | None = None,
     ) -> Answer:
-        """A workbook ends with `sheets`."""
+        """A workbook ends with `sheets`. It is a new one, unless `give_back` writes it."""
         if self.format == "xlsx":
-            return self._written(page, partial(self._write_workbook, columns=columns, more=sheets))
+            return self._written(page, partial(self._write_workbook, columns, sheets, give_back))
         is_count = self._paging.count_only and page.groups is None
         if is_count and self.format != "json" and not self._file:
             return self.answer_as(page, lambda page: [f"{page.total}\n"], has_notes=False)
@@ -146,11 +160,14 @@ class Presenter:
         return Answer(page, text, () if has_notes else formats.remarks(page))
 
     def _written(self, page: Page, write: Callable[[Path, Page], None]) -> Answer:
+        from jp_enterprise_query.service.output import export
+
         assert self._file
         page = self._context.annotated(page)
         limits, skipped = self._context.limits, page.offset if page.size else 0
         limits.check_export(skipped + _rows_in(page), self._output.approved)  # slices add up
-        write(self._file, page)
+        with export.keeping_own_work(self._file, self._made_from) as kept:
+            write(self._file, page)
         rows, file = counted(_rows_in(page), "row"), self._file
         if page.totals and self.format == "xlsx":
             written = Message(
@@ -160,7 +177,9 @@ class Presenter:
             )
         else:
             written = Message("Wrote {rows} to {file}", rows=rows, file=file)
-        return Answer(page, (), [written, *formats.remarks(page, offers_more=not limits.guards)])
+        return Answer(
+            page, (), [written, *kept, *formats.remarks(page, offers_more=not limits.guards)]
+        )
 
     def _write_text(self, path: Path, page: Page, render: Render) -> None:
         from jp_enterprise_query.service.output import export
@@ -168,13 +187,23 @@ class Presenter:
         export.write_text(path, render(page), for_excel=self.format == "csv")
 
     def _write_workbook(
-        self, path: Path, page: Page, columns: Sequence[Column], more: Sequence["Worksheet"]
+        self,
+        columns: Sequence[Column],
+        more: Sequence["Worksheet"],
+        give_back: GiveBack | None,
+        path: Path,
+        page: Page,
     ) -> None:
         from jp_enterprise_query.service.output import export
 
         context, language = self._context, self.language
         about = export.about(page, context.searcher.freshness, context.command, language)
-        sheets: list[Worksheet] = [export.rows_sheet(page, columns, language), about, *more]
+        grid = export.rows_sheet(page, columns, language)
+        if give_back:
+            with replacing(path) as temporary:
+                give_back(temporary, grid, [about, *more])
+            return
+        sheets: list[Worksheet] = [grid, about, *more]
         if page.totals:
             from jp_enterprise_query.service.output.report import ReportSheet
 

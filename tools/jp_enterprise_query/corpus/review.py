@@ -1,10 +1,13 @@
-"""The sheet on which a person settles open rows: its lines, and the choices made on it."""
+"""What a person settled in a matched list: on its review sheet, or by typing in our columns."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.japanese.amounts import is_blank
 from jp_enterprise_query.japanese.folding import fold_text
-from jp_enterprise_query.wording import Message, spellings
+from jp_enterprise_query.japanese.identifiers import number_in
+from jp_enterprise_query.wording import Message, labels, spellings
 
 # With their Japanese headings.
 HEADINGS = {
@@ -20,11 +23,58 @@ HEADINGS = {
 }
 COMMAND, FOUND = Message("Command"), Message("Found")  # labels on the About sheet
 MARK = "○"
+STATUS_LABELS = labels("matched", "ambiguous", "none")
+CHOSEN, RULED_OUT = Message("chosen by hand"), Message("ruled out by hand")
 
 _YES = (MARK, "◯", "〇", "◎", "●", "✓", "✔", "☑", "レ", "o", "1", "y", "yes", "ok", "true", "はい")
 _NO = ("", "×", "✕", "✖", "☐", "-", "0", "n", "no", "ng", "false", "いいえ")  # x may be either
 _IS_CHOSEN = {fold_text(mark): mark in _YES for mark in (*_YES, *_NO)}
 _NEEDED = ("row", "choice", "corporate_number")
+
+
+class EarlierRow(NamedTuple):
+    """A row's cells in our columns, and its choice on the review sheet."""
+
+    match: str = ""
+    corporate_number: str = ""
+    registered_name: str = ""
+    registered_address: str = ""
+    reason: str = ""
+    candidates: str = ""
+    row: str = ""
+    choice: str | None = None
+
+    @property
+    def by_hand(self) -> str | None:
+        """The number that a person settled on. It is blank if they ruled every company out."""
+        if self.choice is not None:
+            return self.choice
+        was_open = status_in(self.match) in ("ambiguous", "none", "")
+        was_edited = was_open == bool(self.corporate_number)
+        was_settled = self.reason.startswith((*spellings(CHOSEN), *spellings(RULED_OUT)))
+        return self.corporate_number if was_edited or was_settled else None
+
+
+def status_in(cell: str) -> str:
+    """The status in a cell of the `match` column, which may be in Japanese."""
+    statuses = (status for status, label in STATUS_LABELS.items() if cell in spellings(label))
+    return next(statuses, cell.lower())
+
+
+def earlier_row(
+    row: Sequence[str], added: Mapping[str, int], choices: Mapping[str, str]
+) -> EarlierRow:
+    cells = {name: row[n].strip() for name, n in added.items() if name in EarlierRow._fields}
+    filled = {name: text for name, text in cells.items() if not is_blank(text)}
+    found = EarlierRow(**filled, choice=None)
+    choice, typed = choices.get(found.row), found.by_hand
+    if choice is not None and typed and number_in(typed) != number_in(choice):
+        raise BadRequest(
+            "Row {row} has a number typed in, and another choice on the review sheet. Clear one of "
+            "them.",
+            row=found.row,
+        )
+    return found._replace(choice=choice)
 
 
 def is_about_sheet(table: Sequence[Sequence[str]]) -> bool:
