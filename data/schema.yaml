@@ -264,3 +264,15 @@ trademarks:
   noun: number of trademarks
   label: 商標件数
   keeps_column: true
+employees_scope:
+  type: category
+  noun: scope of the headcount
+  label: 従業員数の範囲
+revenue_scope:
+  type: category
+  noun: scope of the revenue
+  label: 売上高の範囲
+dropped:
+  type: mark
+  hides_company: true
+  label: 最新版に不掲載
