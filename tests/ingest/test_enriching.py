@@ -205,13 +205,6 @@ def test_a_date_with_a_time_in_a_files_name_dates_its_edition(corpus):
     assert corpus.serials(where="services=*") == [1]
 
 
-def test_two_files_of_one_day_are_not_taken_for_editions_in_silence(corpus):
-    for part in (1, 2):
-        text = as_csv(table("Hojokinjoho", (part, {})))
-        (corpus.inputs / f"Hojokinjoho_20260105_{part}.csv").write_text(text, "utf-8")
-    assert "parts of one, join them" in corpus.load(*sorted(corpus.inputs.glob("Hojo*"))).notes[0]
-
-
 def test_gbizinfo_drops_the_blanks_that_it_took_from_shokuba(corpus):
     load(corpus, "Kihonjoho", (1, {"従業員数": "0", "WebサイトURL": "https://job.rikunabi.com/a"}))
     assert values(corpus, 1, "employees", "website") == (None, None)

@@ -119,12 +119,6 @@ def test_a_company_that_moves_has_one_file(corpus):
     assert (corpus.serials(location="東京"), corpus.serials(location="大阪")) == ([], [1])
 
 
-def test_a_company_missing_from_a_file_stays_open(corpus):
-    corpus.register(filing(1, DAYS[0]), filing(2, DAYS[0]))
-    corpus.register(filing(2, DAYS[1]))
-    assert corpus.serials() == [1, 2]
-
-
 def test_a_register_value_that_looks_like_a_blank_is_no_hand_edit(corpus):
     corpus.register(filing(1, DAYS[0], name_en="NA", kana="ー"))
     assert corpus.problems() == []

@@ -17,7 +17,7 @@ def corpus(corpus):
 
 def test_pruning_only_counts_until_it_is_confirmed(corpus):
     summary = corpus.register(TOTTORI_ONLY, prune=True)
-    assert (summary.prunable, summary.pruned, corpus.serials()) == (2, 0, [1, 2, 3, 4])
+    assert (summary.prunable, summary.pruned, len(corpus.contents())) == (2, 0, 4)
 
 
 def test_one_prefecture_s_file_prunes_that_prefecture(corpus):
@@ -42,7 +42,7 @@ def test_companies_that_another_source_supplied_or_that_are_newer_stay(corpus):
     corpus.labelled({}, {})
     corpus.register(filing(5, MARCH, place=TOTTORI))
     corpus.register(TOTTORI_ONLY, prune=True, confirmed=True)
-    assert corpus.serials() == [1, 2, 4, 5]
+    assert [n for n in range(1, 6) if corpus[n]] == [1, 2, 4, 5]
 
 
 def test_a_pruned_file_with_a_hand_edit_is_set_aside(corpus):
@@ -76,7 +76,7 @@ def test_nothing_is_pruned_while_a_row_s_number_is_blank(corpus):
     corpus.table([header, first, [number(8), "八"]])
     summary = corpus.table([header, first, ["", "八"]], prune=True, confirmed=True)
     assert (summary.pruned, corpus[8].name) == (0, "八")
-    assert "Nothing was pruned" in summary.notes[0]
+    assert "no readable number" in summary.notes[0]
 
 
 def test_a_leading_date_does_not_make_two_lists_one_source(corpus):
@@ -106,7 +106,7 @@ def test_some_parts_of_a_file_never_prune(corpus, given):
     paths = parts(corpus, [filing(n, f"2026-01-{n}") for n in range(10, 16)], 2, 2, 2)
     corpus.load(*paths)
     summary = corpus.load(*(paths[n] for n in given), prune=True, confirmed=True)
-    assert (summary.pruned, len(corpus.serials())) == (0, 10)
+    assert (summary.pruned, len(corpus.contents())) == (0, 10)
     assert "only a part" in summary.notes[0]
 
 
@@ -122,7 +122,7 @@ def test_a_renamed_part_a_filtered_file_and_a_broken_download_never_prune(corpus
     corpus.register(*rows)
     summary = corpus.register(*rows[kept], prune=True, confirmed=True)
     assert (summary.pruned, len(corpus.serials(location="大阪"))) == (0, 30)
-    assert "Nothing of register was pruned" in summary.notes[0]
+    assert "Nothing of register was pruned" in "".join(summary.notes)
 
 
 def test_a_file_with_fewer_rows_than_its_title_counts_never_prunes(corpus):
@@ -142,3 +142,18 @@ def test_a_numbered_copy_that_lacks_most_of_its_list_may_be_a_part(corpus):
     part = {"corporate_number": number(13)}
     summary = corpus.labelled(part, name="leads (2).md", prune=True, confirmed=True)
     assert summary.pruned == 0 and "may mark a part" in summary.notes[0]
+
+
+def test_a_company_that_stays_loses_the_own_columns_of_a_list_that_is_pruned(corpus):
+    rows = [["法人番号", "担当者名"], [number(1), "山田"], [number(2), "佐藤"]]
+    corpus.table(rows, "crm.csv")
+    corpus.table([["法人番号", "地区"], [number(2), "東"]], "areas.csv")
+    corpus.table(rows[:2], "crm.csv")
+    assert "担当者名" in corpus[2].extra
+    corpus.table(
+        [["法人番号", "担当者名", "住所"], [*rows[1], "".join(TOTTORI)]],
+        "crm.csv",
+        prune=True,
+        confirmed=True,
+    )
+    assert corpus[2].extra == {"地区": "東"}

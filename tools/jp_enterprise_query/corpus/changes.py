@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from json.encoder import encode_basestring
@@ -127,9 +127,13 @@ def without_repeats(logged: Iterable[Change]) -> list[Change]:
     seen: set[tuple[str, ...]] = set()
     kept = []
     logged = sorted(logged, key=lambda change: (change.before is None, change.date))
-    # Format 1 logged a swap of names for a list that had a company twice, at each import.
-    swaps = {c._replace(before=c.after, after=c.before) for c in logged if _is_from_a_list(c)}
-    for change in (change for change in logged if change not in swaps):
+    times = Counter(filter(_is_from_a_list, logged))
+    for change in logged:
+        # What a list changed and changed back on one day did not happen.
+        if (n := times[change]) and n <= times[
+            change._replace(before=change.after, after=change.before)
+        ]:
+            continue
         event = change.corporate_number, change.kind, change.after or ""
         keys = {(*event, "published", change.date), (*event, "effective", change.effective)}
         if seen.isdisjoint(keys):

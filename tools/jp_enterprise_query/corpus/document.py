@@ -59,7 +59,7 @@ class Document:
     def set_blank(self, key: str, origin: Origin) -> None:
         """Delete a value, and keep the date of that, so that no older edition brings it back."""
         self.set(key, None, origin)
-        if origin.date:
+        if origin.date or origin.edition:
             self.provenance.record(slot_of(key), origin, BLANK)
 
     def set_tags(self, key: str, tags: Iterable[str], origin: Origin) -> None:

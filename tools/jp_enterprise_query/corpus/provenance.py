@@ -5,8 +5,9 @@
       - "register 2026-01-05 name=4621da address=8bf8ad"
       - "file:crm employees=8f8600 extra.ec5df0=97a1f4 services+0a1b2c+3d4e5f"
 
-A line of `imported` is a source, the date that its values are as of if that is known, and a
-checksum of each value, by which a hand edit is told. After a + come the tags that the source gives.
+A line of `imported` is a source, the date that its values are as of if that is known, after an @
+their edition if that is not the same, and a checksum of each value, by which a hand edit is told.
+After a + come the tags that the source gives.
 """
 
 import re
@@ -25,12 +26,20 @@ EITHER = "|"  # joins the sources that a value may have come from, where format 
 BLANK = "000000"  # the checksum of no text: the source says that there is no value
 _IDENTITY = ("name", "legal_form", "address", "prefecture", "city", "closed", "successor", "hidden")
 
-_LINE = re.compile(r'([^\s"\\]+)(?: ([0-9-]+))?((?: [\w.]+(?:=[0-9a-f]{6}|(?:\+[0-9a-f]{6})+))*)')
+_LINE = re.compile(
+    r'([^\s"\\]+)(?: ([0-9-]+))?(?: @([0-9-]*(?:v[0-9]{1,20}(?:\.[0-9]{1,20})*)?))?'
+    r"((?: [\w.]+(?:=[0-9a-f]{6}|(?:\+[0-9a-f]{6})+))*)"
+)
 
 
 class Origin(NamedTuple):
     source: str
     date: str = ""  # as of when the source gave the value; blank if it does not say
+    edition: str = ""  # that gave it, unless that is the date: 2026-04-01, v10 or 2026-04v2
+
+    def __str__(self) -> str:
+        source, date, edition = self
+        return f"{source} {date}".rstrip() + (f" @{edition}" if edition else "")
 
     @property
     def sources(self) -> list[str]:
@@ -73,7 +82,7 @@ class Provenance:
             lines.setdefault(origin, []).extend(islice(words, len(list(run))))
         for (key, _), (origin, tags) in self.tags.items():
             lines.setdefault(origin, []).append("+".join([key, *sorted(tags)]))
-        return [f"{' '.join(origin).rstrip()} {' '.join(its)}" for origin, its in lines.items()]
+        return [f"{origin} {' '.join(its)}" for origin, its in lines.items()]
 
     def read_sources(self, line: str) -> None:
         for source, _, date in (each.partition(" ") for each in line.split(", ") if each):
@@ -86,8 +95,8 @@ class Provenance:
         for line in lines:
             if not (found := isinstance(line, str) and _LINE.fullmatch(line)):
                 raise ValueError
-            origin = Origin(found[1], found[2] or "")
-            for word in found[3].split():
+            origin = Origin(found[1], found[2] or "", found[3] or "")
+            for word in found[4].split():
                 if word[-7] == "=":
                     self.origins[word[:-7]], self.checksums[word[:-7]] = origin, word[-6:]
                 else:

@@ -17,8 +17,9 @@ from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.batch import Preparer, have_same_words
 from jp_enterprise_query.index.rows import StoredDocument, revision_of
 from jp_enterprise_query.ingest import events
-from jp_enterprise_query.ingest.jobs import Absent, Job
-from jp_enterprise_query.ingest.merge import create, is_outdated, merge, prefecture_in
+from jp_enterprise_query.ingest.editions import Absent
+from jp_enterprise_query.ingest.jobs import Job
+from jp_enterprise_query.ingest.merge import create, field_of, is_outdated, merge, prefecture_in
 from jp_enterprise_query.ingest.outcome import Outcome
 from jp_enterprise_query.ingest.records import Conflict, Record, Rejected, Skipped
 from jp_enterprise_query.ingest.sources import source_named
@@ -95,14 +96,17 @@ class Converter:
             if record is None:
                 continue
             outcome.days.add(record.date)
+            if job.has_siblings:
+                rows = [row for row in rows if job.row(row)[2].line]
             try:
+                _place_in_edition(record, job)
                 company = self._open(record, companies)
                 status = self._apply(job, record, company, outcome, log_only)
             except (Rejected, Skipped) as reason:
                 outcome.skip_or_reject(job, rows, reason)
                 continue
             outcome.conflicts += conflicts
-            company.statuses.append(status)
+            company.statuses += [status] if rows else ()
             if len(rows) > 1:
                 company.statuses += ["merged" if status == "written" else status] * (len(rows) - 1)
             company.rows += rows
@@ -153,8 +157,6 @@ class Converter:
     ) -> Record | None:
         (_, reader, row), source = job.row(marshalled), source_named(job.source)
         try:
-            if job.is_outdated:
-                raise Skipped(Message("an older edition than the one that is loaded"))
             source.screen(row)
             if row.problem:
                 raise Rejected(row.problem)
@@ -178,7 +180,9 @@ class Converter:
                 if source.put_right(document, nothing):
                     outcome.put_right.add(number)
                 is_covered = source.covers_everyone or source.name in document.provenance.sources
-                if is_covered and (record := source.absent(document, absent.date, absent.topic)):
+                if absent.only_repairs or not is_covered:
+                    continue
+                if record := source.absent(document, absent.date, absent.scope):
                     merge(document, record, self._today)
 
     def _open(self, record: Record, companies: _Companies) -> _OpenCompany:
@@ -269,7 +273,8 @@ class Converter:
         before = events.Before.of(values, provenance, record.source)
         has_baseline = record.source in self._known_sources
         news = events.news(record, before, document, self._today, has_baseline=has_baseline)
-        company.changes += news
+        is_read_again = record.filing and not is_later_filing  # by a reader that knows more
+        company.changes += (c for c in news if not (is_read_again and self._log.has(c)))
         return "merged"
 
     def _withdraw(self, record: Record, company: _OpenCompany, log_only: list[Change]) -> None:
@@ -306,6 +311,23 @@ class Converter:
         if old_file and old_file != file:  # written, then moved: never two files at once
             stamp = store.move(old_file, file)
         return StoredDocument(document, file, stamp)
+
+
+def _place_in_edition(record: Record, job: Job) -> None:
+    """Raises Skipped if a newer edition has left it nothing to say."""
+    source = source_named(record.source)
+    record.has_siblings = job.has_siblings
+    if source.creates_companies or source.dates_records:
+        record.edition = job.edition
+    if scopes := {scope for scope, its in job.superseded.items() if int(record.number) in its}:
+        record.is_superseded, record.topics = True, record.topics - scopes
+        for key in [key for key in record.values if field_of(key) in source.replaces]:
+            if record.topics:
+                record.values[key] = tuple(sorted(record.topics))
+            else:
+                del record.values[key]
+        if not record.values:
+            raise Skipped(Message("an older edition than the one that is loaded"))
 
 
 def _as_first_imported(record: Record, data: bytes) -> Document | None:

@@ -3,7 +3,7 @@
 import json
 import time
 from collections import deque
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, groupby
@@ -13,7 +13,7 @@ from pyroaring import BitMap64
 
 from jp_enterprise_query.corpus.changes import ChangeLog
 from jp_enterprise_query.corpus.company import ACCOUNTS
-from jp_enterprise_query.corpus.file_names import number_in_name
+from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.headers import Headers, advice_on_units
 from jp_enterprise_query.corpus.pack import Pack
 from jp_enterprise_query.corpus.store import Store
@@ -28,13 +28,14 @@ from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.writer import Writer
 from jp_enterprise_query.ingest import repairs
 from jp_enterprise_query.ingest.converter import Converter
-from jp_enterprise_query.ingest.jobs import Absent, Job, Listing, jobs_for_absent, jobs_of
+from jp_enterprise_query.ingest.editions import Absent, Editions, suppliers
+from jp_enterprise_query.ingest.jobs import Job, jobs_for_absent, jobs_of
 from jp_enterprise_query.ingest.ledger import open_ledger
+from jp_enterprise_query.ingest.listings import Listing
+from jp_enterprise_query.ingest.migrations import migrate
 from jp_enterprise_query.ingest.outcome import Outcome
-from jp_enterprise_query.ingest.prune import Pruning
 from jp_enterprise_query.ingest.recognise import inputs
 from jp_enterprise_query.ingest.records import Edition, Input, ListKind
-from jp_enterprise_query.ingest.rosters import Rosters
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.sources.own_list import FACTS, OwnList
 from jp_enterprise_query.ingest.summary import ImportSummary
@@ -95,11 +96,11 @@ class _Import:
         self._today = time.strftime("%Y-%m-%d")
         self._summary = ImportSummary()
         self._sources: dict[str, str] = {}  # by the name of each table read
-        self._listings: list[Listing] = []
         self._put_right: set[str] = set()
-        self._rosters = Rosters(folder.state, self._summary.notes, has_all_parts)
-        # For each job whose outcome is to come: its edition, and whether it is that one's last.
-        self._pending: deque[tuple[Edition, bool]] = deque()
+        self._editions = Editions(folder.state, self._summary.notes)
+        self._has_all_parts = has_all_parts
+        # For each job whose outcome is to come: its file, and whether it is that one's last.
+        self._pending: deque[tuple[Listing, bool]] = deque()
 
     def run(self) -> ImportSummary:
         folder, summary = self._folder, self._summary
@@ -109,6 +110,7 @@ class _Import:
         with sole_writer(folder):
             folder.companies.mkdir(parents=True, exist_ok=True)
             build.tidy_up(folder)
+            migrate(folder, self._progress)
             self._ledger = open_ledger(folder)
             is_current = ownership.is_current(folder) and build.can_update(folder)
             folder.unindexed.touch()
@@ -189,21 +191,20 @@ class _Import:
         self._work(self._jobs(lanes or 1), lanes, writer)
         accounts = {name for name in self._sources.values() if name.startswith(ACCOUNTS)}
         unsettled = repairs.unsettled_companies(self._folder.db) if accounts else BitMap64()
-        absent = [Absent(name, "", "", unsettled) for name in accounts if unsettled]
-        if absent := [*absent, *self._rosters.absent(self._stored_numbers)]:
-            is_small = sum(len(each.numbers) for each in absent) < _FEW_COMPANIES
-            lanes = 0 if is_small else workers.worker_count()
-            jobs = (jobs_for_absent(each, lanes or 1, self._progress) for each in absent)
-            self._work(chain.from_iterable(jobs), lanes, writer)
-        self._rosters.forget_earlier()
+        absent = [Absent(name, "", "", unsettled, only_repairs=True) for name in accounts]
+        self._update([*absent, *self._editions.absent(self._store)], writer)
+        self._editions.settle()
         for name in accounts if self._put_right else ():
             as_facts = FACTS + name.removeprefix(ACCOUNTS)
             ChangeLog(self._folder.state).retract(as_facts, self._put_right)
         if self._options.prune:
             self._prune(writer)
 
-    def _stored_numbers(self) -> BitMap64:
-        return BitMap64(map(int, filter(None, map(number_in_name, self._store.files()))))
+    def _update(self, absent: Sequence[Absent], writer: Writer | None) -> None:
+        if count := sum(len(each.numbers) for each in absent):
+            lanes = 0 if count < _FEW_COMPANIES else workers.worker_count()
+            jobs = (jobs_for_absent(each, lanes or 1, self._progress) for each in absent)
+            self._work(chain.from_iterable(jobs), lanes, writer)
 
     def _work(self, jobs: Iterator[tuple[int, Job]], lanes: int, writer: Writer | None) -> None:
         folder, summary = self._folder, self._summary
@@ -261,52 +262,70 @@ class _Import:
         self, tables: Iterator[Input], lanes: int, files_done: int
     ) -> Iterator[tuple[int, Job]]:
         first = next(tables)
-        listing = Listing(first.edition)
+        listing = Listing(first.edition, has_all_parts=self._has_all_parts)
         listing.edition.imported = self._today
         listing.edition.limited_to = self._ledger.limit_for(listing.edition)
-        self._listings.append(listing)
+        if not source_named(first.edition.source).is_a_list:
+            listing.edition.downloaded = _day_of(self._paths[files_done], self._today)
 
         def report(stage: str, rows: int, share: float) -> None:
             share = (files_done + share) / len(self._paths)
             self._progress(stage, self._summary.read + rows, share or None)
 
-        jobs = jobs_of(chain([first], tables), listing, lanes, report, self._rosters.admit)
+        jobs = jobs_of(chain([first], tables), listing, lanes, report, self._editions)
         for count, (lane, job) in enumerate(jobs):
             if not count:
                 self._ledger.enter(listing.edition)
-            self._pending.append((listing.edition, job.is_last))
+            self._pending.append((listing, job.is_last))
             yield lane, job
         self._summary.read += listing.edition.rows
 
     def _update_ledger(self, outcome: Outcome) -> None:
         if not self._pending:  # a job of absent companies belongs to no edition
             return
-        edition, is_last = self._pending.popleft()
+        listing, is_last = self._pending.popleft()
+        edition = listing.edition
         edition.add_coverage(outcome.days, outcome.prefectures)
         edition.rejected += len(outcome.rejects)
         if is_last:
             edition.is_finished = True
+            if source_named(edition.source).has_history:  # only now are its dates all known
+                self._editions.enter(listing)
             self._ledger.enter(edition)
 
     def _prune(self, writer: Writer | None) -> None:
+        """Remove the companies that a source alone supplied. The others lose its own columns."""
+        summary = self._summary
+        summary.prunable, summary.pruned_sources = 0, sorted(set(self._sources.values()))
+        for source, gone in list(self._editions.pruned(self._store)):
+            leaving = {n: its for n, its in gone.items() if suppliers(its) == [source]}
+            summary.prunable += len(leaving)
+            if self._options.confirmed:
+                self._remove(leaving, writer)
+                staying = gone.keys() - leaving.keys() if source_named(source).is_a_list else ()
+                self._update([Absent(source, "", "", BitMap64(staying))], writer)
+
+    def _remove(self, companies: Mapping[int, Document], writer: Writer | None) -> None:
         summary, store = self._summary, self._store
-        pruning = Pruning(store, self._listings, self._ledger.editions)
-        summary.prunable = len(pruning.files)
-        summary.pruned_sources = sorted(set(self._sources.values()))
-        summary.notes += pruning.objections
         with store.batch(()):
-            for file in pruning.files if self._options.confirmed and pruning.is_allowed else ():
-                document = store.read(file)
+            for number, document in ((f"{n:013}", its) for n, its in companies.items()):
+                file = store.find(number) or ""
                 if document.has_edits():
                     store.copy(file, self._folder.state / "set_aside")
                     summary.set_aside += 1
-                store.remove(number := str(document.values["corporate_number"]), file)
+                store.remove(number, file)
                 summary.pruned += 1
                 if writer:
                     writer.remove([number])
 
 
 def _edition_key(table: Input) -> tuple[str, str]:
-    """The sheets of one list are one edition, while each file of filings or part is its own."""
-    edition, source = table.edition, source_named(table.edition.source)
-    return source.name, edition.file if source.has_history or source.parts > 1 else ""
+    """The sheets of one list are read as one file."""
+    source = source_named(table.edition.source)
+    return source.name, "" if source.is_a_list else table.edition.file
+
+
+def _day_of(path: Path, today: str) -> str:
+    """When a file was downloaded."""
+    saved = time.localtime(path.stat().st_mtime) if path.is_file() else time.localtime()
+    return min(today, time.strftime("%Y-%m-%d", saved))

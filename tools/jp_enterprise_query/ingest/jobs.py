@@ -2,19 +2,18 @@
 
 import marshal
 import pickle
-from array import array
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import NamedTuple
 
 from pyroaring import BitMap64
 
 from jp_enterprise_query.files.rows import Row
+from jp_enterprise_query.ingest.editions import Absent, Editions
 from jp_enterprise_query.ingest.grouping import by_company
-from jp_enterprise_query.ingest.records import Edition, Input, RowReader
+from jp_enterprise_query.ingest.listings import Listing
+from jp_enterprise_query.ingest.records import Input, RowReader
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.wording import Message
@@ -29,21 +28,14 @@ _Company = tuple[int, list[bytes]]  # its number and its rows
 _row = partial(tuple.__new__, Row)  # half the cost of Row(...)
 
 
-class Absent(NamedTuple):
-    """The companies that an edition does not list."""
-
-    source: str
-    date: str
-    topic: str
-    numbers: BitMap64
-
-
 class Job(NamedTuple):
     readers: list[tuple[str, RowReader]]
     companies: list[list[bytes]]  # each one's rows, marshalled with their reader's position
     source: str
     limited_to: Sequence[str] = ()  # the prefectures in which it may create companies
-    is_outdated: bool = False  # a newer edition is loaded
+    edition: str = ""
+    superseded: Mapping[str, BitMap64] = {}  # see `Editions.superseded`
+    has_siblings: bool = False  # other files make up its edition too
     is_last: bool = False  # of its edition
     absent: Absent | None = None
     numbers: Sequence[int] = ()  # of its companies
@@ -54,41 +46,32 @@ class Job(NamedTuple):
         return table, reader, _row((*row, problem and pickle.loads(problem)))
 
 
-@dataclass
-class Listing:
-    """An edition while it is imported, and the companies that it lists."""
-
-    edition: Edition
-    numbers: "array[int]" = field(default_factory=partial(array, "q"))  # in the file's order
-    unnumbered: int = 0  # rows whose company cannot be told
-    # In place of `numbers`, if its source keeps a roster.
-    topics: dict[str, BitMap64] = field(default_factory=partial(defaultdict, BitMap64))
-
-
 def jobs_of(
-    tables: Iterable[Input],
-    listing: Listing,
-    lanes: int,
-    report: Report,
-    admit: Callable[[Listing], bool],
+    tables: Iterable[Input], listing: Listing, lanes: int, report: Report, editions: Editions
 ) -> Iterator[tuple[int, Job]]:
-    """The jobs for one edition's rows, each with its lane. `admit` gets the finished listing."""
+    """The jobs for one file's rows, each with its lane. Unless they stream, the file is entered."""
     source = source_named(listing.edition.source)
-    job = Job([], [], source.name, listing.edition.limited_to)
+    job = Job([], [], source.name, listing.edition.limited_to, listing.edition.name)
     companies: Iterator[_Company]
     if is_streamed := source.has_history:
         rows = _marshalled_rows(tables, listing, job.readers, partial(report, Message("Importing")))
         companies = ((number, [row]) for number, row in rows)
     else:
+        if source.adds_rows:
+            tables = (_keeping_rows(table, listing, editions) for table in tables)
         rows = _marshalled_rows(tables, listing, job.readers, partial(report, Message("Reading")))
-        companies = by_company(rows, keep_order=source.creates_companies)
+        companies = by_company(
+            chain(rows, _entered(listing, editions)), keep_order=source.creates_companies
+        )
         companies = chain(list(islice(companies, 1)), companies)  # which reads every row
-        job = job._replace(is_outdated=source.keeps_roster and not admit(listing))
+        job = job._replace(
+            superseded=editions.superseded(listing), has_siblings=bool(editions.siblings(listing))
+        )
     by_lane: list[list[_Company]] = [[] for _ in range(lanes)]
     done = count = size = 0
     for number, its_rows in companies:
         if not (is_streamed or count):
-            report(Message("Importing"), done, done / listing.edition.rows)
+            report(Message("Importing"), done, done / max(done + 1, listing.edition.rows))
         by_lane[_lane(number, lanes)].append((number, its_rows))
         done, count, size = done + len(its_rows), count + 1, size + sum(map(len, its_rows))
         if count >= _COMPANIES_PER_JOB * lanes or size >= _BYTES_PER_JOB * lanes:
@@ -99,9 +82,30 @@ def jobs_of(
 
 
 def _with_companies(job: Job, companies: list[_Company]) -> Job:
+    numbers = [n for n, _ in companies]
+    superseded = {scope: its & BitMap64(numbers) for scope, its in job.superseded.items()}
     return job._replace(
-        numbers=[n for n, _ in companies], companies=[rows for _, rows in companies]
+        numbers=numbers, companies=[rows for _, rows in companies], superseded=superseded
     )
+
+
+def _keeping_rows(table: Input, listing: Listing, editions: Editions) -> Input:
+    pairs, copies = tee(table.rows)
+    rows = editions.kept.keeping_rows(listing, (row for _, row in copies))
+    return table._replace(
+        rows=((reader, row) for row, (reader, _) in zip(rows, pairs, strict=True))
+    )
+
+
+def _entered(listing: Listing, editions: Editions) -> Iterator[tuple[int, bytes]]:
+    """Enter a file that has been read. Then its companies' rows in the other parts follow."""
+    editions.enter(listing)
+    if source_named(listing.edition.source).adds_rows and listing.numbers:
+        files = (each for each in editions.kept[listing.edition.source] if each.is_replaced)
+        touched = listing.numbers[""].union(*(each.numbers[""] for each in files))
+        for row in chain.from_iterable(map(editions.kept.kept_rows, editions.siblings(listing))):
+            if (number := int(number_in(row.cells[0]) or 0)) in touched:
+                yield number, marshal.dumps((0, row[:-1], None))
 
 
 def jobs_for_absent(absent: Absent, lanes: int, report: Report) -> Iterator[tuple[int, Job]]:
@@ -129,7 +133,7 @@ def _marshalled_rows(
     report: Callable[[int, float], None],
 ) -> Iterator[tuple[int, bytes]]:
     source = source_named(listing.edition.source)
-    keeps_roster = source.keeps_roster
+    previous = 0
     for table, _, rows in tables:
         last = None
         for reader, row in rows:
@@ -141,10 +145,11 @@ def _marshalled_rows(
             text = reader.number_text(row)
             if not (number := int(number_in(text) or 0)):
                 listing.unnumbered += bool(text) or reader.may_be_a_company(row)
-            elif keeps_roster:
-                listing.topics[source.topic_of(row)].add(number)
             else:
-                listing.numbers.append(number)
+                listing.numbers[source.scope_of(row)].add(number)
+                if number < previous:
+                    listing.is_sorted = False
+                previous = number
             if listing.edition.rows % _COMPANIES_PER_JOB == 0:
                 report(listing.edition.rows, table.progress())
             listing.edition.rows += 1

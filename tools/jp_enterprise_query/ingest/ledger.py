@@ -107,9 +107,9 @@ def open_ledger(folder: DataFolder) -> Ledger:
 
 def is_whole(edition: Edition, given: Sequence[Edition], known: Sequence[Edition] = ()) -> bool:
     """Whether a file and its parts in `given` hold every row. `known` may show more parts."""
-    parts = {each.part: each for each in _parts_of(edition, given)} or {0: edition}
+    parts = {each.part: each for each in parts_of(edition, given)} or {0: edition}
     if edition.part:
-        count = max(2, *parts, *(each.part for each in _parts_of(edition, known)))
+        count = max(2, *parts, *(each.part for each in parts_of(edition, known)))
         if len(parts) < count:
             return False
     reached = 0
@@ -120,11 +120,11 @@ def is_whole(edition: Edition, given: Sequence[Edition], known: Sequence[Edition
     return True
 
 
-def _parts_of(edition: Edition, editions: Sequence[Edition]) -> list[Edition]:
+def parts_of(edition: Edition, editions: Sequence[Edition]) -> list[Edition]:
     def name_without_part(each: Edition) -> str:
         return re.sub(rf"(?<!\d)0?{each.part}(?=\D*$)", "", each.file.rpartition(":")[2])
 
-    parts = (each for each in editions if edition.part and each.part and each.is_finished)
+    parts = (each for each in editions if edition.part and each.part)
     return [each for each in parts if name_without_part(each) == name_without_part(edition)]
 
 

@@ -1,8 +1,8 @@
 """Which value wins when a record meets a company's file.
 
-A hand edit does; then the source that is more trusted for the field; then the later as-of date;
-and where dates cannot tell, the later import. A value is never replaced by a less exact copy.
-An account list only fills what no other source gave.
+A hand edit does; then the source that is more trusted for the field; then of one source the newer
+edition; then the later as-of date; and where dates cannot tell, the later import. A value is never
+replaced by a less exact copy. An account list only fills what no other source gave.
 """
 
 import re
@@ -16,9 +16,9 @@ from jp_enterprise_query.corpus.name_evidence import is_mere_spelling, is_spelli
 from jp_enterprise_query.corpus.provenance import Origin, Provenance, checksum
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.ingest.cells import is_unreadable
-from jp_enterprise_query.ingest.records import Conflict, Record, is_older
+from jp_enterprise_query.ingest.records import Conflict, Record, compare_editions, is_older
 from jp_enterprise_query.ingest.sources import source_named
-from jp_enterprise_query.ingest.sources.source import NAME_FIELDS, PLACE_FIELDS
+from jp_enterprise_query.ingest.sources.source import NAME_FIELDS, PLACE_FIELDS, SCOPES
 from jp_enterprise_query.japanese.addresses import address_key, parse_address
 from jp_enterprise_query.japanese.names import legal_form_of, same_spelling
 from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
@@ -43,17 +43,17 @@ class NotApplied:
 def create(record: Record, today: str) -> Document:
     # A history row stands in only until any current row arrives, so it has no date.
     date = "" if record.filing and record.filing.is_history else record.date
-    origin = Origin(record.source, date)
+    origin = record.origin(date)
     provenance = Provenance({record.source: date if record.filing else date or today})
     values = load_schema().defaults | _with_derived(record, None)
     document = Document.of(values, origin, provenance)
     for key, day in record.earlier.items() if record.earlier else ():
-        document.set(key, record.values[key], Origin(record.source, day))
+        document.set(key, record.values[key], record.origin(day))
     if tuple in map(type, record.values.values()):
         for key, value in record.values.items():
             if isinstance(value, tuple) and _holds_tags(key):
                 document.set_tags(key, value, origin)
-    for key in record.blank if date else ():
+    for key in record.blank:
         document.set_blank(key, origin)
     return document
 
@@ -71,6 +71,11 @@ def merge(document: Document, record: Record, today: str) -> NotApplied:
     return _Merge(document, record).run(today)
 
 
+def field_of(key: str) -> str | None:
+    """The field itself, or the one whose heading an own column has."""
+    return Headers().column(key.removeprefix(EXTRA)).field if key.startswith(EXTRA) else key
+
+
 def prefecture_in(record: Record, document: Document) -> str:
     """Where the row itself puts the company, whatever a person or another source has said."""
     if record.filing or "prefecture" in record.values:
@@ -83,7 +88,7 @@ def prefecture_in(record: Record, document: Document) -> str:
 class _Merge:
     def __init__(self, document: Document, record: Record) -> None:
         self._document, self._held, self._record = document, document.values, record
-        self._source, self._origin = source_named(record.source), Origin(record.source, record.date)
+        self._source, self._origin = source_named(record.source), record.origin(record.date)
         self._others = [s for s in document.provenance.sources if s != record.source]
         self._is_new_source = record.source not in document.provenance.sources
         self._result = NotApplied()
@@ -101,6 +106,13 @@ class _Merge:
             self._apply(self._winners())
             self._clear_blanks()
             self._drop_unreadable_text()
+            older = str(record.values.get("name", old_name))
+            if (
+                self._is_ours("name")
+                and older != self._held["name"]
+                and not self._source.only_fills
+            ):
+                former += [] if is_spelling(older, Company(self._held)) else [older]
         name = str(self._held["name"])
         is_respelt = not record.filing or self._is_new_source  # as ㈱極洋 gives way to 株式会社極洋
         if name != old_name and not (was_filled_in or (is_respelt and is_spelling(old_name, name))):
@@ -113,6 +125,10 @@ class _Merge:
     def _winners(self) -> Update:
         held, offered = self._held, _with_derived(self._record, self._document.prefecture)
         offered.pop("former_names", None)
+        for key in [key for key in offered if key.startswith(EXTRA)] if self._record.unread else ():
+            field = self._unread_field(key, offered[key])
+            if field and self._is_ours(field) and not self._outranks(field):
+                del offered[key]  # a newer edition has the value
         if self._source.is_a_list:
             self._drop_repeated(offered)
         if self._source.only_fills:
@@ -129,11 +145,18 @@ class _Merge:
                     self._update_origin(key)
             elif self._wins(key, value):
                 update[key] = value
-        for key in self._source.replaces & held.keys() - offered.keys():
+        lapsing = frozenset() if self._record.is_superseded else self._source.replaces
+        for key in lapsing & held.keys() - offered.keys():
             if type(held[key]) is tuple:
                 self._replace_tags(key, ())
             elif self._has_lapsed(key, update):
-                update[key] = None
+                copies = (k for k in held if field_of(k) == key and k not in offered)
+                update |= dict.fromkeys(k for k in copies if k == key or self._is_ours(k))
+        for figure, scope in SCOPES.items():  # whose a figure is goes with that figure
+            if figure in update:
+                update[scope] = offered.get(scope)
+            elif offered.get(figure) != held.get(figure):
+                update.pop(scope, None)
         if "address" in update or "prefecture" in update:
             # What was derived from the old address goes with it, whoever gave it.
             update |= {key: offered[key] for key in ("prefecture", "city") if key in offered}
@@ -142,6 +165,11 @@ class _Merge:
         update = {key: value for key, value in update.items() if not self._is_anothers(key)}
         rest = {k: v for k, v in update.items() if k not in ("prefecture", "city", "postal_code")}
         return rest if rest == update or self._document.is_edited("address") else update
+
+    def _is_ours(self, key: str) -> bool:
+        return (
+            origin := self._document.origin(key)
+        ) is not None and origin.source == self._source.name
 
     def _is_anothers(self, key: str) -> bool:
         """Whether this source only fills, and another source or a person gave the field."""
@@ -153,8 +181,7 @@ class _Merge:
     def _drop_repeated(self, offered: dict[str, Value]) -> None:
         """Drop what a list only says again in its own way."""
         held, record = self._held, self._record
-        name, origin = str(offered.get("name", held["name"])), self._document.origin("name")
-        is_ours = bool(origin and origin.source == self._source.name)
+        name, is_ours = str(offered.get("name", held["name"])), self._is_ours("name")
         if name != held["name"] and is_mere_spelling(name, Company(held), by_its_source=is_ours):
             del offered["name"]
             if "legal_form" not in record.values:
@@ -214,7 +241,11 @@ class _Merge:
             self._result.too_small.append(key)
             return False
         # Two files of one edition are equally right, and their order must not show.
-        if self._record.topics and self._record.date and self._document.origin(key) == self._origin:
+        if (
+            self._record.topics
+            and self._record.has_siblings
+            and self._document.origin(key) == self._origin
+        ):
             outranks = outranks and str(value) < str(old)
         if outranks and (old is None or not self._is_less_exact(key, value, old)):
             return True
@@ -235,7 +266,14 @@ class _Merge:
         ):
             return True
         lead = self._trust_over(origin, key)
-        return lead > 0 or (lead == 0 and not is_older(self._record.date_of(key), origin.date))
+        return lead > 0 or (lead == 0 and self._recency(key, origin) >= 0)
+
+    def _recency(self, key: str, origin: Origin) -> int:
+        """Negative if the record is older than a value, and 0 if that cannot be told."""
+        record, date = self._record, self._record.date_of(key)
+        is_comparable = origin.source == record.source and not record.filing
+        order = is_comparable and compare_editions(record.edition, origin.edition or origin.date)
+        return order or (-1 if is_older(date, origin.date) else date > origin.date)
 
     def _trust_over(self, origin: Origin, key: str) -> int:
         if origin.source == self._source.name:
@@ -254,8 +292,8 @@ class _Merge:
             return
         assert origin
         lead = self._trust_over(origin, key)
-        if lead > 0 or (lead == 0 and date > origin.date):
-            self._document.set(key, self._held[key], Origin(self._record.source, date))
+        if lead > 0 or (lead == 0 and self._recency(key, origin) > 0):
+            self._document.set(key, self._held[key], self._record.origin(date))
             self._has_new_origin = True
 
     def _is_less_exact(self, key: str, new: Value, old: Value) -> bool:
@@ -266,8 +304,11 @@ class _Merge:
 
     def _has_lapsed(self, key: str, update: Update) -> bool:
         """Whether a stored value that the record lacks should be cleared."""
-        origin = self._document.origin(key)
-        if key in self._source.owns or (origin and origin.source == self._source.name):
+        record, document = self._record, self._document
+        if key == "dropped" and (origin := document.origin(key)):  # by a newer row or edition
+            is_newer = record.date > document.provenance.sources[record.source]
+            return is_newer or compare_editions(record.edition, origin.date) >= 0
+        if key in self._source.owns or self._is_ours(key):
             return self._outranks(key)
         name = str(self._held["name"])
         is_renamed = not same_spelling(name, str(update.get("name", name)))
@@ -291,7 +332,7 @@ class _Merge:
             held = before if isinstance(before, tuple) else ()
             given = (tag for tag in held if share and checksum(tag) in share[1])
             tags = (*tags, *(tag for tag in given if tag not in topics))
-        if share and not topics and is_older(self._record.date, share[0].date):
+        if share and not topics and self._recency(key, share[0]) < 0:
             self._result.outranked.append(key)
         elif not document.is_edited(key):
             document.set_tags(key, tags, self._origin)
@@ -323,19 +364,24 @@ class _Merge:
                 document.set_blank(key, self._origin)
 
     def _drop_unreadable_text(self) -> None:
-        """Drop unreadable text from `extra` once its field has a value."""
-        values, headers = self._record.values, self._record.headers or Headers()
+        """Drop unreadable text from `extra` once its field has a value that is no older."""
+        values = self._record.values
         for key in [key for key in self._held if key.startswith(EXTRA) and key not in values]:
-            column = headers.column(key.removeprefix(EXTRA))
-            is_answered = column.field in values and column.field != "corporate_number"
             is_own = self._document.is_from_accounts(key) and not self._source.only_fills
-            if is_answered and not is_own and is_unreadable(column, str(self._held[key])):
+            is_answered = self._unread_field(key, self._held[key]) in values
+            if is_answered and not is_own and self._outranks(key):
                 self._set(key, None, self._origin)
+
+    def _unread_field(self, key: str, text: Value) -> str | None:
+        """The field that this text under `extra` could not be read as."""
+        column = (self._record.headers or Headers()).column(key.removeprefix(EXTRA))
+        is_of_a_field = column.field not in (None, "corporate_number")
+        return column.field if is_of_a_field and is_unreadable(column, str(text)) else None
 
     def _apply(self, update: Update) -> None:
         for key, value in update.items():
             if value != self._held.get(key):
-                self._set(key, value, Origin(self._record.source, self._record.date_of(key)))
+                self._set(key, value, self._record.origin(self._record.date_of(key)))
 
     def _set(self, key: str, value: Value | None, origin: Origin) -> None:
         if not self._document.is_edited(key):
@@ -348,8 +394,8 @@ class _Merge:
     def _record_source_date(self, today: str) -> None:
         """Record the source's date, unless that alone would rewrite a file that a list repeats."""
         provenance, record = self._document.provenance, self._record
-        if record.filing:
-            date = "" if record.filing.is_history else record.date
+        if self._source.has_history:
+            date = record.date if record.filing and not record.filing.is_history else ""
             provenance.sources[record.source] = max(date, provenance.sources.get(record.source, ""))
         elif self._is_new_source or self._has_changed or self._has_new_origin:
             provenance.sources[record.source] = record.date or today

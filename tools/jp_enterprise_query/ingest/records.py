@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.corpus.provenance import Origin
 from jp_enterprise_query.files.rows import Row, Table
 from jp_enterprise_query.wording import Message
 
@@ -37,9 +38,17 @@ class Record:
     detail: Any = None  # what its source needs in order to check or combine rows
     blank: frozenset[str] = frozenset()  # the own columns that it clears
     is_export: bool = False  # it only repeats what we knew, apart from what a person changed
+    edition: str = ""  # which orders it among its source's records; see `compare_editions`
+    is_superseded: bool = False  # a newer edition decides the fields that its source replaces
+    has_siblings: bool = False  # other files make up its edition too
 
     def date_of(self, key: str) -> str:
         return self.earlier.get(key, self.date) if self.earlier else self.date
+
+    def origin(self, date: str) -> Origin:
+        """A filing's own date orders it, so that a month's full file rewrites no other company."""
+        is_stamped = self.edition != date and not self.filing
+        return Origin(self.source, date, self.edition if is_stamped else "")
 
 
 class _Disagreement(NamedTuple):
@@ -94,10 +103,18 @@ class Edition:
     imported: str = ""
     is_finished: bool = False
     limited_to: list[str] = field(default_factory=list)  # the prefectures of its new companies
+    version: str = ""  # that a list's name gives: 10 for crm_v10.csv
+    downloaded: str = ""  # the day, which dates an official file that has no date
+    checksum: int = 0  # of its rows, if its source adds up those of several files
 
     @property
     def as_of(self) -> str:
         return self.date or max(self.days, default="")
+
+    @property
+    def name(self) -> str:
+        """The same for all the files of one edition."""
+        return (self.date or self.downloaded) + (f"v{self.version}" if self.version else "")
 
     def add_coverage(self, days: Iterable[str], prefectures: Iterable[str]) -> None:
         """Add the dates and prefectures of more of its rows."""
@@ -130,3 +147,12 @@ class Input(NamedTuple):
 def is_older(date: str, other: str) -> bool:
     """False where it cannot be told: 2026 is not older than 2026-03, nor a blank than anything."""
     return date[: len(other)] < other[: len(date)]
+
+
+def compare_editions(name: str, other: str) -> int:
+    """Negative if it is the older, by date and then by version. 0 where that cannot be told."""
+    (date, _, version), (its_date, _, its_version) = name.partition("v"), other.partition("v")
+    if order := is_older(its_date, date) - is_older(date, its_date):
+        return order
+    ours, theirs = ([*map(int, filter(None, each.split(".")))] for each in (version, its_version))
+    return (ours > theirs) - (ours < theirs) if ours and theirs else 0

@@ -18,6 +18,7 @@ from jp_enterprise_query.ingest.fetching.downloads import Download
 from jp_enterprise_query.ingest.fetching.visit import Visit
 from jp_enterprise_query.ingest.importer import ImportOptions, import_download
 from jp_enterprise_query.ingest.ledger import Ledger, open_ledger
+from jp_enterprise_query.ingest.migrations import migrate
 from jp_enterprise_query.ingest.sources import SOURCES, source_named
 from jp_enterprise_query.ingest.sources.register import Register
 from jp_enterprise_query.ingest.summary import ImportSummary
@@ -54,6 +55,7 @@ def fetch(
     try:
         with Client(wait) as client, FileLock(folder.state / "fetching", timeout=0):
             with sole_writer(folder):
+                migrate(folder, progress)
                 _choose_limit(open_ledger(folder), asked, results[0].source == Register.name)
             downloads.clear_unfinished(folder)
             for result in results:

@@ -8,6 +8,7 @@ from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.blocks import find_header_with, read_blocks
 from jp_enterprise_query.ingest.columns import Columns, columns_of
 from jp_enterprise_query.ingest.records import Candidate, Edition, Input, Record, Skipped
+from jp_enterprise_query.ingest.sources.layout import date_in_name
 from jp_enterprise_query.ingest.sources.source import (
     NAME_FIELDS,
     OFFICIAL,
@@ -34,7 +35,9 @@ class Edinet(Source):
         if (position := find_header_with(candidate, "edinetコード", "提出者種別")) is None:
             return None
         titles, headers = candidate.sample[:position], candidate.headers
-        edition = Edition(self.name, candidate.table.name, date_in(titles))
+        edition = Edition(
+            self.name, candidate.table.name, date_in(titles) or date_in_name(candidate.table.name)
+        )
         if count := re.search(r"件数\W+(\d{1,9})件", "".join(row.text for row in titles)):
             edition.first_row, edition.last_row = 1, int(count[1])
 

@@ -1,9 +1,8 @@
 """A source that adds to the companies that are here, from a table with a row or many for each."""
 
-import re
+import zlib
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 
@@ -12,9 +11,8 @@ from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.blocks import above_header
 from jp_enterprise_query.ingest.records import Candidate, Edition, Input, Record, Rejected
-from jp_enterprise_query.ingest.sources.layout import Header, Layout
+from jp_enterprise_query.ingest.sources.layout import Header, Layout, date_in_name
 from jp_enterprise_query.ingest.sources.source import Source
-from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.identifiers import read_corporate_number
 from jp_enterprise_query.wording import Message
 
@@ -26,8 +24,6 @@ Cells = dict[str, str]  # by heading
 class Enriching(Source):
     layout: Layout  # whose first needed column is the corporate number
     creates_companies = False
-    # A record with a date is written again for each edition, though its values are the same.
-    dates_records = False
     keeps_rows = False  # whole, for the rejects file; a large file's are cut to what is read
 
     @abstractmethod
@@ -39,11 +35,12 @@ class Enriching(Source):
             return None
         edition = Edition(self.name, candidate.table.name, date_in_name(candidate.table.name))
         reader = _Reader(self, edition.date if self.dates_records else "")
-        rows = chain(
+        rows: Iterable[Row] = chain(
             above_header(candidate.sample[: header.row]),
             candidate.sample[header.row + 1 :],
             candidate.table.rows,
         )
+        rows = _with_checksum(rows, edition) if self.adds_rows else rows
         needed = self._needed_cells(rows, header, candidate.sample[header.row].cells)
         return Input(candidate.table, edition, ((reader, row) for row in needed))
 
@@ -94,6 +91,15 @@ class _Reader:
         return record
 
 
+def _with_checksum(rows: Iterable[Row], edition: Edition) -> Iterator[Row]:
+    """By which a file is known under another name, so that its rows do not count twice."""
+    for row in rows:
+        edition.checksum = zlib.crc32(
+            "\t".join(row.cells).encode(errors="replace"), edition.checksum
+        )
+        yield row
+
+
 def number_of(text: str) -> str:
     try:
         return read_corporate_number(text)
@@ -114,14 +120,6 @@ def read_field(record: Record, field: str, text: str, heading: str) -> None:
     except ValueError:
         record.values[EXTRA + heading] = text
         record.unread.append(field)
-
-
-def date_in_name(file: str) -> str:
-    """The 20260130 or 202603 of a download's name, which a time may follow."""
-    if found := re.search(r"(?<!\d)(20\d\d)(\d\d)(?:(\d\d)(?:\d{4}|\d{6})?)?(?!\d)", file):
-        with suppress(ValueError):
-            return read_date("-".join(filter(None, found.groups())))
-    return ""
 
 
 def first_and_all(records: Iterable[Record]) -> tuple[Record, Iterator[Record]]:

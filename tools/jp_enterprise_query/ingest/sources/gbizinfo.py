@@ -1,16 +1,18 @@
 """gBizINFO's basic information (基本情報) in its two layouts, and what its other files share."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.headers import Column
+from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.blocks import find_header_with, read_blocks
 from jp_enterprise_query.ingest.columns import Columns, columns_of
 from jp_enterprise_query.ingest.records import Candidate, Edition, Input, Record
 from jp_enterprise_query.ingest.sources.enriching import NUMBER, Enriching
-from jp_enterprise_query.ingest.sources.layout import Layout
+from jp_enterprise_query.ingest.sources.layout import Layout, date_in_name, heading_key
 from jp_enterprise_query.ingest.sources.register import LEGAL_FORMS
 from jp_enterprise_query.ingest.sources.source import (
     NAME_FIELDS,
@@ -54,6 +56,16 @@ _LAYOUT = Layout(
     ),
     full_width=29,
 )
+_ANY_FILE = re.compile("法人番号,(?:法人名|商号または名称),(?:.+,)?(?:本社所在地|登記住所)")
+_TELLING = re.compile(
+    "補助金等|府省|表彰名|届出認定等|特許意匠商標|回次|平均継続勤務年数|月平均所定外労働時間|キ情報|法人名ふりがな"
+)
+_UNREAD_FILES = r"(?i)(?:^|[:/])(?:Shokubajoho|Kihonjoho)(?![a-z])"
+_TITLE = re.compile(
+    r"(?:代表|取締役|執行役員?|[専常]務|副?[社会総学院園市町村区]長|理事長?|組合長|社員|役員|頭取|知事"
+    r"|最高\w{2,4}責任者|[CＣ][A-ZＡ-Ｚ][OＯ]|兼(?![一-鿿])|兼(?=代表|[社会]長|執行|最高)"
+    r"|[\s・、,/／])+"
+)
 _EXTRAS = (
     *("状態", "ステータス", "組織種別", "登記記録の閉鎖等の事由", "創業年", "法人代表者役職"),
     *("企業規模詳細(男性)", "企業規模詳細(女性)", "営業品目リスト", "資格等級"),
@@ -77,13 +89,27 @@ class Gbizinfo(Source):
             columns = map(_wanted, columns_of(header, candidate.headers))
             return _BasicInformation(self.name, "", candidate.headers, tuple(columns))
 
-        edition = Edition(self.name, candidate.table.name)
+        edition = Edition(self.name, candidate.table.name, date_in_name(candidate.table.name))
         return Input(candidate.table, edition, read_blocks(candidate, position, reader_for))
+
+    def refuse_if_changed(self, candidate: Candidate) -> None:
+        """Its files in the older layouts, and 職場情報, would pass for a user's list."""
+        header = [heading_key(cell[:100]) for cell in candidate.sample[0].cells]
+        is_alike = _ANY_FILE.match(",".join(header)) and any(map(_TELLING.match, header))
+        if is_alike or re.search(_UNREAD_FILES, candidate.table.name):
+            raise BadRequest(
+                "{name} is a file of gBizINFO that is not read: one in an older layout, or its "
+                "職場情報, which comes from しょくばらぼ. Nothing of it was read. Download the "
+                "present files from {url}.",
+                name=candidate.table.name,
+                url=self.download,
+            )
 
 
 class GbizinfoFile(Enriching):
     credit, download = Gbizinfo.credit, Gbizinfo.download
     file: str  # as its download is called
+    adds_rows = True
 
 
 def _wanted(column: Column) -> Column | None:
@@ -105,6 +131,11 @@ class _BasicInformation(Columns):
             values.setdefault("closed", "yes")
         if form := LEGAL_FORMS.get(str(values.pop(f"{EXTRA}組織種別", ""))):
             values["legal_form"] = form
+        if written := str(values.get("representative", "")):
+            title = found[0] if (found := _TITLE.match(written)) else ""
+            values["representative"] = " ".join(written.removeprefix(title).split()) or written
+            if title := " ".join(title.split()):
+                values.setdefault(f"{EXTRA}法人代表者役職", title)
         # It takes these two from しょくばらぼ, with that site's ways of leaving them blank.
         if values.get("employees") == 0:
             del values["employees"]

@@ -8,6 +8,7 @@ from jp_enterprise_query.ingest.records import Conflict, Record, Rejected
 from jp_enterprise_query.ingest.sources.enriching import NUMBER, Cells, read_field
 from jp_enterprise_query.ingest.sources.gbizinfo import COMPANY_HEADINGS, GbizinfoFile
 from jp_enterprise_query.ingest.sources.layout import Layout
+from jp_enterprise_query.ingest.sources.source import SCOPES
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.wording import Message
@@ -50,6 +51,9 @@ class Finance(GbizinfoFile):
                 unit = cells[f"{heading}(単位)"]
                 unit = "" if fold_text(unit).rpartition(":")[2] in _PLAIN_UNITS else unit
                 read_field(record, field, figure + unit, heading)
+        # A securities report's key figures are those of the filer alone.
+        scopes = (scope for field, scope in SCOPES.items() if field in record.values)
+        record.values |= dict.fromkeys(scopes, "単体")
 
     def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
         """Only the newest year is used, even where it leaves a figure out."""

@@ -18,8 +18,8 @@ from jp_enterprise_query.ingest.records import (
     Skipped,
     is_older,
 )
-from jp_enterprise_query.ingest.sources.enriching import date_in_name, number_of
-from jp_enterprise_query.ingest.sources.layout import changed_layout
+from jp_enterprise_query.ingest.sources.enriching import number_of
+from jp_enterprise_query.ingest.sources.layout import changed_layout, date_in_name
 from jp_enterprise_query.ingest.sources.source import AUTHORITY, Source, trusted
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.wording import Message
@@ -28,6 +28,7 @@ FIELDS = 24
 NUMBER, PROCESS, KIND, LATEST, REGISTERED, UPDATED, CANCELLED, LAPSED = 1, 2, 4, 6, 7, 8, 9, 10
 
 _PERSON, _CORPORATION, _DELETED = "1", "2", "99"
+_HISTORY = "0"
 _PROCESSES = ("01", "02", "03", "04", _DELETED)
 _FILE_NAME = r"(?:^|[:/])[hjk]_all_\d{8}"
 _WITHHELD = "(withheld: it may be a person's)"
@@ -73,12 +74,14 @@ class Invoice(Source):
     def screen(self, row: Row) -> None:
         if row.cells[KIND] == _PERSON and not row.problem:
             raise Skipped(Message("a private person"))
+        if row.cells[LATEST:][:1] == [_HISTORY]:
+            raise Skipped(Message("history of the invoice register"))
 
     def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
         """The latest row decides. A corporation may register again on the day that it lapses."""
         return max(records, key=lambda record: (record.date, record.values["invoice"])), []
 
-    def absent(self, document: Document, date: str, topic: str) -> Record | None:
+    def absent(self, document: Document, date: str, scope: str) -> Record | None:
         company, origin = Company(document.values), document.origin("invoice")
         known_since = max(company.text("registered"), origin.date if origin else "")
         # Unincorporated bodies are in a file of their own.
@@ -106,6 +109,8 @@ def _redacted(row: Row) -> Row:
             count=len(row.cells),
             fields=FIELDS,
         )
+    if cells[LATEST] == _HISTORY and not problem:  # it has no kind, so it may be a person's too
+        return Row(row.line, [*[""] * LATEST, _HISTORY], _WITHHELD, None)
     if cells[KIND] != _CORPORATION and (problem or cells[PROCESS] != _DELETED or cells[KIND]):
         if cells[KIND] != _PERSON:
             problem = problem or Message("it does not say that it is a corporation")
@@ -125,8 +130,6 @@ class _Entries:
 
     def read(self, row: Row) -> Record:
         cells = row.cells
-        if cells[LATEST] == "0":
-            raise Skipped(Message("history of the invoice register"))
         try:
             start, updated, *ends = (day and read_date(day) for day in cells[REGISTERED:])
         except ValueError as error:

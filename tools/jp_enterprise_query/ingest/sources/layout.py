@@ -1,12 +1,14 @@
 """The header of an official file: telling it from any other, and refusing one that has changed."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.ingest.records import Candidate
+from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.wording import Message, some_of
 
@@ -93,3 +95,12 @@ def _header(candidate: Candidate, row: int) -> Header:
 def heading_key(heading: str) -> str:
     """Its letters alone. Brackets come in either width, even the two of one pair."""
     return re.sub(r"[\W_ー]", "", fold_text(heading))
+
+
+def date_in_name(file: str) -> str:
+    """The 20260130 or 202603 of a download's name, or else of its archive's. A time may follow."""
+    for name in reversed(file.split(":")):
+        if found := re.search(r"(?<!\d)(20\d\d)(\d\d)(?:(\d\d)(?:\d{4}|\d{6})?)?(?!\d)", name):
+            with suppress(ValueError):
+                return read_date("-".join(filter(None, found.groups())))
+    return ""

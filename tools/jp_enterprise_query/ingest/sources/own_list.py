@@ -50,12 +50,12 @@ _DATE = re.compile(
     r"(?<!\d)(?P<year>20[0-4]\d)(?:年度|"
     r"(?:(?P<mark>[-_.年]?)(?P<month>1[0-2]|0[1-9]|(?<!\d)[1-9])"
     r"(?:(?:(?P=mark)|月)(?P<day>[12]\d|3[01]|0[1-9]|(?<!\d)[1-9])"
-    r"(?:[-_ t]?(?:[01]\d|2[0-3])(?:[-_.]?[0-5]\d){2}|(?:[01]\d|2[0-3])[0-5]\d)?"
+    r"(?P<time>[-_ t]?(?:[01]\d|2[0-3])(?:[-_.]?[0-5]\d){2}|(?:[01]\d|2[0-3])[0-5]\d)?"
     r")?)?(?!\d)[年月日]?)"
 )
-_VERSION = re.compile(
-    r"(?<![a-z])v\d+(?:\.\d+)*|\(\d+\)|(?<!\d)1\d{9}(?:\d{3})?(?!\d)"
-)  # or a time
+_VERSION = re.compile(  # or a time
+    r"(?<![a-z])v(\d{1,20}(?:\.\d{1,20})*)|\(\d+\)|(?<!\d)(1\d{9})(?:\d{3})?(?!\d)"
+)
 
 
 class OwnList(Source):
@@ -98,6 +98,10 @@ class OwnList(Source):
         record.blank = frozenset.intersection(*(each.blank for each in records))
         expected = (*NAME_FIELDS, *PLACE_FIELDS) if self.only_fills else ()
         return record, [each for each in conflicts if each.field not in expected]
+
+    def absent(self, document: Document, date: str, scope: str) -> Record | None:
+        own = frozenset(key for key in document.values if key.startswith(EXTRA))
+        return Record(str(document.values["corporate_number"]), {}, self.name, "", blank=own)
 
     def put_right(self, document: Document, record: Record) -> bool:
         if record.is_export:
@@ -145,8 +149,11 @@ class OwnList(Source):
         return Input(candidate.table, edition, ((reader, row) for row in every_row))
 
     def _edition(self, candidate: Candidate, titles: Sequence[Row]) -> Edition:
-        date = date_in(titles) or read_file_name(candidate.file_name)[1]
-        return Edition(self.name, candidate.table.name, date)
+        member = candidate.table.name.rpartition(":")[2]  # of an archive; a sheet has no extension
+        names = [member] if _EXTENSIONS.search(member.lower()) else []
+        _, dates, versions = zip(*map(read_file_name, [*names, candidate.file_name]), strict=True)
+        date, version = (next(filter(None, its), "") for its in (dates, versions))
+        return Edition(self.name, candidate.table.name, date_in(titles) or date, version=version)
 
 
 class _Exported(Columns):
@@ -158,16 +165,18 @@ class _Exported(Columns):
         return record
 
 
-def read_file_name(file_name: str) -> tuple[str, str]:
-    """Its stem and date. list_2026-01.csv and list_v2.xlsx are both editions of `list`."""
+def read_file_name(file_name: str) -> tuple[str, str, str]:
+    """Its stem, date and version. list_2026-01.csv and list_v2.xlsx are both editions of `list`."""
     stem = unicodedata.normalize("NFC", re.split(r"[/\\]", file_name)[-1]).lower()
     stem, date = _EXTENSIONS.sub("", stem), ""
     # A year alone may say anything, as in founded_2019.
     if (found := _DATE.search(stem)) and found["month"]:
         with suppress(ValueError):
             date = read_date("/".join(filter(None, found.group("year", "month", "day"))))
-    stem = _VERSION.sub("", _DATE.sub("", stem))
-    return re.sub(r"[\W_]+", "_", stem).strip("_"), date
+    time = re.sub(r"\D", "", found["time"]).ljust(6, "0") if found and found["time"] else ""
+    stem = _DATE.sub("", stem)
+    version = next(filter(None, map("".join, _VERSION.findall(stem))), time)
+    return re.sub(r"[\W_]+", "_", _VERSION.sub("", stem)).strip("_"), date, version
 
 
 def _with_units(

@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import Company, Value
+from jp_enterprise_query.corpus.name_evidence import is_spelling
 from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.records import Conflict, Record, Rejected, Skipped
 from jp_enterprise_query.ingest.sources.enriching import Cells, Enriching
@@ -41,7 +42,7 @@ class Providers(Enriching):
     replaces = frozenset(["services"])
     most_unnumbered = 0.25
 
-    def topic_of(self, row: Row) -> str:
+    def scope_of(self, row: Row) -> str:
         return row.cells[2]
 
     def screen(self, row: Row) -> None:
@@ -62,6 +63,8 @@ class Providers(Enriching):
         known = [company.name, company.text("kana"), company.text("name_en"), *company.former_names]
         pairs = ((name_key(a), name_key(b)) for a in provider.names for b in known)
         if any(_are_alike(a, b) for a, b in pairs if a and b):
+            return
+        if _is_a_branch_of(provider.names[0], company):
             return
         address = company.text("address")
         if provider.address and address_key(provider.address) == address_key(address):
@@ -95,6 +98,13 @@ def _commonest_first(key: str, records: list[Record]) -> Iterator[str]:
     meaning = _SAME_VALUE.get(key, str)
     for meant, _ in Counter(map(meaning, texts)).most_common():
         yield Counter(text for text in texts if meaning(text) == meant).most_common(1)[0][0]
+
+
+def _is_a_branch_of(name: str, company: Company) -> bool:
+    """Its legal name may be followed by a branch or by the site's own name."""
+    words = name.split()
+    starts = ("".join(words[:n]) for n in range(1, len(words)))
+    return any(is_spelling(each, company) for each in (name, *filter(legal_form_of, starts)))
 
 
 def _are_alike(a: str, b: str) -> bool:

@@ -77,7 +77,10 @@ class Register(Source):
     owns = frozenset(
         ["name", "legal_form", "address", "prefecture", "city", "closed", "successor", "hidden"]
     )
-    replaces = owns.union(NAME_FIELDS, PLACE_FIELDS) - {"name"}  # a row is a whole record
+    replaces = owns.union(NAME_FIELDS, PLACE_FIELDS) - {"name"} | {
+        "dropped"
+    }  # a row is a whole record
+    most_unnumbered, most_leaving = 0, 0.05  # it lacks only those that were withdrawn or moved away
     trust = trusted(AUTHORITY, "name", "registered", *replaces)
 
     def recognise(self, candidate: Candidate) -> Input | None:
@@ -90,6 +93,14 @@ class Register(Source):
         edition = _edition(candidate.table.name, list(filter(_is_filing, sample)))
         rows = chain(above_header(sample[:first]), sample[first:], candidate.table.rows)
         return Input(candidate.table, edition, _track_sequence_numbers(rows, edition))
+
+    def scope_of(self, row: Row) -> str:
+        return row.cells[PREFECTURE] if len(row.cells) > PREFECTURE else ""
+
+    def absent(self, document: Document, date: str, scope: str) -> Record | None:
+        """It has moved to a prefecture that is not loaded, or its number was withdrawn."""
+        number = str(document.values["corporate_number"])
+        return Record(number, {"dropped": True}, self.name, date, is_superseded=True)
 
     def would_list(self, editions: Sequence[Edition], document: Document) -> bool:
         """A file covers only its own prefectures, and no corporation newer than its date."""

@@ -7,11 +7,19 @@ from dataclasses import replace
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.files.rows import Row
-from jp_enterprise_query.ingest.records import Candidate, Conflict, Edition, Input, Record, is_older
+from jp_enterprise_query.ingest.records import (
+    Candidate,
+    Conflict,
+    Edition,
+    Input,
+    Record,
+    compare_editions,
+)
 from jp_enterprise_query.japanese.folding import fold_text
 
 NAME_FIELDS = ("name", "kana", "name_en", "legal_form")
 PLACE_FIELDS = ("address", "prefecture", "city", "postal_code")
+SCOPES = {"employees": "employees_scope", "revenue_yen": "revenue_scope"}  # 連結 or 単体
 
 # How far a source is trusted for a field. Most are trusted no more than anyone's list.
 IN_PASSING, HEARSAY, SECOND_HAND, OFFICIAL, AUTHORITY = -3, -2, -1, 1, 2
@@ -38,14 +46,18 @@ class Source(ABC):
     # no company out, and are followed by a difference for each working day.
     has_history = False
 
-    # Of a source that creates no companies, and whose values lapse when it no longer lists one.
+    dates_records = False  # if it creates no companies; each edition then writes them all again
+    adds_rows = False  # a company's record is a sum of rows, which may lie in several files
+
+    # Of a source whose values lapse when it no longer lists a company.
     parts = 1  # the files that make up an edition
     covers_everyone = False  # then being absent also affects a company that it never listed
-    most_unnumbered = 0.01  # the share of an edition's rows; above it, no company counts as absent
+    most_unnumbered = 0.01  # the share of a file's rows; above it, no company counts as absent
+    most_leaving = 1.0  # likewise, of the companies that an edition lacks to those that it lists
 
     @property
-    def keeps_roster(self) -> bool:
-        return bool(self.replaces) and not self.creates_companies
+    def keeps_listings(self) -> bool:
+        return bool(self.replaces) or self.adds_rows
 
     @abstractmethod
     def recognise(self, candidate: Candidate) -> Input | None:
@@ -59,8 +71,8 @@ class Source(ABC):
         """Raise BadRequest for a table that no source reads, if it was meant to be this one's."""
         return
 
-    def topic_of(self, row: Row) -> str:
-        """The row's tag, if this source publishes a separate file for each tag."""
+    def scope_of(self, row: Row) -> str:
+        """The row's prefecture or service, if this source publishes a file for each."""
         return ""
 
     def screen(self, row: Row) -> None:
@@ -75,10 +87,10 @@ class Source(ABC):
         """Undo what an earlier reading of its file did wrong. True if it logged false changes."""
         return False
 
-    def absent(self, document: Document, date: str, topic: str) -> Record | None:
+    def absent(self, document: Document, date: str, scope: str) -> Record | None:
         """The record for a company that an edition leaves out, or None to leave it as it is."""
-        topics = frozenset(filter(None, [topic]))
-        return Record(str(document.values["corporate_number"]), {}, self.name, "", topics=topics)
+        number, topics = str(document.values["corporate_number"]), frozenset(filter(None, [scope]))
+        return Record(number, {}, self.name, date, topics=topics, edition=date)
 
     def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
         """One record out of a file's rows for one company. The latest, then the last, decides."""
@@ -102,6 +114,7 @@ class Source(ABC):
     def would_list(self, editions: Sequence[Edition], document: Document) -> bool:
         """Whether these complete files would have this company, if the source still had it."""
         places = {place for edition in editions for place in edition.prefectures}
-        dates = {origin.date for origin in document.provenance.origins.values()}
-        is_newer = any(is_older(edition.date, date) for edition in editions for date in dates)
+        ours = (each for each in document.provenance.origins.values() if self.name in each.sources)
+        names = {origin.edition or origin.date for origin in ours}
+        is_newer = any(compare_editions(each.name, name) < 0 for each in editions for name in names)
         return not is_newer and (len(places - {""}) > 1 or (document.prefecture or "") in places)

@@ -1,0 +1,97 @@
+"""Bringing a folder that an earlier release wrote up to date, in steps that a kill cannot spoil."""
+
+import json
+from contextlib import suppress
+
+from pyroaring import BitMap64
+
+from jp_enterprise_query.corpus.document import Document, parse, sole_source
+from jp_enterprise_query.corpus.file_names import is_filed, usual_file
+from jp_enterprise_query.corpus.front_matter import BrokenFile
+from jp_enterprise_query.corpus.store import Store
+from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.files.edited import read_utf8
+from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.index.progress import Progress
+from jp_enterprise_query.ingest.listings import Listing, Listings, decoded
+from jp_enterprise_query.ingest.records import Edition
+from jp_enterprise_query.ingest.sources.edinet import Edinet
+from jp_enterprise_query.ingest.sources.register import Register
+from jp_enterprise_query.japanese.addresses import parse_address
+from jp_enterprise_query.wording import Message
+
+_FILES_PER_REPORT = 2000
+
+
+def migrate(folder: DataFolder, progress: Progress) -> None:
+    """For the folder's one writer. state/migrated counts the steps that are done."""
+    marker, steps = folder.state / "migrated", (_convert_rosters, _reread_companies)
+    done = int(text) if (text := read_utf8(marker).strip()).isdecimal() else 0
+    for number, step in enumerate(steps[done:], done + 1):
+        step(folder, progress)
+        write_text(marker, f"{number}\n")
+
+
+def _convert_rosters(folder: DataFolder, _: Progress) -> None:
+    """A source had one roster for each scope, whatever the files."""
+    listings = Listings(folder.state)
+    for path in listings.folder.glob("*.json"):
+        source, files = path.stem, []
+        with suppress(ValueError, TypeError, AttributeError):  # it is converted already
+            for scope, date, parts, listed, earlier in json.loads(path.read_bytes()):
+                for file, is_numbered in parts.items():
+                    edition = Edition(source, file, date, part=int(file) if file.isdecimal() else 0)
+                    numbers = {scope: decoded(listed)}
+                    files.append(Listing(edition, numbers, not is_numbered, is_settled=True))
+                files.append(_former(source, scope, decoded(earlier)))
+            listings[source] = files
+            listings.save(source)
+
+
+def _reread_companies(folder: DataFolder, progress: Progress) -> None:
+    """Put misread places right, and note EDINET's filers, so that its next list can lack some."""
+    store, filers = Store(folder.companies), BitMap64()
+    misplaced: list[str] = []
+    for done, file in enumerate(store.files()):
+        if done % _FILES_PER_REPORT == 0:
+            progress(Message("Upgrading the files"), done, None)
+        with suppress(BrokenFile):
+            data = store._holder(file).read(file)
+            if (sole_source(data) or [""])[0] != Register.name:  # which states its places
+                document = parse(data)
+                misplaced += [file] if _put_in_its_place(document) else ()
+                if Edinet.name in document.provenance.sources:
+                    filers.add(int(str(document.values["corporate_number"])))
+    for file in misplaced:
+        folder.unindexed.touch()
+        _put_in_its_place(document := store.read(file))
+        usual = usual_file(str(document.values["corporate_number"]), document.prefecture)
+        with store.batch(()):
+            if is_filed(file) and not store.exists(usual):  # first, so that a kill loses no step
+                store.move(file, file := usual)
+            store.write(file, document)
+    if filers:
+        listings = Listings(folder.state)
+        listings[Edinet.name].append(_former(Edinet.name, "", filers))
+        listings.save(Edinet.name)
+
+
+def _former(source: str, scope: str, numbers: BitMap64) -> Listing:
+    return Listing(Edition(source, ""), {scope: numbers}, is_replaced=True, is_settled=True)
+
+
+def _put_in_its_place(document: Document) -> bool:
+    """Whether its address now reads as another place."""
+    values, origin = document.values, document.origin("address")
+    is_edited = any(map(document.is_edited, ("address", "prefecture", "city")))
+    if not origin or is_edited or Register.name in document.provenance.sources:
+        return False
+    written, known = str(values.get("address", "")), document.prefecture
+    place = parse_address(written, known)
+    # A prefecture that is written out was never misread, so another came from a column.
+    is_stated = known not in (None, place.prefecture) and str(place.prefecture) in written
+    if not place.city or is_stated or (known, values.get("city")) == place[:2]:
+        return False
+    document.set("prefecture", place.prefecture, origin)
+    document.set("city", place.city, origin)
+    return True
