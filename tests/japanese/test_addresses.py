@@ -109,6 +109,12 @@ def test_a_leading_postal_code_is_taken_off(start):
         ("〒650-0001 中央区加納町6", None, "兵庫県", "神戸市中央区"),
         ("中央区北1条西2", "北海道", "北海道", "札幌市中央区"),
         ("北区梅田1", None, "大阪府", "大阪市北区"),
+        ("北区梅田1-2-3", "東京都", "大阪府", "大阪市北区"),
+        ("府中市宮西町2", "広島県", "東京都", "府中市"),
+        ("北区見本町1", "東京都", "東京都", "北区"),
+        ("中央区日本橋1", "大阪府", "大阪府", "大阪市中央区"),
+        ("那珂川町中原1", "福岡県", "福岡県", "那珂川市"),
+        ("府中市1-1", "大阪府", None, None),
         ("中央区日本橋1", None, "東京都", "中央区"),  # Osaka has one too
         ("中央区見本町1", None, None, None),
         ("神奈川県南区1-1", None, "神奈川県", None),
@@ -119,6 +125,10 @@ def test_a_leading_postal_code_is_taken_off(start):
 def test_namesakes_are_told_apart_only_by_evidence(written, hint, prefecture, city):
     address = parse_address(written, hint)
     assert (address.prefecture, address.city) == (prefecture, city)
+
+
+def test_a_stated_prefecture_beats_the_town():
+    assert parse_address("北区梅田1", "東京都", is_stated=True)[:2] == ("東京都", "北区")
 
 
 def test_every_municipality_is_read_back_tidy_or_not():

@@ -41,7 +41,7 @@ CASES = [
     ("広島県安芸郡府中町本町1-1", "広島県安芸郡", "hit"),
     ("静岡県浜松市中区元城町103", "浜松市", "hit"),
     ("東京都西多摩郡瑞穂町箱根ケ崎1", "多摩地域", "hit"),
-    ("東京都渋谷区神宮前1-2-3", "渋谷区、港区", "error"),
+    ("東京都渋谷区神宮前1-2-3", "港区、渋谷区", "error"),
     ("東京都渋谷区神宮前1-2-3", "渋谷区 港区", "error"),
     ("神奈川県横浜市西区北幸1-1", "横浜市北区", "error"),
     ("東京都渋谷区神宮前1-2-3", "131131", "error"),
@@ -122,7 +122,34 @@ def test_an_unclear_location_is_refused_with_candidates(location, offered):
 @given(st.text(max_size=20))
 def test_any_street_after_a_city_is_read_or_refused_cleanly(street):
     with refusal_skips(BadRequest):
-        assert [place.city for place in resolve_location(f"渋谷区{street}")] == ["渋谷区"]
+        assert resolve_location(f"渋谷区{street}")[0].city == "渋谷区"
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("米子市,境港市,西伯郡,日野郡", "鳥取県米子市 鳥取県境港市 鳥取県西伯郡 鳥取県日野郡"),
+        ("渋谷区、新宿区，", "東京都渋谷区 東京都新宿区"),
+        ("Tokyo, Osaka, Japan", "東京都 大阪府"),
+        ("13113,27", "東京都渋谷区 大阪府"),
+        ("渋谷区神宮前,港区赤坂", "東京都渋谷区神宮前 東京都港区赤坂"),
+        ("北海道,福島", "北海道 福島県"),
+        ("鳥取,米子", "鳥取県 鳥取県米子市"),
+        ("Shibuya, Tokyo", "東京都渋谷区"),
+        ("東京都、港区", "東京都港区"),
+        ("渋谷区, 神宮前", "東京都渋谷区神宮前"),
+    ],
+)
+def test_commas_separate_places_unless_the_whole_is_one(text, labels):
+    assert [place.label for place in resolve_location(text)] == labels.split()
+
+
+@pytest.mark.parametrize(
+    "text", ["米子市,西泊郡", "米子市,府中市", "米子市 西伯郡", "中央区日本橋"]
+)
+def test_a_slip_in_a_list_is_not_taken_for_a_street(text):
+    with pytest.raises(BadRequest):
+        resolve_location(text)
 
 
 @pytest.mark.parametrize("text", ["大阪市周辺", "横浜市近郊", "京都市外"])

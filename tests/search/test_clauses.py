@@ -208,4 +208,4 @@ def test_advice_blames_the_exclusion_that_emptied_a_result(searcher):
         "--exclude emptied the result: 1 matched before it.",
         "Dropping one condition would give 1 without --name; 1 without --exclude.",
     )
-    assert "closed or hidden" in searcher.search(Filters(name="商会")).notes[-1]
+    assert "closed, hidden or dropped" in searcher.search(Filters(name="商会")).notes[-1]

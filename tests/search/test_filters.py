@@ -7,7 +7,7 @@ import pytest
 
 from jp_enterprise_query import BadRequest, DataFolder, Filters, Searcher, View, import_files
 from tests.search.corpora import EVERY_ROW, indexed, numbers, positions
-from tests.support import number, read_cases, write_labelled
+from tests.support import number, read_cases, run, write_labelled
 
 PLACES = read_cases("search/place_cases.tsv")
 
@@ -141,3 +141,79 @@ def test_a_city_stored_under_a_former_name_is_found_under_today_s(tmp_path):
     page = searcher.search(Filters(location=("浜松市中央区",)))
     assert (positions(page), page.unknown) == ([0], {"city": 1})
     assert searcher.search(Filters(location=("浜松市",))).total == 3
+
+
+def test_an_address_whose_street_was_not_read_is_unknown_to_a_street(tmp_path):
+    addresses = ["東京都港区芝浦1-2-3", "東京都港区赤坂1-1", "東京都港区芝浦", "東京都港区"]
+    addresses += ["1-2-3 Shibaura, Minato-ku, Tokyo", "Tokyo-to Minato-ku Shibaura 1-2-3"]
+    records = [{"address": each, "prefecture": "東京都", "city": "港区"} for each in addresses]
+    searcher = indexed(tmp_path, records)
+    for filters, rows, unknown in [
+        (Filters(location="港区芝浦"), [0, 2], 3),
+        (Filters(location="港区芝浦1"), [0], 4),
+        (Filters(not_location="港区芝浦,渋谷区"), [1], 3),
+        (Filters(where="location=渋谷区、港区赤坂"), [1], 3),
+    ]:
+        page = searcher.search(filters)
+        assert (sorted(positions(page)), page.unknown) == (rows, {"address": unknown})
+        assert "spelling" not in "".join(page.notes)
+    page = searcher.search(Filters(location="東京都港区芝裏,港区赤坂"))
+    assert positions(page) == [1] and "芝裏" in "".join(page.notes)
+    with pytest.raises(BadRequest, match="--not-location 渋谷区"):
+        searcher.search(Filters(location="東京,-渋谷区"))
+
+
+@pytest.fixture(scope="module")
+def varied(tmp_path_factory):
+    records = [
+        {"legal_form": "一般社団法人", "industry": "D:建設業|E:製造業-09:食料品製造業"},
+        {"legal_form": "公益社団法人", "industry": "建設業"},
+        {"legal_form": "公益財団法人", "industry": "機械"},
+        {"legal_form": "医療法人", "name": "社会医療法人見本会"},
+        {"legal_form": "医療法人社団"},
+        {"legal_form": "㈱"},
+        {"legal_form": "株式会社", "dropped": True},
+    ]
+    return indexed(tmp_path_factory.mktemp("varied"), records)
+
+
+@pytest.mark.parametrize(
+    ("where", "rows"),
+    [
+        ("legal_form=社団法人", [0, 1]),
+        ("legal_form=一般社団法人", [0]),
+        ("legal_form=(財)", [2]),
+        ("legal_form=公益法人", [1, 2]),
+        ("legal_form!=社団法人|医療法人", [2, 5]),
+        ("legal_form=社会医療法人", [3]),
+        ("legal_form=医療法人社団|株式会社", [4, 5]),
+        ("sector=製造業", [0, 2]),
+        ("sector~製造", [0, 2]),
+        ("sector!=製造業", [1]),
+        ("jsic=E09", [0]),
+        ("dropped=yes", [6]),
+    ],
+)
+def test_a_filter_takes_in_every_kind_and_every_stated_industry(varied, where, rows):
+    assert sorted(positions(varied.search(Filters(where=where, stated_only=True)))) == rows
+
+
+def test_a_dropped_company_is_left_out_or_else_marked(varied):
+    command = ["company-search", "--data", varied.folder.db.parent, "--output", "csv"]
+    assert number(6) not in run(*command).stdout
+    header, *rows = run(*command, "--include-closed").stdout.splitlines()
+    assert header.endswith(",dropped") and len(rows) == 7
+
+
+def test_a_date_beyond_the_data_is_noted(tmp_path):
+    import_files(tmp_path, write_labelled(tmp_path / "raw.md", [{"founded": "2020-01-01"}]))
+    with Searcher(tmp_path) as searcher:
+        end = searcher.freshness.data_date
+        for filters, is_noted in [
+            (Filters(founded_after="2099"), True),
+            (Filters(where=f"founded>{end}"), True),
+            (Filters(where="closed=2099"), True),
+            (Filters(founded_after=end), False),
+            (Filters(founded_before="2099", where="closed=no"), False),
+        ]:
+            assert (f"ends on {end}" in "".join(searcher.search(filters).notes)) == is_noted

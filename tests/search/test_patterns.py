@@ -2,6 +2,7 @@
 
 import random
 import re
+import unicodedata
 
 import pytest
 
@@ -50,7 +51,7 @@ def random_pattern(chance, depth=1):
 def check(texts, pattern, mode):
     searcher, rows = texts
     narrow = pattern.translate(NARROW)
-    regex = re.compile(re.escape(narrow) if mode == "literal" else narrow, re.I | re.A)
+    regex = re.compile(re.escape(narrow) if mode == "literal" else narrow, re.I)
     expected = [n for n, lines in enumerate(rows) if any(map(regex.search, lines))]
     assert sorted(positions(searcher.grep(pattern, view=EVERY_ROW, mode=mode))) == expected, pattern
 
@@ -59,6 +60,38 @@ def test_regular_expressions_match_the_lines_that_re_matches(texts):
     chance = random.Random(0)
     for _ in range(400):
         check(texts, random_pattern(chance), "regex")
+
+
+def test_a_boundary_is_the_edge_of_a_word_or_of_latin_letters(texts):
+    chance, (searcher, rows) = random.Random(0), texts
+    edge = r"(?:\b|(?<=[a-z\d])(?![a-z\d])|(?<![a-z\d])(?=[a-z\d]))"
+    for _ in range(60):
+        pieces = [random_pattern(chance, 0), chance.choice(ATOMS), chance.choice([r"\b", r"\B"])]
+        pattern = "".join(chance.sample(pieces, 3))
+        naive = pattern.translate(NARROW).replace(r"\b", edge).replace(r"\B", f"(?!{edge})")
+        regex = re.compile(naive, re.I)
+        expected = [n for n, lines in enumerate(rows) if any(map(regex.search, lines))]
+        found = positions(searcher.grep(pattern, view=EVERY_ROW, mode="regex"))
+        assert sorted(found) == expected, pattern
+
+
+def test_decomposed_text_and_boundaries_are_found_and_marked(tmp_path):
+    decomposed = unicodedata.normalize("NFD", "都市ガスとcafé")
+    descriptions = [decomposed, "都市ガスとcafé", "カス\n生成ＡＩの、物流。", "HAIRと物流業\ufa19"]
+    searcher = indexed(tmp_path, [{"description": text} for text in descriptions])
+    for pattern, mode, rows, marked in [
+        ("ガスとcafé", "literal", [0, 1], "ガスとcafé"),
+        (decomposed, "literal", [0, 1], "都市ガスとcafé"),
+        ("市[ガ-ゴ].と", "regex", [0, 1], "市ガスと"),
+        ("カ", "literal", [2], "カ"),
+        ("\ufa19", "literal", [3], "\ufa19"),
+        (r"\bai\b", "regex", [2], "ＡＩ"),
+        (r"\b物流\b", "regex", [2], "物流"),
+    ]:
+        page = searcher.grep(pattern, mode=mode)
+        assert sorted(positions(page)) == rows, pattern
+        for text, [(start, end)] in (hit.excerpt for hit in page.hits):
+            assert text[start:end] == marked
 
 
 def test_a_pattern_with_a_gap_matches_outwards_from_its_text_as_re_does(texts):
@@ -130,7 +163,7 @@ def test_the_index_never_rules_out_a_row_that_holds_the_letters(tmp_path, letter
         "なし",
     ]
     searcher = indexed(tmp_path, [{"description": text} for text in descriptions])
-    rows = [[text.translate(NARROW)] for text in descriptions]
+    rows = [[unicodedata.normalize("NFC", text).translate(NARROW)] for text in descriptions]
     check((searcher, rows), letters, "literal")
     check((searcher, rows), f"{letters}.?", "regex")
 

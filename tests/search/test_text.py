@@ -138,7 +138,7 @@ def test_the_other_spellings_that_were_found_are_reported(cases):
     assert applied["spellings"] == {"メッキ": ["めっき"], "引越": ["引っ越し"]}
 
 
-@pytest.mark.parametrize(("term", "longer"), [("ケア", "ヘルスケア"), ("3D", "3DCG")])
+@pytest.mark.parametrize(("term", "longer"), [("パン", "ジャパン"), ("3D", "3DCG")])
 def test_a_short_term_says_what_it_passed_over(tmp_path, term, longer):
     records = [
         {"description": f"{term}の提供と{longer}の研究"},

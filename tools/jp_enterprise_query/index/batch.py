@@ -13,7 +13,7 @@ from jp_enterprise_query.index.rows import Rows, StoredDocument, Values, complet
 from jp_enterprise_query.index.texts import Packer, row_text
 from jp_enterprise_query.japanese.addresses import parse_address
 from jp_enterprise_query.japanese.names import name_key
-from jp_enterprise_query.japanese.streets import town_key
+from jp_enterprise_query.japanese.streets import town_key, with_grid_in_full
 from jp_enterprise_query.japanese.websites import site_key
 from jp_enterprise_query.japanese.words import is_stopword, tokenize_all
 
@@ -103,7 +103,7 @@ def _name_tokens(values: Mapping[str, Any]) -> bytes:
     tokens = [f"{' '.join(key)} {layout.WHOLE_NAME}{key}" for key in dict.fromkeys(keys) if key]
     if city := known("city"):
         rest = parse_address(known("address", ""), known("prefecture")).rest
-        tokens.append(layout.town_token(city, town_key(rest)))
+        tokens.append(layout.town_token(city, town_key(with_grid_in_full(rest))))
     if (website := known("website")) and (site := site_key(website)):
         tokens.append(layout.SITE + site)
     return " ".join(tokens).encode()

@@ -7,8 +7,8 @@ its words retires the old row and appends a new one, and the `live` bitmap says 
 from jp_enterprise_query.corpus.schema import Schema
 
 # Older formats are still read. Format 1 has no LACKING, and no bitmaps of own columns; format 2
-# has nothing on the log of changes.
-FORMAT_VERSION = 3
+# has nothing on the log of changes; format 3 cuts the towns 24軒 and 北7西4 short.
+FORMAT_VERSION = 4
 TOKENIZER = "mecab/unidic-lite-1.0/1"  # changes whenever the same text would give other words
 APPLICATION_ID = int.from_bytes(b"JPEQ")
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import string
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
@@ -287,6 +288,11 @@ class Index:
     def in_town(self, city: str, town: str) -> BitMap:
         """The rows whose town's key starts so."""
         return self.named([layout.town_token(city, town)], prefix=True)
+
+    def without_town(self, city: str) -> BitMap:
+        """The rows whose town's key is empty, or does not start in Japanese."""
+        starts = (self.in_town(city, c) for c in string.ascii_lowercase + string.punctuation)
+        return self.named([layout.town_token(city, "")]).union(*starts)
 
     # A search by filters alone needs none of these three, and does not pay for importing them.
 

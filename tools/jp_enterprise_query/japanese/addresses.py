@@ -33,10 +33,14 @@ class _Candidate(NamedTuple):
     is_former: bool = False  # named by a municipality that was merged into it
 
 
-def parse_address(written: str, prefecture_hint: str | None = None) -> Address:
+def parse_address(
+    written: str, prefecture_hint: str | None = None, *, is_stated: bool = False
+) -> Address:
     """Read an address by longest match. What it does not settle is None, never a guess.
 
     The hint chooses between namesakes, and stands in when the address names no place at all.
+    Unless it `is_stated` beside the address, it may be only where the company was before, and
+    gives way to a town that only another namesake has.
     A former municipality is read as the one that holds its land today.
     """
     prefecture = _PREFECTURE_BY_HEAD.get(written[:3])
@@ -48,16 +52,17 @@ def parse_address(written: str, prefecture_hint: str | None = None) -> Address:
             rest = text[len(city) :].strip(GAP)
             if not rest.startswith((its_prefecture, city)):
                 return Address(its_prefecture, city, rest, None)
-    return _parse_untidy(written, read_prefecture(prefecture_hint) if prefecture_hint else None)
+    hint = read_prefecture(prefecture_hint) if prefecture_hint else None
+    return _parse_untidy(written, hint, is_stated)
 
 
-def address_key(written: str, prefecture_hint: str | None = None) -> tuple[str | None, str]:
+def address_key(written: str, prefecture: str | None = None) -> tuple[str | None, str]:
     """A key that two spellings of one site share, whatever the building or floor."""
-    address = parse_address(written, prefecture_hint)
+    address = parse_address(written, prefecture, is_stated=True)
     return address.city, street_key(address.rest)
 
 
-def _parse_untidy(written: str, hint: str | None) -> Address:
+def _parse_untidy(written: str, hint: str | None, is_stated: bool) -> Address:
     text, postal_code = without_preamble(written)
     prefecture, after, named, rest = _read_in_order(_without_repeats(text), hint)
     if not (prefecture or named):
@@ -70,12 +75,12 @@ def _parse_untidy(written: str, hint: str | None) -> Address:
     if not named:
         return Address(prefecture or hint, None, after, postal_code)
 
-    areas = _disambiguate(named, rest, postal_code, hint)
+    areas = _disambiguate(named, rest, postal_code, hint, is_stated)
     if len(areas) == 1:
         return Address(areas[0].prefecture, areas[0].city, rest, postal_code)
     prefectures, parents = {area.prefecture for area in areas}, {area.parent for area in areas}
     if len(prefectures) != 1:
-        return Address(prefecture or hint, None, after, postal_code)
+        return Address(hint if is_stated else None, None, after, postal_code)
     city = parents.pop() if len(parents) == 1 else ""  # of a ward that was divided
     if city.endswith("市"):
         return Address(prefectures.pop(), city, rest, postal_code)
@@ -146,15 +151,19 @@ def _after(key: str, text: str) -> str:
 
 
 def _disambiguate(
-    named: list[_Candidate], rest: str, postal_code: str | None, hint: str | None
+    named: list[_Candidate], rest: str, postal_code: str | None, hint: str | None, is_stated: bool
 ) -> list[Area]:
-    """Choose among areas of one name: by postal code, then the hint, then the town."""
+    """Choose among areas of one name: by postal code, a stated hint, the town, any other hint."""
     if postal_code:
         named = [n for n in named if postal_code[:3] in n.area.postal_prefixes] or named
-    named = [n for n in named if n.area.prefecture == hint] or named
+    hinted = [n for n in named if n.area.prefecture == hint]
+    # The towns of a city that took a namesake in are not listed, so none speaks against it.
+    if hinted and (is_stated or not all(n.area.town_keys for n in hinted)):
+        named = hinted
     town = town_key(rest)
     fits = [max(map(len, filter(town.startswith, n.area.town_keys)), default=0) for n in named]
     named = [each for each, fit in zip(named, fits, strict=True) if fit == max(fits)]
+    named = [each for each in named if each in hinted] or named
     if max(fits) or not any(map(str.isalpha, rest)):
         named = [n for n in named if not n.is_former] or named
         # Other cities' wards come with their city, so 中央区日本橋 is Tokyo's and not Osaka's.

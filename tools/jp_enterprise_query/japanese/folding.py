@@ -88,6 +88,13 @@ def fold_kana(text: str) -> str:
     return text
 
 
+def compose(text: str) -> str:
+    """Join voicing marks and accents to their letters. Plain NFC would also replace some kanji."""
+    return re.sub(
+        ".[\u0300-\u036f\u3099\u309a]+", lambda found: unicodedata.normalize("NFC", found[0]), text
+    )
+
+
 def to_katakana(text: str) -> str:
     return text.translate(_KATAKANA)
 

@@ -55,6 +55,17 @@ _OTHER_NAMES = {
     "社会保険労務士法人": "社労士法人",
 }
 
+# The forms that a wider term takes in.
+_KINDS = {
+    "社団法人": "社団法人 一般社団法人 公益社団法人",
+    "財団法人": "財団法人 一般財団法人 公益財団法人",
+    "一般法人": "一般社団法人 一般財団法人",
+    "公益法人": "公益社団法人 公益財団法人",
+    "独立行政法人": "独立行政法人 国立研究開発法人 地方独立行政法人",
+    "大学法人": "国立大学法人 公立大学法人",
+    "持分会社": "合同会社 合資会社 合名会社",
+}
+
 _READINGS = {
     "株式会社": "かぶしきがいしゃ かぶしきかいしゃ",
     "有限会社": "ゆうげんがいしゃ ゆうげんかいしゃ",
@@ -135,6 +146,18 @@ def read_legal_form(text: str) -> str | None:
         if spelling in spellings:
             return spellings[spelling]
     return _ROMAJI.get(typed)
+
+
+def forms_meant(text: str) -> list[str]:
+    """The forms that a filter asks for: 社団法人 is 一般社団法人 and 公益社団法人 too."""
+    form = read_legal_form(text) or text
+    return _KINDS[form].split() if form in _KINDS else [form] * (form in _ABBREVIATIONS)
+
+
+def read_subtype(text: str) -> str | None:
+    """社会医療法人 and 医療法人社団 are stored as 医療法人, and only a name tells them apart."""
+    typed = _core(fold_text(text))
+    return typed if typed in _OTHER_NAMES["医療法人"].split() else None
 
 
 def same_spelling(a: str, b: str) -> bool:

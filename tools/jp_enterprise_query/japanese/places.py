@@ -1,6 +1,8 @@
 """What `--location` means: from the words typed to the places that they cover."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -18,6 +20,8 @@ from jp_enterprise_query.japanese.municipalities import (
     read_prefecture,
 )
 from jp_enterprise_query.wording import Message, joined
+
+COMMA = "[,，、､]"
 
 _REGION_WORDS = ("地方", "地区", "地域", "エリア", "チホウ", "region", "area")
 _WHOLE_OF = ("内全域", "下全域", "内一円", "内", "下", "全域", "全体", "一円")  # 大阪市内, 福岡県下
@@ -42,19 +46,53 @@ class Place:
             return True
         return self.city.endswith(("市", "郡", "島")) and city.startswith(self.city)
 
-    def covers_street(self, rest: str) -> bool:
-        """Whether the part of an address after the city starts with this place's street."""
+    @property
+    def has_crossings(self) -> bool:
+        """Whether its addresses may name a crossing before the town."""
+        return (self.city or "").startswith("京都市")
+
+    def covers_street(self, rest: str) -> bool | None:
+        """Whether the part of an address after the city is on this place's street, if it tells."""
         if not self.street:
             return True
         # Its patterns take milliseconds to compile, and most requests name no street.
         from jp_enterprise_query.japanese import streets
 
-        return streets.starts_with(rest, self.street)
+        covers = streets.starts_with_in_kyoto if self.has_crossings else streets.starts_with
+        return covers(rest, self.street)
 
 
 def resolve_location(text: str) -> tuple[Place, ...]:
-    """The places that a prefecture, region, JIS code, city or address prefix stands for."""
-    text = text.strip()
+    """The places that a text stands for. Commas separate places, unless the whole reads as one."""
+    parts = [part.strip() for part in re.split(COMMA, text)]
+    parts = [part for part in parts if part.lower() not in ("", "japan", "日本")]
+    if len(parts) < 2:
+        return _one_location(parts[0] if parts else text.strip())
+    whole: tuple[Place, ...] = ()
+    if not _are_of_one_rank(parts):
+        with suppress(BadRequest):
+            whole = _one_location(",".join(parts))
+    if whole and not whole[0].street:
+        return whole
+    try:
+        return tuple(dict.fromkeys(place for part in parts for place in _one_location(part)))
+    except BadRequest:
+        # 渋谷区, 神宮前 is one place, but 米子市, 西泊郡 is a list with a slip.
+        if whole and whole[0].street == parts[-1] and parts[-1][-1] not in "都道府県市区郡":
+            return whole
+        raise
+
+
+def _are_of_one_rank(names: list[str]) -> bool:
+    """北海道,福島 is not Hokkaido's 福島町, nor is 鳥取,米子 just 米子市. Sakai, Osaka is one."""
+    return all(map(read_prefecture, names)) or all(
+        not key.isascii() and any(area.name.endswith("市") for area in areas_named(key))
+        for key in map(place_key, names)
+    )
+
+
+def _one_location(text: str) -> tuple[Place, ...]:
+    """The places of a prefecture, region, JIS code, city or address prefix."""
     places = _resolve(_SHORT_NAMES.get(text, text))
     if not places or places[0].street in _WHOLE_OF:
         # 稚内 is a city and 丸の内 a street, so this comes second.
@@ -129,7 +167,8 @@ def _by_name(text: str) -> tuple[Place, ...]:
         if not readings:
             continue
         areas, left_over = _best(readings)
-        street = _street(wording, left_over)
+        if (street := _street(wording, left_over)) and len(areas) > 1:
+            areas = _having_town(areas, street)
         places = tuple(dict.fromkeys(_place(area, street) for area in areas))
         if len(places) > 1:
             labels = ", ".join(place.label for place in places)
@@ -142,11 +181,20 @@ def _by_name(text: str) -> tuple[Place, ...]:
     return ()
 
 
+def _having_town(namesakes: list[Area], street: str) -> list[Area]:
+    """Of all the 北区, only Osaka's has 梅田."""
+    from jp_enterprise_query.japanese.streets import town_key, with_grid_in_full
+
+    town = town_key(with_grid_in_full(street))
+    having = [a for a in namesakes if any(key.startswith(town) for key in a.town_keys)]
+    return having or namesakes
+
+
 def _word_orders(text: str) -> list[str]:
-    """The text without a postal code; then reversed, for "Nishi-ku, Yokohama, Japan"."""
+    """The text without a postal code; then reversed, for "Nishi-ku, Yokohama"."""
     if text[:1] == "〒" or text[:3].isdecimal():
         text = text.lstrip("〒 \u3000-‐−－ー0123456789０１２３４５６７８９")
-    parts = [part for part in text.split(",") if part.strip().lower() != "japan"]
+    parts = text.split(",")
     if len(parts) == 1 and place_key(text).isascii():
         parts = parts[0].split()
     return ["".join(parts), "".join(reversed(parts))]
@@ -181,7 +229,7 @@ def _is_street(key: str, area: Area) -> bool:
         return False
     if key.endswith("区") and area.code[2] == "1":  # only wards and their cities have such codes
         return False
-    return not (key.endswith(tuple("都道府県市区")) and areas_named(key))
+    return not (key.endswith(tuple("都道府県市区郡")) and areas_named(key))
 
 
 def _contains(outer: Area | None, inner: Area) -> bool:

@@ -14,10 +14,10 @@ _DIGIT_NUMBER, _KANJI_NUMBER = f"(?>{_DIGIT}+)", f"(?>{_KANJI}+)"
 _NUMBER = f"(?:{_DIGIT_NUMBER}|{_KANJI_NUMBER})"
 _DASH = "[-‐‑‒–—―−─－ーｰ]"
 
-# Where the block numbers start. Digits do unless they count streets, as in 北1条, 3番町 and
-# 麻布10番1丁目. Kanji do only before a word that makes them a number, unlike 八丁堀 and 麻布十番.
+# Where the block numbers start. Digits do unless they count streets, as in 北1条, 3番町, 24軒
+# and 麻布10番1丁目. Kanji do only before a word that makes them a number, unlike 八丁堀, 麻布十番.
 _BLOCK = re.compile(
-    rf"{_DIGIT_NUMBER}(?!条|線|地割|番[町丁]|番{_NUMBER}丁目)"
+    rf"{_DIGIT_NUMBER}(?!条|線|軒|地割|番[町丁]|番{_NUMBER}丁目)"
     r"|ニ丁目"  # katakana typed for 二
     rf"|{_KANJI_NUMBER}(?=丁目|番地|番{_NUMBER}号|(?:丁|{_DASH}|の){_NUMBER}(?![^\W\d番号のー]))"
 )
@@ -36,7 +36,11 @@ _DIGIT_RUN = re.compile(r"\d+")
 _FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
 _SECTION = re.compile("[大小]?字")
 _LAST_SECTION = re.compile("(?<=[^大])小?字[^字]+$")
-_SHORT_GRID = re.compile(rf"([南北]{_DIGIT}+)(?=[東西]{_DIGIT})")
+_SHORT_GRID = re.compile(rf"([東西南北]{_DIGIT}+)(?=[東西南北](?:{_DIGIT}|$))")
+# Kyoto tells the way from a crossing before it names the town: 四条通室町東入函谷鉾町.
+_DIRECTION = re.compile(
+    rf"(?:[上下][がガ]?[るルﾙ]|[東西南北]入[るルﾙ]?|[東西][南北]角)\s*(?:{_NUMBER}[丁町筋]目)?"
+)
 
 
 def street_key(rest: str) -> str:
@@ -50,12 +54,35 @@ def town_key(rest: str) -> str:
     return _fold_town(rest[: _block_start(rest)])
 
 
-def starts_with(rest: str, street: str) -> bool:
-    """Whether an address is in a town or block: 神宮前1 holds 神宮前1-2-3 but not 神宮前10-1."""
-    town, block = _town_and_block(street)
-    if not block:
-        return town_key(rest).startswith(town)
-    return town_key(rest) == town and f"{street_key(rest)}-".startswith(f"{town}{block}-")
+def starts_with(rest: str, street: str) -> bool | None:
+    """Whether an address is in a town or block: 神宮前1 holds 神宮前1-2-3 but not 神宮前10-1.
+
+    None if the address does not tell: it stops short, or its town is not in Japanese.
+    """
+    (town, block), rest = _town_and_block(street), with_grid_in_full(rest)
+    its_town = town_key(rest)
+    if block and its_town == town:
+        key = street_key(rest)
+        return None if key == town else f"{key}-".startswith(f"{town}{block}-")
+    if not block and its_town.startswith(town):
+        return True
+    is_a_lot = not its_town and "番" in rest  # some municipalities have no towns: 原村6549番地
+    return None if its_town[:1].isascii() and not is_a_lot else False
+
+
+def starts_with_in_kyoto(rest: str, street: str) -> bool | None:
+    """`starts_with`, where either side may name a crossing before the town."""
+    if (verdict := starts_with(rest, street)) or not (town := town_key(street)):
+        return verdict
+    if towns := _after_directions(rest):
+        return any(starts_with(each, street) for each in towns) or verdict
+    if re.search(f"通.*{re.escape(town)}$", town_key(rest)):  # 油小路通御池式阿弥町
+        return starts_with(town + rest[_block_start(rest) :], street)
+    return any(starts_with(rest, each) for each in _after_directions(street)) or verdict
+
+
+def _after_directions(rest: str) -> list[str]:
+    return [after for found in _DIRECTION.finditer(rest) if town_key(after := rest[found.end() :])]
 
 
 def with_grid_in_full(rest: str) -> str:
@@ -78,7 +105,7 @@ def block_pattern(rest: str) -> re.Pattern[str] | None:
 
 @lru_cache(maxsize=64)
 def _town_and_block(street: str) -> tuple[str, str]:
-    town = town_key(street)
+    town = town_key(street := with_grid_in_full(street))
     return town, street_key(street).removeprefix(town)
 
 

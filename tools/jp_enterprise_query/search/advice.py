@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from pyroaring import BitMap
 
+from jp_enterprise_query.corpus.fields.dates import Closure, Date, first_day, last_day
 from jp_enterprise_query.corpus.fields.lookup import Part
+from jp_enterprise_query.corpus.freshness import SourceDates
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.search.filters.comparing import field_of
 from jp_enterprise_query.search.filters.conditions import CLOSED, EXCLUSION, READS_ROWS, Condition
 from jp_enterprise_query.search.filters.declaration import FILTERS, Filters, flag_of
 from jp_enterprise_query.search.filters.selection import select
@@ -19,6 +23,7 @@ _SPLITS = ("prefecture", "industry", "employees")
 _LAST_RESORTS = ("founded", "legal_form")
 _SUGGESTED_SPLITS, _SUGGESTED_VALUES = 2, 3
 _FEW_DESCRIPTIONS = 0.9  # of the filtered companies; below it, a text search says so
+_FROM_A_DAY = {False: ("=", ">", ">="), True: ("<", "<=")}  # by whether the clause is negated
 
 
 def searched_rows(index: Index, filters: Filters, conditions: Sequence[Condition]) -> BitMap:
@@ -38,6 +43,30 @@ def on_missing_descriptions(index: Index, searched: BitMap) -> Iterator[str]:
         )
 
 
+def on_data_end(index: Index, filters: Filters, sources: Sequence[SourceDates]) -> Iterator[str]:
+    """Where a filter asks only for days that some of the data does not reach."""
+    end = min((dates.oldest for dates in sources), default="")
+    for clause in filters.all_clauses:
+        if not (end and clause.operator in _FROM_A_DAY[clause.negated]):
+            continue
+        field = field_of(index, clause)
+        if field.is_own or not isinstance(field, Date | Closure):
+            continue
+        with suppress(ValueError):  # closed=yes
+            if clause.operator in (">", "<="):
+                is_later = last_day(clause.values[0]) >= end
+            else:
+                is_later = max(map(first_day, clause.values)) > end
+            if is_later:
+                ends = (str(dates) if dates.as_of else dates.date for dates in sources)
+                yield Message(
+                    "The data ends on {ends}, before the dates asked for. Import newer files to "
+                    "see those.",
+                    ends=joined(dict.fromkeys(ends), SEMICOLON),
+                )
+                return
+
+
 def on_nothing(index: Index, filters: Filters, conditions: Sequence[Condition]) -> Iterator[str]:
     closed = [condition for condition in conditions if condition.stage == CLOSED]
     asked = [condition for condition in conditions if condition.stage != CLOSED]
@@ -52,7 +81,7 @@ def on_nothing(index: Index, filters: Filters, conditions: Sequence[Condition]) 
         return
     last = next(n for n in range(len(asked)) if not count(asked[: n + 1]))
     if asked[last].stage != EXCLUSION and count(asked, ()):
-        yield Message("Every company that matches is closed or hidden.")
+        yield Message("Every company that matches is closed, hidden or dropped.")
         return
     flag, before = asked[last].flag, count(asked[:last])
     flag = in_english_only(flag, lambda text: text[0].upper() + text[1:])
@@ -92,7 +121,8 @@ def on_many(index: Index, rows: BitMap) -> Iterator[str]:
             evenness = sum(count * math.log(known / count) for _, count in found)
             splits.append((evenness, found))
     for _, found in sorted(splits, key=lambda split: -split[0])[:_SUGGESTED_SPLITS]:
-        options = (f"{_flags(part)} ({count:,})" for part, count in found[:_SUGGESTED_VALUES])
+        largest = (part for part, _ in found[:_SUGGESTED_VALUES])
+        options = (f"{_flags(part)} ({len(_selected(index, part, rows)):,})" for part in largest)
         yield Message("To narrow it, add one of {options}.", options=joined(options))
 
 
@@ -105,6 +135,14 @@ def _cities(index: Index, rows: BitMap, prefecture: str) -> list[tuple[Part, int
     keys = index.keys("city", starting=prefecture)
     found = [Part({"city": key.replace("\t", "")}, index.having("city", key)) for key in keys]
     return count_parts(rows, found)
+
+
+def _selected(index: Index, part: Part, rows: BitMap) -> BitMap:
+    """A group holds a company under its first sector alone, and a filter under each."""
+    [(field, value)] = part.values.items()
+    if field in ("sector", "legal_form"):
+        return index.schema[field].compare(index, "=", [str(value)]).test(rows)[0]
+    return rows & part.rows
 
 
 def _flags(part: Part) -> str:

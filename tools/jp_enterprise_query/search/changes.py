@@ -8,14 +8,12 @@ from pathlib import Path
 from jp_enterprise_query.corpus.changes import KIND_LABELS, KINDS, Change, ChangeLog
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields import dates as days
-from jp_enterprise_query.corpus.fields.places import Area
 from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.change_groups import count_changes
-from jp_enterprise_query.search.filters.comparing import field_of
-from jp_enterprise_query.search.filters.conditions import among, conditions
+from jp_enterprise_query.search.filters.conditions import among, conditions, named_prefectures
 from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.search.filters.selection import count_estimates, select
 from jp_enterprise_query.search.groups import count_groups, counts_changes
@@ -67,7 +65,7 @@ def changes(
         if view.advice and history.rows and not rows:
             with suppress(BadRequest):  # without --since, a filter may have too much to read
                 notes += advice.on_nothing(index, filters, tests)
-        named = _named_prefectures(index, filters)
+        named = named_prefectures(index, filters)
     dates = {source: its.narrowed(named) for source, its in freshness.sources.items()}
     notes += on_estimates
     if kinds:
@@ -116,19 +114,6 @@ def _day(flag: str, typed: str, read: Callable[[str], str]) -> str:
         raise BadRequest(
             "{flag} {text} cannot be read: {error}.", flag=flag, text=str(typed)[:40], error=error
         ) from None
-
-
-def _named_prefectures(index: Index, filters: Filters) -> set[str]:
-    """The prefectures that the filters keep to, or none if they name no place."""
-    clauses = [*(clause for _, clause in filters.shorthand()), *filters.clauses]
-    named = [
-        {place.prefecture for text in clause.values for place in field.places(text)}
-        for clause in clauses
-        if clause.operator == "="
-        and not clause.negated
-        and isinstance(field := field_of(index, clause), Area)
-    ]
-    return set.intersection(*named) if named else set()
 
 
 def _coverage(freshness: Freshness, first_day: str) -> tuple[dict[str, str], list[str]]:

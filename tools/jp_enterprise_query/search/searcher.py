@@ -18,7 +18,7 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.filters.arguments import corporate_numbers
 from jp_enterprise_query.search.filters.clause import as_tuple, check_text
-from jp_enterprise_query.search.filters.conditions import Condition, conditions
+from jp_enterprise_query.search.filters.conditions import Condition, conditions, named_prefectures
 from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.search.filters.selection import count_estimates, select
 from jp_enterprise_query.search.groups import count_groups
@@ -164,12 +164,9 @@ class Searcher:
         return self.index if filters.stated_only else self.index.with_estimates
 
     def _notes_on_gaps(self, filters: Filters) -> list[str]:
-        if not filters.location:
-            return self.freshness.notes()
-        from jp_enterprise_query.japanese.places import resolve_location
-
-        places = (place for text in filters.location for place in resolve_location(text))
-        return self.freshness.notes(place.prefecture for place in places)
+        named = named_prefectures(self.index, filters)
+        sources = [dates.narrowed(named) for dates in self.freshness.leading]
+        return [*advice.on_data_end(self.index, filters, sources), *self.freshness.notes(named)]
 
     def _answer(
         self,

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 from operator import itemgetter
 from typing import Any
 
@@ -143,18 +144,42 @@ class Category(Field):
 
 class LegalForm(Category):
     def matching(self, text: str, present: Sequence[str]) -> list[str]:
-        if text not in present and text not in _ALWAYS_STATED:
-            from jp_enterprise_query.japanese.names import read_legal_form
+        from jp_enterprise_query.japanese.names import forms_meant, read_legal_form
 
-            return [form] if (form := read_legal_form(text)) else []
-        return [text]
+        if not (forms := forms_meant(text)):
+            return [text] if text in present or text in _ALWAYS_STATED else []
+        # A list's own column may spell a form in any way: ㈱, NPO法人, 医療法人社団.
+        return [*forms, *(value for value in present if read_legal_form(value) in forms)]
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        from jp_enterprise_query.japanese.names import read_legal_form, read_subtype
+
         comparison = super().compare(index, operator, texts)
-        if operator != "=" or not _ALWAYS_STATED.issuperset(comparison.values):
+        if operator != "=":
+            return comparison
+        if any(map(read_subtype, texts)):
+            return self._with_subtypes(index, texts)
+        if not _ALWAYS_STATED.issuperset(read_legal_form(v) or v for v in comparison.values):
             return comparison
         # A temple whose name states no form may be a 宗教法人, but is surely no 株式会社.
         return comparison.ruling_out(index.lacking(self.key))
+
+    def _with_subtypes(self, index: Lookup, texts: Sequence[str]) -> Comparison:
+        from jp_enterprise_query.japanese.names import read_subtype
+
+        subtypes = list(filter(None, map(read_subtype, texts)))
+        others = super().compare(index, "=", [text for text in texts if not read_subtype(text)])
+        of_the_form = super().compare(index, "=", subtypes).test(index.live)[0]
+        passing = super().compare(index, "~", subtypes).test(of_the_form)[0]
+        for portion, names in index.cells("name", of_the_form):
+            passing.update(compress(portion, (any(map(name.count, subtypes)) for name in names)))
+        passing |= others.test(index.live)[0]
+        # 社会 must be in the name, but 社団 and 財団 may be left out of it.
+        vague = BitMap() if set(subtypes) == {"社会医療法人"} else of_the_form - passing
+        judged = index.known(self.key) - vague
+        return Comparison(
+            lambda rows: (rows & passing, rows - judged), [*subtypes, *others.values], self.name
+        )
 
 
 class Tags(MultiValued, Category):

@@ -1,7 +1,7 @@
 """The industry as it is stated, and the class and sector that follow from it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -53,7 +53,7 @@ class MainIndustry(Industry):
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         if operator != "=":
             return super().compare(index, operator, texts)
-        every, passing, vague, read = self._classes(index), BitMap(), BitMap(), []
+        every, passing, vague, read = _classes(index), BitMap(), BitMap(), []
         notes: list[str] = []
         for text in texts:
             request, values = self._read(index.stated, text)
@@ -105,19 +105,9 @@ class MainIndustry(Industry):
         in_words = [value for value in present if request.is_word and not is_coded(value)]
         return request, self.matching(text, in_words)
 
-    def _classes(self, index: Lookup) -> dict["Span", BitMap]:
-        from jp_enterprise_query.japanese.classification import Span
-        from jp_enterprise_query.japanese.industries import stated_spans
-
-        classes = {Span.of(key): index.having(CLASSES, key) for key in index.keys(CLASSES)}
-        for value in () if classes else index.keys(self.key):  # an index of format 1 has none
-            for span in stated_spans(value):
-                classes[span] = classes.get(span, BitMap()) | index.having(self.key, value)
-        return classes
-
     def _is_recognised(self, index: Lookup, text: str, span: "Span") -> bool:
         """Whether a text with no match is still no typo: it is a class, or estimates match it."""
-        return bool(_class_in(text) or _judge(self._classes(index.with_estimates), span)[0])
+        return bool(_class_in(text) or _judge(_classes(index.with_estimates), span)[0])
 
 
 class Jsic(Category):
@@ -137,14 +127,9 @@ class Jsic(Category):
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         if operator != "=":
             return super().compare(index, operator, texts)
-        from jp_enterprise_query.japanese.classification import Span
-
         if not all(codes := list(map(_class_in, texts))):
             raise ValueError(Message("it is no class such as D, D06 or 総合工事業"))
-        classes = {Span((code,)): rows for code, rows in self.members(index).items()}
-        passing, vague = _judge(classes, Span(tuple(codes)))
-        judged = index.known(self.key) - vague
-        return Comparison(lambda rows: (rows & passing, rows - judged), codes, self.name)
+        return Comparison(_in_any_class(index, codes), codes, self.name)
 
 
 class Sector(Category):
@@ -176,6 +161,34 @@ class Sector(Category):
                 Message("{text} is only a part of a sector; write --industry {text}", text=text)
             )
         return list(map(_division, span.codes))
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        from jp_enterprise_query.japanese.classification import DIVISIONS
+
+        comparison = super().compare(index, operator, texts)
+        names = comparison.values  # no division's name is a part of another's
+        codes = [code for code in DIVISIONS if any(map(_division(code).count, names))]
+        return comparison._replace(test=_in_any_class(index, codes)) if codes else comparison
+
+
+def _classes(index: Lookup) -> dict["Span", BitMap]:
+    from jp_enterprise_query.japanese.classification import Span
+    from jp_enterprise_query.japanese.industries import stated_spans
+
+    classes = {Span.of(key): index.having(CLASSES, key) for key in index.keys(CLASSES)}
+    for value in () if classes else index.keys(INDUSTRY):  # an index of format 1 has none
+        for span in stated_spans(value):
+            classes[span] = classes.get(span, BitMap()) | index.having(INDUSTRY, value)
+    return classes
+
+
+def _in_any_class(index: Lookup, codes: Sequence[str]) -> Callable[[BitMap], Verdict]:
+    """A company passes by any industry that it states, not by the first alone."""
+    from jp_enterprise_query.japanese.classification import Span
+
+    passing, vague = _judge(_classes(index), Span(tuple(codes)))
+    judged = passing | (index.known(CLASSES) - vague)
+    return lambda rows: (rows & passing, rows - judged)
 
 
 def stated_classes(values: Mapping[str, Value]) -> tuple["Span", ...]:

@@ -1,5 +1,6 @@
 """The prefecture, city and address. The first two take any place, as --location does."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.fields.categories import Category, refuse_negation
 from jp_enterprise_query.corpus.fields.field import Reader, Records, as_written
-from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part
+from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Verdict
 from jp_enterprise_query.corpus.fields.texts import Text
 from jp_enterprise_query.wording import Message
 
@@ -21,9 +22,10 @@ PREFECTURE, CITY, ADDRESS = "prefecture", "city", "address"
 
 class Area(Category):
     def places(self, text: str) -> Sequence["Place"]:
-        from jp_enterprise_query.japanese.places import resolve_location
+        from jp_enterprise_query.japanese.places import COMMA, resolve_location
 
-        refuse_negation(text)
+        for part in (text, *re.split(COMMA, text)):
+            refuse_negation(part)
         return resolve_location(text)
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
@@ -131,36 +133,49 @@ def _within(index: Lookup, places: Sequence["Place"]) -> Comparison:
 
     # A company abroad has no prefecture, and is known to be outside every one.
     inside, unplaced = BitMap(), index.live - index.known(PREFECTURE) - index.lacking(PREFECTURE)
+    notes: list[str] = []
     for place in places:
         in_prefecture = index.having(PREFECTURE, place.prefecture)
         if place.city is None:
             inside |= in_prefecture
             continue
         unplaced |= in_prefecture - index.known(CITY)
+        found = BitMap()
         for key in index.keys(CITY, starting=city_key(place.prefecture, "")):
             rows, city = index.having(CITY, key), key.partition("\t")[2]
             today = successors().get((place.prefecture, city), [city])  # the register may be old
             if place.covers_city(city) or all(map(place.covers_city, today)):
-                inside |= _on_street(index, place, city, rows) if place.street else rows
                 if place.street:
-                    unplaced |= rows - index.known(ADDRESS)
+                    rows, unread = _on_street(index, place, city, rows)
+                    unplaced |= unread
+                found |= rows
             elif any(Place(place.prefecture, each).covers_city(place.city) for each in today):
                 unplaced |= rows  # in 浜松市, but in which ward is not known
+        inside |= found
+        if place.street and not found:
+            notes.append(
+                Message(
+                    "No address in {city} starts with {street!r}. Check its spelling.",
+                    city=place.prefecture + place.city,
+                    street=place.street[:80],
+                )
+            )
     unplaced -= inside
     needs = CITY if any(place.city for place in places) else PREFECTURE
     needs = ADDRESS if any(place.street for place in places) else needs
     labels = [place.label for place in places]
-    return Comparison(lambda rows: (rows & inside, rows & unplaced), labels, needs)
+    return Comparison(lambda rows: (rows & inside, rows & unplaced), labels, needs, notes=notes)
 
 
-def _on_street(index: Lookup, place: "Place", city: str, in_city: BitMap) -> BitMap:
+def _on_street(index: Lookup, place: "Place", city: str, in_city: BitMap) -> Verdict:
     from jp_enterprise_query.japanese.addresses import parse_address
-    from jp_enterprise_query.japanese.streets import town_key
+    from jp_enterprise_query.japanese.streets import town_key, with_grid_in_full
 
-    in_town = in_city & index.in_town(city, town_key(place.street))
-    return BitMap(
-        row
-        for portion, addresses in index.cells(ADDRESS, in_town)
-        for row, address in zip(portion, addresses, strict=True)
-        if place.covers_street(parse_address(address or "", place.prefecture).rest)
-    )
+    town = "" if place.has_crossings else town_key(with_grid_in_full(place.street))
+    possible = in_city & (index.in_town(city, town) | index.without_town(city))
+    judged = {verdict: BitMap() for verdict in (True, None, False)}
+    for portion, addresses in index.cells(ADDRESS, possible):
+        for row, address in zip(portion, addresses, strict=True):
+            rest = parse_address(address or "", place.prefecture).rest
+            judged[place.covers_street(rest)].add(row)
+    return judged[True], judged[None]

@@ -8,7 +8,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.fields.lookup import Comparison
-from jp_enterprise_query.corpus.fields.places import LOCATION
+from jp_enterprise_query.corpus.fields.places import LOCATION, Area
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.filters.clause import Clause
@@ -44,6 +44,18 @@ def conditions(index: Index, filters: Filters) -> list[Condition]:
     _check_bounds(shorthand)
     clauses = [_where(index, filters, clause) for clause in filters.clauses]
     return [*shorthand, *clauses, *_of_lists(index, filters), *_closed(index, filters, clauses)]
+
+
+def named_prefectures(index: Index, filters: Filters) -> set[str]:
+    """The prefectures that the filters keep to, or none if they name no place."""
+    named = [
+        {place.prefecture for text in clause.values for place in field.places(text)}
+        for clause in filters.all_clauses
+        if clause.operator == "="
+        and not clause.negated
+        and isinstance(field := field_of(index, clause), Area)
+    ]
+    return set.intersection(*named) if named else set()
 
 
 def _shorthand(index: Index, filters: Filters, name: str, clause: Clause) -> Condition:
@@ -122,7 +134,7 @@ def _of_lists(index: Index, filters: Filters) -> Iterator[Condition]:
 
 
 def _closed(index: Index, filters: Filters, clauses: Sequence[Condition]) -> Iterator[Condition]:
-    """Closed and hidden corporations are left out, unless they are asked for in some way."""
+    """Closed, hidden and dropped corporations are left out, unless they are asked for."""
     if not filters.include_closed and filters.ids is None:
         asked = {clause.column for clause in clauses}
         unwanted = (index.known(name) for name in index.schema.hiding if name not in asked)
@@ -133,6 +145,8 @@ def _closed(index: Index, filters: Filters, clauses: Sequence[Condition]) -> Ite
 def _on_closed(count: int) -> str:
     return plural(
         count,
-        "{count:,} closed or hidden company was left out. Add --include-closed to keep it.",
-        "{count:,} closed or hidden companies were left out. Add --include-closed to keep them.",
+        "{count:,} closed, hidden or dropped company was left out. Add --include-closed to keep "
+        "it.",
+        "{count:,} closed, hidden or dropped companies were left out. Add --include-closed to keep "
+        "them.",
     )

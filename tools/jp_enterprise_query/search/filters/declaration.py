@@ -99,7 +99,9 @@ class Filters:
     exclude: CorporateNumbers = None
     blacklist: CorporateNumbers = None  # a second exclusion, reported on its own
     include_unknown: Annotated[bool, _switch("Keep companies that a filter cannot judge.")] = False
-    include_closed: Annotated[bool, _switch("Keep closed and hidden corporations.")] = False
+    include_closed: Annotated[bool, _switch("Keep closed, hidden and dropped corporations.")] = (
+        False
+    )
     where: Annotated[
         tuple[Clause | str, ...],
         FilterSpec(
@@ -144,6 +146,10 @@ class Filters:
     def clauses(self) -> tuple[Clause, ...]:
         """Those of `where`."""
         return arguments.clauses(self.where)
+
+    @property
+    def all_clauses(self) -> tuple[Clause, ...]:
+        return *(clause for _, clause in self.shorthand()), *self.clauses
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -1,4 +1,4 @@
-"""Rewriting a pattern to take either width, which costs far less than narrowing every text."""
+"""Rewriting a pattern for Japanese text, which costs far less than rewriting every text."""
 
 import re
 from collections.abc import Callable
@@ -20,13 +20,18 @@ _IN_SET = re.compile(
 # The first and last character of each range in a class.
 _CLASSES = {
     **dict.fromkeys(["\\d", "[:digit:]"], "09"),
-    **dict.fromkeys(["\\w", "[:word:]"], "09AZ__az"),
-    **dict.fromkeys(["\\s", "[:space:]"], "\t\r  "),
+    **dict.fromkeys(["\\s", "[:space:]"], "\t\r  \xa0\xa0\u2000\u200a\u202f\u202f"),
+    "[:word:]": "09AZ__az",
     **dict.fromkeys(["[:alpha:]", "[:upper:]", "[:lower:]"], "AZaz"),
     "[:alnum:]": "09AZaz",
     "[:blank:]": "\t\t  ",
     "[:punct:]": "!/:@[`{~",
     "[:xdigit:]": "09AFaf",
+}
+# RE2's own know only ASCII.
+_WORD_CLASSES = {
+    "\\w": r"\pL\pM\pN\p{Pc}",
+    "\\W": r"\pC\pS\pZ\p{Pd}\p{Pe}\p{Pf}\p{Pi}\p{Po}\p{Ps}",
 }
 # Ranges of characters, and how far away their other width is.
 _SHIFTS = (
@@ -36,6 +41,9 @@ _SHIFTS = (
     (0x3000, 0x3000, 0x20 - 0x3000),
 )
 _OPERATORS = ".^$|()*+?[\\"
+_BOUNDARIES = ("\\b", "\\B")
+_LATIN = "0-9A-Z_a-zÀ-ÖØ-öø-ɏ０-９Ａ-Ｚａ-ｚ"
+_RUN = re.compile(rf"[{_LATIN}]+|[^\W{_LATIN}]+|\W+")
 _UNBOUNDED_OR_ANCHOR = re.compile(r"[*+^$]|\{\d+,\}|\\[AzbBC]")
 
 
@@ -46,6 +54,38 @@ def escape(text: str) -> str:
 
 def widen(pattern: str) -> str:
     return "".join(map(_widen_piece, _PIECE.finditer(pattern)))
+
+
+def without_boundaries(pattern: str) -> str:
+    """A pattern that matches wherever this one does, and has no \\b or \\B."""
+    return _PIECE.sub(lambda piece: "(?:)" if piece[0] in _BOUNDARIES else piece[0], pattern)
+
+
+def with_boundaries_marked(text: str) -> str:
+    """RE2's \\b looks only at ASCII, so each character is put between two that it can judge.
+
+    The one after it is a letter where a boundary follows: at the edge of a word, and between
+    Latin letters and Japanese, as in 生成AIの. Line ends become three characters too.
+    """
+    lines = []
+    for line in text.split("\n"):
+        marked = "".join("\1" + " \1".join(run) + "w" for run in _RUN.findall(line))
+        first, last = (("w" if re.match(r"\w", edge) else " ") for edge in (line[:1], line[-1:]))
+        lines.append(first + (marked and marked[:-1] + last))
+    return "\n\n".join(lines)
+
+
+def for_marked_text(widened: str) -> str:
+    """The pattern for what `with_boundaries_marked` gives."""
+
+    def rewritten(piece: re.Match[str]) -> str:
+        text = piece[0]
+        if text in ("^", "\\A"):
+            return f"(?:{text}.)"
+        is_structure = text[0] in "()|*+?$" or (piece["syntax"] and text[0] == "{")
+        return text if is_structure or text in (*_BOUNDARIES, "\\z") else rf"(?:\x01{text}.)"
+
+    return _PIECE.sub(rewritten, widened)
 
 
 def required_text(pattern: str, is_wanted: Callable[[str], bool]) -> str:
@@ -100,6 +140,8 @@ def _widen_piece(piece: re.Match[str]) -> str:
     if piece["set"]:
         opening = "[^" if text.startswith("[^") else "["
         return opening + _IN_SET.sub(_widen_range, text[len(opening) : -1]) + "]"
+    if text in _WORD_CLASSES:
+        return f"[{_WORD_CLASSES[text]}]"
     if text.lower() in _CLASSES:
         return f"[{'^' * text.isupper()}{_widen_class(text.lower())}]"
     if re.fullmatch(_HEX, text):
@@ -123,7 +165,7 @@ def _widen_class(name: str) -> str:
     """The members of a class such as \\d or [:^alpha:], to go inside a set."""
     positive = name.lower().replace("^", "")
     if positive not in _CLASSES:
-        return name
+        return _WORD_CLASSES.get(name, name)
     ends = list(map(ord, _CLASSES[positive]))
     ranges = [r for n in range(0, len(ends), 2) for r in _both_widths(*ends[n : n + 2])]
     if name == positive:

@@ -14,7 +14,7 @@ from jp_enterprise_query.index.layout import ROW_END
 from jp_enterprise_query.index.progress import Progress
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.texts import some_rows
-from jp_enterprise_query.japanese.folding import fold
+from jp_enterprise_query.japanese.folding import compose, fold
 from jp_enterprise_query.search.filters.comparing import remembering
 from jp_enterprise_query.search.filters.conditions import READS_ROWS, Condition
 from jp_enterprise_query.search.page import Excerpt
@@ -26,12 +26,14 @@ from jp_enterprise_query.search.text.terms import TextMatch
 from jp_enterprise_query.wording import Message
 
 _MANY_WORDS = 300  # a kanji in more words than this rules out too few rows
+# In UTF-8: the two voicing marks, and the first bytes of the accents.
+_COMBINING = ("\u3099".encode(), "\u309a".encode(), b"\xcc", b"\xcd")
 
 
 def match_pattern(index: Index, pattern: str, progress: Progress, *, literal: bool) -> TextMatch:
     if not 0 < len(pattern) <= MAX_CHARACTERS:
         raise BadRequest("A pattern has 1 to {limit:,} characters.", limit=MAX_CHARACTERS)
-    scan = _Scan(index, pattern, literal, progress)
+    scan = _Scan(index, compose(pattern), literal, progress)
     applied = {"literal" if literal else "regex": pattern}
     return TextMatch(
         [Condition(Message("the pattern"), applied, remembering(scan.test), READS_ROWS)],
@@ -48,7 +50,10 @@ class _Scan:
             pattern = patterns.escape(pattern)
         else:
             _compile(pattern)  # so that an error quotes what the user wrote
-        self._regex = _compile(patterns.widen(pattern))
+        self._bounded = None  # tried on the rows that match without the boundaries
+        if (loose := patterns.without_boundaries(pattern)) != pattern:
+            self._bounded = _compile(patterns.for_marked_text(patterns.widen(pattern)))
+        self._regex = _compile(patterns.widen(pattern := loose))
         required = patterns.required_text(pattern, patterns.has_one_form)
         self._required, self._is_all_required = required.encode(), required == pattern
         self._letters = fold(patterns.required_text(pattern, patterns.is_letter))
@@ -81,16 +86,25 @@ class _Scan:
     def _scan(self, rows: BitMap) -> BitMap:
         found: list[int] = []
         for first, end, block in self._index.texts.blocks(rows):
-            if self._halves:
-                found += _rows_where(partial(self._next_from_required, block), block, first)
-            elif self._required:
-                some = _rows_where(partial(block.find, self._required), block, first)
-                found += some if self._is_all_required else self._tested(block, first, some, rows)
-            elif self._is_anchored or rows.range_cardinality(first, end) * 4 < end - first:
-                found += self._tested(block, first, range(first, end), rows)
-            else:
-                found += _rows_where(partial(self._next_match, block), block, first)
+            if any(mark in block for mark in _COMBINING):
+                block = _composed(block)
+            some = self._in_block(block, first, end, rows)
+            if self._bounded:
+                texts = some_rows(block, first, [row for row in some if row in rows])
+                marked = ((r, patterns.with_boundaries_marked(text.decode())) for r, text in texts)
+                some = [row for row, text in marked if self._bounded.search(text.encode())]
+            found += some
         return BitMap(found)
+
+    def _in_block(self, block: bytes, first: int, end: int, rows: BitMap) -> list[int]:
+        if self._halves:
+            return _rows_where(partial(self._next_from_required, block), block, first)
+        if self._required:
+            some = _rows_where(partial(block.find, self._required), block, first)
+            return some if self._is_all_required else self._tested(block, first, some, rows)
+        if self._is_anchored or rows.range_cardinality(first, end) * 4 < end - first:
+            return self._tested(block, first, range(first, end), rows)
+        return _rows_where(partial(self._next_match, block), block, first)
 
     def _tested(self, block: bytes, first: int, some: Iterable[int], rows: BitMap) -> list[int]:
         wanted = some_rows(block, first, [row for row in some if row in rows])
@@ -112,8 +126,20 @@ class _Scan:
         return start
 
     def excerpt(self, text: str) -> Excerpt | None:
-        spans = [found.span() for found in islice(self._regex.finditer(text), 10)]
+        text = compose(text)
+        if self._bounded:
+            matches, width = self._bounded.finditer(patterns.with_boundaries_marked(text)), 3
+        else:
+            matches, width = self._regex.finditer(text), 1
+        spans = [(found.start() // width, found.end() // width) for found in islice(matches, 10)]
         return around(text, spans, text.rfind("\n", 0, spans[0][0]) + 1) if spans else None
+
+
+def _composed(block: bytes) -> bytes:
+    return ROW_END.join(
+        compose(text.decode()).encode() if any(mark in text for mark in _COMBINING) else text
+        for text in block.split(ROW_END)
+    )
 
 
 def _rows_where(find: Callable[[int], int], block: bytes, row: int) -> list[int]:

@@ -5,9 +5,11 @@ every way that the index's own words allow:
 
 - it may end inside a word, or start inside a common one (電池 in 蓄電|池);
 - it may not do both across two words (人事 in 個人|事業);
-- Latin letters, and a term of only one or two kana, never match part of a longer run of them.
+- Latin letters never match part of a longer run of them, and two kana only where they are a word
+  of their own (ケア in ヘルスケア, but not パン in ジャパン).
 """
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +17,7 @@ from typing import NamedTuple
 from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.lexemes import are_other_words
+from jp_enterprise_query.japanese.loanwords import has_part
 from jp_enterprise_query.japanese.words import (
     is_kana,
     is_latin,
@@ -131,9 +134,14 @@ class _Speller:
                 if not starts_inside or is_loanword or not (ends_inside or is_short):
                     self._found.partial.add((word,))
         if is_short and len(text) == 2:
-            # Beside kanji, two kana are plainly a word of their own: 肺がん, そば粉.
-            words = (found.word for found in self._vocabulary.containing(text))
-            self._found.partial.update((w,) for w in words if "".join(filter(is_kana, w)) == text)
+            words = {found.word for found in self._vocabulary.containing(text)}
+            self._found.partial.update((word,) for word in words if self._stands_alone_in(word))
+
+    def _stands_alone_in(self, word: str) -> bool:
+        """Beside kanji, two kana are plainly a word of their own: 肺がん, そば粉."""
+        if "".join(filter(is_kana, word)) == self._text:
+            return True
+        return any(has_part(run, self._text) for run in re.findall("[ァ-ヺー]{4,}", word))
 
     def _may_cut(self, position: int) -> bool:
         around = self._text[position - 1 : position + 1]

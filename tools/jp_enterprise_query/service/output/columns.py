@@ -8,6 +8,7 @@ from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.output_columns import DETAILS
 from jp_enterprise_query.corpus.schema import load_schema
+from jp_enterprise_query.index.layout import FORMAT_VERSION
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.field_names import copied_field, find_field, own_field, plain_name
 from jp_enterprise_query.search.groups import CHANGE_AXES, IN_LIST, IN_LIST_SHARE, fields_grouped_by
@@ -22,7 +23,7 @@ _USUAL = (
 )
 _TABLE = ("corporate_number", "name", "industry", "location", "employees")
 # Bookkeeping, and the closure of companies that are all open.
-_NOT_IN_A_FILE = ("status", "dr_score", "hidden", "updated", "closed", "successor")
+_NOT_IN_A_FILE = ("status", "dr_score", "hidden", "dropped", "updated", "closed", "successor")
 
 _TABLE_HEADINGS = {"corporate_number": "ID", "employees": "EMP", "capital_yen": "CAPITAL"}
 
@@ -98,7 +99,7 @@ class Columns:
     def _all(self, with_own: bool) -> Iterator[Column]:
         names = [*self._first, *self._details, *["extra"] * with_own, *self._later]
         yield from map(self._plain, names)
-        if self._index.format == 1:  # so that the columns stay the same when it is rebuilt
+        if self._index.format < FORMAT_VERSION:  # so that a rebuild does not change the columns
             yield from (
                 self._of(f) for f in load_schema().values() if f.name not in self._index.schema
             )
@@ -128,8 +129,8 @@ class Columns:
     def _asked(self, page: Page) -> list[str]:
         """What the request filters or sorts by, which its reader will want to see."""
         asked = set(page.asked)
-        if {"include_closed", "ids"} & page.applied.keys() and self._index.known("closed"):
-            asked.add("closed")
+        if {"include_closed", "ids"} & page.applied.keys():
+            asked.update(filter(self._index.known, ("closed", "dropped")))
         own = [key for key in page.asked if key not in self._index.schema]
         return [name for name in self._index.schema.columns if name in asked] + own
 
