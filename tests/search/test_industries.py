@@ -107,7 +107,7 @@ def test_what_was_applied_reads_back_as_the_same_request(searcher):
 def test_a_sector_filter_takes_any_stated_industry_and_a_group_the_first(searcher):
     assert found(searcher, where="sector=manufacturing")[0] == {5, 6, 7, 16}
     assert found(searcher, where="sector=M")[0] == {5}
-    assert found(searcher, where="jsic=I58") == ({1}, {2, 10, 11, 15, 17})
+    assert found(searcher, where="jsic=I58") == ({1}, {2, 11, 15, 17})
     groups = searcher.search(view=View(group_by="sector")).groups
     assert sum(group["count"] for group in groups) == len(STATED)
     assert groups[0] == {"sector": "卸売業、小売業", "count": 4}

@@ -59,7 +59,10 @@ def _nouns_around(before: str, part: str, after: str) -> Nouns:
     if not (nouns := _nouns_in(folded) | _nouns_in(text)).get(span):
         return {}
     wholes = [each for each in nouns if each[0] <= start and end <= each[1] and each != span]
-    if not all(_is_a_compound(text, whole, span, nouns) for whole in wholes):
+    # ガスタービン does not hold the name ガスター, since タービン runs on past it.
+    reach = max((b for a, b in nouns if a == end and b - a > 3 and nouns[a, b]), default=0)
+    doubtful = [(a, b) for a, b in wholes if nouns[a, b] or a < start or b >= reach]
+    if not all(_is_a_compound(text, whole, span, nouns) for whole in doubtful):
         return {}
     return {each: origins for each, origins in nouns.items() if each not in wholes}
 

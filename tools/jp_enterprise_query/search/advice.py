@@ -13,7 +13,7 @@ from jp_enterprise_query.corpus.freshness import SourceDates
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.filters.comparing import field_of
 from jp_enterprise_query.search.filters.conditions import CLOSED, EXCLUSION, READS_ROWS, Condition
-from jp_enterprise_query.search.filters.declaration import FILTERS, Filters, flag_of
+from jp_enterprise_query.search.filters.declaration import FILTERS, Filters, all_clauses, flag_of
 from jp_enterprise_query.search.filters.selection import select
 from jp_enterprise_query.search.groups import count_parts
 from jp_enterprise_query.wording import SEMICOLON, Message, in_english_only, joined
@@ -46,7 +46,7 @@ def on_missing_descriptions(index: Index, searched: BitMap) -> Iterator[str]:
 def on_data_end(index: Index, filters: Filters, sources: Sequence[SourceDates]) -> Iterator[str]:
     """Where a filter asks only for days that some of the data does not reach."""
     end = min((dates.oldest for dates in sources), default="")
-    for clause in filters.all_clauses:
+    for clause in all_clauses(filters):
         if not (end and clause.operator in _FROM_A_DAY[clause.negated]):
             continue
         field = field_of(index, clause)

@@ -13,7 +13,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.filters.clause import Clause
 from jp_enterprise_query.search.filters.comparing import Test, as_read, compare, field_of, notes_on
-from jp_enterprise_query.search.filters.declaration import FILTERS, Filters, flag_of
+from jp_enterprise_query.search.filters.declaration import FILTERS, Filters, all_clauses, flag_of
 from jp_enterprise_query.wording import Message, bilingual, counted, plural
 
 # The order of testing. What reads rows sees only those that bitmaps have left, and what is
@@ -50,7 +50,7 @@ def named_prefectures(index: Index, filters: Filters) -> set[str]:
     """The prefectures that the filters keep to, or none if they name no place."""
     named = [
         {place.prefecture for text in clause.values for place in field.places(text)}
-        for clause in filters.all_clauses
+        for clause in all_clauses(filters)
         if clause.operator == "="
         and not clause.negated
         and isinstance(field := field_of(index, clause), Area)

@@ -147,10 +147,6 @@ class Filters:
         """Those of `where`."""
         return arguments.clauses(self.where)
 
-    @property
-    def all_clauses(self) -> tuple[Clause, ...]:
-        return *(clause for _, clause in self.shorthand()), *self.clauses
-
     def to_json(self) -> dict[str, Any]:
         return {
             name: list(map(str, value)) if isinstance(value, tuple) else value
@@ -170,6 +166,10 @@ FILTERS: dict[str, FilterSpec] = {
 }
 # The argument that each flag fills, by the flag's name with _ for -.
 FLAGS = {each.flag or name: name for name, each in FILTERS.items() if each.help}
+
+
+def all_clauses(filters: Filters) -> tuple[Clause, ...]:
+    return *(clause for _, clause in filters.shorthand()), *filters.clauses
 
 
 def flag_of(name: str) -> str:

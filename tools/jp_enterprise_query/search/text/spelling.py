@@ -136,6 +136,18 @@ class _Speller:
         if is_short and len(text) == 2:
             words = {found.word for found in self._vocabulary.containing(text)}
             self._found.partial.update((word,) for word in words if self._stands_alone_in(word))
+            self._found.partial.update(self._miscut(words))
+
+    def _miscut(self, words: set[str]) -> Iterator[Phrase]:
+        """MeCab cuts ガスタービン as ガスター and ビン."""
+        for word in words:
+            if re.fullmatch(f"{self._text}[ァ-ヺー]{{1,2}}", word) and not self._stands_alone_in(
+                word
+            ):
+                following = self._postings.following(word, "")
+                yield from (
+                    (word, each) for each in following if self._stands_alone_in(word + each)
+                )
 
     def _stands_alone_in(self, word: str) -> bool:
         """Beside kanji, two kana are plainly a word of their own: 肺がん, そば粉."""
