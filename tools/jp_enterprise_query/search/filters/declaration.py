@@ -99,7 +99,9 @@ class Filters:
     exclude: CorporateNumbers = None
     blacklist: CorporateNumbers = None  # a second exclusion, reported on its own
     include_unknown: Annotated[bool, _switch("Keep companies that a filter cannot judge.")] = False
-    include_closed: Annotated[bool, _switch("Keep closed and hidden corporations.")] = False
+    include_closed: Annotated[bool, _switch("Keep closed, hidden and dropped corporations.")] = (
+        False
+    )
     where: Annotated[
         tuple[Clause | str, ...],
         FilterSpec(
@@ -164,6 +166,10 @@ FILTERS: dict[str, FilterSpec] = {
 }
 # The argument that each flag fills, by the flag's name with _ for -.
 FLAGS = {each.flag or name: name for name, each in FILTERS.items() if each.help}
+
+
+def all_clauses(filters: Filters) -> tuple[Clause, ...]:
+    return *(clause for _, clause in filters.shorthand()), *filters.clauses
 
 
 def flag_of(name: str) -> str:
