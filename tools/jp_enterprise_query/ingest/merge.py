@@ -159,8 +159,8 @@ class _Merge:
                 update.pop(scope, None)
         if "address" in update or "prefecture" in update:
             # What was derived from the old address goes with it, whoever gave it.
-            update |= {key: offered[key] for key in ("prefecture", "city") if key in offered}
-            if update.setdefault("city", None) != held.get("city"):
+            update |= {key: offered.get(key) for key in ("prefecture", "city")}
+            if update["city"] != held.get("city"):
                 update["postal_code"] = offered.get("postal_code")
         update = {key: value for key, value in update.items() if not self._is_anothers(key)}
         rest = {k: v for k, v in update.items() if k not in ("prefecture", "city", "postal_code")}
@@ -423,7 +423,7 @@ def _with_derived(record: Record, known_prefecture: str | None) -> dict[str, Val
         values["name"] = _NOTE_ON_A_NAME.sub("", str(values["name"])).strip() or values["name"]
     stated = str(values.get("prefecture", ""))
     if written := values.get("address") or values.get("city"):
-        address = parse_address(str(written), stated or known_prefecture)
+        address = parse_address(str(written), stated or known_prefecture, is_stated=bool(stated))
         if address.prefecture and stated in ("", address.prefecture):
             values["prefecture"] = address.prefecture
             if address.city:
