@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import os
+import re
 import shutil
 import stat
 import sys
@@ -41,6 +42,12 @@ _UNREADABLE = {
     b"\x28\xb5\x2f\xfd": (Message("a zstd archive"), _UNPACK),
     bytes(64): (Message("a binary file"), Message("Give CSV, TSV, .xlsx or pipe-delimited text.")),
 }
+# Web systems export HTML, MHTML and Excel 2003's XML under the name .xls.
+_MARKUP = re.compile(
+    rb"(?is)[\s\xef\xbb\xbf\xfe\xff]*(?:<(?:\?xml|!--)[^>]*>\s*)*"
+    rb"(?:<(?:!doctype html|html|head|meta|body|style|table|workbook|\?mso-)|mime-version:"
+    rb"|<(?:div|h[1-6]|p|title|link|center)\b.*<table)"
+)
 
 
 @dataclass(frozen=True)
@@ -244,6 +251,11 @@ def _check_depth(name: str, depth: int) -> None:
 def _check_format(name: str, head: bytes) -> None:
     if head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head[:257]:
         raise BadRequest("{name} is a tar archive. Unpack it first.", name=name)
+    if _MARKUP.match(head[:4096].replace(b"\0", b"")):
+        raise BadRequest(
+            "{name} is a web page, not a workbook. Open it in Excel and save it as .xlsx.",
+            name=name,
+        )
     for magic, (kind, advice) in _UNREADABLE.items():
         if head.startswith(magic):
             raise BadRequest("{name} is {kind}. {advice}", name=name, kind=kind, advice=advice)

@@ -43,6 +43,10 @@ class DamagedLine(str):
         return line
 
 
+class UnendedLine(str):
+    """A last line with no line end, where the file may have been cut off."""
+
+
 def _mark_bad_bytes(error: UnicodeError) -> tuple[str, int]:
     escaped, end = codecs.backslashreplace_errors(error)
     return _BAD_BYTE + str(escaped), end
@@ -107,7 +111,9 @@ def read_lines(
             is_suspect = any(suspect in text for suspect in _SUSPECTS)
             yield from [_checked(each, encoding) for each in lines] if is_suspect else lines
     if line:
-        yield _checked(line, encoding)
+        last = _checked(line, encoding)
+        is_ended = newlines.decode("", final=True) or line.endswith("\x1a") or not last.strip()
+        yield last if is_ended or isinstance(last, DamagedLine) else UnendedLine(last)
 
 
 def _decoded(name: str, chunks: Iterator[bytes], known: KnownEncoding) -> Iterator[tuple[str, str]]:

@@ -12,6 +12,7 @@ IsLabel = Callable[[str], bool]
 
 _LABEL = re.compile(r"\s*(?:[-*+・•●|｜]|\d+[.)])?\s*([^:：|｜,\t]{1,40})[:：]")
 _LABELLED_FIELD = re.compile(r"[|｜][^:：|｜]{1,40}[:：]")
+_DATA = re.compile(r"\d{9}")  # rules out most rows as headers at once
 _LONGEST_LABEL = 40
 _ONE_COLUMN = Delimited("\x1f", width=1)  # a separator that no text contains
 
@@ -57,7 +58,12 @@ def cell_layout(
         headed = any(_is_heading(line, is_label) for _, line in sample)
         if headed or not fit.regularity:
             return _ONE_COLUMN
-    return replace(layout, width=fit.width)
+    headers = (
+        row.cells
+        for row in reversed(list(layout.rows(sample)))
+        if not _DATA.search(row.text) and sum(_is_heading(c, is_label) for c in row.cells) > 1
+    )
+    return replace(layout, width=fit.width, header_width=len(next(headers, ())) or fit.width)
 
 
 def _candidates(sample: Sequence[Line]) -> list[Delimited | Pipes]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from jp_enterprise_query.files import limits
-from jp_enterprise_query.files.decoding import DamagedLine
+from jp_enterprise_query.files.decoding import DamagedLine, UnendedLine
 from jp_enterprise_query.files.rows import Row, within_limit
 from jp_enterprise_query.wording import Message
 
@@ -20,6 +20,8 @@ _BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 _CORPORATE_NUMBER = re.compile(r"(?<!\d)\d{13}(?!\d)")
 _STRAY_QUOTE: str = Message('a quote (") opens a cell and does not close it')
 
+_CUT_OFF: str = Message("the file ends before this row does, so it may have been cut off")
+
 _row = partial(tuple.__new__, Row)  # half the cost of Row(...)
 
 
@@ -30,7 +32,14 @@ def labelled_rows(lines: Iterable[Line]) -> Iterator[Row]:
         elif len(line) > limits.CELL_CHARACTERS:
             yield within_limit(Row(number, [line], line, None))
         elif line and not line.isspace():
+            line = str(line)
             yield _row((number, [line], line, None))
+
+
+def _problem(line: str, cells: list[str], header_width: int) -> str | None:
+    if isinstance(line, UnendedLine) and len(cells) < header_width and any(cells):
+        return _CUT_OFF
+    return line.problem if isinstance(line, DamagedLine) else None
 
 
 @dataclass(frozen=True)
@@ -39,12 +48,13 @@ class Pipes:
 
     outer: bool
     width: int = 0  # the usual number of cells; 0 while it is unknown
+    header_width: int = 0
 
     def rows(self, lines: Iterable[Line]) -> Iterator[Row]:
         for number, line in lines:
             cells = self._cells(line)
             if any(cells) and not RULE.fullmatch(line):
-                problem = line.problem if isinstance(line, DamagedLine) else None
+                problem = _problem(line, cells, self.header_width)
                 yield within_limit(Row(number, cells, str(line), problem))
 
     def _cells(self, line: str) -> list[str]:
@@ -66,6 +76,7 @@ class Delimited:
     delimiter: str
     padded: bool = False  # a space follows each delimiter, even before a quote
     width: int = 0
+    header_width: int = 0
 
     def rows(self, lines: Iterable[Line]) -> Iterator[Row]:
         csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.LINE_BYTES))
@@ -92,7 +103,7 @@ class Delimited:
                 yield row
 
     def _unusual_row(self, cells: list[str] | None, feed: "_Feed") -> Row:
-        """A row that is long, blank or damaged, has line breaks, or that `csv` refused."""
+        """A row that is long, blank, damaged or unended, has line breaks, or that `csv` refused."""
         lines = [line for _, line in feed.taken]
         problem = None
         if cells is None or self._are_separate_rows(lines, cells):
@@ -100,7 +111,8 @@ class Delimited:
             del lines[1:]
             if not (cells := self._with_quotes_as_text(lines[0])):
                 cells, problem = lines[0].split(self.delimiter), _STRAY_QUOTE
-        problem = next((line.problem for line in lines if isinstance(line, DamagedLine)), problem)
+        problems = (_problem(line, cells, self.header_width) for line in lines)
+        problem = next(filter(None, problems), problem)
         return within_limit(Row(feed.taken[0][0], cells or [""], str("\n".join(lines)), problem))
 
     def _with_quotes_as_text(self, line: str) -> list[str] | None:

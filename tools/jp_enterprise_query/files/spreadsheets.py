@@ -33,8 +33,10 @@ _NARROWEST, _WIDEST = 8, 60
 FILTER_BUTTON = 3
 _LINE_WIDTH = 100  # of wrapped text, leaving room for words that move to the next line
 _LINE_HEIGHT, _TALLEST = 19, 409  # in points
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_HARMLESS = re.compile(r"-(?:\d+(?:,\d{3})*(?:\.\d+)?)?", re.ASCII)
+# Text that came with its own ' gets a second, so that reading it back can drop one.
+# Excel may skip the spaces before a formula, and in Japanese it takes full-width signs too.
+_FORMULA = re.compile(r"'*(?:[\t\r]|[\s\u200b\ufeff]*[-=+@－−＝＋＠﹣﹦﹢﹫])")
+_HARMLESS = re.compile(r"[ \u3000]*[-－−](?:\d+(?:,\d{3})*(?:\.\d+)?)?")
 
 
 def write_csv(stream: TextIO, rows: Iterable[Sequence[Cell]]) -> None:
@@ -53,8 +55,7 @@ def without_protection(text: str) -> str:
 
 
 def _is_formula(text: str) -> bool:
-    # Text that came with its own ' gets a second, so that reading it back can drop one.
-    return text.lstrip("'").startswith(_FORMULA_STARTS) and not _HARMLESS.fullmatch(text)
+    return bool(_FORMULA.match(text)) and not _HARMLESS.fullmatch(text)
 
 
 class ListPlace(NamedTuple):

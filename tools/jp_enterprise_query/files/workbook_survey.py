@@ -1,7 +1,8 @@
 """A walk through a workbook's XML before it is loaded, for what calamine does not tell.
 
 Calamine aborts the process when it cannot allocate a sheet, and it drops number formats, which
-may hold the only mention of a unit, or the leading zeros of a code.
+may hold the only mention of a unit, or the leading zeros of a code. It also reads an error
+as a blank.
 """
 
 import re
@@ -16,6 +17,7 @@ from jp_enterprise_query.wording import Message
 
 # By row: the columns whose number format names a unit, each with that format. Both count from 1.
 Formats = dict[int, list[tuple[int, str]]]
+FAILED = ""  # in place of the format of a cell that holds an error
 
 OTHER_CURRENCY = re.compile(r"(?<!\[)\$|[€£₩]|ドル|ユーロ|USD|EUR")  # [$-411] is only a locale
 _UNIT = re.compile(f"[千万億兆%]|{OTHER_CURRENCY.pattern}|^0{{3,}}$")
@@ -90,12 +92,14 @@ class _Walk:
                 self._move_to(attributes.get("r"))
                 self._is_shared = attributes.get("t") == "s"
                 self._format = self._book.styles_with_units.get(attributes.get("s", ""))
+                if attributes.get("t") == "e":
+                    self._format = FAILED
                 self.parser.CharacterDataHandler = None
             case "v" | "is":  # a cell with nothing but a style takes no room
                 self._occupy()
                 if self._is_shared:
                     self.parser.CharacterDataHandler = self._use_string
-                elif self._format:
+                elif self._format is not None:
                     self.formats[self._row].append((self._column, self._format))
             case "row":
                 self._row, self._column = int(attributes.get("r", self._row + 1)), 0

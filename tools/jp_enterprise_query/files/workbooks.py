@@ -8,8 +8,15 @@ from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from jp_enterprise_query.files.archives import Workbook
+from jp_enterprise_query.files.cell_text import NOT_AVAILABLE
 from jp_enterprise_query.files.rows import Row, Table, within_limit
-from jp_enterprise_query.files.workbook_survey import OTHER_CURRENCY, Formats, damaged, survey
+from jp_enterprise_query.files.workbook_survey import (
+    FAILED,
+    OTHER_CURRENCY,
+    Formats,
+    damaged,
+    survey,
+)
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
@@ -43,7 +50,9 @@ def read_sheets(workbook: Workbook) -> Iterator[Table]:
                 cells = [_text(value) for value in values]
                 for column, number_format in formats.get(number, ()):
                     n = column - 1 - skipped_columns
-                    if 0 <= n < len(values) and type(values[n]) in (int, float):
+                    if 0 <= n < len(values) and number_format == FAILED:
+                        cells[n] = cells[n] or NOT_AVAILABLE  # a blank would clear an own column
+                    elif 0 <= n < len(values) and type(values[n]) in (int, float):
                         cells[n] = _with_unit(Decimal(cells[n]), number_format)
                 text = "\t".join(cells)
                 if text.strip():
