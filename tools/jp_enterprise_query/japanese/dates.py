@@ -10,15 +10,16 @@ from jp_enterprise_query.wording import Message
 # 金剛組 was founded in 578. Years outside this are placeholders, like 0001 and 9999.
 _YEARS = range(500, 2101)
 
+# The first and the last day of each era.
 _ERAS = {
-    spelling: years
-    for spellings, years in (
-        ("慶応", range(1865, 1869)),
-        ("明治 明 m", range(1868, 1913)),
-        ("大正 大 t", range(1912, 1927)),
-        ("昭和 昭 s", range(1926, 1990)),
-        ("平成 平 h", range(1989, 2020)),
-        ("令和 令 r", range(2019, _YEARS.stop)),
+    spelling: days
+    for spellings, *days in (
+        ("慶応", "1865-05-01", "1868-10-22"),
+        ("明治 明 m", "1868-10-23", "1912-07-29"),
+        ("大正 大 t", "1912-07-30", "1926-12-24"),
+        ("昭和 昭 s", "1926-12-25", "1989-01-07"),
+        ("平成 平 h", "1989-01-08", "2019-04-30"),
+        ("令和 令 r", "2019-05-01", f"{_YEARS[-1]}-12-31"),
     )
     for spelling in spellings.split()
 }
@@ -106,6 +107,12 @@ def read_date(text: str) -> str:
     return _checked(year, month, day_of_month)
 
 
+def era_days(text: str) -> list[str]:
+    """The first and last day of the era that a date is written in. Nothing for a Western year."""
+    found = re.match(rf"({_ERA})[ .]?(?:{_NUMBER}|元)", fold_cell(text))
+    return _ERAS[found[1]] if found else []
+
+
 def read_month(text: str) -> int:
     """The month of 3, 3月末, 3月31日, 2026年3月期, March or a whole date. Raises ValueError."""
     text = re.sub("^毎年|期?(?:決算)?$", "", fold_cell(text))
@@ -157,9 +164,10 @@ def _incorporation(text: str) -> str | None:
 def _year(found: re.Match[str]) -> int:
     number = 1 if found["year"] == "元" else read_numeral(found["year"])
     if era := found.groupdict().get("era"):
-        if not 1 <= number <= len(_ERAS[era]):
+        first, last = (int(day[:4]) for day in _ERAS[era])
+        if not first <= (year := first + number - 1) <= last:
             raise ValueError(Message("the era has no such year"))
-        return _ERAS[era][number - 1]
+        return year
     if number < 100 or (number < 1000 and "年" not in found[0]):
         raise ValueError(Message("the year needs four digits or an era"))
     return number
@@ -181,6 +189,8 @@ def _check_remark(remark: str, year: int) -> None:
 def _checked(year: int, month: int | None, day: int | None) -> str:
     if year not in _YEARS:
         raise ValueError(Message("no such year"))
+    if not day:  # databases write 00 for what is not known
+        month, day = month or None, None
     try:
         whole = date(year, 1 if month is None else month, 1 if day is None else day).isoformat()
     except (ValueError, OverflowError):

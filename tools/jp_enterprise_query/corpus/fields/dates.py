@@ -94,14 +94,24 @@ def _read_operand(operator: str, text: str) -> tuple[Period, str]:
         raise ValueError(
             Message("{error}; write 2015, 2015-04 or 2015-04-01", error=error)
         ) from None
-    first, last = period = Period.of(_ordinal(date))
+    whole = Period.of(_ordinal(date))
+    first, last = period = whole if date == text else _within_its_era(whole, text)
     return {
-        "=": (period, date),
+        "=": (period, date if period == whole else f"{_as_day(first)}..{_as_day(last)}"),
         ">=": (Period(first, _END_OF_TIME), _as_day(first)),
         "<=": (Period(0, last), _as_day(last)),
         ">": (Period(last + 1, _END_OF_TIME), _as_day(last)),
         "<": (Period(0, first - 1), _as_day(first)),
     }[operator]
+
+
+def _within_its_era(period: Period, text: str) -> Period:
+    """令和元年 starts in May. 平成31年5月 never came, but still means May 2019."""
+    from jp_enterprise_query.japanese.dates import era_days
+
+    start, end = map(_ordinal, era_days(text) or ("0", str(_END_OF_TIME)))
+    first, last = max(period.first, start), min(period.last, end)
+    return Period(first, last) if first <= last else period
 
 
 class Date(Ordered):
