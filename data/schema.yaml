@@ -26,11 +26,11 @@ name:
   label: 企業名
   aliases: [会社名, 商号, 社名, 法人名, 商号または名称, 商号又は名称, 提出者名, 企業名称, company, company_name,
             公司名称, 企业名称]
-  loose: [取引先名, account_name, 名称, name, 顧客名]
+  loose: [新社名, 新商号, 取引先名, account_name, 名称, name, 顧客名]
 kana:
   type: text
   label: 企業名カナ
-  aliases: [会社名カナ, 法人名ふりがな, 商号または名称カナ, 提出者名ヨミ]
+  aliases: [会社名カナ, カナ商号, 商号カナ, 法人名ふりがな, 商号または名称カナ, 提出者名ヨミ]
   loose: [フリガナ, ふりがな, カナ, 読み, ヨミ]
   score: 2
 name_en:
@@ -60,7 +60,7 @@ address:
   type: address
   label: 住所
   aliases: [所在地, 本社所在地, 本店所在地, 本社住所, 会社住所, 登記住所, location, 地址]
-  loose: [住所1, 所在地1]
+  loose: [住所1, 所在地1, 新住所, 新所在地]
   score: 10
 postal_code:
   type: postal_code
@@ -183,7 +183,7 @@ phone:
   type: phone
   noun: phone number
   label: 電話番号
-  aliases: [代表電話番号, 代表電話, 代表番号, 会社電話番号, phone_number, telephone]
+  aliases: [代表電話番号, 代表電話, 代表番号, 会社電話番号, 企業電話番号, phone_number, telephone]
   loose: [電話, tel]
   keeps_column: true
 revenue_yen:

@@ -3,6 +3,7 @@
 import pytest
 
 from jp_enterprise_query import Entry, Searcher, import_files
+from jp_enterprise_query.search.matching.blocks import blocks
 from jp_enterprise_query.search.matching.entries import find_sheet
 from tests.support import number, read_cases, write_labelled
 
@@ -29,6 +30,13 @@ def namesakes(tmp_path_factory):
         {"name": "株式会社青葉", "住所": f"岐阜県大垣市郭町{block}"} for block in ("2-5", "3-1")
     ]
     with searcher_of(tmp_path_factory.mktemp("namesakes"), rows) as searcher:
+        yield searcher
+
+
+@pytest.fixture(scope="module")
+def listed(tmp_path_factory):
+    row = {"name": "株式会社見本電機", "住所": "静岡県沼津市大手町3-2-1", "証券コード": "98810"}
+    with searcher_of(tmp_path_factory.mktemp("listed"), [row]) as searcher:
         yield searcher
 
 
@@ -88,3 +96,47 @@ def test_rows_keep_only_the_candidates_asked_for_and_still_count_them_all(tmp_pa
         results = searcher.match([Entry("株式会社青葉")] * 3, most_candidates=2)
     assert [len(result.candidates) for result in results] == [2, 2, 2]
     assert results[0].reason.endswith("30 candidates")
+
+
+PHONES = [
+    ("055-555-0101", "055-555-0199/055-555-0101", True),
+    ("055-555-0102", "TEL 055-555-0102 FAX 055-555-0198", True),
+    ("055-555-0103", "055-555-0103～5", True),
+    ("055-555-0104", "055-555-0104（9:00～18:00）", True),
+    ("090-5550-0105、055-555-0105", "055-555-0105", True),
+    ("055-555-0106", "81-55-555-0106", True),
+    ("055-555-0107", "+81 (0)55 555 0107 内線12", True),
+    ("055-555-0108", "555550108.0", True),
+    ("055-555-0109", "055-555-0110", False),
+    *((each, each, False) for each in ("000-0000-0000", "090-0000-0000", "03-1234-5678")),
+]
+
+
+def test_any_real_number_of_a_cell_is_evidence_and_no_placeholder_is(tmp_path):
+    rows = [{"住所": "静岡県沼津市大手町3-2-1", "phone": phone} for phone, _, _ in PHONES]
+    entries = [
+        Entry(f"株式会社見本{n}", "北海道旭川市宮下通1-2", phone=typed)
+        for n, (_, typed, _) in enumerate(PHONES, 1)
+    ]
+    with searcher_of(tmp_path, rows) as searcher:
+        results = searcher.match(entries)
+    assert [bool(result.company) for result in results] == [case[2] for case in PHONES]
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "status"),
+    [
+        ("証券コード,会社名", "9881,見本電機", "matched"),
+        ("証券コード,会社名", "9882,見本電機", "ambiguous"),
+        ("日付,コード,銘柄名", "20260331,9881,見本電機", "matched"),
+        ("コード,会社名", "9881,見本電機", "ambiguous"),
+        ("得意先名１,得意先名２,住所１", "見本電機,経理部,沼津市大手町3-2-1", "matched"),
+        ("番,会社名,市区町村,町域,丁目,番地,号", "7,見本電機,沼津市,大手町,3,2,1", "matched"),
+        ("会社名,市区町村,町域,丁目,番地,号", "見本電機,沼津市,大手町,3,2,9", "ambiguous"),
+        ("会社名,住所1,住所2", "見本電機,沼津市大手町3-2-1,#REF!", "matched"),
+    ],
+)
+def test_one_list_is_matched_by_all_that_its_columns_say(listed, header, row, status):
+    sheet = find_sheet([header.split(","), row.split(",")], {})
+    assert [result.status for result in listed.match(sheet.entries)] == [status]
+    assert len(blocks(sheet)) == 1

@@ -6,39 +6,47 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from jp_enterprise_query.corpus.address_parts import STREET, TOWN
+from jp_enterprise_query.corpus.address_parts import CHOME, HOUSE, PARTS, STREET, THIRD_LINE, TOWN
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.japanese.amounts import is_foreign_money, read_unit
+from jp_enterprise_query.japanese.amounts import SCOPE_WORDS, is_foreign_money, read_unit, scope_of
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.units import UNIT, UNSTATED, unit_in
 from jp_enterprise_query.wording import Message, joined
 
 CAPITAL = "capital_yen"
+SCOPES = {"employees": "employees_scope", "revenue_yen": "revenue_scope"}  # whose figure each is
 
 _PARTS = {
-    TOWN: ("町域", "町域名", "町名", "町字", "大字", "town"),
+    TOWN: ("町域", "町域名", "町名", "町字", "大字", "町丁目", "町名丁目", "town"),
+    CHOME: ("丁目",),
     STREET: (
         "番地以下",
         "町名番地",
         "丁目番地等",
         "丁目番地",
         "番地",
+        "番",
+        "地番",
+        "番地号",
         "住所2",
         "所在地2",
         "street",
     ),
+    HOUSE: ("号", "枝番"),
+    THIRD_LINE: ("住所3", "所在地3"),
 }
-_ADDRESS_FIELDS = ("address", "postal_code", "prefecture", "city", TOWN, STREET)
+_ADDRESS_FIELDS = ("address", "postal_code", "prefecture", "city", *PARTS)
 # Where a header's note starts: 資本金(万円), 資本金_千円, 資本金千円, 従業員数※必須, 従業員数/単体.
-_NOTE = re.compile(rf"[(\[【<※*/_:\n]| ?(?:in |単位)?{UNIT}")
+_NOTE = re.compile(rf"[(\[【<※*/_:\n]|漢字| ?(?:in |単位)?{UNIT}")
 # Notes that leave a header its meaning, unlike those of 従業員数(男性) and 住所(工場).
 _HARMLESS_NOTE = re.compile(
-    rf"(?:{UNIT}|[人名]|単位|必須|任意|13桁|西暦|和暦|本社|本店|単体|単独|合?計|全体"
+    rf"(?:{UNIT}|[人名]|単位|必須|任意|13桁|西暦|和暦|本社|本店|単体|単独|漢字|合?計|全体"
     r"|(?:[0-9]|令和|平成)[0-9年月日末期./-]*(?:現在|時点)|of|in|[\W_])*"
 )
 _BILLING = re.compile(r"^billing|[(\[]?請求先[)\]]?")  # the only address that a CRM may have
 _BILLING_RANK = 50
+_GROUP_RANK = 40  # a company's own figure comes before its group's
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +56,7 @@ class Column:
     yen_unit: int = UNSTATED
     rank: int = 0  # of several columns for one field, the lowest is read
     is_unit_in_doubt: bool = False  # then only a cell with a unit of its own is read
+    title_unit: str = ""  # of an own column: the 千円 that a title gives to its bare figures
 
 
 class Headers(NamedTuple):  # a tuple, since it is hashed for every cell of a labelled file
@@ -101,7 +110,8 @@ class Headers(NamedTuple):  # a tuple, since it is hashed for every cell of a la
 def _column(headers: Headers, header: str) -> Column:
     header = header.strip()
     folded = fold_text(header[:200])
-    field, rank = _named(headers).get(_key(header)) or _by_parts(folded) or (None, 0)
+    found = _named(headers).get(_key(header)) or _by_parts(folded.removeprefix("漢字"))
+    field, rank = found or _with_scope(folded) or (None, 0)
     if not field and (plainer := _BILLING.sub("", folded)) != folded:
         part, _ = _aliases().get(_key(plainer), (None, 0))
         field, rank = (part, _BILLING_RANK) if part in _ADDRESS_FIELDS else (None, 0)
@@ -121,6 +131,8 @@ def _names_of(headers: Headers, field: str) -> list[str]:
 
 def _by_parts(folded: str) -> tuple[str, int] | None:
     """The field of a header that is a field's name and a note."""
+    if found := _aliases().get(_key(folded)):
+        return found
     for start in _NOTE.finditer(folded):
         found, note = _aliases().get(_key(folded[: start.start()])), folded[start.start() :]
         part = _aliases().get(_key(note))
@@ -128,6 +140,14 @@ def _by_parts(folded: str) -> tuple[str, int] | None:
             return part
         if found and _HARMLESS_NOTE.fullmatch(note) and not is_foreign_money(note):
             return found if is_amount(found[0]) or not unit_in(note) else None
+    return None
+
+
+def _with_scope(folded: str) -> tuple[str, int] | None:
+    """The field of 連結売上高 or 従業員数(単体)."""
+    plain, scopes = re.subn(SCOPE_WORDS, "", folded)
+    if scopes == 1 and (found := _by_parts(plain.lstrip("()[]【】 "))) and found[0] in SCOPES:
+        return found[0], _GROUP_RANK if scope_of(folded) == "連結" else found[1]
     return None
 
 

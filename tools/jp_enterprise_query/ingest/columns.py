@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from jp_enterprise_query.corpus.address_parts import STREET, TOWN
+from jp_enterprise_query.corpus.address_parts import PARTS, STREET
 from jp_enterprise_query.corpus.headers import Column, Headers, is_amount, nearly_named
+from jp_enterprise_query.files.cell_text import is_error
 from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.files.spreadsheets import without_protection
 from jp_enterprise_query.ingest.cells import read_cells
@@ -36,11 +37,29 @@ class Columns:
     def _numbers(self) -> list[int]:
         return [position for position, column in self._best_first if column.field == NUMBER]
 
+    @cached_property
+    def _founding_parts(self) -> list[int]:
+        """The positions of 設立年, 設立月 and any 設立日, where the month has its own column."""
+        headers = [re.sub(r"[\W_]", "", c.header) if c else "" for c in self.columns]
+        for n, column in self._best_first:
+            if column.field == "founded" and headers[n].endswith("年"):
+                parts = [n]
+                for unit in "月日":
+                    after = parts[-1] + 1
+                    if (named := headers[n][:-1] + unit) in headers:
+                        parts.append(headers.index(named))
+                    elif headers[after : after + 1] == [unit]:
+                        parts.append(after)
+                    else:
+                        break
+                return parts if parts[1:] else []
+        return []
+
     def number_text(self, row: Row) -> str:
         placeholder = ""  # such as なし, which `read` passes over for the next column
         for position in self._numbers:
             if position < len(row.cells) and (text := row.cells[position].strip()).strip("-"):
-                if not is_blank(text):
+                if not (is_blank(text) or is_error(text)):
                     return text
                 placeholder = text
         return placeholder
@@ -59,8 +78,21 @@ class Columns:
                     headers=len(self.columns),
                 )
             )
+        if self._founding_parts:
+            cells = _with_whole_date(cells, self._founding_parts)
         filled = [(column, cells[n] if n < len(cells) else "") for n, column in self._best_first]
         return read_cells(filled, self.source, self.date, self.headers)
+
+
+def _with_whole_date(cells: list[str], parts: Sequence[int]) -> list[str]:
+    """1965, 07 and a blank make the year's cell 1965年07月."""
+    date = ""
+    for n, unit in zip(parts, "年月日", strict=False):
+        text = cells[n].strip().removesuffix(unit) if n < len(cells) else ""
+        if not re.fullmatch(r"\d\d?" if date else r"\D*(?:\d{1,4}|元)", text):
+            break
+        date += text + unit
+    return [date if n == parts[0] and "月" in date else cell for n, cell in enumerate(cells)]
 
 
 def unit_columns(columns: Sequence[Column]) -> tuple[tuple[int, int], ...]:
@@ -112,14 +144,12 @@ def columns_of(header: Sequence[str], headers: Headers) -> list[Column]:
 def notes_on_unused(columns: Sequence[Column]) -> Iterator[str]:
     """A note for each header that nearly names a field which no column gives."""
     given = {column.field for column in columns}
-    given |= (
-        {"address", "prefecture", "city", TOWN, STREET} if given & {"address", STREET} else set()
-    )
+    given |= {"address", "prefecture", "city", *PARTS} if given & {"address", STREET} else set()
     for column in columns:
         if column.field or not (field := nearly_named(column.header)):
             continue
         if field not in given:
-            field = "address" if field in (TOWN, STREET) else field
+            field = "address" if field in PARTS else field
             yield (
                 Message(
                     "{header} is kept under `extra`. If it is the company's {field}, add --map "

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from jp_enterprise_query.corpus.address_parts import STREET, TOWN
+from jp_enterprise_query.corpus.address_parts import PARTS, stray_parts
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.headers import Column, Headers
 from jp_enterprise_query.corpus.output_columns import added_columns, worked_out
@@ -12,7 +12,7 @@ from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.ingest.records import ListKind
 from jp_enterprise_query.japanese.folding import fold_text
 
-PLACE_COLUMNS = ("address", "prefecture", "city", "postal_code", TOWN, STREET)
+PLACE_COLUMNS = ("address", "prefecture", "city", "postal_code", *PARTS)
 
 _CONTACT = re.compile(
     r"担当者(?!数)|ご担当|先方|氏名|お名前|姓名|^(?:姓|名|苗字|名字)$|役職|肩書|部署|窓口|キーマン"
@@ -36,6 +36,7 @@ def kind_of(header: Sequence[str]) -> ListKind:
 def with_own_columns(columns: Sequence[Column], kind: ListKind, headers: Headers) -> list[Column]:
     """With no field for a column that only has a field's heading. What --map says stands."""
     own = {*_personal(columns, kind), *_repeated_by_an_export(columns)}
+    own.update(stray_parts((column.header, column.field) for column in columns))
     if kind == "accounts":
         own.update(n for n, column in enumerate(columns) if column.field in _OF_A_DEALING)
     return [

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from jp_enterprise_query.files.cell_text import unescaped
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.lexemes import read_entries
 from jp_enterprise_query.japanese.municipalities import PREFECTURES, all_areas
@@ -15,7 +16,11 @@ _NOTE = re.compile(r"【[^】]*】|\[[^\]]*\]|《[^》]*》|<[^>]*>|^※|※.*",
 _HONORIFIC = re.compile(r"(?:\s*(?:御中|ご?担当者?様|各位|様|殿|宛て?)|\s+行)$")
 _MARKS = re.compile(r"^[\s●■◆▲▼★☆◎◇・*#]+")
 _CODE = re.compile(r"[a-z]{0,3}-?\d+[\s_.:)-]+|\(([^()]*)\)\s*|[○△□×]\s*")
-_ASIDE = re.compile(r"\s*\(([^()]{2,})\)$")
+_ASIDE = re.compile(r"\s*\(((?:[^()]|\([^()]\)){2,})\)$")
+# 現・青葉 and 現株式会社青葉, but not 現代商事株式会社.
+_NOW = re.compile(r"^(?:現在は?|[現新](?:社名|商号|名称)?)(?:[\s:・、]+|(?=..会社.|\(.\).))")
+_ARROW = re.compile(r"\s*(?:[→⇒⇨➡]|[-=]+>|改め)\s*")
+_AFFILIATE = re.compile("組合|労組|健保|基金|持株会")
 _FORMERLY = re.compile(r"^旧(?:社名|商号|称)?[\s:・]*")
 
 _OFFICE = r"(?:支店|支社|営業所|事業所|出張所|工場|本社|本店|本部|オフィス)"
@@ -41,9 +46,12 @@ _FORMS = {
     "(農事)": "農事組合法人",
     "特定非営利法人": "特定非営利活動法人",
 }
+_BRACKETED_FORM = re.compile(r"[(〔【\[<〈《{](株式?|有限?|合?[同資名]|医)(?:会社)?[)〕】\]>〉》}]")
+_KK = re.compile(r"(?<=[^ -~])k\.?k\.?$|^k\.?k\.? ?(?=[^ -~])")
 
 _IN_FULL = {"農協": "農業協同組合", "漁協": "漁業協同組合", "生協": "生活協同組合"}
 _IN_FULL |= {"信金": "信用金庫", "信組": "信用組合", "労金": "労働金庫", "健保": "健康保険組合"}
+_IN_FULL |= {"健保組合": "健康保険組合", "国保組合": "国民健康保険組合", "労組": "労働組合"}
 _IN_FULL |= {"hd": "ホールディングス", "fg": "フィナンシャルグループ"}
 _ABBREVIATED = re.compile(rf"(?<![a-z])(?:{'|'.join(_IN_FULL)})(?=\s*(?:株式会社|\(株\))?$)")
 _INITIALS = {"ja": "{}農業協同組合", "jf": "{}漁業協同組合", "npo": "特定非営利活動法人{}"}
@@ -74,7 +82,9 @@ def is_a_count(cell: str) -> bool:
 
 def addressee(written: str) -> str:
     """`【重要】青葉㈱ 御中` is `青葉(株)`. Nothing for 個人, 不明 and their like."""
-    name = _HONORIFIC.sub("", _NOTE.sub(" ", fold_text(written[:_LONGEST])).strip())
+    name = fold_text(unescaped(written[:_LONGEST]))
+    name = _BRACKETED_FORM.sub(lambda form: f"({form[1].removeprefix('合')[0]})", name)
+    name = _HONORIFIC.sub("", _NOTE.sub(" ", name).strip())
     name = _MARKS.sub("", name)
     if short := next(filter(name.startswith, _FORMS), None):
         name = _FORMS[short] + name.removeprefix(short)
@@ -86,7 +96,7 @@ def addressee(written: str) -> str:
 def other_names(name: str) -> list[str]:
     """What an addressee may be without its code, branch or aside, or spelt out. Likeliest first."""
     names = [name, *_without_code(name)]
-    for change in (_around_aside, _without_subunits, _spelt_out):
+    for change in (_around_arrow, _around_aside, _without_brand, _without_subunits, _spelt_out):
         names += [changed for each in names for changed in change(each)]
     return [each for each in dict.fromkeys(map(addressee, names[1:])) if each not in ("", name)]
 
@@ -103,9 +113,30 @@ def _without_code(name: str) -> Iterator[str]:
         yield name[code.end() :]
 
 
+def _around_arrow(name: str) -> list[str]:
+    """青葉商店→青葉株式会社, the present name first."""
+    return _ARROW.split(name)[::-1][:3]
+
+
+def _without_brand(name: str) -> Iterator[str]:
+    """喫茶こもれび/株式会社青葉 and 喫茶こもれび (有)青葉: the one part that has a legal form."""
+    if _AFFILIATE.search(name):
+        return
+    parts = name.split("/")
+    if len(companies := [part for part in parts if parse_name(part).legal_form]) == 1:
+        yield companies[0].strip()
+    # Only before a form that starts a name, since 日本 青葉株式会社 may be one name.
+    words = name.split()
+    first = next((n for n, word in enumerate(words) if parse_name(word).legal_form), 0)
+    if first and (company := parse_name(words[first])).form_first and company.core:
+        yield " ".join(words[first:])
+
+
 def _around_aside(name: str) -> Iterator[str]:
-    """An aside may be a note, a former name, or the corporation that runs a clinic."""
+    """An aside may be a note, a former or later name, or the corporation that runs a clinic."""
     if (aside := _ASIDE.search(name)) and parse_name(aside[0]).core:
+        if _NOW.match(aside[1]):
+            yield _NOW.sub("", aside[1])
         yield name[: aside.start()]
         is_alone = not parse_name(name[: aside.start()]).legal_form
         if _FORMERLY.match(aside[1]) or (is_alone and parse_name(aside[1]).legal_form):
@@ -114,6 +145,7 @@ def _around_aside(name: str) -> Iterator[str]:
 
 def _spelt_out(name: str) -> Iterator[str]:
     yield name.translate(_CYRILLIC_TO_LATIN)
+    yield _KK.sub("株式会社", name)
     yield _ABBREVIATED.sub(lambda found: _IN_FULL[found[0]], name)
     if (found := _WITH_INITIALS.fullmatch(name)) and not parse_name(name).legal_form:
         yield _INITIALS[found[1]].format(found[2])

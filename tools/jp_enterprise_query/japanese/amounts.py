@@ -49,7 +49,10 @@ _BRACKETS = str.maketrans("[{【〔〖〈《「『]}】〕〗〉》」』", "(" 
 # Patterns are left for `re` to compile on first use: most commands read plain digits or nothing.
 _CAPITAL = "(?:払込済?)?(?:資本金?|出資金?|基本金|基金|元入金)(?:の?総?額)?"
 _STAFF = "(?:従業員|従業者|正?社員|正?職員|スタッフ|人員)(?:総?数)?|人数|常勤|正規|総[数勢]?|全体?"
-_SCOPE = "単体|単独|連結|グループ(?:全体)?|合?計"
+_GROUP = "連結(?:ベース)?|グループ(?:全体|合?計|連結)?|consolidated"
+_PARENT = "(?:単体|単独|個別|非連結)(?:ベース)?|non-?consolidated"
+SCOPE_WORDS = f"{_PARENT}|{_GROUP}"
+_SCOPE = f"{SCOPE_WORDS}|合?計"
 _SOME_STAFF = "パート|アルバイト|契約|派遣|嘱託|臨時|非常勤|非正規|役員"
 _ABOUT = "(?:約|およそ|おおよそ|概ね|おおむね)? ?"
 _OR_SO = "(?:前後|程度?|ほど|位|[くぐ]らい)?"
@@ -60,8 +63,9 @@ _FIGURE = rf"(?P<figure>[{_NUMERALS}][{_NUMERALS}万億兆,.e+ ]*)"
 _GAP = "[ :、,/はで]*"
 # Shift_JIS has its yen sign where ASCII has the backslash.
 _YEN = (
-    rf"{_GAP}(?:(?:{_CAPITAL}){_GAP})?{_ABOUT}(?P<sign>一?金|¥|\\|jpy)? ?{_FIGURE}"
-    rf"(?:(?P<yen>円|yen|jpy) ?)?{_OR_SO}(?:[也整.。:、,/-][ 也.。:、,/-]*)?"
+    rf"{_GAP}(?:(?:{_CAPITAL}|{SCOPE_WORDS}){_GAP})?{_ABOUT}(?P<sign>一?金|¥|\\|jpy)? ?{_FIGURE}"
+    rf"(?:(?P<yen>円|yen|jpy) ?)?{_OR_SO}(?: ?(?:{SCOPE_WORDS}))?"
+    r"(?:[也整.。:、,/-][ 也.。:、,/-]*)?"
 )
 _COUNT = (
     rf"{_GAP}(?:(?:{_STAFF}|{_SCOPE}){_GAP}){{0,4}}{_ABOUT}{_FIGURE}"
@@ -157,6 +161,25 @@ def read_count(text: str) -> int:
         ):
             raise ValueError(Message("more than one figure"))
     return _figure_value(_figure(found))
+
+
+def scope_of(text: str) -> str | None:
+    """連結 or 単体, if a header or a readable cell says whose figure it is.
+
+    A note with a figure of its own, as in 300名(連結1,200名), is about that figure.
+    """
+    if not re.search("[連単個グｸ子]|[Ss][Oo][Ll]", text):  # as in most cells
+        return None
+    body, notes = split_notes(fold_cell(text[:_LONGEST]))
+    clauses = (clause for note in notes for clause in re.split("[、。;]", note))
+    for part in (body, *(c for c in clauses if not re.search("[0-9]", re.sub(_AS_OF, "", c)))):
+        if others := re.search(
+            "(?:連結|グループ|子会社)(?:子?会社)?[をは]?(含[むめみ]|含ま|除)", part
+        ):
+            return "単体" if others[1] in ("含ま", "除") else "連結"
+        if found := re.search(f"({_PARENT})|{_GROUP}", part):
+            return "単体" if found[1] else "連結"
+    return None
 
 
 def read_unit(text: str) -> int | None:

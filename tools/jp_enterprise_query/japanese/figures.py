@@ -14,6 +14,11 @@ _PLAIN = re.compile(
 )
 
 
+def is_bare_figure(text: str) -> bool:
+    """Whether it is a number with no unit: 1,200 or △35, but not 12% or 0012."""
+    return text[-1:].isdecimal() and bool(_PLAIN.fullmatch(_SIGN.sub("", fold_text(text), count=1)))
+
+
 def read_figure(text: str, yen_unit: int = 1) -> float:
     """An amount with a unit of its own is counted in `yen_unit`. Raises ValueError."""
     text = fold_text(text).strip()

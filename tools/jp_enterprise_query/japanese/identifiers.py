@@ -2,11 +2,28 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from jp_enterprise_query.wording import Message
 
 _LONGEST = 64
 _SEPARATORS = r"[\s\-‐‑‒–—―−ー\u200b\ufeff]"
+
+_LONGEST_PHONES = 200
+_PLAIN_PHONE = re.compile("0[1-9][0-9]{8,9}")
+_PLACEHOLDER_PHONE = re.compile(r"([0-9])\1{7}$|12345678|^0987654321")
+_BESIDE_A_PHONE = r"(?<![0-9-])[0-9]{1,2}:[0-9]{2}(?![0-9-])|内線 ?[0-9]+"  # hours, an extension
+
+_EXCHANGE = "[東名福札大]証|(?:東京|名古屋|福岡|札幌|大阪)証券取引所|TSE|TOKYO ?PRO"
+_SECTION = (
+    "第?[一二12]部|プライム|スタンダード|グロース|メイン|ネクスト|マザーズ|ジャスダック"
+    "|セントレックス|アンビシャス|ヘラクレス|JASDAQ|Q-?Board|PRO ?Market|Prime|Standard|Growth"
+    "|プレミア|(?<=証)PRO|(?<=[東名証])[PSGMN12]"
+)
+_MARKET = (
+    rf"(?i)(?=.*(?:{_EXCHANGE}|{_SECTION}))"
+    rf"(?>{_EXCHANGE}|{_SECTION}|[東名]|市場|上場|企業|本則|[内外]国株式?|Market|[ ()・、,/:])+"
+)
 
 
 def read_corporate_number(text: str) -> str:
@@ -62,10 +79,43 @@ def read_phone(text: str) -> str:
     return text
 
 
+def check_phone(text: str) -> None:
+    """Refuse what only stands where a phone number should."""
+    if re.fullmatch(r"[0-9](\.[0-9]+)?[Ee]\+?[0-9]+", text):
+        raise ValueError(Message("rounded by Excel; export the column as text"))
+    if re.fullmatch(r"(?:0[0-9]{1,2})?0{8,}|0{5,}|0?9{8,}", phone_digits(text)):
+        raise ValueError(Message("not a phone number"))
+
+
+@lru_cache(maxsize=4096)
+def phone_numbers(text: str) -> tuple[str, ...]:
+    """Each whole number in a cell, as it is dialled within Japan, without any extension."""
+    text = unicodedata.normalize("NFKC", text[:_LONGEST_PHONES]).removesuffix(".0")
+    if _PLAIN_PHONE.fullmatch(digits := text.replace("-", "")):
+        return (digits,)  # nearly all are, and the library takes 80 µs for each
+    from phonenumbers import Leniency, PhoneNumberMatcher
+
+    found = PhoneNumberMatcher(re.sub(_BESIDE_A_PHONE, ";", text), "JP", Leniency.POSSIBLE)
+    numbers = ((match.number.country_code, str(match.number.national_number)) for match in found)
+    # Without its area code, a number recurs in every city.
+    return tuple(f"{0 if code == 81 else code}{own}" for code, own in numbers if len(own) > 8)
+
+
+def telling_phones(text: str) -> set[str]:
+    """The numbers of a cell that can tell a company, unlike a form's 03-1234-5678."""
+    return {number for number in phone_numbers(text) if not _PLACEHOLDER_PHONE.search(number)}
+
+
 def phone_digits(text: str) -> str:
-    """As it is dialled within Japan, without any extension."""
-    text = re.sub(r"^\D*\+ ?81\D*0?", "0", unicodedata.normalize("NFKC", text))
-    return re.sub("(?is)(?:内線|ext).*|[^0-9]", "", text)
+    """The first whole number of a cell, or else whatever digits it has."""
+    return next(iter(phone_numbers(text)), "") or re.sub(
+        "[^0-9]", "", unicodedata.normalize("NFKC", text)
+    )
+
+
+def names_a_market(text: str) -> bool:
+    """東証一部, プライム(内国株式) and 名証メイン, but not 上場予定 or 東証一部の子会社."""
+    return bool(re.fullmatch(_MARKET, unicodedata.normalize("NFKC", text[:_LONGEST])))
 
 
 def read_securities_code(text: str) -> str:

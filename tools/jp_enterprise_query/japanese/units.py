@@ -11,6 +11,10 @@ UNIT = (
     r"(?:(?:[十百千]|100|10)?[万億]円?|千?円|千(?!\w)"
     r"|(?<![a-z])(?:thousand|[mb]illion|(?:hyaku)?man|oku|jpy|yen)s?(?:yen)?(?![a-z]))"
 )
+UNIT_NAMES = {
+    10**digits: f"{name}円"
+    for digits, name in enumerate(["千", "万", "十万", "百万", "千万", "億", "十億"], 3)
+}
 
 _MAX_SHRINK_FACTOR = 500
 

@@ -199,7 +199,7 @@ class OwnNumbers(_Typed, Number):
                 label=self.label,
                 amount=amount,
             )
-        elif has_unit and not unit:
+        elif has_unit and not unit and self._has_bare_figures(index):
             note = Message(
                 "The header {label} names no unit of yen, so its bare figures count as yen. If "
                 "they are not, put the unit in the header and import it again.",
@@ -208,6 +208,10 @@ class OwnNumbers(_Typed, Number):
         else:
             return comparison
         return comparison._replace(notes=[note])
+
+    def _has_bare_figures(self, index: Lookup) -> bool:
+        portions = self.cells(index, index.known(self.key))
+        return any(cell[-1:].isdecimal() for _, cells in portions for cell in cells)
 
     def _exported(self, value: Value) -> Value:
         number = None if re.search(_AN_IDENTIFIER, self.label) else self.cell(str(value))

@@ -127,9 +127,6 @@ class List(MultiValued, Text):
 class Body(Text):
     is_body = True
 
-    def reader(self, yen_unit: int = 1) -> Reader:
-        return as_written
-
     def cells(self, index: Lookup, rows: BitMap) -> Iterator[Cells]:
         if len(rows) > MOST_BODIES:
             raise BadRequest(
@@ -145,7 +142,8 @@ class Name(Text):
     """A filter on it finds the reading, the English name and former names too."""
 
     def reader(self, yen_unit: int = 1) -> Reader:
-        return as_written  # a company may be called N/A
+        # A company may be called N/A, but not -.
+        return lambda text: as_written(text) if text.strip(" \u3000-－−ー―‐") else None
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         rows = union(self.rows_named(index, text, whole=operator == "=") for text in texts)
@@ -192,6 +190,17 @@ class Phone(Code):
         from jp_enterprise_query.japanese.identifiers import read_phone
 
         return read_phone(text)
+
+    def cells(self, index: Lookup, rows: BitMap) -> Iterator[Cells]:
+        """A cell of several numbers counts as each of them."""
+        from jp_enterprise_query.japanese.identifiers import phone_numbers
+
+        for portion, cells in super().cells(index, rows):
+            each = [found if (found := phone_numbers(cell))[1:] else (cell,) for cell in cells]
+            yield (
+                [row for row, its in zip(portion, each, strict=True) for _ in its],
+                [*chain(*each)],
+            )
 
     def folded(self, texts: Collection[str]) -> Iterable[str]:
         from jp_enterprise_query.japanese.identifiers import phone_digits

@@ -13,7 +13,7 @@ from itertools import chain, takewhile
 
 from jp_enterprise_query.corpus.company import ACCOUNTS, EXTRA
 from jp_enterprise_query.corpus.document import Document, one_or_several
-from jp_enterprise_query.corpus.headers import Column, is_amount
+from jp_enterprise_query.corpus.headers import Column
 from jp_enterprise_query.corpus.output_columns import added_columns, worked_out
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.files.rows import Row
@@ -37,7 +37,7 @@ from jp_enterprise_query.ingest.sources.source import (
     Source,
     trusted,
 )
-from jp_enterprise_query.ingest.titles import date_in, unless_in_thousands, with_unit
+from jp_enterprise_query.ingest.titles import date_in, with_units
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.wording import Message
@@ -177,10 +177,7 @@ def _with_units(
     titles: Sequence[Row],
     header: Sequence[str],
 ) -> Column:
-    if is_amount(column.field) and not column.yen_unit:
-        column, note = with_unit(column, cells, titles, header)
-    else:
-        column, note = unless_in_thousands(column, titles)
+    column, note = with_units(column, cells, titles, header)
     _add_notes(candidate, [note] if note else [])
     return column
 

@@ -37,7 +37,12 @@ def _side_by_side(sheet: Sheet) -> Iterator[Sheet]:
     first = min(sheet.columns.values())
     names = {headings[sheet.columns[field]] for field in IDENTIFIERS[:2] if field in sheet.columns}
     again = [n for n in range(first + 1, len(headings)) if headings[n] == headings[first]]
-    if not (again and names and names <= {*headings[: again[0]]} & {*headings[again[0] :]}):
+    is_repeated = again and names and names <= {*headings[: again[0]]} & {*headings[again[0] :]}
+    # 得意先名1 and 得意先名2 are two lines of one name if they share the columns after them.
+    if not is_repeated or (
+        sheet.headings[first] != sheet.headings[again[0]]
+        and any(headings[n] not in headings[: again[0]] for n in sheet.columns.values())
+    ):
         yield sheet
         return
     for part in (slice(again[0]), slice(again[0], None)):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from jp_enterprise_query.japanese.addressees import addressee
 from jp_enterprise_query.japanese.addresses import parse_address
-from jp_enterprise_query.japanese.identifiers import number_in, phone_digits
+from jp_enterprise_query.japanese.identifiers import number_in, telling_phones
 from jp_enterprise_query.japanese.names import name_key, parse_name
 from jp_enterprise_query.japanese.streets import street_key, with_grid_in_full
 from jp_enterprise_query.japanese.websites import site_key
@@ -50,7 +50,7 @@ def _clues(entry: Entry, number: str | None) -> Iterator[tuple[str, ...]]:
     place = address.city or address.prefecture or ""
     clues = {
         "address": place + street,
-        "phone": phone_digits(entry.phone),
+        "phone": min(telling_phones(entry.phone), default=""),
         "site": site_key(entry.website) or site_key(entry.email),
     }
     yield from ((kind, clue) for kind, clue in clues.items() if clue)

@@ -2,9 +2,17 @@
 
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 
-from jp_enterprise_query.corpus.address_parts import STREET, TOWN, join_address
+from jp_enterprise_query.corpus.address_parts import (
+    CHOME,
+    HOUSE,
+    STREET,
+    TOWN,
+    continued,
+    is_a_date,
+    join_address,
+)
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.corpus.output_columns import (
@@ -15,12 +23,14 @@ from jp_enterprise_query.corpus.output_columns import (
     added_fields,
     remembered_in,
 )
+from jp_enterprise_query.files.cell_text import is_error, unescaped
 from jp_enterprise_query.files.spreadsheets import ListPlace
 from jp_enterprise_query.japanese.addressees import is_a_count, is_total
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.municipalities import read_prefecture
 from jp_enterprise_query.japanese.names import parse_name
 from jp_enterprise_query.search.matching.headings import (
+    CODE,
     CONTACTS,
     IDENTIFIERS,
     PLACE_PARTS,
@@ -29,7 +39,7 @@ from jp_enterprise_query.search.matching.headings import (
     read_heading,
 )
 
-_AS_WRITTEN = (*IDENTIFIERS, *CONTACTS, "postal_code")
+_AS_WRITTEN = (*IDENTIFIERS, *CONTACTS, CODE, "postal_code")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,6 +53,7 @@ class Entry:
     corporate_number: str = ""
     email: str = ""
     phone: str = ""
+    securities_code: str = ""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -82,7 +93,8 @@ class Sheet:
         return not self.columns.keys().isdisjoint(PLACE_PARTS)
 
     def _entry(self, row: Sequence[str]) -> Entry:
-        cells = {field: text for field, n in self.columns.items() if (text := row[n].strip())}
+        texts = ((field, unescaped(row[n]).strip()) for field, n in self.columns.items())
+        cells = {field: text for field, text in texts if text and not is_error(text)}
         own = {field: cells.pop(field) for field in list(cells) if field in _AS_WRITTEN}
         return Entry(address=_joined(cells), **own)
 
@@ -95,19 +107,17 @@ def _is_a_total(entry: Entry, cells: Sequence[str]) -> bool:
 
 def _joined(parts: Mapping[str, str]) -> str:
     """One address out of its columns."""
+    parts = {name: text for name, text in parts.items() if not is_a_date(text)}
     values: dict[str, Value] = {name: parts[name] for name in PLACE_PARTS if name in parts}
     lines = [parts[name] for name in sorted(parts.keys() - values.keys())]
     if all(text.isascii() for text in parts.values()):
-        order = ("address", STREET, TOWN, "city", "prefecture")
+        order = ("address", CHOME, STREET, HOUSE, TOWN, "city", "prefecture")
         return ", ".join([*(parts[name] for name in order if name in parts), *lines])
     if prefecture := read_prefecture(parts.get("prefecture", "")):
         values["prefecture"] = prefecture  # Salesforce has Tokyo beside 港区
     join_address(values)
     place = "".join(str(values.get(name, "")) for name in ("prefecture", "city"))
-    address = str(values.get("address", place))
-    for line in lines:  # a space keeps 1-2-3 and 5F apart
-        address += "" if line in address else " " * address[-1:].isdecimal() + line
-    return address
+    return reduce(continued, lines, str(values.get("address", place)))
 
 
 def find_sheet(rows: Sequence[Sequence[str]], named: Mapping[str, str]) -> Sheet | None:

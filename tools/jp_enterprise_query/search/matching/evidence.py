@@ -3,11 +3,16 @@
 import re
 from contextlib import suppress
 from enum import IntEnum
+from itertools import islice
 
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.name_evidence import Evidence
 from jp_enterprise_query.japanese.addresses import Address, parse_address
-from jp_enterprise_query.japanese.identifiers import phone_digits, read_phone, read_postal_code
+from jp_enterprise_query.japanese.identifiers import (
+    read_postal_code,
+    read_securities_code,
+    telling_phones,
+)
 from jp_enterprise_query.japanese.streets import (
     street_key,
     town_key,
@@ -16,10 +21,11 @@ from jp_enterprise_query.japanese.streets import (
 )
 from jp_enterprise_query.japanese.websites import is_same_site
 from jp_enterprise_query.search.matching.entries import Entry
+from jp_enterprise_query.search.matching.street_spellings import spells_street
 from jp_enterprise_query.wording import Message
 
 _WARD = re.compile(r"^\D{1,4}区")
-_WHOLE_PHONE = 10  # digits
+_MOST_WORDS = 5  # of a building before the address
 _ANOTHER_PREFECTURE, _ANOTHER_CITY = Message("another prefecture"), Message("another city")
 
 
@@ -43,25 +49,28 @@ class RowLocation:
     """A row's address and contacts, read once for all its candidates."""
 
     def __init__(self, entry: Entry) -> None:
-        self._written = entry.address
-        self.address = parse_address(entry.address)
+        self._written, self.address = entry.address, parse_address(entry.address)
+        if not self.address.city:
+            self.address = _after_a_building(entry.address) or self.address
         self._hinted: dict[str, Address] = {}
         self.sites: dict[str, str] = {
             Message("website"): entry.website,
             Message("mail domain"): entry.email,
         }
-        self._postal_code, self._phone = self.address.postal_code, ""
+        self._phones = telling_phones(entry.phone) if entry.phone else set()
+        self._postal_code, self._securities_code = self.address.postal_code, ""
         with suppress(ValueError):
             self._postal_code = read_postal_code(entry.postal_code)
         with suppress(ValueError):
-            self._phone = phone_digits(read_phone(entry.phone))
+            self._securities_code = read_securities_code(entry.securities_code)[:4]
 
     def by_place(self, company: Company) -> Evidence:
         for words, site in self.sites.items():
             if site and is_same_site(site, company.text("website")):
                 return Evidence(PlaceLevel.BLOCK, words)
-        # Without its area code, a number recurs in every city.
-        if len(self._phone) >= _WHOLE_PHONE and self._phone == phone_digits(company.text("phone")):
+        if self._securities_code and self._securities_code == company.text("securities_code")[:4]:
+            return Evidence(PlaceLevel.BLOCK, Message("securities code"))
+        if self._phones and self._phones & telling_phones(company.text("phone")):
             return Evidence(PlaceLevel.BLOCK, Message("phone"))
         evidence = self._by_address(company)
         has_the_code = self._postal_code and self._postal_code == company["postal_code"]
@@ -85,6 +94,13 @@ class RowLocation:
         return Evidence(PlaceLevel.NONE, _ANOTHER_PREFECTURE if ours.prefecture else "")
 
 
+def _after_a_building(written: str) -> Address | None:
+    """見本ビル8階 名古屋市中区錦2-4-6."""
+    gaps = islice(re.finditer(r"[\s,、，]+|(?<=\d)(?:階|[FＦ]|号室)", written), _MOST_WORDS)
+    addresses = (parse_address(written[gap.end() :]) for gap in gaps)
+    return next((each for each in addresses if each.city and town_key(each.rest)), None)
+
+
 def street_of(company: Company) -> str:
     return parse_address(company.text("address"), company.text("prefecture")).rest
 
@@ -100,6 +116,8 @@ def _compare_address(ours: Address, company: Company) -> Evidence:
     if ours.city != city:
         rest = _WARD.sub("", rest)
     theirs = street_of(company)
+    if spells_street(rest, theirs, in_kyoto=city.startswith("京都市")):
+        return Evidence(PlaceLevel.BLOCK, Message("address"))
     if street_key(rest) == street_key(without_section(theirs)) != town_key(rest):
         theirs = rest
     elif street_key(without_section(rest)) == street_key(theirs) != town_key(theirs):

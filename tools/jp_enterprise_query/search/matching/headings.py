@@ -9,18 +9,19 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from jp_enterprise_query.corpus.address_parts import STREET, TOWN
+from jp_enterprise_query.corpus.address_parts import CHOME, HOUSE, STREET, TOWN, stray_parts
 from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.japanese.folding import fold_text
 
 IDENTIFIERS = ("corporate_number", "name", "website")
 CONTACTS = ("email", "phone")
-PLACE_PARTS = ("address", "prefecture", "city", TOWN, STREET, "postal_code")
+PLACE_PARTS = ("address", "prefecture", "city", TOWN, CHOME, STREET, HOUSE, "postal_code")
+CODE = "securities_code"
 
 # The words of each tag. A heading counts only if it is made of these, apart from its notes.
 _WORDS_BY_TAG = {
     "company": "会社 企業 法人 社 貴社 御社 団体 組織 事業者 勤務先 company organization",
-    "account": "取引先 得意先 仕入先 事業場 事業所 account vendor supplier",
+    "account": "取引先 得意先 仕入先 事業場 事業所 銘柄 account vendor supplier",
     "customer": "顧客 お客様 宛 customer client",  # who may be a person
     "name": "名 名称 名前 name",
     "official": "商号 正式 登記 legal",
@@ -39,7 +40,7 @@ _WORDS_BY_TAG = {
     "mailing": "郵送先 送付先 mailing",
     "shipping": "納入先 納品先 配送先 shipping",
     "unwanted": "自宅 個人 旧 英 カナ かな フリガナ ふりがな ヨミ コード 工場 支店 home kana",
-    "": "ご お の 又は または 及び 等 など 以下 以降 上 地域 連結表記 line of",
+    "": "ご お の 又は または 及び 等 など 以下 以降 上 地域 連結表記 漢字 新 現 line of",
 }
 _TAG_OF = {fold_text(word): tag for tag, words in _WORDS_BY_TAG.items() for word in words.split()}
 _WORD = re.compile("|".join([*sorted(_TAG_OF, key=len, reverse=True), "[0-9]+"]))
@@ -66,6 +67,8 @@ def more_address(line: int) -> str:
 def choose_columns(header: Sequence[str]) -> dict[str, int]:
     """The position of the best column for each field. The parts are those of one address."""
     read = [(heading, n) for n, cell in enumerate(header) if (heading := read_heading(cell))]
+    strays = set(stray_parts((header[n].strip(), heading.field) for heading, n in read))
+    read = [pair for position, pair in enumerate(read) if position not in strays]
     places: dict[tuple[int, int], set[str]] = defaultdict(set)
     for heading, _ in read:
         places[heading.place].add(heading.field if heading.line == 1 else "")
@@ -74,6 +77,9 @@ def choose_columns(header: Sequence[str]) -> dict[str, int]:
     for heading, n in sorted(read, key=lambda it: (it[0].place != best, it[0].rank, it[0].place)):
         if heading.field not in PLACE_PARTS or heading.place in (best, (0, 0)):
             columns.setdefault(more_address(heading.line) if heading.line > 1 else heading.field, n)
+    # A bare コード is a customer's, except in a list of shares.
+    if "name" in columns and "銘柄" in header[columns["name"]] and "コード" in header:
+        columns.setdefault(CODE, header.index("コード"))
     return dict(sorted(columns.items(), key=lambda column: column[1]))
 
 
@@ -85,12 +91,13 @@ def read_heading(written: str) -> Heading | None:
     tags = _tags(_NOTE.sub("", text))
     for note in _NOTE.findall(text) if tags else ():
         tags += _tags(note) or ["noted"]
-    if "unwanted" in tags:
-        return None
-    if found := next(_meanings(tags), None):
-        return found
     column = Headers().column(written)
-    is_wanted = column.field in (*IDENTIFIERS, *CONTACTS, *PLACE_PARTS)
+    if column.field not in (TOWN, CHOME, CODE):  # 丁目 and 銘柄コード mean more than their words
+        if "unwanted" in tags:
+            return None
+        if found := next(_meanings(tags), None):
+            return found
+    is_wanted = column.field in (*IDENTIFIERS, *CONTACTS, *PLACE_PARTS, CODE)
     return Heading(str(column.field), column.rank) if is_wanted else None
 
 

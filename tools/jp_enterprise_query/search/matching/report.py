@@ -50,7 +50,8 @@ def report(sheet: Sheet, matches: Sequence[Match], view: View, shown: Iterable[i
         "columns": {field.strip("()"): keys[n] for field, n in sheet.columns.items()},
         "rows": {status: counts[status] for status in get_args(Status)},
     }
-    notes = [] if sheet.has_address or "corporate_number" in sheet.columns else [_NO_ADDRESS]
+    has_numbers = not sheet.columns.keys().isdisjoint(("corporate_number", "securities_code"))
+    notes = [] if sheet.has_address or has_numbers else [_NO_ADDRESS]
     if closed := sum(bool(match.company and match.company["closed"]) for match in matches):
         notes.append(
             Message(
