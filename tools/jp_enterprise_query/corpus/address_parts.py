@@ -95,7 +95,7 @@ def _within(prefecture: str, city: str, address: str) -> str:
     if city in re.split(r"\d", without_preamble(address)[0], maxsplit=1)[0]:
         return address
     start, bare = prefecture + city, address.removeprefix(prefecture)
-    own, stated = parse_address(address, prefecture), parse_address(start)
+    own, stated = parse_address(address, prefecture, is_stated=True), parse_address(start)
     if own.city and own.prefecture and own.prefecture in address:
         return address
     # 清水町 is a part of 沼津市 as well as a town of its own, and 関金町 was one before 倉吉市.

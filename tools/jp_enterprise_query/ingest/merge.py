@@ -11,14 +11,14 @@ from dataclasses import dataclass, field
 
 from jp_enterprise_query.corpus.company import EXTRA, Company, Value
 from jp_enterprise_query.corpus.document import Document
-from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.corpus.headers import SCOPES, Headers
 from jp_enterprise_query.corpus.name_evidence import is_mere_spelling, is_spelling
 from jp_enterprise_query.corpus.provenance import Origin, Provenance, checksum
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.ingest.cells import is_unreadable
 from jp_enterprise_query.ingest.records import Conflict, Record, compare_editions, is_older
 from jp_enterprise_query.ingest.sources import source_named
-from jp_enterprise_query.ingest.sources.source import NAME_FIELDS, PLACE_FIELDS, SCOPES
+from jp_enterprise_query.ingest.sources.source import NAME_FIELDS, PLACE_FIELDS
 from jp_enterprise_query.japanese.addresses import address_key, parse_address
 from jp_enterprise_query.japanese.names import legal_form_of, same_spelling
 from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
@@ -125,10 +125,8 @@ class _Merge:
     def _winners(self) -> Update:
         held, offered = self._held, _with_derived(self._record, self._document.prefecture)
         offered.pop("former_names", None)
-        for key in [key for key in offered if key.startswith(EXTRA)] if self._record.unread else ():
-            field = self._unread_field(key, offered[key])
-            if field and self._is_ours(field) and not self._outranks(field):
-                del offered[key]  # a newer edition has the value
+        if self._record.unread:
+            self._drop_unread(offered)
         if self._source.is_a_list:
             self._drop_repeated(offered)
         if self._source.only_fills:
@@ -177,6 +175,15 @@ class _Merge:
             return False
         origin = self._document.origin(key)
         return bool(origin and origin.source != self._source.name) or self._document.is_edited(key)
+
+    def _drop_unread(self, offered: dict[str, Value]) -> None:
+        for key in [key for key in offered if key.startswith(EXTRA)]:
+            field = self._unread_field(key, offered[key])
+            if field and self._is_ours(field) and not self._outranks(field):
+                del offered[key]  # a newer edition has the value
+        known = str(self._held.get("address", ""))
+        if "address" in self._record.unread and known.startswith(str(offered.get("address"))):
+            del offered["address"]  # which lacks a lot that Excel made a date
 
     def _drop_repeated(self, offered: dict[str, Value]) -> None:
         """Drop what a list only says again in its own way."""

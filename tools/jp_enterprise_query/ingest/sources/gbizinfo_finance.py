@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 
+from jp_enterprise_query.corpus.headers import SCOPES
 from jp_enterprise_query.ingest.records import Conflict, Record, Rejected
 from jp_enterprise_query.ingest.sources.enriching import NUMBER, Cells, read_field
 from jp_enterprise_query.ingest.sources.gbizinfo import COMPANY_HEADINGS, GbizinfoFile
 from jp_enterprise_query.ingest.sources.layout import Layout
-from jp_enterprise_query.ingest.sources.source import SCOPES
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.wording import Message

@@ -19,7 +19,6 @@ from jp_enterprise_query.japanese.folding import fold_text
 
 NAME_FIELDS = ("name", "kana", "name_en", "legal_form")
 PLACE_FIELDS = ("address", "prefecture", "city", "postal_code")
-SCOPES = {"employees": "employees_scope", "revenue_yen": "revenue_scope"}  # 連結 or 単体
 
 # How far a source is trusted for a field. Most are trusted no more than anyone's list.
 IN_PASSING, HEARSAY, SECOND_HAND, OFFICIAL, AUTHORITY = -3, -2, -1, 1, 2

@@ -87,7 +87,7 @@ class RowLocation:
         # 北区梅田1-1 is read as Tokyo's 北区, until a company in Osaka has that very street.
         if not (ours.prefecture and ours.prefecture in self._written):
             if prefecture not in self._hinted:
-                self._hinted[prefecture] = parse_address(self._written, prefecture)
+                self._hinted[prefecture] = parse_address(self._written, prefecture, is_stated=True)
             evidence = _compare_address(self._hinted[prefecture], company)
             if evidence.level >= PlaceLevel.TOWN:
                 return evidence

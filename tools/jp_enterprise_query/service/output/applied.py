@@ -15,6 +15,7 @@ _KEYS = labels(
     *("similar", "seeds", "words", "by", "size", "age", "place"),
     *("since", "until", "kind", "covers", "from", "to", "union", "intersection", "difference"),
     *("columns", "corporate_number", "address", "postal_code", "prefecture", "city", "town"),
+    *("chome", "house", "securities_code"),
     *("street", "website", "email", "phone", "rows", "matched", "ambiguous", "none"),
 )
 _KEYED_BY_THE_USER = ("synonyms", "spellings")
