@@ -67,15 +67,15 @@ class Client(requests.Session):
             with self.request(method, url, data=form, stream=True, timeout=_TIMEOUTS) as response:
                 _check_status(host, response)
                 yield response
-        except requests.exceptions.SSLError:
-            raise FetchError(
-                Message("this system does not trust the certificate of {host}", host=host)
-            ) from None
         except requests.exceptions.ProxyError:
             raise _TransientError(
                 Message("the proxy did not connect to {host}", host=host)
             ) from None
-        except requests.RequestException:
+        except requests.RequestException as error:
+            if _is_about_a_certificate(error):
+                raise FetchError(
+                    Message("this system does not trust the certificate of {host}", host=host)
+                ) from None
             raise _TransientError(
                 Message("the connection to {host} failed or broke off", host=host)
             ) from None
@@ -94,6 +94,13 @@ class Client(requests.Session):
                 if len(html) > _LARGEST_PAGE:
                     raise FetchError(Message("its page has changed: it is too long to be a page"))
         return BeautifulSoup(bytes(html) or b"<html/>", "html.parser")
+
+
+def _is_about_a_certificate(error: BaseException | None) -> bool:
+    """`requests` raises its SSLError for a dropped connection too, so the cause decides."""
+    while error and not isinstance(error, ssl.SSLCertVerificationError):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 def _check_status(host: str | None, response: requests.Response) -> None:
