@@ -26,6 +26,9 @@ class Server:
     def tools(self):
         return self._portal.call(self._client.list_tools).tools
 
+    def read_only(self):
+        return [tool.name for tool in self.tools() if tool.annotations.read_only_hint]
+
     def call(self, name, fails=False, **arguments):
         result = self._portal.call(partial(self._client.call_tool, f"company_{name}", arguments))
         [content] = result.content
@@ -80,6 +83,7 @@ def test_each_tool_has_its_commands_flags_and_gives_its_answer(skill):
 
 def test_a_mistake_is_an_error_and_the_server_goes_on():
     with serving() as server:
+        assert len(server.read_only()) == 7  # with no folder, none can write
         assert "company fetch" in server.call("search", fails=True)
         assert "locaton" in server.call("search", fails=True, locaton="東京", demo=True)
         assert "limit" in server.call("search", fails=True, limit=-1)
@@ -123,6 +127,7 @@ def test_files_are_used_only_inside_the_named_folders(home, sample):
         (home / "lists/up").symlink_to(home)
         outside += ["link.csv", "up/new.csv"]
     with serving("--data", data, "--folder", "lists", "--folder", "more") as server:
+        assert server.read_only() == ["company_status"]
         for name in (*outside, ".claude/settings.json"):
             for argument in ("ids", "exclude", "compare", "like", "out"):
                 assert "outside" in server.call("similar", True, **{argument: name}, force=True)

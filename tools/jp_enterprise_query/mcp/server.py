@@ -49,6 +49,17 @@ class Front:
         }
         self._named, self._lang = named, lang
 
+    def tools(self) -> list[types.Tool]:
+        return [
+            types.Tool(
+                name=name,
+                description=tool.description,
+                input_schema=tool.schema(),
+                annotations=_hints(writes=tool.can_export and bool(self._named)),
+            )
+            for name, tool in TOOLS.items()
+        ]
+
     def call(self, name: str, sent: Mapping[str, Any]) -> types.CallToolResult:
         lang = sent.get("lang") or self._lang
         language = Language(lang == "ja")
@@ -78,6 +89,13 @@ class Front:
         return "".join(answer.text) + _lines(answer.remarks, language)
 
 
+def _hints(writes: bool) -> types.ToolAnnotations:
+    """`out` writes only into a named folder. With `force` it replaces a file there."""
+    return types.ToolAnnotations(
+        read_only_hint=not writes, destructive_hint=writes, open_world_hint=False
+    )
+
+
 def _lines(lines: Iterable[str], language: Language) -> str:
     return "".join(safe(language.say(line)) + "\n" for line in lines)
 
@@ -97,10 +115,7 @@ def serve(data: Data, named: Sequence[Path], lang: str | None) -> None:
 
 async def _serve(front: Front) -> None:
     one_at_a_time = anyio.CapacityLimiter(1)  # the index and MeCab are shared
-    tools = [
-        types.Tool(name=name, description=tool.description, input_schema=tool.schema())
-        for name, tool in TOOLS.items()
-    ]
+    tools = front.tools()
 
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools)

@@ -79,6 +79,10 @@ class Tool:
         self.description, self.request = description, request
         self._parameters, self._required = {**parameters, **_shared(Data)}, required
 
+    @property
+    def can_export(self) -> bool:
+        return "out" in self._parameters
+
     @cached_property
     def _model(self) -> type[BaseModel]:
         fields: dict[str, Any] = {}
