@@ -186,14 +186,6 @@ def test_a_missing_pack_does_not_empty_the_index(packed):
     assert len(packed.serials()) == 6
 
 
-def test_the_index_follows_a_backup_that_is_put_back(packed):
-    backup = packed.folder.pack.read_bytes()
-    packed.labelled(*[{"事業内容": "家具"}] * 7)
-    packed.folder.pack.write_bytes(backup)
-    packed.labelled({"従業員数": 36})
-    assert (packed.serials("家具"), len(packed.serials()), packed.problems()) == ([], 6, [])
-
-
 def test_the_pack_and_the_state_alone_are_a_backup(packed, tmp_path):
     restored = Corpus(tmp_path / "restored")
     shutil.copytree(packed.folder.state, restored.folder.state)

@@ -1,6 +1,7 @@
 """company status and verify: what the data holds, and whether the index is true to it."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -17,6 +18,7 @@ from jp_enterprise_query.wording import (
     Message,
     counted,
     joined,
+    some_of,
 )
 
 
@@ -36,13 +38,26 @@ def status(*, output: ReportFormat = "table", data: Data) -> None:
 
 
 @with_shared_flags
-def verify(*, output: ReportFormat = "table", data: Data) -> None:
+def verify(
+    *,
+    accept_loss: Annotated[
+        bool,
+        typer.Option("--accept-loss", help="First give up what the pack or the change log lost."),
+    ] = False,
+    approved: Annotated[
+        bool, typer.Option("--approved", help="For agents: the user agreed to the removal.")
+    ] = False,
+    output: ReportFormat = "table",
+    data: Data,
+) -> None:
     """Compare every file with the index, and run SQLite's checks. Exits with 1 on a difference.
 
     \b
     Example:
       company verify
     """
+    if accept_loss:
+        _accept_loss(data, approved)
     with showing_progress() as progress:
         found, folder, notes = ask(Verify(progress), data)
     if output == "json":
@@ -60,8 +75,16 @@ def verify(*, output: ReportFormat = "table", data: Data) -> None:
         )
         say(*(NOTE + note for note in notes))
     if found.problems:
-        advice = [Message("Fix any broken file, then run `company build`.")]
-        if folder.pack.exists():
-            advice.append(Message("`company unpack NUMBER` writes a packed one."))
-        tell(joined(advice, " "))
+        tell(joined(found.advice, " "))
         raise typer.Exit(1)
+
+
+def _accept_loss(data: Data, approved: bool) -> None:
+    from jp_enterprise_query.service.loading import AcceptLoss
+
+    with showing_progress() as progress:
+        lost = ask(AcceptLoss(progress, approved), data)
+    if lost.companies:
+        tell(Message("The index no longer holds {lost}.", lost=counted(lost.companies, "company")))
+    if lost.months:
+        tell(Message("Changes of {months} were lost from the log.", months=some_of(lost.months, 3)))

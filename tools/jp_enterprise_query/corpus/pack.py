@@ -3,6 +3,7 @@
 The pack is the only copy of its companies, so every write is a journalled transaction.
 """
 
+import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -20,9 +21,10 @@ from jp_enterprise_query.wording import Message, counted
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"JPEP")
+PAGE_BYTES = 8192
 
-_TABLES = f"""
-    PRAGMA page_size = 8192; PRAGMA application_id = {APPLICATION_ID};
+TABLES = f"""
+    PRAGMA page_size = {PAGE_BYTES}; PRAGMA application_id = {APPLICATION_ID};
     PRAGMA user_version = {FORMAT_VERSION};
     CREATE TABLE documents (
         id INTEGER PRIMARY KEY,  -- the corporate number, with its first digit moved to the end
@@ -30,6 +32,13 @@ _TABLES = f"""
         crc32 INTEGER,  -- of the Markdown
         zstd BLOB);  -- a frame, which names its dictionary
     CREATE TABLE dictionaries (id INTEGER PRIMARY KEY, uses INTEGER, zstd BLOB);
+"""
+# A row for each transaction. A copy of the pack that lacks a row was made before it.
+_REVISIONS = "CREATE TABLE IF NOT EXISTS revisions (nanoseconds INTEGER)"
+# Or one bad page of a dictionary would cost every document that uses it.
+_SPARE_DICTIONARY = """
+    CREATE TABLE IF NOT EXISTS spare_dictionaries (id INTEGER PRIMARY KEY, uses INTEGER, zstd BLOB);
+    INSERT OR IGNORE INTO spare_dictionaries SELECT * FROM dictionaries WHERE id = ?
 """
 
 _LEVEL, _DICTIONARY_BYTES = 3, 64_000
@@ -47,13 +56,14 @@ class DamagedPack(CompanyError):
         path, cause = self.args
         return Message(
             "{path} is damaged ({cause}), and nothing more is written to it. Restore it from a "
-            "backup, or run `company unpack` to save what can be read. Searches work meanwhile.",
+            "backup, with the state/ and companies/ of that backup, and run `company build`. Or "
+            "run `company unpack` to save what can be read. Searches work meanwhile.",
             path=path,
             cause=cause,
         )
 
 
-class _Entry(NamedTuple):
+class Entry(NamedTuple):
     folder: int
     crc32: int
     data: bytes
@@ -66,7 +76,7 @@ class Pack:
         self._decompressors: dict[int, zstandard.ZstdDecompressor] = {}  # by dictionary
         self._compressor = 0, zstandard.ZstdCompressor(_LEVEL)
         # Within a batch: what is known of each number, and those that are still to be written.
-        self._entries: dict[str, _Entry | None] = {}
+        self._entries: dict[str, Entry | None] = {}
         self._changed: set[str] = set()
 
     def __reduce__(self) -> tuple[type["Pack"], tuple[Path]]:
@@ -80,7 +90,7 @@ class Pack:
         with _explaining(path), replacing(path) as new:
             new.touch(mode)
             with closing(apsw.Connection(str(new))) as db:
-                db.execute(f"PRAGMA journal_mode = OFF; {_TABLES}").fetchall()
+                db.execute(f"PRAGMA journal_mode = OFF; {TABLES}").fetchall()
 
     @cached_property
     def _db(self) -> apsw.Connection:
@@ -109,7 +119,7 @@ class Pack:
             with _explaining(self.path):
                 query = "SELECT d.* FROM json_each(?) CROSS JOIN documents AS d ON d.id = value"
                 for id_, *entry in self._db.execute(query, (str(ids),)):
-                    self._entries[_number(id_)] = _Entry(*entry)
+                    self._entries[number_of_id(id_)] = Entry(*entry)
             yield
             if self._changed:
                 with _explaining(self.path):
@@ -117,34 +127,34 @@ class Pack:
         finally:
             self._entries, self._changed = {}, set()
 
-    def _entry(self, number: str) -> _Entry | None:
+    def entry(self, number: str) -> Entry | None:
         if number in self._entries:
             return self._entries[number]
         with _explaining(self.path):
             row = self._db.execute("SELECT * FROM documents WHERE id = ?", (_id(number),)).get
-        return row and _Entry(*row[1:])
+        return row and Entry(*row[1:])
 
     def find(self, number: str) -> str | None:
-        entry = self._entry(number)
+        entry = self.entry(number)
         return entry and self._file(number, entry.folder)
 
     def stamps(self) -> Iterator[tuple[str, int]]:
         for id_, folder, crc32 in self._scan("id, folder, crc32"):
-            number = _number(id_)
+            number = number_of_id(id_)
             yield self._file(number, folder), hash((int(number), folder, crc32))
 
     def stamp(self, file: str) -> int:
-        entry = self._entry(number := file[NUMBER_SLICE])
-        return hash((int(number), entry.folder, entry.crc32)) if entry else 0
+        entry = self.entry(number := file[NUMBER_SLICE])
+        return stamp_of(number, entry) if entry else 0
 
     def read(self, file: str) -> bytes:
-        entry = self._entry(file[NUMBER_SLICE])
+        entry = self.entry(file[NUMBER_SLICE])
         if not entry or (data := self._markdown(entry)) is None:
             raise DamagedPack(self.path, Message("{file} cannot be read", file=file))
         return data
 
     def write(self, file: str, data: bytes) -> None:
-        self._change(file, _Entry(int(file[:2]), zlib.crc32(data), data, False))
+        self._change(file, Entry(int(file[:2]), zlib.crc32(data), data, False))
 
     def move(self, file: str, to: str) -> None:
         self.write(to, self.read(file))
@@ -152,9 +162,16 @@ class Pack:
     def remove(self, file: str) -> None:
         self._change(file, None)
 
-    def _change(self, file: str, entry: _Entry | None) -> None:
+    def _change(self, file: str, entry: Entry | None) -> None:
         self._entries[number := file[NUMBER_SLICE]] = entry
         self._changed.add(number)
+
+    def revisions(self) -> list[int]:
+        """The time of each transaction, in their order."""
+        with _explaining(self.path):
+            if not self._db.table_exists(None, "revisions"):
+                return []
+            return [each for (each,) in self._db.execute("SELECT * FROM revisions ORDER BY rowid")]
 
     def check(self) -> None:
         """Read all of it. Raises DamagedPack."""
@@ -162,9 +179,9 @@ class Pack:
             if (verdict := self._db.execute("PRAGMA integrity_check(1)").get) != "ok":
                 raise DamagedPack(self.path, verdict.splitlines()[-1])
         lost = [
-            _number(id_)
+            number_of_id(id_)
             for id_, *entry in self._scan("*")
-            if entry[0] not in FOLDERS or self._markdown(_Entry(*entry)) is None
+            if entry[0] not in FOLDERS or self._markdown(Entry(*entry)) is None
         ]
         if lost:
             cause = Message(
@@ -188,22 +205,21 @@ class Pack:
                 last = rows[-1][0]
                 yield from rows
 
-    def _markdown(self, entry: _Entry) -> bytes | None:
+    def _markdown(self, entry: Entry) -> bytes | None:
         if not entry.is_compressed:
             return entry.data
-        try:
-            frame = zstandard.get_frame_parameters(entry.data)
-            if frame.dict_id not in self._decompressors:
-                dictionary = self._dictionary(frame.dict_id)
-                self._decompressors[frame.dict_id] = zstandard.ZstdDecompressor(dictionary)
-            data = self._decompressors[frame.dict_id].decompress(entry.data)
-        except (zstandard.ZstdError, TypeError, MemoryError, OverflowError):
-            return None
-        return data if zlib.crc32(data) == entry.crc32 else None
+        if (id_ := dictionary_of(entry)) not in self._decompressors:
+            try:
+                self._decompressors[id_] = zstandard.ZstdDecompressor(self._dictionary(id_))
+            except (zstandard.ZstdError, TypeError):
+                return None
+        return decompressed(entry, self._decompressors[id_])
 
     def _dictionary(self, id_: int) -> zstandard.ZstdCompressionDict:
         with _explaining(self.path):
-            data = self._db.execute("SELECT zstd FROM dictionaries WHERE id = ?", (id_,)).get
+            data = (
+                id_ and self._db.execute("SELECT zstd FROM dictionaries WHERE id = ?", (id_,)).get
+            )
         return zstandard.ZstdCompressionDict(data or b"")
 
     def _commit(self) -> None:
@@ -218,6 +234,7 @@ class Pack:
             db.execute(
                 "UPDATE dictionaries SET uses = uses + ? WHERE id = ?", (len(rows), dictionary)
             )
+            db.execute(f"{_REVISIONS}; INSERT INTO revisions VALUES (?)", (time.time_ns(),))
 
     def _compressor_for(self, samples: list[bytes]) -> tuple[int, zstandard.ZstdCompressor]:
         """One with the newest dictionary, and that one's id."""
@@ -233,6 +250,7 @@ class Pack:
                 self._db.execute(
                     "INSERT OR IGNORE INTO dictionaries VALUES (?, 0, ?)", (id_, learnt.as_bytes())
                 )
+                self._db.execute(_SPARE_DICTIONARY, (id_,))
             id_, _ = self._db.execute(newest).get
         if id_ and id_ != self._compressor[0]:
             self._compressor = id_, zstandard.ZstdCompressor(_LEVEL, self._dictionary(id_))
@@ -265,10 +283,30 @@ def _explaining(path: Path) -> Iterator[None]:
         ) from error
 
 
+def dictionary_of(entry: Entry) -> int:
+    """Its id, or 0 for none."""
+    try:
+        return zstandard.get_frame_parameters(entry.data).dict_id
+    except (zstandard.ZstdError, TypeError):
+        return 0
+
+
+def decompressed(entry: Entry, decompressor: zstandard.ZstdDecompressor) -> bytes | None:
+    try:
+        data = decompressor.decompress(entry.data)
+    except (zstandard.ZstdError, TypeError, MemoryError, OverflowError):
+        return None
+    return data if zlib.crc32(data) == entry.crc32 else None
+
+
+def stamp_of(number: str, entry: Entry) -> int:
+    return hash((int(number), entry.folder, entry.crc32))
+
+
 def _id(number: str) -> int:
     """The register is in the order of the digits after the first, so its rows stay together."""
     return int(number[1:] + number[0])
 
 
-def _number(id_: int) -> str:
+def number_of_id(id_: int) -> str:
     return f"{id_ % 10}{id_ // 10:012}"

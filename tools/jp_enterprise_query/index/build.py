@@ -67,6 +67,8 @@ def check_has_corpus(folder: DataFolder) -> None:
 def tidy_up(folder: DataFolder) -> None:
     """What a writer does first, since the last one may have been killed."""
     ownership.check_pack(folder)
+    ownership.check_no_loss(folder)
+    ownership.log_checksums(folder).update()  # while the index still knows how long the log was
     if folder.unindexed.exists():
         Store(folder.companies).loose.clear_temporary_files()
 
@@ -116,7 +118,8 @@ def can_update(folder: DataFolder) -> bool:
 
 def compare(index: Index, store: Store, progress: Progress) -> Difference:
     # A stamp covers the file's name too, so sorted stamps alone tell what is new and what is gone.
-    table = np.fromiter(index.db.execute("SELECT stamp, id FROM companies"), (np.int64, 2))
+    rows = index.db.execute("SELECT iif(typeof(stamp) = 'integer', stamp, 0), id FROM companies")
+    table = np.fromiter(rows, (np.int64, 2))
     table = table[table[:, 0].argsort()]
     stamps, seen = np.append(table[:, 0], 2**63 - 1), np.zeros(len(table), bool)
     changed: list[str] = []

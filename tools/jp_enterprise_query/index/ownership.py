@@ -1,7 +1,8 @@
-"""Which corpus an index belongs to, so that none is ever replaced by another's companies."""
+"""Whether an index, a pack and a state belong together, so that no writer drops companies."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 
+from jp_enterprise_query.corpus.log_checksums import LogChecksums
 from jp_enterprise_query.corpus.pack import Pack
 from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.errors import BadRequest, NoIndex
@@ -15,14 +16,20 @@ from jp_enterprise_query.files.locations import (
 )
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.wording import Message
 
 _APPLICATION_ID = slice(68, 72)  # of a SQLite file's header
 _FILES_TO_LOOK_FOR = 100
 _LAST_INDEX = "last_index"  # in state/: the path of the index that was last brought up to date
-_LAST_PACK = "last_pack"  # in state/: the pack's edition at that time
+_LAST_PACK = "last_pack"  # in state/: the pack's edition at that time, and then its last revision
 
 
 def check_replaceable(folder: DataFolder) -> None:
+    check_owner(folder)
+    check_no_loss(folder)
+
+
+def check_owner(folder: DataFolder) -> None:
     """Refuse to publish over somebody's own file or another corpus's index, as --db can name."""
     db = folder.db
     if db.name != INDEX_NAME and db.is_file():
@@ -47,14 +54,6 @@ def check_replaceable(folder: DataFolder) -> None:
                 folder=folder.companies,
             )
         # A corpus that was moved still has its files. One that was emptied still has its state.
-        has_lost_pack = _last_pack(folder) and not folder.pack.exists()
-        if has_lost_pack and not _has_its_files(index, folder):
-            raise BadRequest(
-                "{pack} is missing, and {index} would lose its companies. Put the pack back, or "
-                "remove the index to start afresh.",
-                pack=folder.pack,
-                index=db,
-            )
         if not ((is_here and folder.state.is_dir()) or _has_its_files(index, folder)):
             raise BadRequest(
                 "{index} holds {count:,} companies whose files are not in {folder}, and would lose "
@@ -66,17 +65,66 @@ def check_replaceable(folder: DataFolder) -> None:
             )
 
 
+def check_no_loss(folder: DataFolder) -> None:
+    if loss := pack_loss(folder):
+        raise BadRequest(loss)
+
+
+def pack_loss(folder: DataFolder) -> str | None:
+    """What to say if the pack lacks what imports wrote to it. Raises DamagedPack."""
+    edition, revision = _last_pack(folder)
+    is_its_own = folder.pack == DataFolder.at(folder.root).pack  # --source may name other files
+    if not is_its_own or edition in ("", _edition_of_pack(folder)):
+        return None
+    if not folder.pack.exists():
+        return Message(
+            "{pack} is missing, so nothing more is written. Put it back, or go on without its "
+            "companies: `company verify --accept-loss`.",
+            pack=folder.pack,
+        )
+    revisions = _revisions(folder)
+    # Where no revision was noted, the size tells: a pack never shrinks.
+    if revision in revisions if revision else folder.pack.stat().st_size >= int(edition.split()[1]):
+        return None
+    return Message(
+        "{pack} is older than the rest of the folder and lacks what later imports wrote, so "
+        "nothing more is written. Put the newer pack back. Or restore the state/ and companies/ of "
+        "the same backup, and run `company build`. Or go on with this pack: `company verify "
+        "--accept-loss`, which names the files to import again.",
+        pack=folder.pack,
+    )
+
+
+def time_of_older_pack(folder: DataFolder) -> float:
+    """When it was last written, or 0 if that is not known."""
+    last = _revisions(folder)[-1:] if folder.pack.exists() else []
+    return last[0] / 1e9 if last and last[0] < _last_pack(folder)[1] else 0
+
+
+def forget_pack(folder: DataFolder) -> None:
+    """From now on it is no loss if the pack is older, or gone. The index may not match it."""
+    write_text(folder.state / _LAST_INDEX, "")
+    (folder.state / _LAST_PACK).unlink(missing_ok=True)
+
+
+def log_checksums(folder: DataFolder) -> LogChecksums:
+    with suppress(NoIndex), Index(folder.db) as index:
+        return LogChecksums(folder.state, index.log_marks)
+    return LogChecksums(folder.state)
+
+
 def check_pack(folder: DataFolder) -> None:
     """Refuse to build on a damaged pack. It is read through unless it is as we last left it."""
-    if folder.pack.exists() and _last_pack(folder) != _edition_of_pack(folder):
-        Pack(folder.pack).check()
+    if folder.pack.exists() and _last_pack(folder)[0] != _edition_of_pack(folder):
+        with closing(Pack(folder.pack)) as pack:
+            pack.check()
 
 
 def is_current(folder: DataFolder) -> bool:
     """Whether the index has seen every import into this corpus."""
     if _last_index(folder) != _path_of_index(folder):
         return False
-    if _last_pack(folder) != _edition_of_pack(folder):  # as when a backup was put back
+    if _last_pack(folder)[0] != _edition_of_pack(folder):  # as when a backup was put back
         return False
     with suppress(NoIndex), Index(folder.db) as index, index.reading():
         return not folder.unindexed.exists() and _has_its_files(index, folder)
@@ -86,11 +134,15 @@ def is_current(folder: DataFolder) -> bool:
 def mark_current(folder: DataFolder) -> None:
     if _last_index(folder) != _path_of_index(folder) or not (folder.state / _LAST_INDEX).exists():
         write_text(folder.state / _LAST_INDEX, _path_of_index(folder))
-    if not folder.pack.exists():
-        (folder.state / _LAST_PACK).unlink(missing_ok=True)
-    elif _last_pack(folder) != _edition_of_pack(folder):
-        write_text(folder.state / _LAST_PACK, _edition_of_pack(folder))
+    record_written(folder)
     folder.unindexed.unlink(missing_ok=True)
+
+
+def record_written(folder: DataFolder) -> None:
+    """Note how far the pack and the change log go, so that a loss from either will show."""
+    if folder.pack.exists() and _last_pack(folder)[0] != (edition := _edition_of_pack(folder)):
+        write_text(folder.state / _LAST_PACK, f"{edition}\n{[0, *_revisions(folder)][-1]}")
+    LogChecksums(folder.state).update()
 
 
 def _last_index(folder: DataFolder) -> str:
@@ -100,9 +152,16 @@ def _last_index(folder: DataFolder) -> str:
         return _path_of_index(folder)
 
 
-def _last_pack(folder: DataFolder) -> str:
-    path = folder.state / _LAST_PACK
-    return path.read_text("utf-8") if path.exists() else ""
+def _last_pack(folder: DataFolder) -> tuple[str, int]:
+    with suppress(FileNotFoundError, ValueError):
+        inode, size, mtime, *revision = map(int, (folder.state / _LAST_PACK).read_bytes().split())
+        return f"{inode} {size} {mtime}", revision[0] if revision else 0
+    return "", 0
+
+
+def _revisions(folder: DataFolder) -> list[int]:
+    with closing(Pack(folder.pack)) as pack:
+        return pack.revisions()
 
 
 def _edition_of_pack(folder: DataFolder) -> str:

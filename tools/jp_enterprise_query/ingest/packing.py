@@ -5,17 +5,15 @@ A document is safe in its new place before it leaves the old, so a second run fi
 
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-
-from pyroaring import BitMap64
+from functools import partial
 
 from jp_enterprise_query.corpus.file_names import FOLDERS, NUMBER_SLICE, is_filed
 from jp_enterprise_query.corpus.inventory import number_of
 from jp_enterprise_query.corpus.loose import LooseFiles
 from jp_enterprise_query.corpus.pack import DamagedPack, Pack
 from jp_enterprise_query.corpus.store import Problem, Store
-from jp_enterprise_query.errors import BadRequest, CompanyError, NoIndex
+from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.files import atomic
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import build, ownership
@@ -24,6 +22,7 @@ from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.writer import Restamp
+from jp_enterprise_query.ingest.recovery import salvage
 from jp_enterprise_query.portions import portions
 from jp_enterprise_query.wording import Message, counted
 
@@ -90,6 +89,7 @@ def unpack(folder: DataFolder, numbers: Sequence[str]) -> list[str]:
     """The file of each company, written unless it is there already. The pack keeps its copies."""
     build.check_has_corpus(folder)
     with sole_writer(folder):
+        ownership.check_no_loss(folder)
         store = Store(folder.companies)
         files = {number: file for number in numbers if (file := store.find(number))}
         if missing := [number for number in numbers if number not in files]:
@@ -107,16 +107,19 @@ def unpack(folder: DataFolder, numbers: Sequence[str]) -> list[str]:
 def unpack_all(folder: DataFolder, progress: Progress = silent) -> int:
     """Make the folder a loose one, and count the files written. A damaged pack is kept."""
     build.check_has_corpus(folder)
-    ownership.check_replaceable(folder)
+    ownership.check_owner(folder)
     with sole_writer(folder):
         store = Store(folder.companies)
         if not store.pack:
+            ownership.check_no_loss(folder)
             return 0
         store.loose.clear_temporary_files()
         try:
             store.pack.check()
         except DamagedPack:
-            raise CompanyError(_salvage(folder, store, store.pack)) from None
+            raise CompanyError(salvage(folder, partial(_check_room, folder))) from None
+        ownership.check_no_loss(folder)
+        ownership.log_checksums(folder).update()
         total, written = sum(1 for _ in store.packed_stamps()), 0
         _check_room(folder, total)
         folder.companies.mkdir(exist_ok=True)
@@ -128,6 +131,7 @@ def unpack_all(folder: DataFolder, progress: Progress = silent) -> int:
                 written += len(portion)
         store.loose.flush()  # before their only other copy goes
         store.pack.close()
+        ownership.forget_pack(folder)
         atomic.remove(folder.pack)
         ownership.mark_current(folder)
         return written
@@ -151,30 +155,3 @@ def _check_room(folder: DataFolder, files: int) -> None:
             folder=folder.root,
             free=free / 1000000000.0,
         )
-
-
-def _salvage(folder: DataFolder, store: Store, pack: Pack) -> str:
-    """Write out what can be read, and say what could not."""
-    numbers = BitMap64()
-    with suppress(DamagedPack):
-        for file, _ in pack.stamps():
-            numbers.add(int(file[NUMBER_SLICE]))
-    # A scan stops at the first bad page, but the index knows who lies beyond it.
-    with suppress(NoIndex), Index(folder.db) as index, index.reading():
-        numbers.update(int(number) for _, number in index.columns(index.live, "corporate_number"))
-    _check_room(folder, len(numbers))
-    saved = 0
-    for number in (f"{each:013}" for each in numbers):
-        with suppress(DamagedPack):
-            if found := store.find(number):
-                if not store.loose.exists(found):
-                    store.loose.write(found, pack.read(found))
-                saved += 1
-    return Message(
-        "{pack} is damaged, and was kept. Of {companies}, {saved:,} now have loose files. Move the "
-        "pack out of {folder}, and import your sources again to bring back the rest.",
-        pack=folder.pack,
-        companies=counted(len(numbers), "company"),
-        saved=saved,
-        folder=folder.root,
-    )

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.fields.field import union
 from jp_enterprise_query.corpus.freshness import Freshness
+from jp_enterprise_query.corpus.log_checksums import LogChecksums
+from jp_enterprise_query.errors import CompanyError
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.layout import AGREES, DISAGREES, GUESSES
 from jp_enterprise_query.index.progress import Progress, silent
@@ -130,6 +132,16 @@ def _fill_rate(held: Holdings, field: str) -> str:
     return line
 
 
+def _trouble_with_pack(folder: DataFolder) -> str | None:
+    """What shows without reading all of it."""
+    from jp_enterprise_query.index.ownership import pack_loss
+
+    try:
+        return pack_loss(folder)
+    except CompanyError as error:
+        return str(error)
+
+
 @dataclass(frozen=True)
 class Status:
     operation = "read"
@@ -141,7 +153,10 @@ class Status:
         folder, total = context.folder, len(index.live)
         notes = [*context.notes, *index.warnings, *freshness.notes()]
         notes += notes_on_waiting(folder.db)
-        if folder.unindexed.exists():
+        notes += LogChecksums(folder.state, index.log_marks).notes()
+        if on_pack := _trouble_with_pack(folder):
+            notes.append(on_pack)
+        elif folder.unindexed.exists():
             notes.append(
                 Message("An import is running, or is not indexed yet. Run `company build`.")
             )

@@ -9,7 +9,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.build import BuildSummary, build
 from jp_enterprise_query.index.progress import Progress, silent
-from jp_enterprise_query.ingest import packing
+from jp_enterprise_query.ingest import packing, recovery
 from jp_enterprise_query.ingest.importer import ImportOptions, import_files
 from jp_enterprise_query.ingest.summary import ImportSummary
 from jp_enterprise_query.service.context import RequestContext, read_numbers
@@ -116,6 +116,20 @@ class UnpackAll:
         written = packing.unpack_all(context.folder, self.progress)
         context.outcome = f"{written} files"
         return written, context.folder
+
+
+@dataclass(frozen=True)
+class AcceptLoss:
+    progress: Progress = silent
+    approved: bool = False
+
+    operation = "import"
+
+    def answer(self, context: RequestContext) -> recovery.AcceptedLoss:
+        context.limits.check_approval("batch_delete", self.approved)
+        accepted = recovery.accept_loss(context.folder, self.progress)
+        context.outcome = f"{accepted.companies} companies"
+        return accepted
 
 
 def _with_companies(folder: DataFolder, companies: Path | None) -> DataFolder:
