@@ -79,12 +79,14 @@ def test_a_stale_session_expires_into_its_owners_history(home, monkeypatch):
     record("old")
     record("recent")
     hosts = write(home / "app/workspaces/old/upload.csv", "")
+    write(working("plan.md", "old"), "- call back\n")
     os.utime(working("session.jsonl", "old"), (0, 0))
     company("session", "show", COMPANY_USER_DIR=home / "app/users/2")
     assert not working("", "old").exists()
     assert working("", "recent").exists()
     assert hosts.exists()
     assert "Session old" in read(home / "app/users/1/HISTORY.md")
+    assert read(home / "app/users/1/saved_plans/old.md") == "- call back\n"
 
 
 def test_outside_a_session_the_error_says_how_to_name_one():

@@ -170,6 +170,14 @@ def test_an_event_that_is_logged_again_is_no_news(customers, data):
     assert changes() == [("mine", "moved", number(1))]
 
 
+def test_a_loss_from_another_month_of_the_log_is_warned_of_and_hides_no_news(customers, data):
+    assert changes() == customers
+    (data / "state/changes/2026-01.jsonl").unlink()
+    publish("diff_20260202.csv", filing(1, "2026-02-02", "12", TOTTORI, name="株式会社新見本"))
+    done = company("watch", "run")
+    assert f"moved  {number(1)}" in done.stdout and "--accept-loss" in done.stderr
+
+
 def test_a_digest_has_the_owner_and_uses_up_the_news_only_when_it_is_written(customers):
     company("import", write("rank.csv", f"法人番号,ランク\n{number(1)},A\n"))
     company("watch", "run", "--out", write("news.xlsx", "mine"), code=2)

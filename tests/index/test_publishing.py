@@ -74,6 +74,13 @@ def test_an_index_that_waits_and_is_open_never_hides_a_later_one(corpus, holding
     assert (corpus.serials(), index_files(corpus)) == ([1, 2, 3], ["enterprises.db"])
 
 
+def test_a_watch_sees_an_index_that_waits(corpus, holding):
+    run("company", "watch", "add", "all", "--data", corpus.root)
+    with holding(corpus.folder.db):
+        corpus.labelled({}, {})
+        assert "1 entered" in run("company", "watch", "run").stdout
+
+
 def test_removing_the_index_starts_afresh_whatever_waits(corpus, holding):
     with holding(corpus.folder.db):
         corpus.labelled({}, {})

@@ -89,17 +89,18 @@ def find_news(watch: Watch, searcher: Searcher, stamp: str, last: Run | None) ->
 
 def _logged(log: ChangeLog, last: Run, now: Run, numbers: Collection[str]) -> Iterator[Change]:
     """What was logged of these since the last run. If that cannot be told, what was published."""
-    seen = last.log if last.log is not None and log.continues(last.log) else None
     for month, (end, _) in (now.log or {}).items():
-        start = (seen or {}).get(month, [0])[0]
-        if start == end or (seen is None and month < last.day[:7]):
+        mark = (last.log or {}).get(month)
+        is_appended = last.log is not None and (not mark or log.continues({month: mark}))
+        start = mark[0] if mark and is_appended else 0
+        if start == end or (not is_appended and month < last.day[:7]):
             continue
         known = set()  # a file that is imported again may log its events again
         for offset, change in log.read(month):
             if change.corporate_number not in numbers or change.kind == "new":
                 continue
             event = change._replace(before=None)
-            if offset < start or (seen is None and change.date < last.day):
+            if offset < start or (not is_appended and change.date < last.day):
                 known.add(event)
             elif offset < end and event not in known:
                 yield change

@@ -155,7 +155,7 @@ class Session:
         with folders.user_lock():
             return self._end(keep_folder) if self.started else 0
 
-    def _end(self, keep_folder: bool) -> int:
+    def _end(self, keep_folder: bool, save_plan: bool = False) -> int:
         import shutil
 
         self._check_own()
@@ -173,6 +173,8 @@ class Session:
             self.add_event("consolidated", calls=len(calls))
         else:
             calls.clear()
+        if save_plan and self.has_a_plan():
+            append_text(owner / "saved_plans" / f"{self.name}.md", read_utf8(self.plan))
         if not keep_folder:
             shutil.rmtree(self.folder)
             with suppress(OSError):  # the host may keep files of its own beside ours
@@ -203,7 +205,7 @@ class Session:
                 other = Session(name)
                 with suppress(OSError, CompanyError):
                     if time.time() - other._events.stat().st_mtime > _STALE_SECONDS:
-                        other._end(keep_folder=False)
+                        other._end(keep_folder=False, save_plan=True)  # nobody gave it up
 
     def _template(self, path: Path) -> str:
         return read_utf8(folders.skill_file(self.skill, f"working/{path.name}"))

@@ -21,6 +21,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import write_text
 from jp_enterprise_query.files.edited import read_utf8
 from jp_enterprise_query.files.locations import file_edition
+from jp_enterprise_query.index.publishing import newest
 from jp_enterprise_query.search.filters.declaration import Filters
 from jp_enterprise_query.search.searcher import Mode
 from jp_enterprise_query.wording import Message, without_full_stop
@@ -54,7 +55,7 @@ class Watch:
 
     def stamp(self) -> str:
         """All that the result depends on."""
-        paths = [self.db, self.synonyms, *chain(*self.lists.values())]
+        paths = [str(newest(Path(self.db))), self.synonyms, *chain(*self.lists.values())]
         paths += [str(favorites_file())] if self.lists else []
         files = [file_edition(Path(file)) for file in paths if file]
         return hashlib.sha256(repr((self, files, sorted(self.blacklist()))).encode()).hexdigest()
