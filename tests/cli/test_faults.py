@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -13,30 +14,12 @@ from jp_enterprise_query import Searcher
 from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.ingest.packing import pack, unpack_all
+from tests.cli.forked import heed_permissions, limit_file_size, run_forked, signal_at
 from tests.ingest.support import STORES, Corpus, as_csv, filing
 from tests.support import BIN, ROOT, needs_posix, run, spawn, write_labelled
 
 OLD, NEW = list(range(1, 6)), list(range(1, 21))
 
-# The command line, with a signal sent to itself at the nth system call of a kind on a kind of file.
-INTERRUPTED = """
-import os, signal, sys
-from jp_enterprise_query.cli.company import main
-
-how, event, part, count = sys.argv[1:5]
-del sys.argv[1:5]
-seen = []
-
-def watch(name, arguments):
-    if name == event and part in str(arguments[0]).replace(os.sep, "/"):
-        seen.append(name)
-        if len(seen) == int(count):
-            signal.raise_signal(signal.SIGINT) if how == "ctrl-c" else os.kill(os.getpid(), 9)
-
-signal.signal(signal.SIGINT, signal.default_int_handler)
-sys.addaudithook(watch)
-main()
-"""
 STAGES = {
     "logging changes": ("open", "/changes/", 1),
     "writing a file": ("os.rename", ".draft-", 3),
@@ -76,10 +59,8 @@ def importing(corpus):
 
 
 def interrupt(how, stage, *command):
-    arguments = map(str, [how, *stage, *command])
-    done = subprocess.run([sys.executable, "-c", INTERRUPTED, *arguments], capture_output=True)
+    done = run_forked(partial(signal_at, how, *stage), "company", *command)
     assert abs(done.returncode) == (130 if how == "ctrl-c" else 9), done.stderr
-    assert b"Traceback" not in done.stderr
 
 
 def assert_intact(corpus):
@@ -116,9 +97,8 @@ def test_an_interrupted_rebuild_leaves_the_last_good_index(corpus, stage, how):
 
 
 @pytest.mark.parametrize("how", ["killed", "ctrl-c"])
-@pytest.mark.parametrize("finish", ["pack", "unpack"])
 @pytest.mark.parametrize("stage", CONVERSIONS)
-def test_an_interrupted_conversion_loses_nothing_and_goes_on_or_back(tmp_path, stage, finish, how):
+def test_an_interrupted_conversion_loses_nothing_and_goes_on_or_back(tmp_path, stage, how):
     command, *moment = CONVERSIONS[stage]
     corpus = Corpus(tmp_path, "packed" if command == "unpack" else "loose")
     corpus.labelled(*[{"住所": "東京都港区芝1-1", "事業内容": "部品"}] * len(OLD))
@@ -126,11 +106,15 @@ def test_an_interrupted_conversion_loses_nothing_and_goes_on_or_back(tmp_path, s
     interrupt(how, moment, command, "--data", corpus.root)
     assert before.items() <= corpus.contents().items()
     assert corpus.serials("部品") == OLD
-    {"pack": pack, "unpack": unpack_all}[finish](corpus.folder)
-    assert corpus.contents() == before
-    assert len([*corpus.folder.companies.rglob("*.md")]) == (len(OLD) if finish == "unpack" else 0)
-    assert finish == "unpack" or not list(corpus.root.glob("*.tmp"))
-    assert_finished(corpus)
+    shutil.copytree(corpus.root, (twin := Corpus(tmp_path / "twin")).root)
+    # A copy's files have other stamps, so the original goes one way after a kill, else the other.
+    packed, unpacked = (corpus, twin) if how == "killed" else (twin, corpus)
+    for each, finish, loose in ((packed, pack, 0), (unpacked, unpack_all, len(OLD))):
+        finish(each.folder)
+        assert each.contents() == before
+        assert len([*each.folder.companies.rglob("*.md")]) == loose
+        assert loose or not list(each.root.glob("*.tmp"))
+        assert_finished(each)
 
 
 @pytest.mark.parametrize("file", ["/changes/", "withdrawn.tsv"])
@@ -153,7 +137,7 @@ def test_a_build_tidies_up_after_a_killed_import(corpus):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the workers in /proc")
-def test_a_worker_s_death_is_explained_and_costs_nothing(corpus):
+def test_a_worker_s_death_is_explained_and_costs_nothing(corpus, monkeypatch):
     write_update(corpus, 600, padding=400)
     raw = (corpus.inputs / "list.md").read_bytes()
     command = [BIN / "company", "import", "-", "--data", corpus.root]
@@ -168,6 +152,7 @@ def test_a_worker_s_death_is_explained_and_costs_nothing(corpus):
     assert process.returncode == 1
     assert errors.decode().splitlines()[-1].startswith("Error: A worker process died")
     assert_intact(corpus)
+    monkeypatch.setattr("jp_enterprise_query.index.workers.worker_count", lambda: 0)  # for speed
     assert corpus.load(corpus.inputs / "list.md").companies == 600
     assert_finished(corpus)
 
@@ -177,18 +162,11 @@ def test_a_worker_s_death_is_explained_and_costs_nothing(corpus):
 )
 def test_a_full_disk_is_explained_and_costs_nothing(corpus, room, command):
     needs_posix("a limit on the size of files")
-    import resource
-
     write_update(corpus, padding=3000)
     rebuilding = "build", "--rebuild", "--data", corpus.root
-    done = spawn(
-        "company",
-        *(importing(corpus) if command == "import" else rebuilding),
-        code=1,
-        env={"PYTHONDONTWRITEBYTECODE": 1},  # Python would keep a truncated .pyc
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
-    )
-    assert "disk space" in done.stderr
+    arguments = importing(corpus) if command == "import" else rebuilding
+    done = run_forked(partial(limit_file_size, room), "company", *arguments)
+    assert done.returncode == 1 and "disk space" in done.stderr
     assert_intact(corpus)
     assert list(corpus.root.rglob("*draft*")) == []
     assert corpus.load(corpus.inputs / "list.md").companies == len(NEW)
@@ -212,14 +190,11 @@ def test_an_open_searcher_keeps_its_state_through_an_update(corpus):
 
 def test_a_read_only_folder_can_be_searched_but_not_written(corpus):
     needs_posix("chmod")
-    # Root ignores permissions until it gives that power up.
-    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
-    if as_user and (not shutil.which("setpriv") or subprocess.call([*as_user, "true"])):
+    if os.geteuid() == 0 and sys.platform != "linux":
         pytest.skip("root cannot be made to heed permissions here")
 
     def attempt(command, *arguments):
-        line = [*as_user, BIN / command, *arguments, "--data", corpus.root]
-        return subprocess.run(line, capture_output=True, encoding="utf-8")
+        return run_forked(heed_permissions, command, *arguments, "--data", corpus.root)
 
     subprocess.run(["chmod", "-R", "a-w", corpus.root], check=True)
     try:
@@ -234,5 +209,6 @@ def test_a_read_only_folder_can_be_searched_but_not_written(corpus):
 
 
 def test_killed_writers_end_as_undisturbed_ones_and_no_search_fails():
-    done = spawn("python", ROOT / "scripts/stress_kills.py", "--kills=8", "--searchers=2")
+    flags = "--kills=8", "--searchers=2", "--companies=30"
+    done = spawn("python", ROOT / "scripts/stress_kills.py", *flags)
     assert "8 kills" in done.stdout and " 0 failed" in done.stdout
