@@ -44,6 +44,7 @@ PAUSE = 0.3  # seconds between a searcher's rounds, which leaves the writer some
 _PROCESSES: Any = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
 _LOADED = [
     "tests.cli.mirror",
+    "tests.cli.warmed_up",
     "jp_enterprise_query.cli.company",
     "jp_enterprise_query.service.loading",
     "jp_enterprise_query.ingest.fetching.fetch",

@@ -309,3 +309,16 @@ def test_the_places_that_a_release_misread_are_put_right_and_its_filers_can_leav
     assert (corpus.file(1).parent.name, corpus.problems()) == ("27_大阪府", [])
     corpus.edinet((8, "株式会社見本8", "港区芝1-1", "5", ""), date="2026年11月05日")
     assert corpus[7]["edinet_code"] is None and corpus[8]["edinet_code"]
+
+
+def test_an_import_that_is_repeated_after_a_loss_lets_its_leavers_go_again(tmp_path):
+    corpus = Corpus(tmp_path, "packed")
+    corpus.labelled({}, {})
+    corpus.table(table("Hojokinjoho", (1, {}), (2, {})), "Hojokinjoho_20260105.csv")
+    older = corpus.folder.pack.read_bytes()
+    corpus.table(table("Hojokinjoho", (1, {})), "Hojokinjoho_20260205.csv")
+    corpus.folder.pack.write_bytes(older)
+    run("company", "verify", "--accept-loss", "--data", corpus.root, code=None)
+    assert corpus.serials(where="subsidies=*") == [1, 2]
+    corpus.load(corpus.inputs / "Hojokinjoho_20260205.csv")
+    assert corpus.serials(where="subsidies=*") == [1]

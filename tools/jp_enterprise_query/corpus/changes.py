@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from jp_enterprise_query.corpus.freshness import FORMAT_1_REGISTER
+from jp_enterprise_query.corpus.log_checksums import LogChecksums
 from jp_enterprise_query.files.atomic import append_text, replacing
 from jp_enterprise_query.wording import labels
 
@@ -54,6 +55,7 @@ class ChangeLog:
                 lines = file.readlines()
             kept = [line for line in lines if not _is_by(line, source, numbers)]
             if len(kept) < len(lines):
+                LogChecksums(self._folder.parent).release(month)
                 with replacing(self._folder / f"{month}.jsonl") as temporary:
                     temporary.write_bytes(b"".join(kept))
 

@@ -100,6 +100,10 @@ class Store:
             raise BrokenFile(2, Message("corporate_number differs from the file's name"))
         return document
 
+    def read_bytes(self, file: str) -> bytes:
+        """Raises BrokenFile."""
+        return self._holder(file).read(file)
+
     def examine(self, file: str) -> tuple[Document | None, list[Problem]]:
         """A file's document, unless it is broken, and all that is wrong with it."""
         try:
@@ -143,4 +147,4 @@ class Store:
             serial += 1
             copy = into / f"{first.stem}-{serial}.md"
         with replacing(copy) as temporary:
-            temporary.write_bytes(self._holder(file).read(file))
+            temporary.write_bytes(self.read_bytes(file))

@@ -126,6 +126,7 @@ class _Import:
                 ownership.mark_current(folder)
             else:
                 self._convert(None)
+                ownership.record_written(folder)
                 if self._options.index:
                     built = build.synchronise(folder, self._progress)
                     summary.companies = built.companies

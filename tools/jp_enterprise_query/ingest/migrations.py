@@ -1,9 +1,8 @@
 """Bringing a folder that an earlier release wrote up to date, in steps that a kill cannot spoil."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
-
-from pyroaring import BitMap64
 
 from jp_enterprise_query.corpus.document import Document, parse, sole_source
 from jp_enterprise_query.corpus.file_names import is_filed, usual_file
@@ -12,56 +11,74 @@ from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.files.atomic import write_text
 from jp_enterprise_query.files.edited import read_utf8
 from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.index import build, ownership
+from jp_enterprise_query.index.build import BuildSummary
+from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress
 from jp_enterprise_query.ingest.listings import Listing, Listings, decoded
 from jp_enterprise_query.ingest.records import Edition
-from jp_enterprise_query.ingest.sources.edinet import Edinet
+from jp_enterprise_query.ingest.sources import source_named
+from jp_enterprise_query.ingest.sources.providers import Providers
 from jp_enterprise_query.ingest.sources.register import Register
 from jp_enterprise_query.japanese.addresses import parse_address
 from jp_enterprise_query.wording import Message
 
+MARKER = "migrated"  # in state/
 _FILES_PER_REPORT = 2000
 
 
 def migrate(folder: DataFolder, progress: Progress) -> None:
-    """For the folder's one writer. state/migrated counts the steps that are done."""
-    marker, steps = folder.state / "migrated", (_convert_rosters, _reread_companies)
+    """For the folder's one writer. The marker counts the steps that are done."""
+    marker, steps = folder.state / MARKER, (_convert_rosters, _reread_companies)
     done = int(text) if (text := read_utf8(marker).strip()).isdecimal() else 0
     for number, step in enumerate(steps[done:], done + 1):
+        build.tidy_up(folder)
         step(folder, progress)
         write_text(marker, f"{number}\n")
 
 
-def _convert_rosters(folder: DataFolder, _: Progress) -> None:
+def migrate_and_build(folder: DataFolder, progress: Progress, *, rebuild: bool) -> BuildSummary:
+    build.check_has_corpus(folder)
+    ownership.check_replaceable(folder)
+    with sole_writer(folder):
+        migrate(folder, progress)
+    return build.build(folder, rebuild=rebuild, progress=progress)
+
+
+def _convert_rosters(folder: DataFolder, progress: Progress) -> None:
     """A source had one roster for each scope, whatever the files."""
     listings = Listings(folder.state)
     for path in listings.folder.glob("*.json"):
         source, files = path.stem, []
         with suppress(ValueError, TypeError, AttributeError):  # it is converted already
-            for scope, date, parts, listed, earlier in json.loads(path.read_bytes()):
+            for scope, date, parts, listed, _ in json.loads(path.read_bytes()):
                 for file, is_numbered in parts.items():
                     edition = Edition(source, file, date, part=int(file) if file.isdecimal() else 0)
                     numbers = {scope: decoded(listed)}
                     files.append(Listing(edition, numbers, not is_numbered, is_settled=True))
-                files.append(_former(source, scope, decoded(earlier)))
             listings[source] = files
             listings.save(source)
 
 
 def _reread_companies(folder: DataFolder, progress: Progress) -> None:
-    """Put misread places right, and note EDINET's filers, so that its next list can lack some."""
-    store, filers = Store(folder.companies), BitMap64()
+    """Put misread places right, and note who may leave with each source's next edition."""
+    store, listings = Store(folder.companies), Listings(folder.state)
+    former: dict[str, Listing] = {}
     misplaced: list[str] = []
     for done, file in enumerate(store.files()):
         if done % _FILES_PER_REPORT == 0:
             progress(Message("Upgrading the files"), done, None)
         with suppress(BrokenFile):
-            data = store._holder(file).read(file)
+            data = store.read_bytes(file)
             if (sole_source(data) or [""])[0] != Register.name:  # which states its places
                 document = parse(data)
                 misplaced += [file] if _put_in_its_place(document) else ()
-                if Edinet.name in document.provenance.sources:
-                    filers.add(int(str(document.values["corporate_number"])))
+                for source, scope in _scopes_of(document):
+                    if source not in former:
+                        former[source] = Listing(
+                            Edition(source, ""), is_replaced=True, is_settled=True
+                        )
+                    former[source].numbers[scope].add(int(str(document.values["corporate_number"])))
     for file in misplaced:
         folder.unindexed.touch()
         _put_in_its_place(document := store.read(file))
@@ -70,14 +87,18 @@ def _reread_companies(folder: DataFolder, progress: Progress) -> None:
             if is_filed(file) and not store.exists(usual):  # first, so that a kill loses no step
                 store.move(file, file := usual)
             store.write(file, document)
-    if filers:
-        listings = Listings(folder.state)
-        listings[Edinet.name].append(_former(Edinet.name, "", filers))
-        listings.save(Edinet.name)
+    for source, listing in former.items():
+        listings[source].append(listing)
+        listings.save(source)
 
 
-def _former(source: str, scope: str, numbers: BitMap64) -> Listing:
-    return Listing(Edition(source, ""), {scope: numbers}, is_replaced=True, is_settled=True)
+def _scopes_of(document: Document) -> Iterator[tuple[str, str]]:
+    for source in map(source_named, document.provenance.sources):
+        if isinstance(source, Providers):
+            tags = document.values.get("services")
+            yield from ((source.name, tag) for tag in (tags if isinstance(tags, tuple) else ()))
+        elif source.replaces and not source.has_history:
+            yield source.name, ""
 
 
 def _put_in_its_place(document: Document) -> bool:

@@ -23,6 +23,7 @@ from jp_enterprise_query.index import build, ownership
 from jp_enterprise_query.index.lock import sole_writer
 from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.ingest import migrations
 from jp_enterprise_query.ingest.ledger import Ledger
 from jp_enterprise_query.wording import Message, counted, joined
 
@@ -110,4 +111,6 @@ def _disown(folder: DataFolder, since: float | None) -> None:
         write_text(folder.state / "editions.jsonl", "".join(lines))
         Ledger(folder.state).save_freshness()
         (folder.state / "fetched.json").unlink(missing_ok=True)
+        # The companies are as they were earlier, so who may leave a source is looked up again.
+        (folder.state / migrations.MARKER).unlink(missing_ok=True)
     ownership.forget_pack(folder)

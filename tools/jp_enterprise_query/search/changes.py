@@ -9,6 +9,7 @@ from jp_enterprise_query.corpus.changes import KIND_LABELS, KINDS, Change, Chang
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields import dates as days
 from jp_enterprise_query.corpus.freshness import Freshness
+from jp_enterprise_query.corpus.log_checksums import LogChecksums
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search import advice
@@ -67,6 +68,7 @@ def changes(
                 notes += advice.on_nothing(index, filters, tests)
         named = named_prefectures(index, filters)
     dates = {source: its.narrowed(named) for source, its in freshness.sources.items()}
+    notes[:0] = LogChecksums(state, index.log_marks).notes(first_day, last_day)
     notes += on_estimates
     if kinds:
         applied["kind"] = list(kinds)

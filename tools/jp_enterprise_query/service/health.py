@@ -93,7 +93,9 @@ def _facts(held: Holdings) -> Iterator[tuple[str, str]]:
     yield (
         Label("Companies:"),
         Message(
-            "{count:,} ({closed:,} of them closed or hidden)", count=total, closed=total - held.open
+            "{count:,} ({closed:,} of them closed, hidden or dropped)",
+            count=total,
+            closed=total - held.open,
         ),
     )
     yield Label("Data date:"), freshness.data_date or Label("unknown")

@@ -10,6 +10,7 @@ from jp_enterprise_query.agent.governance import Limits
 from jp_enterprise_query.agent.news import News, Run, find_news
 from jp_enterprise_query.agent.watches import Watch, read_cells, read_watch, watch_file
 from jp_enterprise_query.corpus.changes import KIND_LABELS, Change
+from jp_enterprise_query.corpus.log_checksums import LogChecksums
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.files.atomic import write_text
 from jp_enterprise_query.service.caller import Caller, Data
@@ -73,6 +74,8 @@ class _RunWatch:
                 )
             )
         warnings = [*on_lists, *_on_age(watch, news.run), *searcher.freshness.notes()]
+        log = LogChecksums(searcher.folder.state)
+        warnings += [log.describe(months)] if (months := log.damaged()) else []
         if news.unjudged:
             warnings.append(
                 Message(
