@@ -12,7 +12,7 @@ def corpus(tmp_path, monkeypatch):
     corpus = Corpus(tmp_path)
     corpus.register(*(filing(serial, "2025-12-01") for serial in range(1, 5)))
     closing = filing(2, "2026-01-06", "21", closed="2026-01-02", cause="01")
-    corpus.register(filing(1, "2026-01-05", "12", OSAKA), closing)
+    corpus.difference("2026-01-06", filing(1, "2026-01-05", "12", OSAKA), closing)
     monkeypatch.setenv("COMPANY_DATA", str(corpus.root))
     return corpus
 

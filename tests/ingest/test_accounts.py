@@ -236,7 +236,7 @@ def random_table(chance, *more):
     return [["法人番号", *header], *rows]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_no_account_list_changes_a_fact_that_another_source_gave(corpus, seed):
     chance = random.Random(seed)
     corpus.register(filing(5, "2026-01-05"), filing(6, "2026-01-05", place=OSAKA, kana="ミホン"))

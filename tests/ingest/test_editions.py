@@ -302,7 +302,7 @@ def test_the_places_that_a_release_misread_are_put_right_and_its_filers_can_leav
         "大阪府大阪市北区",
         "東京都品川区",
         "兵庫県丹波篠山市",
-        "福岡県福岡市中央区",
+        "",
         "東京都北区",
         "東京都北区",
     ]

@@ -111,7 +111,8 @@ def _put_in_its_place(document: Document) -> bool:
     place = parse_address(written, known)
     # A prefecture that is written out was never misread, so another came from a column.
     is_stated = known not in (None, place.prefecture) and str(place.prefecture) in written
-    if not place.city or is_stated or (known, values.get("city")) == place[:2]:
+    is_unread = place.prefecture and not place.city  # unlike a name that several cities have
+    if is_unread or is_stated or (known, values.get("city")) == place[:2]:
         return False
     document.set("prefecture", place.prefecture, origin)
     document.set("city", place.city, origin)
