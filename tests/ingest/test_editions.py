@@ -322,3 +322,16 @@ def test_an_import_that_is_repeated_after_a_loss_lets_its_leavers_go_again(tmp_p
     assert corpus.serials(where="subsidies=*") == [1, 2]
     corpus.load(corpus.inputs / "Hojokinjoho_20260205.csv")
     assert corpus.serials(where="subsidies=*") == [1]
+
+
+def test_a_file_that_is_imported_again_takes_nothing_back_from_another_source(corpus):
+    def load():
+        corpus.edinet((9, "株式会社見本9", "港区芝1-1", "5", ""))
+        corpus.labelled({"corporate_number": number(9), "従業員数": 5}, name="first.md")
+
+    load()
+    corpus.labelled({"corporate_number": number(9), "従業員数": 7, "資本金": "900万円"})
+    before = corpus.contents(), corpus.logged()
+    load()
+    assert (corpus.contents(), corpus.logged()) == before
+    assert (corpus[9]["employees"], corpus[9]["capital_yen"]) == (7, 9_000_000)

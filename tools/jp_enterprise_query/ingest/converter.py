@@ -316,7 +316,7 @@ class Converter:
 def _place_in_edition(record: Record, job: Job) -> None:
     """Raises Skipped if a newer edition has left it nothing to say."""
     source = source_named(record.source)
-    record.has_siblings = job.has_siblings
+    record.has_siblings, record.is_repeated = job.has_siblings, job.is_repeated
     if source.creates_companies or source.dates_records:
         record.edition = job.edition
     if scopes := {scope for scope, its in job.superseded.items() if int(record.number) in its}:

@@ -2,6 +2,7 @@
 
 import json
 import time
+import zlib
 from collections import deque
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
@@ -266,7 +267,9 @@ class _Import:
         listing = Listing(first.edition, has_all_parts=self._has_all_parts)
         listing.edition.imported = self._today
         listing.edition.limited_to = self._ledger.limit_for(listing.edition)
-        if not source_named(first.edition.source).is_a_list:
+        if source_named(first.edition.source).is_a_list:  # with other flags, it says other things
+            listing.edition.checksum = zlib.crc32(ascii(self._headers).encode())
+        else:
             listing.edition.downloaded = _day_of(self._paths[files_done], self._today)
 
         def report(stage: str, rows: int, share: float) -> None:
@@ -276,9 +279,10 @@ class _Import:
         jobs = jobs_of(chain([first], tables), listing, lanes, report, self._editions)
         for count, (lane, job) in enumerate(jobs):
             if not count:
+                is_repeated = self._ledger.has_applied(listing.edition)
                 self._ledger.enter(listing.edition)
             self._pending.append((listing, job.is_last))
-            yield lane, job
+            yield lane, job._replace(is_repeated=is_repeated)
         self._summary.read += listing.edition.rows
 
     def _update_ledger(self, outcome: Outcome) -> None:

@@ -36,6 +36,7 @@ class Job(NamedTuple):
     edition: str = ""
     superseded: Mapping[str, BitMap64] = {}  # see `Editions.superseded`
     has_siblings: bool = False  # other files make up its edition too
+    is_repeated: bool = False  # this very file was applied before
     is_last: bool = False  # of its edition
     absent: Absent | None = None
     numbers: Sequence[int] = ()  # of its companies
@@ -133,7 +134,8 @@ def _marshalled_rows(
     report: Callable[[int, float], None],
 ) -> Iterator[tuple[int, bytes]]:
     source = source_named(listing.edition.source)
-    previous = 0
+    # Filings are ordered by their dates, and a source that adds up rows has summed them uncut.
+    previous, is_summed = 0, not (source.has_history or source.adds_rows)
     for table, _, rows in tables:
         last = None
         for reader, row in rows:
@@ -153,5 +155,7 @@ def _marshalled_rows(
             if listing.edition.rows % _COMPANIES_PER_JOB == 0:
                 report(listing.edition.rows, table.progress())
             listing.edition.rows += 1
+            if is_summed:
+                listing.edition.add_to_checksum(row)
             problem = row.problem and pickle.dumps(row.problem)  # a Message does not marshal
             yield number, marshal.dumps((position, row[:-1], problem))

@@ -39,6 +39,11 @@ class Ledger:
         self.editions.append(replace(edition))
         self.save_freshness()
 
+    def has_applied(self, edition: Edition) -> bool:
+        ours = edition.source, edition.date, edition.version, edition.checksum
+        finished = (each for each in self.editions if each.is_finished and each.checksum)
+        return any((e.source, e.date, e.version, e.checksum) == ours for e in finished)
+
     def save_freshness(self) -> None:
         self.freshness().save(self._state)
 

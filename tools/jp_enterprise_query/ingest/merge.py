@@ -278,6 +278,8 @@ class _Merge:
     def _recency(self, key: str, origin: Origin) -> int:
         """Negative if the record is older than a value, and 0 if that cannot be told."""
         record, date = self._record, self._record.date_of(key)
+        if record.is_repeated and origin.source != record.source:
+            return 1 if is_older(origin.date, date) else -1
         is_comparable = origin.source == record.source and not record.filing
         order = is_comparable and compare_editions(record.edition, origin.edition or origin.date)
         return order or (-1 if is_older(date, origin.date) else date > origin.date)

@@ -1,5 +1,6 @@
 """What every source makes of its files: editions, rows, and a record of each row."""
 
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
@@ -41,6 +42,7 @@ class Record:
     edition: str = ""  # which orders it among its source's records; see `compare_editions`
     is_superseded: bool = False  # a newer edition decides the fields that its source replaces
     has_siblings: bool = False  # other files make up its edition too
+    is_repeated: bool = False  # its very file was applied before, so it is not the later import
 
     def date_of(self, key: str) -> str:
         return self.earlier.get(key, self.date) if self.earlier else self.date
@@ -105,7 +107,7 @@ class Edition:
     limited_to: list[str] = field(default_factory=list)  # the prefectures of its new companies
     version: str = ""  # that a list's name gives: 10 for crm_v10.csv
     downloaded: str = ""  # the day, which dates an official file that has no date
-    checksum: int = 0  # of its rows, if its source adds up those of several files
+    checksum: int = 0  # of its rows, by which it is known under any name
 
     @property
     def as_of(self) -> str:
@@ -115,6 +117,9 @@ class Edition:
     def name(self) -> str:
         """The same for all the files of one edition."""
         return (self.date or self.downloaded) + (f"v{self.version}" if self.version else "")
+
+    def add_to_checksum(self, row: Row) -> None:
+        self.checksum = zlib.crc32("\t".join(row.cells).encode(errors="replace"), self.checksum)
 
     def add_coverage(self, days: Iterable[str], prefectures: Iterable[str]) -> None:
         """Add the dates and prefectures of more of its rows."""

@@ -1,6 +1,5 @@
 """A source that adds to the companies that are here, from a table with a row or many for each."""
 
-import zlib
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -92,11 +91,8 @@ class _Reader:
 
 
 def _with_checksum(rows: Iterable[Row], edition: Edition) -> Iterator[Row]:
-    """By which a file is known under another name, so that its rows do not count twice."""
     for row in rows:
-        edition.checksum = zlib.crc32(
-            "\t".join(row.cells).encode(errors="replace"), edition.checksum
-        )
+        edition.add_to_checksum(row)
         yield row
 
 
