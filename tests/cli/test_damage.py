@@ -269,7 +269,7 @@ def test_the_index_shows_a_loss_from_a_log_that_has_no_checksums(corpus):
 def test_a_retraction_is_no_loss_though_nothing_follows_it_and_it_hides_none(corpus, was_cut):
     if was_cut:
         LOG_DAMAGE["cut"](log_of(corpus))
-    ChangeLog(corpus.folder.state).retract("register", [number(1)])
+    ChangeLog(corpus.folder.state).retract(lambda its: its.corporate_number == number(1))
     assert named_by_status(corpus) == [ACCEPT] * was_cut
     corpus.build()
     assert len(corpus.problems()) == was_cut

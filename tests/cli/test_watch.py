@@ -250,14 +250,16 @@ def test_a_watch_follows_its_files_from_anywhere_and_outlives_them():
     Path("others.txt").write_text(number(3))
     company("watch", "add", "mine", "--ids", "mine.csv")
     company("watch", "add", "rest", "--exclude", "others.txt")
-    Path("mine.csv").write_text(f"法人番号,担当\n{number(1)},一課\n{number(2)},二課\n", "utf-8")
+    Path("mine.csv").write_text(
+        f"法人番号,担当\n{number(1)},一課\n{number(2)},二課\n{number(2)},三課\n", "utf-8"
+    )
     Path("others.txt").write_text(f"{number(2)}\n{number(3)}\n")
     rename(2)
     company("watch", "run", "--out", Path("news.csv").absolute(), cwd="/")
     rows = list(csv.DictReader(Path("news.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["watch"], row["change"], row["担当"]) for row in rows] == [
-        ("mine", "entered", "二課"),
-        ("mine", "renamed", "二課"),
+        ("mine", "entered", "二課; 三課"),
+        ("mine", "renamed", "二課; 三課"),
         ("rest", "left", ""),
     ]
     Path("mine.csv").unlink()

@@ -268,3 +268,89 @@ def test_importing_the_lists_again_puts_right_what_a_release_merged_wrongly(home
         assert corpus[n].values == fresh[n].values
     assert (corpus[1].name, corpus[3].extra) == ("青山商事株式会社", {})
     assert (corpus.changes(), corpus.problems()) == ([], [])
+
+
+@pytest.mark.parametrize("person", ["決裁者", "面談者", "取引先責任者", "参加者名", "名前"])
+def test_other_words_for_a_contact_make_an_account_list_too(corpus, person):
+    own = {person: "田中", "フリガナ": "タナカ", "TEL": "090-3312-4455", "概要": "値引き交渉中"}
+    before = facts(corpus[1])
+    corpus.table([["法人番号", "会社名", *own], [number(1), "青山商事", *own.values()]])
+    assert (facts(corpus[1]), corpus[1].extra) == (before, own)
+
+
+@pytest.mark.parametrize("name", ["青山商事株式会社_重複", "ｱｵﾔﾏｼｮｳｼﾞ(ｶ", "ｶ)ｱｵﾔﾏｼｮｳｼﾞ"])
+def test_a_crms_suffix_and_a_banks_spelling_are_no_rename(corpus, name):
+    corpus.text(f"法人番号,会社名\n{number(1)},{name}\n")
+    assert (corpus[1].name, corpus.changes()) == ("青山商事株式会社", [])
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("令和8年9月", "令和8年10月"),
+        ("第9版", "第10版"),
+        ("ver9", "ver10"),
+        ("2025年度", "2026年度"),
+        ("2025Q4", "2026Q1"),
+        ("20260401_01", "20260501"),
+    ],
+)
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_newer_edition_counts_however_its_name_says_so(corpus, names, step):
+    for name, cells in [*zip(names, ["田中,A", ",B"], strict=True)][::step]:
+        corpus.text(f"法人番号,担当者名,ランク\n{number(1)},{cells}\n", f"顧客_{name}.csv")
+    assert corpus[1].extra == {"ランク": "B"}
+
+
+@pytest.mark.parametrize("order", [(1, 2), (2, 1), (1, 2, 1), (2, 1, 2)])
+def test_the_parts_of_a_list_add_up(corpus, order):
+    for part in order:
+        cells = {1: "田中,A", 2: ",B"}[part]
+        corpus.text(f"法人番号,担当者名,ランク\n{number(1)},{cells}\n", f"k_20260401_0{part}.csv")
+    assert (corpus[1].extra, corpus.problems()) == ({"担当者名": "田中", "ランク": ("A", "B")}, [])
+
+
+def test_pruning_takes_a_customers_values_from_a_namesake_that_was_matched_by_mistake(corpus):
+    text = "会社名,住所,ランク,資本金\n株式会社青葉,港区芝1-1,A,1億円\n株式会社まぼろし,,B,\n"
+    before, file = corpus[3].values, matched(text, out="matched.csv")
+    corpus.load(file)
+    file.write_text(file.read_text("utf-8").replace(number(3), number(4)), "utf-8")
+    run("company", "import", file, "--prune", "--yes")
+    assert (corpus[3].values, corpus[4].extra) == (before, {"ランク": "A"})
+
+
+@pytest.mark.parametrize("is_merged", [True, False])
+def test_a_ledger_with_two_header_rows_merged_cells_and_dittos_is_matched(corpus, is_merged):
+    book = openpyxl.Workbook()
+    for row in (
+        ["会社名", "所在地", None, "ランク"],
+        [None, "都道府県", "住所"],
+        ["株式会社青葉", "東京都", "港区芝1-1", "B"],
+        ["〃", "同上", "〃", "A"],
+    ):
+        book.active.append(row)
+    for area in ("A1:A2", "B1:C1", "D1:D2", "A3:A4") if is_merged else ():
+        book.active.merge_cells(area)
+    book.save("ledger.xlsx")
+    out = Path("out.xlsx" if is_merged else "out.csv")
+    for file in ("ledger.xlsx", out):
+        done = run("company", "match", file, "--out", out, "--force")
+        assert "matched=2, ambiguous=0, none=0" in done.stdout + done.stderr
+    corpus.load(out)
+    assert corpus[3].extra == {"ランク": ("B", "A")}
+
+
+@pytest.mark.parametrize("command", ["match", "import"])
+def test_the_error_for_a_list_with_no_header_shows_no_private_cell(corpus, command):
+    Path("bare.csv").write_text("株式会社青葉,港区芝1-1,田中太郎\n株式会社久原,,鈴木\n", "utf-8")
+    error = run("company", command, "bare.csv", code=2).stderr
+    assert "株式会社青葉, …, …" in error
+
+
+def test_a_file_of_facts_takes_back_a_rename_that_was_a_spelling(home, monkeypatch):
+    shutil.copytree(ROOT / "tests/release/merged_as_facts", home / "old")
+    corpus = Corpus(home / "old")
+    corpus.build()
+    assert (1, "renamed") in corpus.changes()
+    corpus.text(f"法人番号,会社名\n{number(1)},【解約】青山商事株式会社\n", "matched.csv")
+    assert corpus[1].name == "青山商事株式会社" and (1, "renamed") not in corpus.changes()

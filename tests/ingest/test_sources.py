@@ -8,9 +8,9 @@ import pytest
 from jp_enterprise_query import Searcher
 from jp_enterprise_query.corpus.document import parse, render
 from jp_enterprise_query.ingest import sources
+from jp_enterprise_query.ingest.list_names import read_file_name
 from jp_enterprise_query.ingest.merge import create, merge
 from jp_enterprise_query.ingest.records import Edition, Input, Record
-from jp_enterprise_query.ingest.sources.own_list import read_file_name
 from jp_enterprise_query.ingest.sources.source import AUTHORITY, Source, trusted
 from tests.ingest.support import TOKYO, Corpus, filing
 from tests.support import ROOT, number, run, run_json
@@ -142,6 +142,9 @@ def test_a_real_rename_to_a_name_with_a_placeholder_is_one(corpus):
         ("20260105_leads_v2 (1).xlsx", "file:leads", "2026-01-05"),
         ("leads_13101_20260105.csv", "file:leads_13101", "2026-01-05"),
         ("顧客2026年1月5日.csv", "file:顧客", "2026-01-05"),
+        ("顧客_令和８年１月.csv", "file:顧客", "2026-01"),
+        ("R080105顧客.csv", "file:顧客", "2026-01-05"),
+        ("leads_r2.csv", "file:leads_r2", ""),
         ("データ.csv", "file:データ", ""),
         ("テ\u3099ータ.csv", "file:データ", ""),  # decomposed, as macOS gives it
     ],

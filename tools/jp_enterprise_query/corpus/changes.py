@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from json.encoder import encode_basestring
 from pathlib import Path
@@ -48,12 +48,11 @@ class ChangeLog:
         for month, lines in months.items():
             append_text(self._folder / f"{month}.jsonl", "\n".join(lines) + "\n")
 
-    def retract(self, source: str, numbers: Collection[str]) -> None:
-        """Take out what a source logged of these companies."""
+    def retract(self, is_false: Callable[[Change], bool]) -> None:
         for month in self._sizes():
             with self._open(month) as file:
                 lines = file.readlines()
-            kept = [line for line in lines if not _is_by(line, source, numbers)]
+            kept = [line for line in lines if not ((its := _parsed(line)) and is_false(its))]
             if len(kept) < len(lines):
                 LogChecksums(self._folder.parent).release(month)
                 with replacing(self._folder / f"{month}.jsonl") as temporary:
@@ -107,11 +106,6 @@ class ChangeLog:
         with self._open(month) as file:
             start = file.seek(max(0, size - _MARKED_BYTES))
             return [size, zlib.crc32(file.read(size - start))]
-
-
-def _is_by(line: bytes, source: str, numbers: Collection[str]) -> bool:
-    change = _parsed(line) if source.encode() in line else None
-    return bool(change and change.source == source and change.corporate_number in numbers)
 
 
 def _parsed(line: bytes) -> Change | None:

@@ -1,12 +1,16 @@
 """How well a written name agrees with a company's, for matching and for merging alike."""
 
+import re
 from enum import IntEnum
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.japanese.addressees import addressee, other_names
+from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.names import Name, legal_form_of, name_key, parse_name
 from jp_enterprise_query.wording import Message
+
+_BANKS_FORM = re.compile(r"^[ァ-ヺ]{1,3}\)|\([ァ-ヺ]{1,3}$")  # ｶ)ｱｵﾊﾞ and ｱｵﾊﾞ(ｶ
 
 
 class NameLevel(IntEnum):
@@ -32,6 +36,8 @@ def is_spelling(written: str, company: Company | str) -> bool:
 
 def is_mere_spelling(name: str, company: Company, *, by_its_source: bool) -> bool:
     """Whether a list's name is one that the company has or had, and no better spelling of it."""
+    if _BANKS_FORM.search(fold_text(name)) and not _BANKS_FORM.search(fold_text(company.name)):
+        return True  # a reading, whether or not the company's is known
     if _is_in_full(name) and is_spelling(company.name, name):
         is_no_better = _is_in_full(company.name) and is_spelling(name, company.name)
         return is_no_better and not by_its_source

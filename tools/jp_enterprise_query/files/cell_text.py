@@ -1,9 +1,12 @@
-"""What programs leave in a cell that nobody wrote there: errors and escapes."""
+"""What stands in a cell in place of its text: errors, escapes and ditto marks."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
+from itertools import chain, repeat
 
 NOT_AVAILABLE = "#N/A"
+DITTO_MARKS = frozenset(["同上", "〃", "″", "々", "仝", "上に同じ", "上記に同じ"])
 
 # Of Excel, Google Sheets, LibreOffice and Access. A column that is too narrow shows ####.
 _ERROR = re.compile(
@@ -35,3 +38,8 @@ def _character(escape: re.Match[str]) -> str:
     if name[0] == "#":
         return unescape(f"&{name};").replace("\r", "")
     return entities.html5.get(f"{name};", escape[0])
+
+
+def without_dittos(above: Sequence[str], cells: Sequence[str]) -> Sequence[str]:
+    pairs = zip(cells, chain(above, repeat("")), strict=False)
+    return [old if new.strip() in DITTO_MARKS else new for new, old in pairs]

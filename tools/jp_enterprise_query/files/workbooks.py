@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -43,6 +44,7 @@ def read_sheets(workbook: Workbook) -> Iterator[Table]:
         nonlocal done
         height, skipped_columns = sheet.total_height + 1, (sheet.start or (0, 0))[1]
         with _parsing(workbook.name):
+            merged = _MergedDown(sheet)
             for number, values in enumerate(sheet.iter_rows(), 1):
                 if values.count("") == len(values):  # a stray cell may lie a million rows down
                     continue
@@ -54,6 +56,7 @@ def read_sheets(workbook: Workbook) -> Iterator[Table]:
                         cells[n] = cells[n] or NOT_AVAILABLE  # a blank would clear an own column
                     elif 0 <= n < len(values) and type(values[n]) in (int, float):
                         cells[n] = _with_unit(Decimal(cells[n]), number_format)
+                merged.fill(number, cells)
                 text = "\t".join(cells)
                 if text.strip():
                     yield within_limit(Row(number, cells, text, None))
@@ -66,6 +69,24 @@ def read_sheets(workbook: Workbook) -> Iterator[Table]:
             its_rows = rows(sheet, position, formats_by_sheet.get(name, {}))
             place = "" if workbook.progress else name, sheet.start[1] + 1
             yield Table(f"{workbook.name}:{name}", "cells", its_rows, progress, *place)
+
+
+class _MergedDown:
+    """A cell that is merged over several rows is in each of them."""
+
+    def __init__(self, sheet: "CalamineSheet") -> None:
+        left = (sheet.start or (0, 0))[1]
+        self._starting: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+            self._starting[top + 1].append((column - left, bottom + 1))
+        self._open: dict[int, tuple[str, int]] = {}  # by column: the text, and its last row
+
+    def fill(self, row: int, cells: list[str]) -> None:
+        self._open = {n: its for n, its in self._open.items() if its[1] >= row}
+        for n, (text, _) in self._open.items():
+            cells[n] = text
+        starting = self._starting.get(row, ())
+        self._open |= {n: (cells[n], last) for n, last in starting if 0 <= n < len(cells)}
 
 
 def _text(value: object) -> str:

@@ -3,11 +3,12 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice, repeat, takewhile, zip_longest
+from itertools import chain, islice, takewhile, zip_longest
 
+from jp_enterprise_query.corpus.header_rows import joined_header
 from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.files.cell_text import DITTO_MARKS, without_dittos
 from jp_enterprise_query.files.rows import Row
-from jp_enterprise_query.ingest.cells import DITTO_MARKS
 from jp_enterprise_query.ingest.columns import NUMBER, Columns, is_header
 from jp_enterprise_query.ingest.records import Candidate, RowReader
 from jp_enterprise_query.japanese.folding import fold_text
@@ -55,7 +56,8 @@ def read_blocks(
     rows = chain(candidate.sample[first_header:], candidate.table.rows)
     ahead: deque[Row] = deque()
     between: deque[Row] = deque(maxlen=_TITLES_BETWEEN)
-    reader, above, header = None, None, candidate.sample[first_header].cells
+    above: list[str] = []
+    reader, header = None, candidate.sample[first_header].cells
     while row := ahead.popleft() if ahead else next(rows, None):
         if reader and reader.number_text(row)[-5:].isdecimal():
             between.clear()
@@ -66,17 +68,19 @@ def read_blocks(
             else:  # the same columns go on in another unit
                 titles = [*titles[-_TITLES_BETWEEN:], row]
             if ahead and _is_second_header(header, ahead[0].cells, headers):
-                header = _joined(header, ahead.popleft().cells, headers)
+                header = joined_header(header, ahead.popleft().cells, headers)
             below = list(takewhile(lambda row: not is_header(row, headers), ahead))
             is_first, reader = not reader, reader_for(header, [*titles, *between], below)
             yield from ((reader, stray) for stray in above_header(titles) if is_first)
-            above = None
+            above = []
             between.clear()
             continue
         else:
             between.append(row)
         assert reader
-        above = row = _without_dittos(row, above) if _DITTO.search(row.text) else row
+        if _DITTO.search(row.text):
+            row = row._replace(cells=[*without_dittos(above, row.cells)])
+        above = row.cells
         yield reader, row
 
 
@@ -94,28 +98,3 @@ def _is_second_header(header: list[str], cells: list[str], headers: Headers) -> 
 
 def _is_unit(cell: str) -> bool:
     return bool(_ONLY_A_UNIT.fullmatch(fold_text(cell[:100])))
-
-
-def _joined(header: list[str], second: list[str], headers: Headers) -> list[str]:
-    """従業員数 over 男性 and 女性 is 従業員数(男性) and 従業員数(女性)."""
-    joined, span = [], ""
-    for top, cell in zip_longest(header, second, fillvalue=""):
-        span, cell = top.strip() or span, cell.strip()
-        if cell in ("", span):
-            joined.append(cell or top)
-        elif not span or (headers.is_label(cell) and not _is_about_another(span, headers)):
-            joined.append(cell)
-        else:
-            joined.append(f"{span}({cell.strip('()（）')})")
-    return joined
-
-
-def _is_about_another(span: str, headers: Headers) -> bool:
-    """規模 only groups its columns, while 親会社 or 代表者 changes whose 住所 it is."""
-    return headers.is_label(span) or bool(re.search("親|子会社|担当|前[期年]|工場|支店", span))
-
-
-def _without_dittos(row: Row, above: Row | None) -> Row:
-    earlier = chain(above.cells if above else (), repeat(""))
-    pairs = zip(row.cells, earlier, strict=False)
-    return row._replace(cells=[old if new.strip() in DITTO_MARKS else new for new, old in pairs])

@@ -10,7 +10,7 @@ from jp_enterprise_query.corpus.company import ACCOUNTS, EXTRA, Value
 from jp_enterprise_query.corpus.fields.field import Reader, unless_blank
 from jp_enterprise_query.corpus.headers import SCOPES, Column, Headers
 from jp_enterprise_query.corpus.schema import load_schema
-from jp_enterprise_query.files.cell_text import is_error, unescaped
+from jp_enterprise_query.files.cell_text import DITTO_MARKS, is_error, unescaped
 from jp_enterprise_query.files.spreadsheets import without_protection
 from jp_enterprise_query.ingest.records import Record, Rejected
 from jp_enterprise_query.japanese.amounts import is_blank, scope_of
@@ -18,8 +18,6 @@ from jp_enterprise_query.japanese.figures import is_bare_figure
 from jp_enterprise_query.japanese.identifiers import check_phone, names_a_market, read_phone
 from jp_enterprise_query.japanese.units import UNSTATED, are_too_small_for_yen, written_unit
 from jp_enterprise_query.wording import Message
-
-DITTO_MARKS = frozenset(["同上", "〃", "″", "々", "仝", "上に同じ", "上記に同じ"])
 
 
 def _address_part(text: str) -> str:

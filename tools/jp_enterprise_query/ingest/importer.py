@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
 
@@ -196,9 +197,9 @@ class _Import:
         absent = [Absent(name, "", "", unsettled, only_repairs=True) for name in accounts]
         self._update([*absent, *self._editions.absent(self._store)], writer)
         self._editions.settle()
-        for name in accounts if self._put_right else ():
-            as_facts = FACTS + name.removeprefix(ACCOUNTS)
-            ChangeLog(self._folder.state).retract(as_facts, self._put_right)
+        for source in map(source_named, {*self._sources.values()} if self._put_right else ()):
+            if isinstance(source, OwnList):
+                ChangeLog(self._folder.state).retract(partial(source.was_false, self._put_right))
         if self._options.prune:
             self._prune(writer)
 

@@ -24,6 +24,9 @@ class MatchedRows(Columns):
         earlier = earlier_row(self._cells(row), self.added, self.choices)
         return earlier.corporate_number if earlier.by_hand is None else earlier.by_hand
 
+    def may_be_a_company(self, row: Row) -> bool:
+        return bool(row.problem)  # an open row is nobody's, and does not hold up pruning
+
     def read(self, row: Row) -> Record:
         if not (number := self.number_text(row)):
             raise Skipped(Message("a row that no match has settled"))

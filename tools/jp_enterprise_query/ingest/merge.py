@@ -8,14 +8,16 @@ replaced by a less exact copy. An account list only fills what no other source g
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TypeGuard
 
 from jp_enterprise_query.corpus.company import EXTRA, Company, Value
-from jp_enterprise_query.corpus.document import Document
+from jp_enterprise_query.corpus.document import Document, one_or_several
 from jp_enterprise_query.corpus.headers import SCOPES, Headers
 from jp_enterprise_query.corpus.name_evidence import is_mere_spelling, is_spelling
-from jp_enterprise_query.corpus.provenance import Origin, Provenance, checksum
+from jp_enterprise_query.corpus.provenance import EITHER, Origin, Provenance, checksum
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.ingest.cells import is_unreadable
+from jp_enterprise_query.ingest.list_names import list_of
 from jp_enterprise_query.ingest.records import Conflict, Record, compare_editions, is_older
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.sources.source import NAME_FIELDS, PLACE_FIELDS
@@ -137,6 +139,12 @@ class _Merge:
         for key, value in offered.items():
             if isinstance(value, tuple) and _holds_tags(key) and not self._is_anothers(key):
                 self._replace_tags(key, value)
+            elif (
+                key.startswith(EXTRA)
+                and key in held
+                and self._is_another_part(origin := self._document.origin(key))
+            ):
+                self._add_to_part(key, value, origin)
             elif (old := held.get(key)) == value or has_lost_kanji(str(value), str(old)):
                 if not self._record.is_export:
                     self._keep_both(key, value)
@@ -357,10 +365,28 @@ class _Merge:
                 self._set(key, whole, origin)
 
     def _is_same_list(self, origin: Origin) -> bool:
-        """A list stays the same when it turns from facts into accounts, or back."""
-        return self._source.name.rpartition(":")[2] in (
-            s.rpartition(":")[2] for s in origin.sources
+        is_dated = bool(origin.date and self._record.date)
+        return list_of(self._source.name, is_dated) in (
+            list_of(s, is_dated) for s in origin.sources
         )
+
+    def _is_another_part(self, origin: Origin | None) -> TypeGuard[Origin]:
+        """Whether a value came from another file of this record's edition of a list."""
+        return bool(
+            origin
+            and self._source.is_a_list
+            and origin.date
+            and origin[1:] == self._origin[1:]
+            and any(list_of(name) != list_of(self._source.name) for name in origin.sources)
+            and self._is_same_list(origin)
+        )
+
+    def _add_to_part(self, key: str, value: Value, origin: Origin) -> None:
+        both = (its if isinstance(its, tuple) else [its] for its in (value, self._held[key]))
+        texts = one_or_several(sorted({str(text) for its in both for text in its}))
+        sources = EITHER.join(sorted({*origin.sources, self._source.name}))
+        if (texts, sources) != (self._held[key], origin.source):
+            self._set(key, texts, origin._replace(source=sources))
 
     def _clear_blanks(self) -> None:
         """A blank own cell clears what its list said before, and no other list's value."""
@@ -368,7 +394,7 @@ class _Merge:
         for key in self._record.blank - self._record.values.keys():
             origin = document.origin(key)
             is_ours = not origin or (self._is_same_list(origin) and self._outranks(key))
-            if is_ours and not document.is_edited(key):
+            if is_ours and not (document.is_edited(key) or self._is_another_part(origin)):
                 self._has_changed |= key in self._held
                 document.set_blank(key, self._origin)
 

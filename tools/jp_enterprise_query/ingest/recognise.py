@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
+from jp_enterprise_query.corpus.header_rows import shown_as_header
 from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.corpus.output_columns import is_matched
 from jp_enterprise_query.corpus.review import is_about_sheet, is_review_sheet, read_choices
@@ -15,7 +16,7 @@ from jp_enterprise_query.files.tables import read_tables
 from jp_enterprise_query.ingest import sources
 from jp_enterprise_query.ingest.labelled import labels_of
 from jp_enterprise_query.ingest.records import Candidate, Input, ListKind
-from jp_enterprise_query.wording import Message, joined
+from jp_enterprise_query.wording import Message
 
 _SAMPLE_ROWS = 200
 
@@ -57,7 +58,7 @@ def inputs(
             "HEADER=corporate_number, or find the numbers first with `company match FILE --out "
             "matched.csv`.",
             name=ignored[0].table.name,
-            headings=joined(widest.cells)[:200],
+            headings=shown_as_header(widest.cells),
         )
     notes += (
         Message("{name} has no corporate numbers, and was left out.", name=each.table.name)

@@ -10,7 +10,7 @@ from jp_enterprise_query.corpus.company import EXTRA, Company
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.fields.field import union
 from jp_enterprise_query.corpus.headers import Headers
-from jp_enterprise_query.corpus.name_evidence import is_spelling
+from jp_enterprise_query.corpus.name_evidence import is_mere_spelling, is_spelling
 from jp_enterprise_query.corpus.output_columns import ADDED, ADDED_LAST, worked_out
 from jp_enterprise_query.corpus.provenance import EITHER, Origin
 from jp_enterprise_query.corpus.schema import load_schema
@@ -30,10 +30,8 @@ def unsettled_companies(db: Path) -> BitMap64:
     return BitMap64()
 
 
-def unmerge(document: Document, record: Record, as_facts: str) -> bool:
+def unmerge(document: Document, as_facts: str, record: Record) -> bool:
     """Give an account list what it gave under the name `as_facts`. False if that was another."""
-    if as_facts not in document.provenance.sources:
-        return False
     given = _given_by(document, as_facts)
     own = {key.removeprefix(EXTRA) for key in given if key.startswith(EXTRA)}
     is_matched = not own.isdisjoint(_TELLING)
@@ -50,6 +48,17 @@ def unmerge(document: Document, record: Record, as_facts: str) -> bool:
                 provenance.origins[slot] = Origin(record.source)
         provenance.sources.setdefault(record.source, provenance.sources.pop(as_facts))
     return is_same_list or is_renamed
+
+
+def respell(document: Document, source: str) -> bool:
+    """Give back a name that a file of facts replaced with a mere spelling of it."""
+    company = Company(document.values)
+    names = (Company({"name": name}) for name in company.former_names)
+    return (
+        any(is_mere_spelling(company.name, each, by_its_source=False) for each in names)
+        and "name" in _given_by(document, source)
+        and _restore_name(document, source, is_same_list=False)
+    )
 
 
 def thaw_derived(document: Document, record: Record) -> None:

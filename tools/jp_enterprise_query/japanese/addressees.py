@@ -122,7 +122,7 @@ def _without_brand(name: str) -> Iterator[str]:
     """喫茶こもれび/株式会社青葉 and 喫茶こもれび (有)青葉: the one part that has a legal form."""
     if _AFFILIATE.search(name):
         return
-    parts = name.split("/")
+    parts = re.split("[/_]", name)
     if len(companies := [part for part in parts if parse_name(part).legal_form]) == 1:
         yield companies[0].strip()
     # Only before a form that starts a name, since 日本 青葉株式会社 may be one name.

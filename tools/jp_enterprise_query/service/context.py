@@ -57,7 +57,7 @@ class RequestContext(ExitStack):
         self._open_index = open_index
         self._defaults: Mapping[str, Any] = {}
         self._unresolved: dict[str, int] = {}
-        self._listed_rows: dict[str, ListRow] = {}  # each company's row in the lists of --ids
+        self._listed_rows: dict[str, list[ListRow]] = {}  # each company's, in the lists of --ids
         self._lists: dict[str, Sequence[str]] = {}
 
     @cached_property
@@ -134,7 +134,14 @@ class RequestContext(ExitStack):
 
     def listed_cells(self) -> dict[str, dict[str, str]]:
         """By company, the user's own cells in the lists of --ids."""
-        return {n: cells for n, row in self._listed_rows.items() if (cells := row.own_cells())}
+        found: dict[str, dict[str, list[str]]] = {}
+        for number, rows in self._listed_rows.items():
+            for heading, cell in (pair for row in rows for pair in row.own_cells().items()):
+                found.setdefault(number, {}).setdefault(heading, []).append(cell)
+        return {
+            number: {heading: "; ".join(dict.fromkeys(its)) for heading, its in cells.items()}
+            for number, cells in found.items()
+        }
 
     def listed(self, flag: str, sources: Sequence[str]) -> list[str]:
         """The corporate numbers in the lists given to --ids, --exclude or --like."""

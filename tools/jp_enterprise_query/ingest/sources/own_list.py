@@ -3,14 +3,13 @@
 It is either a file of facts about companies, or an account list of the user's dealings with them.
 """
 
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, takewhile
 
+from jp_enterprise_query.corpus.changes import Change
 from jp_enterprise_query.corpus.company import ACCOUNTS, EXTRA
 from jp_enterprise_query.corpus.document import Document, one_or_several
 from jp_enterprise_query.corpus.headers import Column
@@ -28,6 +27,7 @@ from jp_enterprise_query.ingest.columns import (
 )
 from jp_enterprise_query.ingest.labelled import Labelled, has_fields
 from jp_enterprise_query.ingest.list_columns import kind_of, with_own_columns
+from jp_enterprise_query.ingest.list_names import EXTENSIONS, list_of, read_file_name
 from jp_enterprise_query.ingest.matched_rows import MatchedRows, matched_columns
 from jp_enterprise_query.ingest.records import Candidate, Conflict, Edition, Input, ListKind, Record
 from jp_enterprise_query.ingest.sources.source import (
@@ -38,24 +38,11 @@ from jp_enterprise_query.ingest.sources.source import (
     trusted,
 )
 from jp_enterprise_query.ingest.titles import date_in, with_units
-from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.japanese.municipalities import PREFECTURES
 from jp_enterprise_query.wording import Message
 
 FACTS = "file:"  # starts the name of a source that is a file of facts
-
-_EXTENSIONS = re.compile(r"(\.(csv|tsv|txt|md|markdown|xls[xm]?|zip|gz|xz|bz2|dat))+$")
-# Only what is surely a date: 13101 is a city, and the 02 of 20260105_02 is a part.
-_DATE = re.compile(
-    r"(?<!\d)(?P<year>20[0-4]\d)(?:年度|"
-    r"(?:(?P<mark>[-_.年]?)(?P<month>1[0-2]|0[1-9]|(?<!\d)[1-9])"
-    r"(?:(?:(?P=mark)|月)(?P<day>[12]\d|3[01]|0[1-9]|(?<!\d)[1-9])"
-    r"(?P<time>[-_ t]?(?:[01]\d|2[0-3])(?:[-_.]?[0-5]\d){2}|(?:[01]\d|2[0-3])[0-5]\d)?"
-    r")?)?(?!\d)[年月日]?)"
-)
-_VERSION = re.compile(  # or a time
-    r"(?<![a-z])v(\d{1,20}(?:\.\d{1,20})*)|\(\d+\)|(?<!\d)(1\d{9})(?:\d{3})?(?!\d)"
-)
 
 
 class OwnList(Source):
@@ -100,13 +87,32 @@ class OwnList(Source):
         return record, [each for each in conflicts if each.field not in expected]
 
     def absent(self, document: Document, date: str, scope: str) -> Record | None:
-        own = frozenset(key for key in document.values if key.startswith(EXTRA))
+        """It loses its own columns, and the gaps that an account list filled."""
+        kept = {"corporate_number", *NAME_FIELDS, *PLACE_FIELDS, *load_schema().defaults}
+        keys = document.values.keys() - kept
+        own = frozenset(k for k in keys if k.startswith(EXTRA) or document.is_from_accounts(k))
         return Record(str(document.values["corporate_number"]), {}, self.name, "", blank=own)
+
+    def would_list(self, editions: Sequence[Edition], document: Document) -> bool:
+        """A namesake that was matched by mistake may lie outside an account list's prefecture."""
+        if self.only_fills and not document.is_from_accounts("name"):
+            editions = [replace(each, prefectures=list(PREFECTURES)) for each in editions]
+        return super().would_list(editions, document)
 
     def put_right(self, document: Document, record: Record) -> bool:
         if record.is_export:
             repairs.thaw_derived(document, record)
-        return self.only_fills and repairs.unmerge(document, record, FACTS + self.stem)
+        repair = partial(repairs.unmerge, record=record) if self.only_fills else repairs.respell
+        names = [*filter(self._is_as_facts, document.provenance.sources)]
+        return sum(repair(document, name) for name in names) > 0
+
+    def was_false(self, put_right: Collection[str], change: Change) -> bool:
+        """Whether an earlier reading of this list logged a change that was none."""
+        is_ours = change.corporate_number in put_right and self._is_as_facts(change.source)
+        return is_ours and (self.only_fills or change.kind == "renamed")
+
+    def _is_as_facts(self, source: str) -> bool:
+        return source.startswith(FACTS) and list_of(source) == self.stem
 
     def _reader(
         self,
@@ -150,7 +156,7 @@ class OwnList(Source):
 
     def _edition(self, candidate: Candidate, titles: Sequence[Row]) -> Edition:
         member = candidate.table.name.rpartition(":")[2]  # of an archive; a sheet has no extension
-        names = [member] if _EXTENSIONS.search(member.lower()) else []
+        names = [member] if EXTENSIONS.search(member.lower()) else []
         _, dates, versions = zip(*map(read_file_name, [*names, candidate.file_name]), strict=True)
         date, version = (next(filter(None, its), "") for its in (dates, versions))
         return Edition(self.name, candidate.table.name, date_in(titles) or date, version=version)
@@ -163,20 +169,6 @@ class _Exported(Columns):
         if record.values.get("dr_score") == load_schema().score_for(tuple(record.values)):
             del record.values["dr_score"]
         return record
-
-
-def read_file_name(file_name: str) -> tuple[str, str, str]:
-    """Its stem, date and version. list_2026-01.csv and list_v2.xlsx are both editions of `list`."""
-    stem = unicodedata.normalize("NFC", re.split(r"[/\\]", file_name)[-1]).lower()
-    stem, date = _EXTENSIONS.sub("", stem), ""
-    # A year alone may say anything, as in founded_2019.
-    if (found := _DATE.search(stem)) and found["month"]:
-        with suppress(ValueError):
-            date = read_date("/".join(filter(None, found.group("year", "month", "day"))))
-    time = re.sub(r"\D", "", found["time"]).ljust(6, "0") if found and found["time"] else ""
-    stem = _DATE.sub("", stem)
-    version = next(filter(None, map("".join, _VERSION.findall(stem))), time)
-    return re.sub(r"[\W_]+", "_", _VERSION.sub("", stem)).strip("_"), date, version
 
 
 def _with_units(

@@ -30,11 +30,11 @@ def read_list(
     *,
     excluding: bool,
     caps: PageCaps,
-    rows_by_number: dict[str, ListRow] | None = None,
+    rows_by_number: dict[str, list[ListRow]] | None = None,
 ) -> Listed:
     """When `excluding`, doubt counts against a company: calling a customer is the costly error.
 
-    `rows_by_number` is filled in with the first row of each company.
+    `rows_by_number` is filled in with the rows of each company.
     """
     matcher = Matcher(index)
     file = ListFile(path, caps, lambda entry: matcher.match(entry).status != "none")
@@ -55,7 +55,7 @@ def read_list(
         if number:
             numbers.append(number)
             if rows_by_number is not None:
-                rows_by_number.setdefault(number, row)
+                rows_by_number.setdefault(number, []).append(row)
         elif excluding and (candidates or row.candidates):
             numbers += [*row.candidates, *(each.corporate_number for each in candidates)]
             ambiguous += 1

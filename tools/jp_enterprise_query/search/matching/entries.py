@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, reduce
+from itertools import accumulate
 
 from jp_enterprise_query.corpus.address_parts import (
     CHOME,
@@ -14,6 +15,7 @@ from jp_enterprise_query.corpus.address_parts import (
     join_address,
 )
 from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.corpus.header_rows import joined_header
 from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.corpus.output_columns import (
     NOTHING_REMEMBERED,
@@ -23,7 +25,7 @@ from jp_enterprise_query.corpus.output_columns import (
     added_fields,
     remembered_in,
 )
-from jp_enterprise_query.files.cell_text import is_error, unescaped
+from jp_enterprise_query.files.cell_text import is_error, unescaped, without_dittos
 from jp_enterprise_query.files.spreadsheets import ListPlace
 from jp_enterprise_query.japanese.addressees import is_a_count, is_total
 from jp_enterprise_query.japanese.folding import fold_text
@@ -72,7 +74,7 @@ class Sheet:
 
     @cached_property
     def entries(self) -> Sequence[Entry]:
-        return [self._entry(row) for row in self.rows]
+        return [self._entry(row) for row in accumulate(self.rows, without_dittos)]
 
     @property
     def row_numbers(self) -> Sequence[int]:
@@ -139,10 +141,23 @@ def find_sheet(rows: Sequence[Sequence[str]], named: Mapping[str, str]) -> Sheet
         # A title may be a word such as 取引先 by itself; the header under it names more.
         n, columns = max(headers[:2], key=lambda header: len(header[1]))
         header, rows = rows[n], rows[n + 1 :]
+        if rows and _divides(rows[0], header, columns):
+            joined = joined_header(header, rows[0], Headers())
+            if found := _columns(joined, named, remembered):
+                header, rows, columns = joined, rows[1:], found
     elif not (columns := _columns(header := [""] * width, named, remembered)):
         return None
     lasting = {field: _lasting_name(header, columns[field]) for field in named}
     return Sheet(header, rows, columns, remembered=remembered._replace(named=lasting))
+
+
+def _divides(row: Sequence[str], header: Sequence[str], columns: Mapping[str, int]) -> bool:
+    """Whether this is a second row of the header, with 都道府県 and 住所 under 所在地."""
+    pairs = [(header[n], row[n]) for field, n in columns.items() if field in IDENTIFIERS[:2]]
+    if pairs and all(above == below for above, below in pairs):  # merged over both rows
+        return row != header
+    is_spanned = any(below and not above for above, below in zip(header, row, strict=True))
+    return is_spanned and not any(below for _, below in pairs) and sum(map(is_heading, row)) > 1
 
 
 def _lasting_name(header: Sequence[str], n: int) -> str:

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
+from jp_enterprise_query.corpus.header_rows import shown_as_header
 from jp_enterprise_query.corpus.output_columns import is_matched, remembered_in
 from jp_enterprise_query.corpus.review import (
     HEADINGS,
@@ -79,12 +80,11 @@ def read_sheet(
         if named
         else Message("{file} has no column of company names or corporate numbers.", file=file)
     )
-    first = ", ".join(read[0].cells[0])[:200]
     raise BadRequest(
         "{problem} Its first row is: {first}\nGive --name-column or --number-column a header, or a "
         "position counted from 1.",
         problem=problem,
-        first=first,
+        first=shown_as_header(read[0].cells[0]),
     )
 
 
