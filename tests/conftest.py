@@ -1,4 +1,5 @@
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -44,7 +45,8 @@ def home(homes, monkeypatch):
     for name, value in home_at(folder).items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(folder)
-    return folder
+    yield folder
+    shutil.rmtree(folder, ignore_errors=True)  # or a later run waits while pytest deletes them all
 
 
 @pytest.fixture(scope="session")

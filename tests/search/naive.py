@@ -3,6 +3,7 @@
 import calendar
 import operator
 from collections import Counter
+from functools import cache
 
 from jp_enterprise_query import Clause, Filters
 from tests.search.corpora import (
@@ -210,6 +211,7 @@ def random_filters(chance, share=0.2):
     )
 
 
+@cache
 def days(date):
     """The first and last day that a date may mean."""
     year, *rest = map(int, date.split("-"))
