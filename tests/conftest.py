@@ -1,5 +1,4 @@
 import os
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -45,8 +44,7 @@ def home(homes, monkeypatch):
     for name, value in home_at(folder).items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.chdir(folder)
-    yield folder
-    shutil.rmtree(folder, ignore_errors=True)  # or a later run waits while pytest deletes them all
+    return folder
 
 
 @pytest.fixture(scope="session")

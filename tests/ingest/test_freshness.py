@@ -1,6 +1,5 @@
 """How old the data is, and which days are missing from it."""
 
-import csv
 import lzma
 
 import pytest
@@ -151,8 +150,9 @@ def test_the_new_year_and_golden_week_have_no_working_days():
 
 @pytest.mark.realdata
 def test_the_working_days_are_those_on_which_the_register_was_updated(real_data):
-    with lzma.open(real_data / "nta/register_20251231.csv.xz", "rt", encoding="utf-8") as text:
-        days = {row[4] for row in csv.reader(text) if row[4] > "2022"}
+    with lzma.open(real_data / "nta/register_20251231.csv.xz") as lines:
+        every = {line.split(b",", 5)[4] for line in lines}
+    days = {day.decode() for day in every if day > b"2022"}
     assert sorted(days) == list(working_days("2021-12-31", max(days)))
 
 

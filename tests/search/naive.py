@@ -275,9 +275,13 @@ def select(records, filters):
     """The matching records, and how many could not be judged by each field."""
     matching, unknown = [], Counter()
     for record in (as_searched(record, filters.stated_only) for record in records):
-        found = list(verdicts(record, filters))
-        if all(verdict is not False for _, verdict in found):
-            unjudged = {field for field, verdict in found if verdict is None}
+        unjudged = set()
+        for field, verdict in verdicts(record, filters):
+            if verdict is False:
+                break
+            if verdict is None:
+                unjudged.add(field)
+        else:
             unknown.update(unjudged)
             if filters.include_unknown or not unjudged:
                 matching.append(record)
