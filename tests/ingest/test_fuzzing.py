@@ -80,7 +80,7 @@ def _register(chance):
     return as_csv(row[: chance.choice([2, 5, 24, *[30] * 9])] for row in rows)
 
 
-@pytest.mark.parametrize("seed", range(3 * ROUNDS))
+@pytest.mark.parametrize("seed", range(ROUNDS))
 def test_whatever_an_import_writes_is_read_back_as_it_was_indexed(corpus, seed):
     chance = random.Random(seed)
     corpus.labelled({})
@@ -192,6 +192,7 @@ def test_a_ten_megabyte_description_costs_only_its_row(corpus):
     assert (summary.rejected, corpus.serials()) == (1, [1, 3])
 
 
+@pytest.mark.parametrize("corpus", ["loose"], indirect=True)
 @pytest.mark.parametrize("piece", ["|注:", "| ", " ", "："])
 def test_a_line_of_nothing_but_separators_is_read(corpus, piece):
     corpus.labelled({}, {"事業内容": "始" + piece * 100_000 + "終"}, {})

@@ -33,7 +33,7 @@ def test_a_prefecture_and_the_differences_equal_an_independent_replay(corpus, re
 
 
 @pytest.mark.realdata
-@loose
+@packed
 def test_edinet_loads_whole_and_a_second_time_changes_nothing(corpus, real_data):
     first, second = (corpus.load(real_data / "edinet/Edinetcode.zip") for _ in range(2))
     assert (first.read, first.companies, second.written) == (4044, 3598, 0)

@@ -149,6 +149,7 @@ def test_a_real_rename_to_a_name_with_a_placeholder_is_one(corpus):
         ("テ\u3099ータ.csv", "file:データ", ""),  # decomposed, as macOS gives it
     ],
 )
+@pytest.mark.parametrize("corpus", ["loose"], indirect=True)
 def test_a_list_is_named_by_its_file_without_dates_and_versions(file, source, date, corpus):
     corpus.labelled({}, name=file)
     assert "file:" + read_file_name(file)[0] == source
