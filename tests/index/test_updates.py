@@ -142,7 +142,7 @@ def test_updates_equal_a_full_rebuild(tmp_path, monkeypatch, frequent_from, stor
     stages = Counter()
     run_state_machine_as_test(
         lambda: History(tmp_path, store, stages),
-        settings=settings(max_examples=4, stateful_step_count=12),
+        settings=settings(max_examples=6, stateful_step_count=12),
     )
     # Every update writes the filters, and only a large one merges and recounts.
     assert 0 < stages["Merging the text index"] < stages["Writing the filters"]
