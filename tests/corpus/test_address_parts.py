@@ -33,7 +33,7 @@ def test_a_former_village_of_another_prefecture_does_not_overrule_the_hint():
 @pytest.mark.realdata
 def test_the_register_s_parts_are_joined_as_they_are(real_data):
     with lzma.open(real_data / "nta/register_20251231.csv.xz") as lines:
-        some = csv.reader(map(bytes.decode, islice(lines, 3, None, 100)))
+        some = csv.reader(map(bytes.decode, islice(lines, 3, None, 50)))
         rows = [row[9:12] for row in some if all(row[9:12])]
     changed = [parts for parts in rows if joined(*parts) != "".join(parts)]
     assert len(changed) < len(rows) / 5000, changed

@@ -80,7 +80,7 @@ def _register(chance):
     return as_csv(row[: chance.choice([2, 5, 24, *[30] * 9])] for row in rows)
 
 
-@pytest.mark.parametrize("seed", range(ROUNDS))
+@pytest.mark.parametrize("seed", range(3 * ROUNDS))
 def test_whatever_an_import_writes_is_read_back_as_it_was_indexed(corpus, seed):
     chance = random.Random(seed)
     corpus.labelled({})

@@ -64,14 +64,14 @@ def test_filters_sorts_pages_and_unknown_counts_equal_a_scan(corpus, seed):
 
 def test_each_clause_and_its_negation_equal_a_scan_and_read_back_from_their_text(corpus):
     (searcher, records), chance, totals = corpus, random.Random(0), set()
-    for _ in range(200):
+    for _ in range(300):
         clause = naive.random_clause(chance)
         page = searcher.search(Filters(where=str(clause)), View(limit=5))
         check(page, records, Filters(where=clause), View(limit=5))
         again = searcher.search(Filters(where=page.applied["where"]), View(limit=0))
         assert (again.total, again.unknown) == (page.total, page.unknown), page.applied
         totals.add(page.total)
-    assert len(totals) > 70
+    assert len(totals) > 100
 
 
 @pytest.mark.parametrize("field", SORTS)
