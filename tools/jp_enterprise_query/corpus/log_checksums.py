@@ -46,21 +46,17 @@ class LogChecksums:
     def file(self, month: str) -> Path:
         return self._state / "changes" / f"{month}.jsonl"
 
-    def damaged(self, *, thorough: bool = False) -> list[str]:
+    def damaged(self, first: str = "", last: str = "9999", *, thorough: bool = False) -> list[str]:
         """The months that have lost lines. Unless `thorough`, an untouched file is not read."""
-        return sorted({each.month for each in self._checksums if not self._holds(each, thorough)})
+        among = (each for each in self._checksums if first <= each.month <= last)
+        return sorted({each.month for each in among if not self._holds(each, thorough)})
 
     def notes(self, first_day: str = "", last_day: str = "9999") -> list[str]:
         """On the losses in this period, be they accepted or not."""
-        period = first_day[:7], last_day[:7]
-        damaged = {
-            each.month
-            for each in self._checksums
-            if period[0] <= each.month <= period[1] and not self._holds(each)
-        }
-        if damaged:
-            return [self.describe(sorted(damaged))]
-        if lost := [month for month in self._accepted if period[0] <= month <= period[1]]:
+        first, last = first_day[:7], last_day[:7]
+        if damaged := self.damaged(first, last):
+            return [self.describe(damaged)]
+        if lost := [month for month in self._accepted if first <= month <= last]:
             return [Message("Changes of {months} were lost from the log.", months=some_of(lost, 3))]
         return []
 

@@ -97,8 +97,7 @@ def remembered_in(table: Sequence[Sequence[str]]) -> Remembered:
 
 def added_fields(header: Sequence[str], remembered: Remembered) -> dict[int, Field]:
     """By position, the columns that --fields gave a matched list."""
-    added, schema = added_columns(header), load_schema()
-    fields = {name: field for field in schema.values() for name in (field.name, field.heading())}
+    added, fields = added_columns(header), fields_by_heading()
     among = range(added.get("candidates", len(header)) + 1, added.get("row", len(header)))
     found = {}
     for n, heading in enumerate(header):
@@ -106,6 +105,11 @@ def added_fields(header: Sequence[str], remembered: Remembered) -> dict[int, Fie
         if is_ours and (field := fields.pop(heading.rstrip("_"), None)):
             found[n] = field
     return found
+
+
+def fields_by_heading() -> dict[str, Field]:
+    """By the headings that we give them, in English and in Japanese."""
+    return {h: field for field in load_schema().values() for h in (field.name, field.heading())}
 
 
 def estimate_headings(field: Field) -> tuple[str, str]:

@@ -96,8 +96,7 @@ class Converter:
             if record is None:
                 continue
             outcome.days.add(record.date)
-            if job.has_siblings:
-                rows = [row for row in rows if job.row(row)[2].line]
+            rows = job.own_rows(rows)
             try:
                 _place_in_edition(record, job)
                 company = self._open(record, companies)

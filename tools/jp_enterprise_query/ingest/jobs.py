@@ -46,6 +46,10 @@ class Job(NamedTuple):
         table, reader = self.readers[position]
         return table, reader, _row((*row, problem and pickle.loads(problem)))
 
+    def own_rows(self, rows: list[bytes]) -> list[bytes]:
+        """Without those of the edition's other files, which were counted with them."""
+        return [row for row in rows if self.row(row)[2].line] if self.has_siblings else rows
+
 
 def jobs_of(
     tables: Iterable[Input], listing: Listing, lanes: int, report: Report, editions: Editions

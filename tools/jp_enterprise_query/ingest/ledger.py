@@ -35,8 +35,15 @@ class Ledger:
                 self.editions.append(Edition(**json.loads(line)))
 
     def enter(self, edition: Edition) -> None:
-        append_text(self._path, json.dumps(asdict(edition), ensure_ascii=False) + "\n")
+        append_text(self._path, _line(edition))
         self.editions.append(replace(edition))
+        self.save_freshness()
+
+    def disown(self, day: str) -> None:
+        """Mark the imports from this day on as unfinished."""
+        for each in self.editions:
+            each.is_finished = each.is_finished and each.imported < day
+        write_text(self._path, "".join(map(_line, self.editions)))
         self.save_freshness()
 
     def has_applied(self, edition: Edition) -> bool:
@@ -215,3 +222,7 @@ def _missing_days(
     for runs, its_places in places_by_runs.items():
         if runs:
             yield Gap(source, runs, its_places if len(its_places) < len(places) else ())
+
+
+def _line(edition: Edition) -> str:
+    return json.dumps(asdict(edition), ensure_ascii=False) + "\n"

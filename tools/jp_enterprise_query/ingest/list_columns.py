@@ -7,8 +7,7 @@ from dataclasses import replace
 from jp_enterprise_query.corpus.address_parts import PARTS, stray_parts
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.headers import Column, Headers
-from jp_enterprise_query.corpus.output_columns import added_columns, worked_out
-from jp_enterprise_query.corpus.schema import load_schema
+from jp_enterprise_query.corpus.output_columns import added_columns, fields_by_heading, worked_out
 from jp_enterprise_query.ingest.records import ListKind
 from jp_enterprise_query.japanese.folding import fold_text
 
@@ -82,8 +81,7 @@ def _repeated_by_an_export(columns: Sequence[Column]) -> Iterable[int]:
     header = [column.header for column in columns]
     if added_columns(header) or not worked_out(header):
         return ()
-    schema = load_schema()
-    fields = {h: field.name for field in schema.values() for h in (field.name, field.heading())}
+    fields = {heading: field.name for heading, field in fields_by_heading().items()}
     given = {fields.get(column.header) for column in columns}
     return (
         n

@@ -38,8 +38,7 @@ class Outcome:
     revision: Revision | None = None
 
     def skip_or_reject(self, job: Job, rows: list[bytes], reason: Exception) -> None:
-        if job.has_siblings:  # whose rows have been counted
-            rows = [row for row in rows if job.row(row)[2].line]
+        rows = job.own_rows(rows)
         if isinstance(reason, Skipped):
             self.skipped[str(reason)] += len(rows)
             return

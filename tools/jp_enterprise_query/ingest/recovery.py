@@ -4,11 +4,9 @@ Either way the folder stops claiming the files whose companies it lost. Each sho
 it is imported again, and `company fetch` downloads it anew.
 """
 
-import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
 from typing import NamedTuple
 
 from pyroaring import BitMap64
@@ -105,11 +103,7 @@ def _disown(folder: DataFolder, since: float | None) -> None:
     """Stop expecting the pack, and mark the imports from that time's day on as unfinished."""
     if since is not None:
         day = time.strftime("%Y-%m-%d", time.localtime(since)) if since else ""
-        entries = [asdict(each) for each in Ledger(folder.state).editions]
-        entries = [e | {"is_finished": False} if e["imported"] >= day else e for e in entries]
-        lines = (json.dumps(entry, ensure_ascii=False) + "\n" for entry in entries)
-        write_text(folder.state / "editions.jsonl", "".join(lines))
-        Ledger(folder.state).save_freshness()
+        Ledger(folder.state).disown(day)
         (folder.state / "fetched.json").unlink(missing_ok=True)
         # The companies are as they were earlier, so who may leave a source is looked up again.
         (folder.state / migrations.MARKER).unlink(missing_ok=True)

@@ -159,10 +159,8 @@ def _give_back(
     if not sheet.place.header:
         write_with_additions(path, sheet.place, [], [grid, *sheets])
         return
-    rows, added = (
-        list(zip(sheet.place.rows[offset:], sheet.rows[offset:], grid.rows, strict=False)),
-        [],
-    )
+    rows = list(zip(sheet.place.rows[offset:], sheet.rows[offset:], grid.rows, strict=False))
+    added = []
     for n, column in enumerate(columns):
         if n >= len(sheet.headings):
             added.append(AddedColumn(None, column.heading, {line: new[n] for line, _, new in rows}))

@@ -86,8 +86,10 @@ class _RunWatch:
                     unjudged=some_of(news.unjudged, 3),
                 )
             )
-        is_frozen = self.for_a_file and (on_lists or "ids" not in watch.lists)
-        listed = read_cells(watch) if is_frozen else context.listed_cells()
+        listed: Mapping[str, Mapping[str, object]] = {}
+        if self.for_a_file:
+            is_frozen = on_lists or "ids" not in watch.lists
+            listed = read_cells(watch) if is_frozen else context.listed_cells()
         own = {n: {**listed.get(n, {}), **company.extra} for n, company in news.companies.items()}
         sources = list(searcher.freshness.sources)
         return WatchReport(warnings, news, rows[:most], own, context.notes, context.limits, sources)

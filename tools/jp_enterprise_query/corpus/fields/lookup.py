@@ -1,6 +1,7 @@
 """What a field asks of the index, and what it answers with. A row is a company's id there."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple, Protocol
 
 from pyroaring import BitMap
@@ -86,3 +87,8 @@ class Lookup(Protocol):
     def in_town(self, city: str, town: str) -> BitMap: ...
 
     def without_town(self, city: str) -> BitMap: ...
+
+
+def one_per_value(rows: Iterable[int], values: Sequence[Sequence[str]]) -> Cells:
+    """Each row as often as it has values."""
+    return [row for row, its in zip(rows, values, strict=True) for _ in its], [*chain(*values)]

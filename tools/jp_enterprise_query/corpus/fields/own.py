@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
-from itertools import chain, compress
+from itertools import compress
 from typing import Any
 
 from pyroaring import BitMap
@@ -26,6 +26,7 @@ from jp_enterprise_query.corpus.fields.lookup import (
     Numbers,
     Part,
     Verdict,
+    one_per_value,
 )
 from jp_enterprise_query.corpus.fields.numbers import Number, Ordered, whole_if_possible
 from jp_enterprise_query.corpus.fields.texts import Text
@@ -56,11 +57,7 @@ class _Own(Field):
         several = rows & index.having(self.key, _SEVERAL)
         yield from index.cells(self.key, rows - several)
         for portion, cells in index.cells(self.key, several):
-            split = [cell.split(BETWEEN_VALUES) for cell in cells]
-            yield (
-                [row for row, its in zip(portion, split, strict=True) for _ in its],
-                [*chain(*split)],
-            )
+            yield one_per_value(portion, [cell.split(BETWEEN_VALUES) for cell in cells])
 
     def show(self, value: Value) -> str:
         return "; ".join(value) if isinstance(value, tuple) else super().show(value)

@@ -19,7 +19,15 @@ from jp_enterprise_query.corpus.fields.field import (
     from_rows,
     union,
 )
-from jp_enterprise_query.corpus.fields.lookup import Cells, Comparison, Lookup, Part, Split, Verdict
+from jp_enterprise_query.corpus.fields.lookup import (
+    Cells,
+    Comparison,
+    Lookup,
+    Part,
+    Split,
+    Verdict,
+    one_per_value,
+)
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.wording import Message
 
@@ -197,10 +205,7 @@ class Phone(Code):
 
         for portion, cells in super().cells(index, rows):
             each = [found if (found := phone_numbers(cell))[1:] else (cell,) for cell in cells]
-            yield (
-                [row for row, its in zip(portion, each, strict=True) for _ in its],
-                [*chain(*each)],
-            )
+            yield one_per_value(portion, each)
 
     def folded(self, texts: Collection[str]) -> Iterable[str]:
         from jp_enterprise_query.japanese.identifiers import phone_digits

@@ -77,9 +77,8 @@ class Register(Source):
     owns = frozenset(
         ["name", "legal_form", "address", "prefecture", "city", "closed", "successor", "hidden"]
     )
-    replaces = owns.union(NAME_FIELDS, PLACE_FIELDS) - {"name"} | {
-        "dropped"
-    }  # a row is a whole record
+    # A row is a whole record.
+    replaces = owns.union(NAME_FIELDS, PLACE_FIELDS, ["dropped"]) - {"name"}
     most_unnumbered, most_leaving = 0, 0.05  # it lacks only those that were withdrawn or moved away
     trust = trusted(AUTHORITY, "name", "registered", *replaces)
 
