@@ -10,11 +10,11 @@ from typing import Any
 import polib
 from typer.main import get_command
 
-from jp_enterprise_query import wording
+from jp_enterprise_query import messages
 from jp_enterprise_query.cli import aggregate, company, grep, search
 from jp_enterprise_query.cli.usage import split_help
 
-PACKAGE = Path(wording.__file__).parent
+PACKAGE = Path(messages.__file__).parent
 CATALOGUE = PACKAGE / "locale/ja/LC_MESSAGES/messages.po"
 
 Entry = tuple[str, str]  # a text, and its plural if it has one
@@ -36,7 +36,7 @@ def marked_in(call: ast.AST) -> list[Entry]:
         case "plural", [str(one), str(many)]:
             return [(one, many)]
         case "counted", [str(noun)]:
-            return [("{count:,} " + noun, wording.counted(2, noun).replace("2", "{count:,}"))]
+            return [("{count:,} " + noun, messages.counted(2, noun).replace("2", "{count:,}"))]
     return []
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from jp_enterprise_query.japanese.addresses import Address, parse_address
-from jp_enterprise_query.japanese.former_municipalities import successors, without_county
+from jp_enterprise_query.japanese.municipalities import successors, without_county
 
 VERDICTS = ("right", "successor", "incomplete", "wrong")
 

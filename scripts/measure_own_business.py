@@ -19,8 +19,7 @@ from pyroaring import BitMap
 from jp_enterprise_query import DataFolder, Filters, Searcher, View, import_files
 from jp_enterprise_query.search.text import own_business
 from jp_enterprise_query.search.text.grammar import Term
-from jp_enterprise_query.search.text.occurrences import Occurrences
-from jp_enterprise_query.search.text.synonyms import Synonyms
+from jp_enterprise_query.search.text.occurrences import Occurrences, Synonyms
 
 Grades = dict[str, dict[str, int]]  # by query and corporate number
 

@@ -17,8 +17,8 @@ import anyio
 from mcp import Client, StdioServerParameters
 
 from jp_enterprise_query import Filters, Searcher
-from jp_enterprise_query.agent.folders import bundled_skill
-from jp_enterprise_query.agent.installation import commands_folder
+from jp_enterprise_query.claude.installation import commands_folder
+from jp_enterprise_query.locations import bundled_skill
 
 _SEARCHES: list[dict[str, Any]] = [
     {"location": ["東京"], "max_employees": 50},

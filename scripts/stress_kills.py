@@ -30,8 +30,8 @@ sys.path.append(str(Path(__file__).parent.parent))
 
 from jp_enterprise_query import Filters, Searcher, View
 from jp_enterprise_query.cli import company
-from jp_enterprise_query.corpus.changes import without_repeats
-from jp_enterprise_query.japanese.working_days import working_days
+from jp_enterprise_query.corpus.change_log import without_repeats
+from jp_enterprise_query.japanese.dates import working_days
 from tests.cli.mirror import Mirror, zipped
 from tests.ingest.support import OSAKA, TOKYO, TOTTORI, Corpus, filing, numbered
 from tests.support import home_at, number, write_labelled

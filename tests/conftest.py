@@ -57,8 +57,8 @@ def real_data():
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory):
     """A data folder with the fictional sample imported. Tests share it, so they only read it."""
-    from jp_enterprise_query.files.locations import DataFolder
     from jp_enterprise_query.ingest.importer import import_files
+    from jp_enterprise_query.locations import DataFolder
 
     folder = DataFolder.at(tmp_path_factory.mktemp("sample"))
     import_files(folder, [SAMPLE])

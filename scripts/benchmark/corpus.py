@@ -9,10 +9,10 @@ from itertools import count, cycle, islice
 from pathlib import Path
 
 from jp_enterprise_query import Company
-from jp_enterprise_query.files.locations import bundled
 from jp_enterprise_query.ingest.sources import register
-from jp_enterprise_query.ingest.sources.gbizinfo_offices import Offices
+from jp_enterprise_query.ingest.sources.gbizinfo_details import Offices
 from jp_enterprise_query.japanese.identifiers import check_digit
+from jp_enterprise_query.locations import bundled
 
 
 def made_up_number(serial: int, series: str = "99") -> str:

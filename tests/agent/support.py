@@ -4,8 +4,9 @@ import json
 import os
 from pathlib import Path
 
-from jp_enterprise_query.agent import installation
-from jp_enterprise_query.agent.folders import personal_folder, workspaces
+from jp_enterprise_query.claude import installation
+from jp_enterprise_query.claude.skill import workspaces
+from jp_enterprise_query.locations import personal_folder
 from tests.support import SCRIPTS, run, spawn
 
 

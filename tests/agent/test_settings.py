@@ -1,9 +1,9 @@
 import pytest
 
-from jp_enterprise_query.agent.folders import bundled_skill
-from jp_enterprise_query.agent.guards import Guards
-from jp_enterprise_query.agent.scope import Scope
+from jp_enterprise_query.claude.guards import Guards
+from jp_enterprise_query.claude.scope import Scope
 from jp_enterprise_query.errors import BadRequest, Refused
+from jp_enterprise_query.locations import bundled_skill
 from tests.agent.support import write
 
 

@@ -12,10 +12,10 @@ import pytest
 
 from jp_enterprise_query import BadRequest, Searcher
 from jp_enterprise_query.corpus import pack as pack_module
-from jp_enterprise_query.corpus.changes import ChangeLog
+from jp_enterprise_query.corpus.change_log import ChangeLog
 from jp_enterprise_query.corpus.pack import PAGE_BYTES
-from jp_enterprise_query.corpus.salvage import readable_files
 from jp_enterprise_query.ingest.packing import pack, unpack, unpack_all
+from jp_enterprise_query.ingest.recovery import readable_files
 from tests.cli.test_fetch import fetch, mirror  # noqa: F401
 from tests.ingest.support import OSAKA, TOKYO, Corpus, filing, numbered
 from tests.support import number, run, run_json

@@ -12,7 +12,7 @@ import pytest
 
 from jp_enterprise_query import Searcher
 from jp_enterprise_query.corpus.store import Store
-from jp_enterprise_query.index.lock import sole_writer
+from jp_enterprise_query.index.ownership import sole_writer
 from jp_enterprise_query.ingest.packing import pack, unpack_all
 from tests.cli.forked import heed_permissions, limit_file_size, run_forked, signal_at
 from tests.ingest.support import STORES, Corpus, as_csv, filing

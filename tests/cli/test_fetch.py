@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from jp_enterprise_query.japanese.working_days import working_days
+from jp_enterprise_query.japanese.dates import working_days
 from tests.agent.support import enter_project, write
 from tests.cli import mirror as site
 from tests.cli.mirror import Mirror, zipped

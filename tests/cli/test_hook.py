@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from jp_enterprise_query.agent.session import Session
+from jp_enterprise_query.claude.session import Session
 from tests.agent.support import (
     call,
     enter_project,

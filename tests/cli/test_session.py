@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from jp_enterprise_query.agent.folders import workspaces
-from jp_enterprise_query.agent.session import Session
+from jp_enterprise_query.claude.session import Session
+from jp_enterprise_query.claude.skill import workspaces
 from tests.agent.support import company, personal, read, working, write
 from tests.support import ON_WINDOWS, spawn
 

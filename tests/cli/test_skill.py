@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from jp_enterprise_query.agent import folders, installation
-from jp_enterprise_query.agent.claude_settings import MATCHERS
-from jp_enterprise_query.agent.scope import Scope
+from jp_enterprise_query.claude import installation
+from jp_enterprise_query.claude.scope import Scope
+from jp_enterprise_query.claude.settings_json import MATCHERS
+from jp_enterprise_query.claude.skill import plugin_skill, skill_in_force
+from jp_enterprise_query.locations import bundled_skill
 from tests.agent.support import call, company, hook, read, write
 from tests.support import BIN, ON_WINDOWS, ROOT, needs_posix
 
@@ -32,7 +34,7 @@ def project(home, monkeypatch):
 
 def test_the_bundled_and_the_installed_skill_are_valid_and_their_links_lead_somewhere():
     assert "start a new" in company("skill", "install").stdout
-    for skill in (folders.bundled_skill(), SKILL):
+    for skill in (bundled_skill(), SKILL):
         call(
             "python",
             "-X",
@@ -95,7 +97,7 @@ def test_an_upgrade_brings_new_files_and_keeps_edits(home, project, monkeypatch)
     for name in ("config/scope.yaml", "memory/synonyms.txt", "memory/conventions.md"):
         write(older / name, "# older\n")
     with monkeypatch.context() as patch:
-        patch.setattr(folders, "bundled_skill", lambda: older)
+        patch.setattr(installation, "bundled_skill", lambda: older)
         installation.install(project, Path("data"), hooks=False)
     for name in ("SKILL.md", "config/guards.yaml", "memory/synonyms.txt"):
         write(SKILL / name, "# mine\n")
@@ -172,8 +174,8 @@ def test_an_agent_is_under_the_users_skill_and_a_shell_under_the_nearest(
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "moved"))
     company("skill", "install", "--user")
     assert "instead" in company("skill", "install").stdout
-    assert folders.skill_in_force() == project / SKILL
-    assert folders.skill_in_force(for_an_agent=True) == home / "moved/skills/jp-enterprise-query"
+    assert skill_in_force() == project / SKILL
+    assert skill_in_force(for_an_agent=True) == home / "moved/skills/jp-enterprise-query"
 
 
 def test_the_plugin_has_the_hooks_and_the_version_of_an_install():
@@ -183,19 +185,17 @@ def test_the_plugin_has_the_hooks_and_the_version_of_an_install():
     matchers = {event: group.get("matcher") for event, [group] in hooks["hooks"].items()}
     assert matchers == {"SessionStart": None, **MATCHERS}
     version = company("--version").stdout.strip()
-    assert manifest["version"] == version and f'"{version}"' in read(
-        folders.bundled_skill() / "SKILL.md"
-    )
+    assert manifest["version"] == version and f'"{version}"' in read(bundled_skill() / "SKILL.md")
 
 
 def test_the_plugins_settings_lie_outside_it_and_keep_their_edits(monkeypatch):
     needs_posix("a shell")
-    launcher = folders.bundled_skill() / "tools/company"
+    launcher = bundled_skill() / "tools/company"
     assert "allowed_operations" in call(launcher, "build", code=4, COMPANY_SESSION_ID="s").stderr
 
     monkeypatch.setenv("CLAUDE_PLUGIN_ROOT", str(ROOT))
     hook("SessionStart")
-    scope = write(folders.plugin_skill() / "config/scope.yaml", "allowed_operations: [grep]")
+    scope = write(plugin_skill() / "config/scope.yaml", "allowed_operations: [grep]")
     hook("SessionStart")
     assert str(scope) in call(launcher, "status", code=4, COMPANY_SESSION_ID="s").stderr
 

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from jp_enterprise_query.agent.folders import bundled_skill
+from jp_enterprise_query.locations import bundled_skill
 from jp_enterprise_query.search.searcher import Searcher
 from tests.agent.support import call, enter_project, read, write
 from tests.support import ROOT

@@ -9,8 +9,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.ingest.importer import import_files
+from jp_enterprise_query.locations import DataFolder
 from tests.agent.support import company, enter_project, personal, read, write
 from tests.ingest.support import TOTTORI, as_csv, filing
 from tests.support import number, write_labelled

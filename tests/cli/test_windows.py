@@ -35,7 +35,7 @@ def test_a_pipe_gets_utf8_and_csv_s_own_line_ends():
 
 def test_no_line_is_lost_when_processes_append_at_once():
     script = (
-        "import pathlib, sys; from jp_enterprise_query.files.atomic import append_text\n"
+        "import pathlib, sys; from jp_enterprise_query.textfiles import append_text\n"
         "print(flush=True); input()\n"
         "for n in range(300): append_text(pathlib.Path('log'), f'{sys.argv[1]} {n}\\n')"
     )

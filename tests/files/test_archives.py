@@ -17,8 +17,8 @@ import pytest
 import xlsxwriter
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files import limits
-from jp_enterprise_query.files.tables import read_tables
+from jp_enterprise_query.tables import limits
+from jp_enterprise_query.tables.reader import read_tables
 from tests.support import needs_posix
 
 CSV = "番号,名前\n1,青葉\n".encode()

@@ -6,9 +6,9 @@ import openpyxl
 import pytest
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files import spreadsheets
-from jp_enterprise_query.files.spreadsheets import CUT_MARK, Grid, Pairs, write_csv, write_xlsx
-from jp_enterprise_query.files.tables import read_tables
+from jp_enterprise_query.render import spreadsheets
+from jp_enterprise_query.render.spreadsheets import CUT_MARK, Grid, Pairs, write_csv, write_xlsx
+from jp_enterprise_query.tables.reader import read_tables
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files import limits
-from jp_enterprise_query.files.decoding import encoding_named
-from jp_enterprise_query.files.rows import Row
-from jp_enterprise_query.files.tables import read_tables
+from jp_enterprise_query.tables import limits
+from jp_enterprise_query.tables.decoding import encoding_named
+from jp_enterprise_query.tables.reader import read_tables
+from jp_enterprise_query.tables.rows import Row
 from tests.support import refusal_skips
 
 is_label = {"法人番号", "企業名", "住所", "業種"}.__contains__

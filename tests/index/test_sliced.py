@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyroaring import BitMap
 
+from jp_enterprise_query.index.bit_slices import BitSlicedColumn, Counts
 from jp_enterprise_query.index.layout import Damaged
-from jp_enterprise_query.index.sliced import BitSlicedColumn, Counts
 
 ROWS = st.integers(0, 30)
 NUMBERS = st.integers(0, 20) | st.integers(0, 2**45)

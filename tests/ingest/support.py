@@ -13,7 +13,7 @@ from jp_enterprise_query import (
     build,
     import_files,
 )
-from jp_enterprise_query.corpus.changes import ChangeLog
+from jp_enterprise_query.corpus.change_log import ChangeLog
 from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.index.verify import verify
 from jp_enterprise_query.ingest.packing import unpack

@@ -6,8 +6,9 @@ import pytest
 import xlsxwriter
 
 from jp_enterprise_query import BadRequest
-from jp_enterprise_query.files.spreadsheets import without_protection, write_csv
-from jp_enterprise_query.files.tables import read_tables
+from jp_enterprise_query.render.spreadsheets import write_csv
+from jp_enterprise_query.tables.reader import read_tables
+from jp_enterprise_query.tables.rows import without_protection
 from tests.ingest.support import Corpus, as_csv
 from tests.support import number
 

@@ -5,7 +5,7 @@ import lzma
 import pytest
 
 from jp_enterprise_query import Filters, Searcher
-from jp_enterprise_query.japanese.working_days import working_days
+from jp_enterprise_query.japanese.dates import working_days
 from tests.cli.test_faults import interrupt
 from tests.ingest.support import OSAKA, TOKYO, TOTTORI, Corpus, as_csv, filing, numbered
 from tests.support import run, run_json

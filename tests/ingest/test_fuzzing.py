@@ -12,12 +12,12 @@ import pytest
 from jp_enterprise_query import BadRequest, Filters, Searcher, View
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Store
-from jp_enterprise_query.files.tables import read_tables
 from jp_enterprise_query.service.caller import Caller, Data
 from jp_enterprise_query.service.matching import MatchList
 from jp_enterprise_query.service.output.settings import Output
 from jp_enterprise_query.service.searches import Search
 from jp_enterprise_query.service.service import Service
+from jp_enterprise_query.tables.reader import read_tables
 from tests.ingest.official import HEADERS, invoice, table
 from tests.ingest.support import EDINET, Corpus, as_csv, filing
 from tests.ingest.test_enriching import ROWS

@@ -1,7 +1,7 @@
 import pytest
 
 from jp_enterprise_query import Filters, Searcher
-from jp_enterprise_query.corpus.changes import without_repeats
+from jp_enterprise_query.corpus.change_log import without_repeats
 from tests.ingest.support import STORES, filing
 from tests.support import ROOT, spawn
 

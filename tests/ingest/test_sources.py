@@ -8,7 +8,7 @@ import pytest
 from jp_enterprise_query import Searcher
 from jp_enterprise_query.corpus.document import parse, render
 from jp_enterprise_query.ingest import sources
-from jp_enterprise_query.ingest.list_names import read_file_name
+from jp_enterprise_query.ingest.file_names import read_file_name
 from jp_enterprise_query.ingest.merge import create, merge
 from jp_enterprise_query.ingest.records import Edition, Input, Record
 from jp_enterprise_query.ingest.sources.source import AUTHORITY, Source, trusted

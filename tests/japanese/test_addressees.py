@@ -1,4 +1,4 @@
-from jp_enterprise_query.japanese.addressees import other_names
+from jp_enterprise_query.japanese.name_variants import other_names
 
 
 def test_a_former_name_may_have_a_space_before_its_closing_bracket():

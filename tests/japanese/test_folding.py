@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jp_enterprise_query.files.locations import bundled_table
 from jp_enterprise_query.japanese import folding
 from jp_enterprise_query.japanese.folding import fold, fold_kana, fold_text, to_katakana
+from jp_enterprise_query.locations import bundled_table
 
 TRICKY = "aZＡ1１-－ー―ｰ サｻﾊﾞﾟ゛ヴァィウかゔぁっ髙𠮷⻑㈱\u3099\u200b\ufe00\x00\n"
 texts = st.text(TRICKY, max_size=60) | st.text(max_size=60)

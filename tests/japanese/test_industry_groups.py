@@ -1,7 +1,7 @@
 import pytest
 
-from jp_enterprise_query.files.locations import bundled_table
-from jp_enterprise_query.japanese.industry_groups import match_industries, nearest
+from jp_enterprise_query.japanese.classification import match_industries, nearest
+from jp_enterprise_query.locations import bundled_table
 
 MANUFACTURING = [
     "機械",

@@ -1,7 +1,6 @@
 import pytest
 import yaml
 
-from jp_enterprise_query.files.locations import bundled
 from jp_enterprise_query.japanese.municipalities import (
     PREFECTURES,
     all_areas,
@@ -9,6 +8,7 @@ from jp_enterprise_query.japanese.municipalities import (
     place_key,
     read_prefecture,
 )
+from jp_enterprise_query.locations import bundled
 
 
 def test_the_prefectures_agree_with_the_map_and_the_table():

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.locations import bundled_table
 from jp_enterprise_query.japanese.addresses import parse_address
 from jp_enterprise_query.japanese.municipalities import all_areas
 from jp_enterprise_query.japanese.places import Place, resolve_location
+from jp_enterprise_query.locations import bundled_table
 from tests.support import refusal_skips
 
 CASES = [

@@ -1,6 +1,6 @@
 import pytest
 
-from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
+from jp_enterprise_query.japanese.folding import has_lost_kanji
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,11 @@ from collections import Counter
 
 import pytest
 
-from jp_enterprise_query.files.locations import bundled_table
 from jp_enterprise_query.japanese.classification import Span
 from jp_enterprise_query.japanese.folding import fold
 from jp_enterprise_query.japanese.names import legal_form_of
 from jp_enterprise_query.japanese.trade_words import guess_industry
+from jp_enterprise_query.locations import bundled_table
 
 
 def guess(name, licences=()):

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from jp_enterprise_query.files.locations import user_home
+from jp_enterprise_query.locations import user_home
 from tests.support import ROOT, SAMPLE, spawn
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from jp_enterprise_query import Searcher
-from jp_enterprise_query.index import frequent, name_bands
+from jp_enterprise_query.index import bitmaps, frequent
 from tests.search.corpora import random_corpus
 
 
@@ -11,7 +11,7 @@ def corpus(tmp_path_factory):
     root = tmp_path_factory.mktemp("random")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(frequent, "MIN_ROWS", 250)
-        patch.setattr(name_bands, "ROWS_PER_BAND", 100)
+        patch.setattr(bitmaps, "ROWS_PER_BAND", 100)
         records = random_corpus(root, 2600, seed=1)
     with Searcher(root) as searcher:
         yield searcher, records

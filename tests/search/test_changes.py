@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from jp_enterprise_query import Filters, NoIndex, Searcher, View
-from jp_enterprise_query.corpus.changes import KINDS, Change, ChangeLog, without_repeats
+from jp_enterprise_query.corpus.change_log import KINDS, Change, ChangeLog, without_repeats
 from jp_enterprise_query.corpus.fields import texts
 from jp_enterprise_query.index import layers
 from tests.ingest.support import OSAKA, TOKYO, TOTTORI, Corpus, filing, numbered

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from jp_enterprise_query.index.sliced import as_bitmap
-from jp_enterprise_query.search.crossing import crossed
+from jp_enterprise_query.index.bit_slices import as_bitmap
+from jp_enterprise_query.search.groups import crossed
 
 
 @pytest.mark.parametrize("share", [0, 0.01, 0.5, 1])

@@ -3,10 +3,9 @@
 import pytest
 
 from jp_enterprise_query import BadRequest, Filters, View
-from jp_enterprise_query.files.locations import bundled_table
-from jp_enterprise_query.japanese.classification import Span, is_class
-from jp_enterprise_query.japanese.industry_groups import group_named
+from jp_enterprise_query.japanese.classification import Span, group_named, is_class
 from jp_enterprise_query.japanese.names import legal_form_of
+from jp_enterprise_query.locations import bundled_table
 from tests.search.corpora import EVERY_ROW, indexed, positions
 
 # A stated industry, and the code that follows from it.

@@ -4,8 +4,7 @@ from pathlib import Path
 import pytest
 
 from jp_enterprise_query import BadRequest, Searcher
-from jp_enterprise_query.search.lists.listed import read_list
-from jp_enterprise_query.search.lists.rows import PageCaps
+from jp_enterprise_query.search.lists import PageCaps, read_list
 from tests.agent.support import enter_project
 from tests.customers import NUMBERS, SHIBUYA, small_register
 from tests.support import number, run

@@ -3,8 +3,7 @@
 import pytest
 
 from jp_enterprise_query import Entry, Searcher, import_files
-from jp_enterprise_query.search.matching.blocks import blocks
-from jp_enterprise_query.search.matching.entries import find_sheet
+from jp_enterprise_query.search.matching.sheet import blocks, find_sheet
 from tests.support import number, read_cases, write_labelled
 
 ROWS = [[*case, "", ""][:7] for case in read_cases("search/match_cases.tsv")]

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from jp_enterprise_query import ImportOptions, import_files
-from jp_enterprise_query.agent import installation
-from jp_enterprise_query.agent.folders import personal_folder
+from jp_enterprise_query.claude import installation
 from jp_enterprise_query.errors import Refused
+from jp_enterprise_query.locations import personal_folder
 from jp_enterprise_query.service.caller import Caller, Data
 from jp_enterprise_query.service.loading import Import
 from jp_enterprise_query.service.output.settings import Output, Paging

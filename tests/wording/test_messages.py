@@ -1,7 +1,7 @@
 import pickle
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.wording import (
+from jp_enterprise_query.messages import (
     JAPANESE,
     NOTE,
     OR,

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from jp_enterprise_query.corpus.company import Company
     from jp_enterprise_query.errors import BadRequest, CompanyError, NoIndex
-    from jp_enterprise_query.files.locations import DataFolder
     from jp_enterprise_query.index.build import build
     from jp_enterprise_query.ingest.importer import ImportOptions, import_files
-    from jp_enterprise_query.search.filters.clause import Clause
-    from jp_enterprise_query.search.filters.declaration import Filters
-    from jp_enterprise_query.search.matching.entries import Entry
+    from jp_enterprise_query.locations import DataFolder
+    from jp_enterprise_query.search.clause import Clause
+    from jp_enterprise_query.search.filters import Filters
     from jp_enterprise_query.search.matching.matcher import Match
+    from jp_enterprise_query.search.matching.sheet import Entry
     from jp_enterprise_query.search.page import Hit, Page, View
     from jp_enterprise_query.search.searcher import Searcher
 
@@ -42,12 +42,12 @@ __all__ = [
 _HOMES = {
     "corpus.company": ("Company",),
     "errors": ("BadRequest", "CompanyError", "NoIndex"),
-    "files.locations": ("DataFolder",),
+    "locations": ("DataFolder",),
     "index.build": ("build",),
     "ingest.importer": ("ImportOptions", "import_files"),
-    "search.filters.clause": ("Clause",),
-    "search.filters.declaration": ("Filters",),
-    "search.matching.entries": ("Entry",),
+    "search.clause": ("Clause",),
+    "search.filters": ("Filters",),
+    "search.matching.sheet": ("Entry",),
     "search.matching.matcher": ("Match",),
     "search.page": ("Hit", "Page", "View"),
     "search.searcher": ("Searcher",),

@@ -2,7 +2,7 @@
 
 import errno
 
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
 
 
 class CompanyError(Exception):

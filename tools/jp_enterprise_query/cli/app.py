@@ -16,7 +16,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from jp_enterprise_query.cli.language import Lang, language_of
 from jp_enterprise_query.errors import CompanyError, cause_of
-from jp_enterprise_query.wording import ERROR, Message, safe
+from jp_enterprise_query.messages import ERROR, Message, safe
 
 # Typer exports none of the base classes of its errors.
 _UsageError: Any = typer.BadParameter.__base__

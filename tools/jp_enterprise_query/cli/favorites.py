@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from jp_enterprise_query.agent.governance import require
+from jp_enterprise_query.claude.governance import require
 from jp_enterprise_query.cli.app import App, say, tell, write
 from jp_enterprise_query.cli.options import ReportFormat, with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_json
+from jp_enterprise_query.messages import NOTE, Message, joined, safe
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import read_numbers
 from jp_enterprise_query.service.output.formats import found_line
-from jp_enterprise_query.wording import NOTE, Message, joined, safe
 
 app = App(
     help="Keep companies by project. --ids, --exclude and --like take favorites[:PROJECT].",
@@ -56,7 +56,7 @@ def remove(numbers: Numbers, project: AnyProject = None) -> None:
     Example:
       company favorites remove 1180301018771 --project outreach
     """
-    from jp_enterprise_query.agent.favorites import remove_favorites
+    from jp_enterprise_query.personal.favorites import remove_favorites
 
     require("remember")
     remove_favorites(project, removed := read_numbers(numbers))
@@ -71,7 +71,7 @@ def list_favorites(project: AnyProject = None, output: ReportFormat = "table") -
     Example:
       company favorites list --project outreach
     """
-    from jp_enterprise_query.agent.favorites import read_favorites
+    from jp_enterprise_query.personal.favorites import read_favorites
 
     favorites = read_favorites(project)
     if output == "json":

@@ -11,9 +11,9 @@ from jp_enterprise_query.cli.options import ReportFormat
 from jp_enterprise_query.cli.output import ask, print_json
 from jp_enterprise_query.cli.progress import showing_progress
 from jp_enterprise_query.cli.reports import report_import
-from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.locations import DataFolder
+from jp_enterprise_query.messages import ERROR, Message
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.wording import ERROR, Message
 
 if TYPE_CHECKING:
     from jp_enterprise_query.ingest.fetching.fetch import Result

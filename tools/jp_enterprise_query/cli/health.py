@@ -11,15 +11,9 @@ from jp_enterprise_query.cli.options import ReportFormat, with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_json
 from jp_enterprise_query.cli.progress import showing_progress
 from jp_enterprise_query.cli.reports import tell_problems
+from jp_enterprise_query.messages import NOTE, Message, counted, joined, some_of
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.health import Status, Verify
-from jp_enterprise_query.wording import (
-    NOTE,
-    Message,
-    counted,
-    joined,
-    some_of,
-)
 
 
 @with_shared_flags

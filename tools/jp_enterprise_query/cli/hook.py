@@ -23,6 +23,6 @@ def serve(answer: Callable[[Any], str]) -> None:
 
 
 def _answer(payload: Any) -> str:
-    from jp_enterprise_query.agent.hooks.events import answer  # a broken install abstains too
+    from jp_enterprise_query.claude.hooks import answer
 
     return answer(payload)

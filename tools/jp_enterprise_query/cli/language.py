@@ -7,14 +7,14 @@ from typing import Annotated, Literal, TextIO
 
 import typer
 
-from jp_enterprise_query.agent.language import (
+from jp_enterprise_query.messages import Language
+from jp_enterprise_query.personal.preferences import (
     chosen_language,
     language_in_environment,
     system_language,
 )
 from jp_enterprise_query.service.arguments import SHARED
 from jp_enterprise_query.service.output.settings import Output
-from jp_enterprise_query.wording import Language
 
 
 @cache

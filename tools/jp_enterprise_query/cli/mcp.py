@@ -9,12 +9,12 @@ from typing import Annotated
 
 from typer import Option
 
-from jp_enterprise_query.agent import folders
+from jp_enterprise_query.claude.skill import skill_in_force
 from jp_enterprise_query.cli.app import write
 from jp_enterprise_query.cli.language import Lang
 from jp_enterprise_query.cli.options import with_shared_flags
 from jp_enterprise_query.errors import BadRequest, CompanyError
-from jp_enterprise_query.files.locations import APP, expanded
+from jp_enterprise_query.locations import APP, expanded, named_folder
 from jp_enterprise_query.service.caller import Data
 
 
@@ -55,16 +55,14 @@ def mcp(
 
 def _configuration(data: Data, named: Sequence[Path], lang: str | None) -> dict[str, object]:
     """A client starts the server in another folder, and without this shell's variables."""
-    from jp_enterprise_query.agent.installation import commands_folder
+    from jp_enterprise_query.claude.installation import commands_folder
 
-    root = data.data or (None if data.demo else folders.named_folder("COMPANY_DATA"))
+    root = data.data or (None if data.demo else named_folder("COMPANY_DATA"))
     paths = [("--data", root), ("--db", data.db), *(("--folder", each) for each in named)]
     flags = [word for flag, path in paths if path for word in (flag, os.path.abspath(path))]
     flags += ["--demo"] * data.demo + (["--lang", lang] if lang else [])
-    variables = {
-        name: folders.named_folder(name) for name in ("COMPANY_USER_DIR", "COMPANY_WORKSPACES")
-    }
-    variables["COMPANY_SKILL_DIR"] = folders.skill_in_force(for_an_agent=True)
+    variables = {name: named_folder(name) for name in ("COMPANY_USER_DIR", "COMPANY_WORKSPACES")}
+    variables["COMPANY_SKILL_DIR"] = skill_in_force(for_an_agent=True)
     server = {
         "command": str(commands_folder() / ("company.exe" if os.name == "nt" else "company")),
         "args": ["mcp", *flags],

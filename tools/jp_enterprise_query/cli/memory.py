@@ -7,11 +7,10 @@ import typer
 from jp_enterprise_query.cli.app import App, say, tell, write
 from jp_enterprise_query.cli.options import ReportFormat
 from jp_enterprise_query.cli.output import print_json
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
 
 if TYPE_CHECKING:
-    from jp_enterprise_query.agent.memory.layers import Layer
-    from jp_enterprise_query.agent.memory.notes import Note
+    from jp_enterprise_query.personal.notes import Layer, Note
 
 app = App(help="Keep and recall what you and your team have learnt.", no_args_is_help=True)
 
@@ -29,9 +28,9 @@ def init(
     Example:
       company memory init --layer project
     """
-    from jp_enterprise_query.agent.governance import require
-    from jp_enterprise_query.agent.memory.index import make_templates, pending_migration
-    from jp_enterprise_query.agent.memory.layers import layers, writable_layer
+    from jp_enterprise_query.claude.governance import require
+    from jp_enterprise_query.claude.memory import layers, writable_layer
+    from jp_enterprise_query.personal.memory_index import make_templates, pending_migration
 
     require("remember")
     for chosen in [writable_layer(layer)] if layer else [x for x in layers() if not x.read_only]:
@@ -65,8 +64,8 @@ def apply(
     Example:
       company memory apply --target claude
     """
-    from jp_enterprise_query.agent.governance import require
-    from jp_enterprise_query.agent.memory.rules import apply_rules
+    from jp_enterprise_query.claude.governance import require
+    from jp_enterprise_query.claude.memory import apply_rules
 
     require("remember")
     say(*apply_rules(target or (), force))
@@ -86,9 +85,9 @@ def add(
     Example:
       company memory add "SaaS leads need 30 staff or more" --importance high
     """
-    from jp_enterprise_query.agent.governance import require
-    from jp_enterprise_query.agent.memory.layers import writable_layer
-    from jp_enterprise_query.agent.memory.notes import add_note
+    from jp_enterprise_query.claude.governance import require
+    from jp_enterprise_query.claude.memory import writable_layer
+    from jp_enterprise_query.personal.notes import add_note
 
     require("remember")
     chosen = writable_layer(layer)
@@ -104,8 +103,8 @@ def recall(text: Annotated[str, typer.Argument(help="A request, in any wording."
     Example:
       company memory recall "SaaS leads in Tokyo"
     """
-    from jp_enterprise_query.agent.memory import recall
-    from jp_enterprise_query.agent.memory.layers import layers
+    from jp_enterprise_query.claude.memory import layers
+    from jp_enterprise_query.personal import recall
 
     if block := recall.recall(text, _notes(layers())).block:
         write(block + "\n")
@@ -119,8 +118,8 @@ def list_notes(output: ReportFormat = "table") -> None:
     Example:
       company memory list
     """
-    from jp_enterprise_query.agent.memory.layers import layers
-    from jp_enterprise_query.agent.memory.notes import one_line
+    from jp_enterprise_query.claude.memory import layers
+    from jp_enterprise_query.personal.notes import one_line
 
     if output == "json":
         print_json({"layers": list(map(_as_json, layers()))})
@@ -140,7 +139,7 @@ def _as_json(layer: "Layer") -> dict[str, object]:
 
 
 def _notes(layers: "list[Layer]") -> "list[Note]":
-    from jp_enterprise_query.agent.memory.notes import read_notes
+    from jp_enterprise_query.personal.notes import read_notes
 
     notes, warnings = read_notes(layers)
     for warning in warnings:

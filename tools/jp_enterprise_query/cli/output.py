@@ -4,9 +4,9 @@ import sys
 from collections.abc import Mapping
 from itertools import islice
 
-from jp_enterprise_query.agent.language import system_language
 from jp_enterprise_query.cli.app import command_line, tell, write
 from jp_enterprise_query.cli.language import language_of
+from jp_enterprise_query.personal.preferences import system_language
 from jp_enterprise_query.service.caller import Caller, Data
 from jp_enterprise_query.service.output.answer import Answer
 from jp_enterprise_query.service.output.formats import dumps

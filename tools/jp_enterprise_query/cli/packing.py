@@ -10,8 +10,8 @@ from jp_enterprise_query.cli.options import ReportFormat
 from jp_enterprise_query.cli.output import ask, print_json
 from jp_enterprise_query.cli.progress import showing_progress
 from jp_enterprise_query.cli.reports import tell_problems
+from jp_enterprise_query.messages import Message, counted, plural
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.wording import Message, counted, plural
 
 
 def pack(output: ReportFormat = "table", data: Folder = None, db: Db = None) -> None:

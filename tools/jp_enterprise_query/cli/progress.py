@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from jp_enterprise_query.batches import Progress
 from jp_enterprise_query.cli.app import tell
 from jp_enterprise_query.cli.language import language_of
-from jp_enterprise_query.index.progress import Progress
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
 
 
 @contextmanager

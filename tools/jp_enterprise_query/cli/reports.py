@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from jp_enterprise_query.cli.app import say, tell
 from jp_enterprise_query.cli.output import print_json
 from jp_enterprise_query.corpus.company import EXTRA
-from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.publishing import notes_on_waiting
-from jp_enterprise_query.wording import NOTE, Message, bilingual, counted, joined, some_of
+from jp_enterprise_query.locations import DataFolder
+from jp_enterprise_query.messages import NOTE, Message, bilingual, counted, joined, some_of
 
 if TYPE_CHECKING:
     from jp_enterprise_query.corpus.store import Problem

@@ -7,10 +7,10 @@ import typer
 from jp_enterprise_query.cli.app import App, say, write
 from jp_enterprise_query.cli.language import Lang
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.wording import Message, counted
+from jp_enterprise_query.messages import Message, counted
 
 if TYPE_CHECKING:
-    from jp_enterprise_query.agent.session import Session
+    from jp_enterprise_query.claude.session import Session
 
 app = App(help="Show, plan, save or end an agent's session.")
 
@@ -18,7 +18,7 @@ _CALLS_SHOWN = 10
 
 
 def _current() -> "Session":
-    from jp_enterprise_query.agent.session import Session
+    from jp_enterprise_query.claude.session import Session
 
     return Session.current()
 
@@ -37,7 +37,7 @@ def show() -> None:
     Example:
       company session show
     """
-    from jp_enterprise_query.files.edited import read_utf8
+    from jp_enterprise_query.textfiles import read_utf8
 
     session = _current()
     with session.writing():
@@ -66,7 +66,7 @@ def plan(
     Example:
       company session plan "HR Tech in Tokyo" --status completed --notes "12 found"
     """
-    from jp_enterprise_query.agent.plan import set_active, set_watching
+    from jp_enterprise_query.claude.plan import set_active, set_watching
 
     if not task.strip():
         raise BadRequest("The task is empty. Give it a name.")
@@ -94,7 +94,7 @@ def save(
     Example:
       company session save plan --name hr-tech-search
     """
-    from jp_enterprise_query.agent.governance import require
+    from jp_enterprise_query.claude.governance import require
 
     require("remember")
     session = _current()

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from jp_enterprise_query.agent import folders
+from jp_enterprise_query.claude.skill import user_skill
 from jp_enterprise_query.cli.app import App, say
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
 
 app = App(help="Install or remove the Claude Code skill.", no_args_is_help=True)
 
@@ -30,7 +30,7 @@ def install(
     Example:
       company skill install --hooks --data ~/company-data
     """
-    from jp_enterprise_query.agent import installation
+    from jp_enterprise_query.claude import installation
 
     report = installation.install(None if user else Path.cwd(), data, hooks)
     say(Message("Installed the skill in {skill}", skill=report.skill))
@@ -52,7 +52,7 @@ def install(
             Message(
                 "Claude Code will use your own skill in {skill} instead. To use this one, run "
                 "`company skill uninstall --user`.",
-                skill=folders.user_skill(),
+                skill=user_skill(),
             )
         )
     if report.data:
@@ -70,7 +70,7 @@ def uninstall(user: ForUser = False) -> None:
     Example:
       company skill uninstall --user
     """
-    from jp_enterprise_query.agent import installation
+    from jp_enterprise_query.claude import installation
 
     report = installation.uninstall(None if user else Path.cwd())
     say(Message("Removed the skill from {skill}", skill=report.skill))

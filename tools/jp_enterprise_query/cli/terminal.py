@@ -7,13 +7,13 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.console import Console
 from rich.text import Text
 
+from jp_enterprise_query.messages import NOTE, Message, safe
 from jp_enterprise_query.search.groups import IN_LIST, MEASURES, figure
 from jp_enterprise_query.search.page import Excerpt, Group, Page
 from jp_enterprise_query.service.output.answer import Table
 from jp_enterprise_query.service.output.columns import UNKNOWN, Column
 from jp_enterprise_query.service.output.crosstab import CrossTable, label
 from jp_enterprise_query.service.output.formats import footer
-from jp_enterprise_query.wording import NOTE, Message, safe
 
 _GAP = 2
 _MEASURED_ROWS = 200

@@ -7,7 +7,7 @@ import string
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from jp_enterprise_query.wording import JAPANESE, Message, padded, width_of
+from jp_enterprise_query.messages import JAPANESE, Message, padded, width_of
 
 _WIDEST, _WIDEST_TERM = 100, 30
 # A flag or a Latin word stays whole, and closing punctuation stays with what it follows.

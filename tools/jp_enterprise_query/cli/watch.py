@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from jp_enterprise_query.agent.governance import require
+from jp_enterprise_query.claude.governance import require
 from jp_enterprise_query.cli.app import App, command_line, say, tell
 from jp_enterprise_query.cli.language import Lang
 from jp_enterprise_query.cli.options import ReportFormat, with_shared_flags
 from jp_enterprise_query.cli.output import ask, caller, print_json
 from jp_enterprise_query.errors import CompanyError
+from jp_enterprise_query.messages import ERROR, NOTE, Label, Message
 from jp_enterprise_query.service.arguments import SHARED
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
@@ -18,10 +19,9 @@ from jp_enterprise_query.service.output.applied import describe
 from jp_enterprise_query.service.output.formats import found_line
 from jp_enterprise_query.service.output.settings import Output
 from jp_enterprise_query.service.searches import Reading
-from jp_enterprise_query.wording import ERROR, NOTE, Label, Message
 
 if TYPE_CHECKING:
-    from jp_enterprise_query.agent.watches import Watch
+    from jp_enterprise_query.personal.watches import Watch
     from jp_enterprise_query.service.watching import WatchReport
 
 app = App(help="Save searches, and learn what enters or leaves them.", no_args_is_help=True)
@@ -63,7 +63,7 @@ def list_watches(output: ReportFormat = "table") -> None:
     Example:
       company watch list
     """
-    from jp_enterprise_query.agent.watches import read_watch, watch_names
+    from jp_enterprise_query.personal.watches import read_watch, watch_names
 
     watches = map(read_watch, watch_names())
     if output == "json":
@@ -80,7 +80,7 @@ def remove(name: Annotated[str, typer.Argument(help="The watch to remove.")]) ->
     Example:
       company watch remove tokyo-ai
     """
-    from jp_enterprise_query.agent.watches import remove_watch
+    from jp_enterprise_query.personal.watches import remove_watch
 
     require("remember")
     remove_watch(name)
@@ -112,7 +112,7 @@ def run(
       company watch run
       company watch run customers --out news.xlsx
     """
-    from jp_enterprise_query.agent.watches import watch_names
+    from jp_enterprise_query.personal.watches import watch_names
     from jp_enterprise_query.service.watching import run_watch
 
     digest = Output(out=out, force=force, lang=lang, approved=approved)

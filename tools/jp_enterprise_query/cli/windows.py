@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from jp_enterprise_query.agent.folders import MANIFEST
+from jp_enterprise_query.claude.skill import MANIFEST
 
 
 def prepare() -> None:

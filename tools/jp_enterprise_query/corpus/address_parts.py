@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import reduce
 
 from jp_enterprise_query.corpus.company import Value
-from jp_enterprise_query.japanese.address_labels import without_preamble
-from jp_enterprise_query.japanese.addresses import parse_address
+from jp_enterprise_query.japanese.addresses import parse_address, without_preamble
 from jp_enterprise_query.japanese.municipalities import place_key
 from jp_enterprise_query.japanese.streets import street_key
 

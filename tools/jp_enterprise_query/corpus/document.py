@@ -23,9 +23,9 @@ from jp_enterprise_query.corpus.provenance import (
     slot_of,
 )
 from jp_enterprise_query.corpus.schema import load_schema
-from jp_enterprise_query.files.edited import NotText, decode
 from jp_enterprise_query.japanese.addresses import parse_address
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.textfiles import NotText, decode
 
 _SOLE_SOURCE = re.compile(rb'\nsources: "?(\S+) ([0-9-]+)"?\nimported:\n[^\n]+\n---')
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
-from jp_enterprise_query.files.atomic import write_text
-from jp_enterprise_query.wording import Message, joined
+from jp_enterprise_query.messages import Message, joined
+from jp_enterprise_query.textfiles import write_text
 
 FORMAT_1_REGISTER = "register"  # the one source whose dates format 1 took from the data
 

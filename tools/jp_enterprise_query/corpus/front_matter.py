@@ -16,7 +16,7 @@ import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from jp_enterprise_query.corpus.company import Value
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
 
 # The YAML parser is slow past these, and deep enough nesting would crash it.
 MAX_HAND_WRITTEN = 50_000  # characters in one file's front matter

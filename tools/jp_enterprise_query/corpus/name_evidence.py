@@ -5,10 +5,10 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import Company
-from jp_enterprise_query.japanese.addressees import addressee, other_names
 from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.japanese.name_variants import addressee, other_names
 from jp_enterprise_query.japanese.names import Name, legal_form_of, name_key, parse_name
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
 
 _BANKS_FORM = re.compile(r"^[ァ-ヺ]{1,3}\)|\([ァ-ヺ]{1,3}$")  # ｶ)ｱｵﾊﾞ and ｱｵﾊﾞ(ｶ
 

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 import apsw
 import zstandard
 
-from jp_enterprise_query.corpus.file_names import FOLDERS, NUMBER_SLICE
+from jp_enterprise_query.corpus.loose import FOLDERS, NUMBER_SLICE
 from jp_enterprise_query.errors import CompanyError
-from jp_enterprise_query.files.atomic import replacing
-from jp_enterprise_query.wording import Message, counted
+from jp_enterprise_query.messages import Message, counted
+from jp_enterprise_query.textfiles import replacing
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"JPEP")

@@ -7,7 +7,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.japanese.amounts import is_blank
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.identifiers import number_in
-from jp_enterprise_query.wording import Message, labels, spellings
+from jp_enterprise_query.messages import Message, labels, spellings
 
 # With their Japanese headings.
 HEADINGS = {

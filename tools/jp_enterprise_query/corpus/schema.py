@@ -8,8 +8,8 @@ from jp_enterprise_query.corpus.company import Estimate, Value
 from jp_enterprise_query.corpus.fields import TYPES
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.locations import bundled
-from jp_enterprise_query.wording import joined
+from jp_enterprise_query.locations import bundled
+from jp_enterprise_query.messages import joined
 
 Declared = dict[str, dict[str, Any]]  # each field's entry
 

@@ -12,14 +12,19 @@ from itertools import chain
 from pathlib import Path
 
 from jp_enterprise_query.corpus.document import Document, parse, render
-from jp_enterprise_query.corpus.file_names import NUMBER_SLICE, is_filed, number_in_name
 from jp_enterprise_query.corpus.front_matter import BrokenFile
-from jp_enterprise_query.corpus.inventory import Inventory
-from jp_enterprise_query.corpus.loose import MAX_FILE_BYTES, LooseFiles
+from jp_enterprise_query.corpus.loose import (
+    MAX_FILE_BYTES,
+    NUMBER_SLICE,
+    Inventory,
+    LooseFiles,
+    is_filed,
+    number_in_name,
+)
 from jp_enterprise_query.corpus.pack import Pack
-from jp_enterprise_query.files.atomic import replacing
-from jp_enterprise_query.files.locations import pack_beside
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.locations import pack_beside
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.textfiles import replacing
 
 
 class TooLarge(ValueError):

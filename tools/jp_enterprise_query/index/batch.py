@@ -12,9 +12,9 @@ from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.rows import Rows, StoredDocument, Values, completed, rows_of, slices
 from jp_enterprise_query.index.texts import Packer, row_text
 from jp_enterprise_query.japanese.addresses import parse_address
+from jp_enterprise_query.japanese.identifiers import site_key
 from jp_enterprise_query.japanese.names import name_key
 from jp_enterprise_query.japanese.streets import town_key, with_grid_in_full
-from jp_enterprise_query.japanese.websites import site_key
 from jp_enterprise_query.japanese.words import is_stopword, tokenize_all
 
 # All that the tables of words and texts are made from.

@@ -1,17 +1,22 @@
 """The `bitmaps` table while a draft is written. It is small, so it is held and rewritten whole."""
 
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import apsw
 import numpy as np
 from pyroaring import BitMap
 
-from jp_enterprise_query.index import layout, name_bands
+from jp_enterprise_query.index import layout
+from jp_enterprise_query.index.bit_slices import BitSlicedColumn, as_array, as_bitmap, decode_bitmap
 from jp_enterprise_query.index.layout import BitmapKey
-from jp_enterprise_query.index.sliced import BitSlicedColumn, as_array, as_bitmap, decode_bitmap
 
 _LASTING = (layout.LENGTH, layout.NAME_BAND, layout.CHANGES)  # which a revision leaves as they are
+
+
+ROWS_PER_BAND = 2000
+_SAMPLED = 10  # names for each band, which evens their sizes out
 
 
 class Bitmaps:
@@ -55,8 +60,8 @@ class Bitmaps:
         if not from_row:
             for start in starts:
                 del self._rows[layout.NAME_BAND, start]
-            starts = name_bands.choose_starts(db)
-        for start, rows in name_bands.assign(db, starts, from_row).items():
+            starts = choose_starts(db)
+        for start, rows in assign(db, starts, from_row).items():
             self._rows[layout.NAME_BAND, start] |= rows
 
     def write(self, db: apsw.Connection, retired: BitMap) -> None:
@@ -68,3 +73,20 @@ class Bitmaps:
             "INSERT INTO bitmaps VALUES (?, ?, ?)",
             ((*key, rows.serialize()) for key, rows in self._rows.items() if rows),
         )
+
+
+def choose_starts(db: apsw.Connection) -> list[str]:
+    sample = db.execute(
+        "SELECT name FROM companies WHERE id % ? = 0 ORDER BY name",
+        (max(1, ROWS_PER_BAND // _SAMPLED),),
+    )
+    return [name for (name,) in sample][_SAMPLED::_SAMPLED]
+
+
+def assign(db: apsw.Connection, starts: Iterable[str], from_row: int) -> dict[str, BitMap]:
+    """The rows from `from_row` on, by the name at which their band starts."""
+    ordered = sorted({"", *starts})
+    bands: dict[str, BitMap] = defaultdict(BitMap)
+    for row, name in db.execute("SELECT id, name FROM companies WHERE id >= ?", (from_row,)):
+        bands[ordered[bisect_right(ordered, name) - 1]].add(row)
+    return bands

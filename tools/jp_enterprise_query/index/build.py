@@ -8,22 +8,20 @@ from pathlib import Path
 
 import numpy as np
 
-from jp_enterprise_query.corpus.file_names import number_in_name
+from jp_enterprise_query.batches import Progress, portions, silent
+from jp_enterprise_query.corpus.loose import number_in_name
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem, Store
 from jp_enterprise_query.errors import BadRequest, NoIndex
-from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index import estimates, ownership, workers
+from jp_enterprise_query.index import ownership, rows, workers
 from jp_enterprise_query.index.batch import Batch, Preparer
-from jp_enterprise_query.index.draft import writing
 from jp_enterprise_query.index.layout import FORMAT_VERSION
-from jp_enterprise_query.index.lock import sole_writer
-from jp_enterprise_query.index.progress import Progress, silent
+from jp_enterprise_query.index.ownership import sole_writer
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.rows import StoredDocument
-from jp_enterprise_query.index.writer import Writer
-from jp_enterprise_query.portions import portions
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.index.writer import Writer, writing
+from jp_enterprise_query.locations import DataFolder
+from jp_enterprise_query.messages import Message
 
 _FILES_PER_JOB = 2000
 _FEW_FILES = 500  # done sooner than workers start
@@ -108,7 +106,7 @@ def can_update(folder: DataFolder) -> bool:
             retired = index.row_count - len(index.live)
             needs_rebuild = retired > max(_MOST_RETIRED * index.row_count, _FEW_FILES)
             return (
-                (index.format, index.tables) == (FORMAT_VERSION, estimates.tables_checksum())
+                (index.format, index.tables) == (FORMAT_VERSION, rows.tables_checksum())
                 and index.schema.is_indexed_like(load_schema())
                 and not needs_rebuild
             )

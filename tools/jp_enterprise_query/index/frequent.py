@@ -10,9 +10,9 @@ from typing import cast
 import apsw
 import numpy as np
 
+from jp_enterprise_query.index.bit_slices import BitSlicedColumn, Counts
 from jp_enterprise_query.index.layout import JOINT, TIMES, VOCABULARY_VIEWS
 from jp_enterprise_query.index.postings import Postings, list_pairs, list_words
-from jp_enterprise_query.index.sliced import BitSlicedColumn, Counts
 
 MIN_ROWS = 8000  # reading fewer postings takes a few milliseconds, and bitmaps take space
 _PIECE = 4_000_000  # characters of row numbers converted at a time: の has millions

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.changes import KINDS, Change, ChangeLog, Marks, without_repeats
+from jp_enterprise_query.corpus.change_log import KINDS, Change, ChangeLog, Marks, without_repeats
 from jp_enterprise_query.index import layout
+from jp_enterprise_query.index.bit_slices import BitSlicedColumn, as_bitmap
 from jp_enterprise_query.index.bitmaps import Bitmaps
-from jp_enterprise_query.index.logged import day_number, place_of, read_logged
+from jp_enterprise_query.index.changes import day_number, place_of, read_logged
 from jp_enterprise_query.index.reader import ids_of
-from jp_enterprise_query.index.sliced import BitSlicedColumn, as_bitmap
 
 MOST_LAYERS = 32
 _KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}

@@ -1,22 +1,25 @@
 """Whether an index, a pack and a state belong together, so that no writer drops companies."""
 
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 
-from jp_enterprise_query.corpus.log_checksums import LogChecksums
+from filelock import FileLock, Timeout
+
+from jp_enterprise_query.corpus.change_log import LogChecksums
 from jp_enterprise_query.corpus.pack import Pack
 from jp_enterprise_query.corpus.store import Store
-from jp_enterprise_query.errors import BadRequest, NoIndex
-from jp_enterprise_query.files.atomic import write_text
-from jp_enterprise_query.files.locations import (
+from jp_enterprise_query.errors import BadRequest, CompanyError, NoIndex
+from jp_enterprise_query.index import layout
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.locations import (
     INDEX_NAME,
     DataFolder,
     file_edition,
     pack_beside,
     relative_path,
 )
-from jp_enterprise_query.index import layout
-from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.textfiles import write_text
 
 _APPLICATION_ID = slice(68, 72)  # of a SQLite file's header
 _FILES_TO_LOOK_FOR = 100
@@ -176,3 +179,22 @@ def _has_its_files(index: Index, folder: DataFolder) -> bool:
     step = len(index.live) // _FILES_TO_LOOK_FOR + 1
     files = index.files(index.live[position] for position in range(0, len(index.live), step))
     return 2 * sum(map(Store(folder.companies).exists, files)) >= len(files)
+
+
+@contextmanager
+def sole_writer(folder: DataFolder) -> Iterator[None]:
+    """The system lets go of the lock when its holder dies, so none is ever left stale."""
+    folder.create()
+    lock = FileLock(folder.state / "lock", timeout=0, is_singleton=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise CompanyError(
+            "Another import or build is writing to {folder}. Try again when it has finished; "
+            "searches work meanwhile.",
+            folder=folder.root,
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -10,8 +10,8 @@ from itertools import pairwise, repeat
 import apsw
 from pyroaring import BitMap
 
+from jp_enterprise_query.index.bit_slices import Counts
 from jp_enterprise_query.index.layout import JOINT, NAME_WEIGHT, TIMES, fts_phrase
-from jp_enterprise_query.index.sliced import Counts
 from jp_enterprise_query.japanese.words import is_stopword
 
 Phrase = tuple[str, ...]

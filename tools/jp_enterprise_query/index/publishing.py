@@ -9,8 +9,8 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from jp_enterprise_query.files import atomic
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query import textfiles
+from jp_enterprise_query.messages import Message
 
 
 def newest(db: Path) -> Path:
@@ -22,10 +22,10 @@ def newest(db: Path) -> Path:
 def publish(finished: Path, db: Path) -> None:
     if not (waiting := _waiting(db)):
         with suppress(PermissionError):
-            atomic.replace(finished, db)
+            textfiles.replace(finished, db)
             return
     _folder(db).mkdir(exist_ok=True)
-    atomic.replace(finished, _folder(db) / f"{int(waiting[-1].stem) + 1 if waiting else 1}.db")
+    textfiles.replace(finished, _folder(db) / f"{int(waiting[-1].stem) + 1 if waiting else 1}.db")
     if waiting:
         move_in(db)
 
@@ -36,8 +36,8 @@ def move_in(db: Path) -> None:
         return
     with suppress(PermissionError):
         for older in waiting[:-1]:
-            atomic.remove(older)
-        atomic.replace(waiting[-1], db)
+            textfiles.remove(older)
+        textfiles.replace(waiting[-1], db)
     with suppress(OSError):
         _folder(db).rmdir()
 

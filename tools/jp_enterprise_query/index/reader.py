@@ -15,13 +15,13 @@ import apsw
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import BETWEEN_VALUES, EXTRA, Company, Estimate, Value
-from jp_enterprise_query.corpus.fields.lookup import Cells
+from jp_enterprise_query.corpus.fields.field import Cells
 from jp_enterprise_query.corpus.schema import Schema
 from jp_enterprise_query.errors import NoIndex
 from jp_enterprise_query.index import layout, publishing
+from jp_enterprise_query.index.bit_slices import BitSlicedColumn, decode_bitmap
 from jp_enterprise_query.index.layout import Damaged
-from jp_enterprise_query.index.sliced import BitSlicedColumn, decode_bitmap
-from jp_enterprise_query.wording import Message, counted
+from jp_enterprise_query.messages import Message, counted
 
 if TYPE_CHECKING:
     from jp_enterprise_query.index.postings import Postings

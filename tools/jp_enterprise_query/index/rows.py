@@ -1,10 +1,11 @@
 """Companies as the `companies` and `bitmaps` tables hold them: all that needs no tokenizer."""
 
 import json
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,16 +13,22 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import EXTRA, Estimate, Value
 from jp_enterprise_query.corpus.document import Document
+from jp_enterprise_query.corpus.fields.dates import FIRST_NUMBERED
 from jp_enterprise_query.corpus.fields.field import Records
-from jp_enterprise_query.corpus.fields.industries import INDUSTRY
+from jp_enterprise_query.corpus.fields.industries import CLASSES, INDUSTRY, JSIC, stated_classes
 from jp_enterprise_query.corpus.fields.own import OwnTexts, stored_text
-from jp_enterprise_query.corpus.file_names import usual_file
+from jp_enterprise_query.corpus.loose import usual_file
 from jp_enterprise_query.corpus.schema import Schema, load_schema
-from jp_enterprise_query.index import estimates, layout
+from jp_enterprise_query.index import layout
+from jp_enterprise_query.index.bit_slices import BitSlicedColumn
 from jp_enterprise_query.index.layout import BitmapKey
-from jp_enterprise_query.index.sliced import BitSlicedColumn
+from jp_enterprise_query.japanese.trade_words import Guess, guess_industry
+from jp_enterprise_query.locations import bundled
 
 Values = Mapping[str, Value]
+
+
+_TABLES = ("jsic.tsv", "industry_groups.tsv", "industry_words.tsv")
 
 
 class StoredDocument(NamedTuple):
@@ -72,7 +79,7 @@ def completed(document: Document, schema: Schema) -> dict[str, Value]:
 
 def rows_of(stored: Sequence[StoredDocument], records: Sequence[Values]) -> Rows:
     schema, having = load_schema(), _by_field(records)
-    guesses = list(map(estimates.guess, records))
+    guesses = list(map(guess, records))
     rows = Rows()
     for name in having.keys() & schema.columns:
         rows.columns |= schema[name].sql_cells(records)
@@ -81,9 +88,9 @@ def rows_of(stored: Sequence[StoredDocument], records: Sequence[Values]) -> Rows
     rows.bitmaps.update(_of_fields(having, schema))
     rows.bitmaps.update(_lacking(stored, records, schema))
     rows.bitmaps.update(_from_accounts(stored, having))
-    estimated, bounded = estimates.estimated_values(records, guesses, schema)
+    estimated, bounded = estimated_values(records, guesses, schema)
     rows.bitmaps.update(_of_fields(estimated, schema, layout.ESTIMATED))
-    rows.bitmaps.update(estimates.class_bitmaps(records, guesses))
+    rows.bitmaps.update(class_bitmaps(records, guesses))
     rows.bitmaps.update(bounded)
     dated = {pair for each in stored for pair in each.document.provenance.sources.items()}
     rows.sources = dict(sorted(dated))
@@ -171,3 +178,60 @@ def slices(
     sliced = BitSlicedColumn.from_arrays(np.array(rows, np.int64), np.array(numbers, np.int64))
     yield (name, layout.KNOWN), sliced.known
     yield from (((name, bit), rows) for bit, rows in enumerate(sliced.bits))
+
+
+@cache
+def tables_checksum() -> int:
+    """An index that was made with other tables is built again."""
+    return zlib.crc32(b"".join(bundled(f"data/{name}").read_bytes() for name in _TABLES))
+
+
+def guess(values: Mapping[str, Any]) -> Estimate | None:
+    """The span of classes that its name or licences suggest, whatever its sources state."""
+    found = guess_industry(
+        values["name"],
+        values.get("legal_form", ""),
+        values.get("services", ()),
+        values.get("registered", "")[:7] > FIRST_NUMBERED,
+    )
+    return found and _as_estimate(found)
+
+
+@cache
+def _as_estimate(found: Guess) -> Estimate:
+    return Estimate(str(found.span), found.basis)
+
+
+def estimated_values(
+    records: Sequence[Mapping[str, Value]], guesses: Sequence[Estimate | None], schema: Schema
+) -> tuple[dict[str, Records], dict[BitmapKey, BitMap]]:
+    """Each field's estimates as values, and the bitmaps of those that are only bounds."""
+    estimated: dict[str, Records] = {}
+    bounded: dict[BitmapKey, BitMap] = {}
+    for its in schema.estimated:
+        name, estimates = its.name, enumerate(map(its.estimate, records, guesses))
+        found = [(row, each) for row, each in estimates if each and name not in records[row]]
+        estimated[name] = {row: {name: each.value} for row, each in found if not each.is_bound}
+        bounds = [row for row, each in found if each.is_bound]
+        bounded[layout.ESTIMATED + name, layout.BOUNDED] = BitMap(bounds)
+    return estimated, bounded
+
+
+def class_bitmaps(
+    records: Sequence[Mapping[str, Value]], guesses: Sequence[Estimate | None]
+) -> Iterator[tuple[BitmapKey, BitMap]]:
+    members: dict[BitmapKey, list[int]] = defaultdict(list)
+    for row, (values, guessed) in enumerate(zip(records, guesses, strict=True)):
+        if not ((stated := stated_classes(values)) or guessed):
+            continue
+        field, spans = CLASSES, list(map(str, stated))
+        if guessed and JSIC in values:
+            agrees = str(guessed.value)[0] in (span.code[:1] for span in stated)
+            members[layout.GUESSES, layout.AGREES if agrees else layout.DISAGREES].append(row)
+        elif guessed and not (spans or INDUSTRY in values):
+            field, spans = layout.ESTIMATED + CLASSES, [str(guessed.value)]
+        if spans:
+            members[field, layout.KNOWN].append(row)
+        for span in spans:
+            members[field, span].append(row)
+    return ((key, BitMap(rows)) for key, rows in members.items())

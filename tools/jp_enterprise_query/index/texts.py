@@ -11,7 +11,7 @@ import zstandard
 from pyroaring import BitMap
 
 from jp_enterprise_query.index.layout import NAME_END, ROW_END, Damaged
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
 
 _BLOCK_BYTES = 64 * 1024  # an excerpt costs unpacking one block
 _LEVEL = 7

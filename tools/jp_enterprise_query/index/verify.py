@@ -3,17 +3,17 @@
 import zlib
 from dataclasses import dataclass
 
+from jp_enterprise_query.batches import Progress, silent
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.store import Problem, Store
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.locations import DataFolder, relative_path
 from jp_enterprise_query.index import build, ownership
 from jp_enterprise_query.index.layout import Damaged
-from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import REBUILD, Index
 from jp_enterprise_query.index.rows import completed
 from jp_enterprise_query.index.texts import row_text
-from jp_enterprise_query.wording import Message, joined
+from jp_enterprise_query.locations import DataFolder, relative_path
+from jp_enterprise_query.messages import Message, joined
 
 _FILES_BETWEEN_REPORTS = 1000
 _DUPLICATE = Message("another file has the same number")

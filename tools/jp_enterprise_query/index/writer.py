@@ -1,9 +1,10 @@
-"""Adding companies to a draft of the index, and retiring those that changed or left."""
+"""Writing the index: companies go into a draft, which takes its place once it is checked."""
 
 import json
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,19 +12,21 @@ from typing import Any, NamedTuple
 import apsw
 from pyroaring import BitMap, BitMap64
 
-from jp_enterprise_query.corpus.changes import ChangeLog, Marks
-from jp_enterprise_query.corpus.file_names import usual_file
+from jp_enterprise_query.batches import Progress
+from jp_enterprise_query.corpus.change_log import ChangeLog, Marks
+from jp_enterprise_query.corpus.loose import usual_file
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem
-from jp_enterprise_query.files.locations import DataFolder, relative_path
-from jp_enterprise_query.index import estimates, frequent, layers, layout, publishing
+from jp_enterprise_query.errors import CompanyError, NoIndex
+from jp_enterprise_query.index import frequent, layers, layout, publishing, rows
 from jp_enterprise_query.index.batch import Batch
 from jp_enterprise_query.index.bitmaps import Bitmaps
-from jp_enterprise_query.index.progress import Progress
-from jp_enterprise_query.index.reader import Index, as_json, ids_of
+from jp_enterprise_query.index.reader import REBUILD, Index, as_json, ids_of
 from jp_enterprise_query.index.rows import Revision, Rows
 from jp_enterprise_query.index.vocabulary import Vocabulary
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.locations import DataFolder, relative_path
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.textfiles import flush
 
 _FTS_TABLES = ("docs", "pairs", "names")
 _FTS_BUFFER = 24 * 2**20
@@ -285,7 +288,7 @@ class Writer:
         meta = {
             "tokenizer": layout.TOKENIZER,
             "schema": self._schema.declared,
-            "tables": estimates.tables_checksum(),
+            "tables": rows.tables_checksum(),
             "ids": self._next,
             "words": self._bitmaps.total_words(),
             "sources": self._sources,
@@ -305,3 +308,44 @@ class Writer:
 
 def _quoted(column: str) -> str:
     return f'"{column}"'
+
+
+@contextmanager
+def writing(folder: DataFolder, progress: Progress, *, fresh: bool) -> Iterator[Writer]:
+    """Yield a writer on an empty index or a copy of the present one, and publish its work."""
+    draft = folder.db.with_name(f"{folder.db.name}.draft")
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    draft.unlink(missing_ok=True)
+    writer = Writer(folder, draft, fresh)
+    try:
+        yield writer
+        if writer.has_work():
+            writer.finish(progress)
+            _check(draft, len(writer.live))
+            writer.close()
+            flush(draft)
+            publishing.publish(draft, folder.db)
+        else:
+            publishing.move_in(folder.db)
+    except (apsw.CorruptError, layout.Damaged) as error:
+        raise NoIndex(
+            "The index at {index} is damaged ({error}). {advice}",
+            index=folder.db,
+            error=error,
+            advice=REBUILD,
+        ) from error
+    except apsw.Error as error:
+        raise CompanyError(
+            "The index could not be written ({error}); the last good one is untouched. Free some "
+            "disk space and run the command again, or run `company build --rebuild`.",
+            error=error,
+        ) from error
+    finally:
+        writer.close()
+        draft.unlink(missing_ok=True)
+
+
+def _check(draft: Path, expected: int) -> None:
+    with Index(draft) as index:
+        if not len(index.live) == index.count_companies() == expected:
+            raise CompanyError("The new index failed its check. Run `company build --rebuild`.")

@@ -5,16 +5,14 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice, takewhile, zip_longest
 
-from jp_enterprise_query.corpus.header_rows import joined_header
-from jp_enterprise_query.corpus.headers import Headers
-from jp_enterprise_query.files.cell_text import DITTO_MARKS, without_dittos
-from jp_enterprise_query.files.rows import Row
+from jp_enterprise_query.corpus.headers import Headers, joined_header
 from jp_enterprise_query.ingest.columns import NUMBER, Columns, is_header
 from jp_enterprise_query.ingest.records import Candidate, RowReader
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.japanese.units import UNIT
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.tables.rows import DITTO_MARKS, Row, without_dittos
 
 # Given a header, the titles above it and the first rows below it.
 ReaderFor = Callable[[list[str], Sequence[Row], Sequence[Row]], Columns]

@@ -5,26 +5,27 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
+from pathlib import Path
 
-from jp_enterprise_query.corpus.changes import Change, ChangeLog
+from jp_enterprise_query.corpus.change_log import Change, ChangeLog
 from jp_enterprise_query.corpus.company import Company, Value
 from jp_enterprise_query.corpus.document import Document, sole_source
-from jp_enterprise_query.corpus.file_names import usual_file
 from jp_enterprise_query.corpus.front_matter import BrokenFile
+from jp_enterprise_query.corpus.loose import usual_file
 from jp_enterprise_query.corpus.provenance import Provenance
 from jp_enterprise_query.corpus.store import Store, TooLarge
-from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.batch import Preparer, have_same_words
 from jp_enterprise_query.index.rows import StoredDocument, revision_of
 from jp_enterprise_query.ingest import events
 from jp_enterprise_query.ingest.editions import Absent
 from jp_enterprise_query.ingest.jobs import Job
 from jp_enterprise_query.ingest.merge import create, field_of, is_outdated, merge, prefecture_in
-from jp_enterprise_query.ingest.outcome import Outcome
 from jp_enterprise_query.ingest.records import Conflict, Record, Rejected, Skipped
 from jp_enterprise_query.ingest.sources import source_named
-from jp_enterprise_query.ingest.withdrawals import Withdrawals
-from jp_enterprise_query.wording import Message, joined
+from jp_enterprise_query.ingest.summary import Outcome
+from jp_enterprise_query.locations import DataFolder
+from jp_enterprise_query.messages import Message, joined
+from jp_enterprise_query.textfiles import append_text
 
 
 @dataclass(slots=True)
@@ -337,3 +338,30 @@ def _as_first_imported(record: Record, data: bytes) -> Document | None:
 
 def _copy_of(document: Document) -> tuple[dict[str, Value], Provenance]:
     return dict(document.values), document.provenance.copy()
+
+
+class Withdrawals:
+    def __init__(self, state: Path) -> None:
+        self._path = state / "withdrawn.tsv"
+        text = self._path.read_text("utf-8", "replace") if self._path.exists() else ""
+        lines = sorted(line.partition("\t") for line in text.splitlines())
+        self._dates = {number: date for number, _, date in lines}
+        self._unsaved: list[str] = []
+
+    def add(self, record: Record) -> bool:
+        """False if this withdrawal was known."""
+        if self._dates.get(record.number, "") >= record.date:
+            return False
+        self._unsaved.append(f"{record.number}\t{record.date}\n")
+        self._dates[record.number] = record.date
+        return True
+
+    def save(self) -> None:
+        if self._unsaved:
+            append_text(self._path, "".join(self._unsaved))
+            self._unsaved.clear()
+
+    def is_withdrawn(self, record: Record) -> bool:
+        """Only a later row of the register itself can bring a number back."""
+        date = self._dates.get(record.number)
+        return date is not None and not (record.filing and record.date > date)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from jp_enterprise_query.corpus.changes import Change
+from jp_enterprise_query.corpus.change_log import Change
 from jp_enterprise_query.corpus.company import ACCOUNTS, Company, Value
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.name_evidence import is_spelling
@@ -13,8 +13,8 @@ from jp_enterprise_query.ingest.records import Filing, Record
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.sources.source import OFFICIAL
 from jp_enterprise_query.japanese.addresses import address_key
+from jp_enterprise_query.japanese.folding import has_lost_kanji
 from jp_enterprise_query.japanese.names import same_spelling
-from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
 
 _FIELD_OF_KIND = {"renamed": "name", "moved": "address", "merged": "successor"}
 _WATCHED = ("name", "address", "closed")  # whose changes `_observed` reports

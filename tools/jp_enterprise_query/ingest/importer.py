@@ -13,35 +13,32 @@ from pathlib import Path
 
 from pyroaring import BitMap64
 
-from jp_enterprise_query.corpus.changes import ChangeLog
+from jp_enterprise_query.batches import Progress, silent
+from jp_enterprise_query.corpus.change_log import ChangeLog
 from jp_enterprise_query.corpus.company import ACCOUNTS
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.headers import Headers, advice_on_units
 from jp_enterprise_query.corpus.pack import Pack
 from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.atomic import append_text
-from jp_enterprise_query.files.decoding import encoding_named
-from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import build, ownership, workers
-from jp_enterprise_query.index.draft import writing
-from jp_enterprise_query.index.lock import sole_writer
-from jp_enterprise_query.index.progress import Progress, silent
-from jp_enterprise_query.index.writer import Writer
+from jp_enterprise_query.index.ownership import sole_writer
+from jp_enterprise_query.index.writer import Writer, writing
 from jp_enterprise_query.ingest import repairs
 from jp_enterprise_query.ingest.converter import Converter
-from jp_enterprise_query.ingest.editions import Absent, Editions, suppliers
+from jp_enterprise_query.ingest.editions import Absent, Editions, Listing, suppliers
+from jp_enterprise_query.ingest.import_log import open_ledger
 from jp_enterprise_query.ingest.jobs import Job, jobs_for_absent, jobs_of
-from jp_enterprise_query.ingest.ledger import open_ledger
-from jp_enterprise_query.ingest.listings import Listing
 from jp_enterprise_query.ingest.migrations import migrate
-from jp_enterprise_query.ingest.outcome import Outcome
 from jp_enterprise_query.ingest.recognise import inputs
 from jp_enterprise_query.ingest.records import Edition, Input, ListKind
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.sources.own_list import FACTS, OwnList
-from jp_enterprise_query.ingest.summary import ImportSummary
-from jp_enterprise_query.wording import Message, counted
+from jp_enterprise_query.ingest.summary import ImportSummary, Outcome
+from jp_enterprise_query.locations import DataFolder
+from jp_enterprise_query.messages import Message, counted
+from jp_enterprise_query.tables.decoding import encoding_named
+from jp_enterprise_query.textfiles import append_text
 
 _SMALL_INPUT = 200_000  # bytes; imported in less time than the workers take to start
 _FEW_COMPANIES = 500  # likewise

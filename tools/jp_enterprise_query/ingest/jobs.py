@@ -3,20 +3,22 @@
 import marshal
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from functools import partial
-from itertools import chain, islice, tee
+from itertools import chain, groupby, islice, tee
+from operator import itemgetter
 from typing import NamedTuple
 
+import apsw
 from pyroaring import BitMap64
 
-from jp_enterprise_query.files.rows import Row
-from jp_enterprise_query.ingest.editions import Absent, Editions
-from jp_enterprise_query.ingest.grouping import by_company
-from jp_enterprise_query.ingest.listings import Listing
+from jp_enterprise_query.errors import CompanyError
+from jp_enterprise_query.ingest.editions import Absent, Editions, Listing
 from jp_enterprise_query.ingest.records import Input, RowReader
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.japanese.identifiers import number_in
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.tables.rows import Row
 
 _COMPANIES_PER_JOB = 2000
 _BYTES_PER_JOB = 2_500_000
@@ -26,6 +28,13 @@ Report = Callable[[str, int, float], None]  # a stage, the rows done, and their 
 _Company = tuple[int, list[bytes]]  # its number and its rows
 
 _row = partial(tuple.__new__, Row)  # half the cost of Row(...)
+
+
+_REPEATED = """
+    CREATE INDEX by_number ON rows (number);
+    CREATE TABLE repeated (number INTEGER PRIMARY KEY);
+    INSERT INTO repeated SELECT number FROM rows WHERE number > 0 GROUP BY 1 HAVING count(*) > 1
+"""
 
 
 class Job(NamedTuple):
@@ -163,3 +172,35 @@ def _marshalled_rows(
                 listing.edition.add_to_checksum(row)
             problem = row.problem and pickle.dumps(row.problem)  # a Message does not marshal
             yield number, marshal.dumps((position, row[:-1], problem))
+
+
+def by_company(
+    rows: Iterable[tuple[int, bytes]], *, keep_order: bool
+) -> Iterator[tuple[int, list[bytes]]]:
+    """Each number with its rows, in their order. Rows of number 0, which is none, stay apart.
+
+    Unless the file's order is kept, companies come in the register's, as they lie in the pack.
+    """
+    # With no name, SQLite keeps what outgrows its cache in a file that goes when the process does.
+    with closing(apsw.Connection("")) as db:
+        try:
+            db.execute(
+                """PRAGMA page_size = 32768; PRAGMA journal_mode = OFF; PRAGMA cache_size = -64000;
+                   CREATE TABLE rows (number INTEGER, row BLOB); BEGIN"""
+            ).fetchall()
+            db.executemany("INSERT INTO rows VALUES (?, ?)", rows)
+            apart, together = "number = 0", "number > 0"
+            if keep_order:  # Most companies have one row, and those are read back in one sweep.
+                db.execute(_REPEATED)
+                apart, together = "number NOT IN repeated", "number IN repeated"
+            single = f"SELECT * FROM rows WHERE {apart} ORDER BY rowid"
+            yield from ((number, [row]) for number, row in db.execute(single))
+            several = f"SELECT * FROM rows WHERE {together} ORDER BY number % {10**12}, rowid"
+            for number, its in groupby(db.execute(several), itemgetter(0)):
+                yield number, [row for _, row in its]
+        except (apsw.FullError, apsw.IOError, apsw.CantOpenError) as error:
+            raise CompanyError(
+                "The file's rows could not be sorted in the temporary folder ({error}). Free some "
+                "disk space there, or name another with TMPDIR (TMP on Windows).",
+                error=error,
+            ) from error

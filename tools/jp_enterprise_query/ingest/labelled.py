@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from jp_enterprise_query.corpus.headers import Column, Headers
-from jp_enterprise_query.files.rows import Row
-from jp_enterprise_query.ingest.cells import read_cells
-from jp_enterprise_query.ingest.columns import NUMBER
+from jp_enterprise_query.ingest.columns import NUMBER, read_cells
 from jp_enterprise_query.ingest.records import Record
 from jp_enterprise_query.japanese.amounts import is_blank
+from jp_enterprise_query.tables.rows import Row
 
 # A label is short, is no sentence, and its colon is not that of https:// or 10:30.
 _LABEL = re.compile(r"(\|\s{0,9}([^\W\d][^|:：。、「」]{0,29})(?:：|:(?!//)))")

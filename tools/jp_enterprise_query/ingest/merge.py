@@ -16,14 +16,14 @@ from jp_enterprise_query.corpus.headers import SCOPES, Headers
 from jp_enterprise_query.corpus.name_evidence import is_mere_spelling, is_spelling
 from jp_enterprise_query.corpus.provenance import EITHER, Origin, Provenance, checksum
 from jp_enterprise_query.corpus.schema import load_schema
-from jp_enterprise_query.ingest.cells import is_unreadable
-from jp_enterprise_query.ingest.list_names import list_of
+from jp_enterprise_query.ingest.columns import is_unreadable
+from jp_enterprise_query.ingest.file_names import list_of
 from jp_enterprise_query.ingest.records import Conflict, Record, compare_editions, is_older
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.sources.source import NAME_FIELDS, PLACE_FIELDS
 from jp_enterprise_query.japanese.addresses import address_key, parse_address
+from jp_enterprise_query.japanese.folding import has_lost_kanji
 from jp_enterprise_query.japanese.names import legal_form_of, same_spelling
-from jp_enterprise_query.japanese.rare_kanji import has_lost_kanji
 from jp_enterprise_query.japanese.units import UNSTATED, is_too_small_beside
 
 _CLASSIFICATIONS = ("industry",)  # fields in which two sources can differ and both be right

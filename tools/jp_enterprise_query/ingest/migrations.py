@@ -4,24 +4,23 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 
+from jp_enterprise_query.batches import Progress
 from jp_enterprise_query.corpus.document import Document, parse, sole_source
-from jp_enterprise_query.corpus.file_names import is_filed, usual_file
 from jp_enterprise_query.corpus.front_matter import BrokenFile
+from jp_enterprise_query.corpus.loose import is_filed, usual_file
 from jp_enterprise_query.corpus.store import Store
-from jp_enterprise_query.files.atomic import write_text
-from jp_enterprise_query.files.edited import read_utf8
-from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import build, ownership
 from jp_enterprise_query.index.build import BuildSummary
-from jp_enterprise_query.index.lock import sole_writer
-from jp_enterprise_query.index.progress import Progress
-from jp_enterprise_query.ingest.listings import Listing, Listings, decoded
+from jp_enterprise_query.index.ownership import sole_writer
+from jp_enterprise_query.ingest.editions import Listing, Listings, decoded
 from jp_enterprise_query.ingest.records import Edition
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.sources.providers import Providers
 from jp_enterprise_query.ingest.sources.register import Register
 from jp_enterprise_query.japanese.addresses import parse_address
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.locations import DataFolder
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.textfiles import read_utf8, write_text
 
 MARKER = "migrated"  # in state/
 _FILES_PER_REPORT = 2000

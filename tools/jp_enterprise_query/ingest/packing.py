@@ -8,23 +8,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from jp_enterprise_query.corpus.file_names import FOLDERS, NUMBER_SLICE, is_filed
-from jp_enterprise_query.corpus.inventory import number_of
-from jp_enterprise_query.corpus.loose import LooseFiles
+from jp_enterprise_query import textfiles
+from jp_enterprise_query.batches import Progress, portions, silent
+from jp_enterprise_query.corpus.loose import FOLDERS, NUMBER_SLICE, LooseFiles, is_filed, number_of
 from jp_enterprise_query.corpus.pack import DamagedPack, Pack
 from jp_enterprise_query.corpus.store import Problem, Store
 from jp_enterprise_query.errors import BadRequest, CompanyError
-from jp_enterprise_query.files import atomic
-from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import build, ownership
-from jp_enterprise_query.index.draft import writing
-from jp_enterprise_query.index.lock import sole_writer
-from jp_enterprise_query.index.progress import Progress, silent
+from jp_enterprise_query.index.ownership import sole_writer
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.index.writer import Restamp
+from jp_enterprise_query.index.writer import Restamp, writing
 from jp_enterprise_query.ingest.recovery import salvage
-from jp_enterprise_query.portions import portions
-from jp_enterprise_query.wording import Message, counted
+from jp_enterprise_query.locations import DataFolder
+from jp_enterprise_query.messages import Message, counted
 
 _FILES_PER_BATCH = 5000
 _BYTES_PER_FILE = 4096
@@ -132,7 +128,7 @@ def unpack_all(folder: DataFolder, progress: Progress = silent) -> int:
         store.loose.flush()  # before their only other copy goes
         store.pack.close()
         ownership.forget_pack(folder)
-        atomic.remove(folder.pack)
+        textfiles.remove(folder.pack)
         ownership.mark_current(folder)
         return written
 

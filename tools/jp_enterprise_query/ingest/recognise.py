@@ -6,17 +6,16 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-from jp_enterprise_query.corpus.header_rows import shown_as_header
-from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.corpus.headers import Headers, shown_as_header
 from jp_enterprise_query.corpus.output_columns import is_matched
 from jp_enterprise_query.corpus.review import is_about_sheet, is_review_sheet, read_choices
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.rows import Row, Table
-from jp_enterprise_query.files.tables import read_tables
 from jp_enterprise_query.ingest import sources
 from jp_enterprise_query.ingest.labelled import labels_of
 from jp_enterprise_query.ingest.records import Candidate, Input, ListKind
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.tables.reader import read_tables
+from jp_enterprise_query.tables.rows import Row, Table
 
 _SAMPLE_ROWS = 200
 

@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple, Protocol
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.corpus.provenance import Origin
-from jp_enterprise_query.files.rows import Row, Table
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.tables.rows import Row, Table
 
 ListKind = Literal["facts", "accounts"]
 

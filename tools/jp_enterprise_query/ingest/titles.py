@@ -8,15 +8,14 @@ from statistics import median_high
 
 from jp_enterprise_query.corpus.headers import Column, advice_on_units, is_amount
 from jp_enterprise_query.corpus.schema import load_schema
-from jp_enterprise_query.files.rows import Row
-from jp_enterprise_query.ingest.cells import bare_figure, look_too_small
+from jp_enterprise_query.ingest.columns import bare_figure, look_too_small
 from jp_enterprise_query.japanese.amounts import is_foreign_money, read_unit
 from jp_enterprise_query.japanese.dates import read_date
-from jp_enterprise_query.japanese.figures import is_bare_figure
 from jp_enterprise_query.japanese.folding import fold_text
-from jp_enterprise_query.japanese.units import UNIT, UNIT_NAMES
-from jp_enterprise_query.japanese.yen import in_man
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.japanese.numerals import in_man
+from jp_enterprise_query.japanese.units import UNIT, UNIT_NAMES, is_bare_figure
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.tables.rows import Row
 
 _DAY = r"((?:(?:令和|平成) ?[0-9元]+|[0-9]{4}) ?[年/.-][0-9年月日/. -]*[0-9月日])"
 _AS_OF = re.compile(rf"{_DAY}末? ?(?:現在|時点)|(?:(?:基準|作成|出力|更新)日時?|as of)\W*{_DAY}")

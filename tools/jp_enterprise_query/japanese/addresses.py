@@ -1,24 +1,67 @@
-"""Split an address into prefecture, city and the rest."""
+"""Splitting an address into prefecture, city and the rest, in Japanese or in Western order."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from jp_enterprise_query.japanese.address_labels import GAP, without_postal_code, without_preamble
-from jp_enterprise_query.japanese.former_municipalities import successors, without_county
+from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.municipalities import (
     PREFECTURES,
     Area,
     all_areas,
+    areas_named,
     place_key,
     read_prefecture,
+    successors,
+    without_county,
 )
 from jp_enterprise_query.japanese.streets import street_key, town_key
-from jp_enterprise_query.japanese.western_addresses import find_places
 
 _PREFECTURE_BY_HEAD = {name[:3]: name for name in PREFECTURES}
 _HEAD = 24  # characters enough for 山梨県西八代郡市川三郷町, spaced out
+
+
+GAP = " \u3000\t\r\n,、，〒"
+
+_POSTAL_CODE = r"(\d{3})\s?(?:[^\w\s]|[ーｰ])?\s?(\d{4})(?!\d)"
+_OPEN, _CLOSE = r"[(（\[［【〈<＜《「]", r"[)）\]］】〉>＞》」]"
+_SITE = "(?:本[社店部]|支[社店]|[営事]業所|事務所|工場|オフィス|住所|所在地)"
+_WORDS = r"[^\W\d]{1,12}(?<![都道府県市区])"
+_PREAMBLE = re.compile(
+    "|".join(
+        [
+            r"日本[国、\s]",
+            rf"{_OPEN}?(?:郵便番号[:：]?\s*)?〒?\s*{_POSTAL_CODE}{_CLOSE}?",
+            rf"{_OPEN}{_WORDS}{_CLOSE}|{_WORDS}\s*[:：]",  # (登記上), 東京本社：
+            rf"[^\W\d市区郡]{{0,6}}{_SITE}[\s/／]",  # 東京本社 may lie anywhere
+            f"{_SITE}(?![町村])",  # but 本部町 is in Okinawa
+            "[■●◆・:：]",
+        ]
+    )
+)
+
+
+_MOST_WORDS = 3  # in one name: Higashi Osaka City
+_LONGEST = 200  # characters that are read
+
+
+# Japanese puts the country first. What follows it tells タイ王国 from タイムズビル.
+_JAPANESE_NAMES = (
+    "アメリカ|イギリス|フランス|ドイツ|イタリア|スペイン|オランダ|ベルギー|スイス|スウェーデン|"
+    "ノルウェー|デンマーク|フィンランド|アイルランド|ルクセンブルク|ロシア|カナダ|メキシコ|ブラジル|"
+    "オーストラリア|ニュージーランド|シンガポール|マレーシア|タイ|ベトナム|フィリピン|インドネシア|"
+    "インド|イスラエル|ケイマン|バミューダ|米国|英国|英領|韓国|大韓民国|中華人民共和国|中華民国|"
+    "中国(?=.{2,3}[省市])|台湾|香港"
+)
+_ENGLISH_NAMES = (
+    r"u\.?s\.?a|united states|u\.k|united kingdom|england|france|germany|italy|spain|netherlands|"
+    "belgium|switzerland|sweden|norway|denmark|finland|ireland|luxembourg|russia|canada|mexico|"
+    "brazil|australia|new zealand|singapore|malaysia|thailand|vietnam|philippines|indonesia|india|"
+    "israel|cayman|bermuda|korea|china|taiwan|hong kong"
+)
 
 
 class Address(NamedTuple):
@@ -217,3 +260,94 @@ def _official_names() -> dict[str, list[tuple[str, str, bool]]]:
             shared = sum(area.city in (other.city, other.name) for other in namesakes) > 1
             by_head[area.city[:2]].append((area.city, area.prefecture, shared))
     return dict(by_head)
+
+
+def without_preamble(written: str) -> tuple[str, str | None]:
+    """The address itself, and the postal code that came before it."""
+    text, postal_code = written.strip(GAP), None
+    while found := _PREAMBLE.match(text):
+        text, postal_code = text[found.end() :].lstrip(GAP), _digits(found) or postal_code
+    return text, postal_code
+
+
+def without_postal_code(text: str) -> tuple[str, str | None]:
+    """The text with spaces in place of a postal code anywhere in it, and that code."""
+    if found := re.search(rf"(?<![\d-]){_POSTAL_CODE}", text):
+        return text.replace(found[0], " " * len(found[0])), _digits(found)
+    return text, None
+
+
+def _digits(found: re.Match[str]) -> str | None:
+    return f"{int(found[1] + found[2]):07}" if found[1] else None
+
+
+class _Mention(NamedTuple):
+    start: int
+    end: int
+    key: str
+    areas: list[Area]
+
+
+def find_places(text: str) -> tuple[list[Area], str]:
+    """The municipalities that fit best, or else the prefecture; and the text that is left."""
+    text = text[:_LONGEST]
+    mentions = list(_mentions(text))
+    support = [
+        (_support(area, mention, mentions), area)
+        for mention in mentions
+        for area in mention.areas
+        if area.name and area.code
+    ]
+    best = max((points for points, _ in support), default=0)
+    # One bare name is enough only at the end: Saga House is in London.
+    is_last = mentions and place_key(text[mentions[-1].end :]).strip(",.") in ("", "japan", "日本")
+    prefectures = [area for mention in mentions for area in mention.areas if not area.name]
+    if best > 1 or (is_last and best and not prefectures and "japan" in text.lower()):
+        areas = list({area.code: area for points, area in support if points == best}.values())
+        areas = [area for area in areas if area.name.endswith(("市", "区"))] or areas  # Yokohama
+    elif prefectures and (is_last or mentions[0].key in prefectures[0].full_keys):
+        areas = prefectures[-1:] if is_last else prefectures[:1]
+    else:
+        return [], text
+    used = [m for m in mentions if areas[0].prefecture in (area.prefecture for area in m.areas)]
+    return areas, text[: used[0].start].strip(" ,") or text[used[-1].end :].strip(" ,")
+
+
+def _mentions(text: str) -> Iterator[_Mention]:
+    for part in re.finditer("[^,，、]+", text):
+        words = list(re.compile(r"\S+").finditer(text, *part.span()))
+        at = 0
+        while at < len(words):
+            follows_a_block = at and words[at - 1][0][-1].isdecimal()
+            for last in reversed(words[at : at + _MOST_WORDS]):
+                key = place_key(text[words[at].start() : last.end()])
+                # What follows the block numbers is a neighbourhood, unless it says city or ward.
+                is_city = key.endswith(("shi", "ku", "city", "ward", "市", "区"))
+                areas = [
+                    area
+                    for area in areas_named(key)
+                    if not follows_a_block or (is_city and key in area.full_keys)
+                ]
+                if areas:
+                    yield _Mention(words[at].start(), last.end(), key, areas)
+                    at = words.index(last)
+                    break
+            at += 1
+
+
+def _support(area: Area, own: _Mention, mentions: list[_Mention]) -> int:
+    """A point each for its name, its suffix, its county or city, and its prefecture."""
+    others = [other for mention in mentions if mention is not own for other in mention.areas]
+    prefectures = {other.prefecture for other in others if not other.name}
+    if prefectures and area.prefecture not in prefectures:
+        return 0
+    # Sakae-cho is a neighbourhood of hundreds of cities.
+    has_suffix = own.key in area.full_keys and area.name.endswith(("市", "区"))
+    has_parent = bool(area.parent) and any(other.name == area.parent for other in others)
+    return 1 + has_suffix + has_parent + bool(prefectures)
+
+
+def is_abroad(address: str) -> bool:
+    """Whether it names a country that companies here often have. False may mean unknown."""
+    pattern = rf"^(?:{_JAPANESE_NAMES})(?![ァ-ヺー])|\b(?:{_ENGLISH_NAMES})\b(?!.*japan)"
+    return bool(re.search(pattern, fold_text(address[:300])))

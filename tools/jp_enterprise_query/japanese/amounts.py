@@ -7,7 +7,7 @@ import re
 from decimal import Decimal
 
 from jp_enterprise_query.japanese.folding import fold_text
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
 
 _LONGEST = 1000
 _MOST_DIGITS = 18  # what fits SQLite's integers

@@ -1,11 +1,13 @@
 """Dates as people write them, read to the precision that they were written with."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import cache
 
 from jp_enterprise_query.japanese.amounts import fold_cell, read_numeral, split_notes
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
 
 # 金剛組 was founded in 578. Years outside this are placeholders, like 0001 and 9999.
 _YEARS = range(500, 2101)
@@ -196,3 +198,18 @@ def _checked(year: int, month: int | None, day: int | None) -> str:
     except (ValueError, OverflowError):
         raise ValueError(Message("no such date")) from None
     return whole[: 4 if month is None else 7 if day is None else 10]
+
+
+def working_days(after: str, until: str) -> Iterator[str]:
+    day, last = date.fromisoformat(after), date.fromisoformat(until)
+    while (day := day + timedelta(days=1)) <= last:
+        if _is_working_day(day):
+            yield day.isoformat()
+
+
+@cache
+def _is_working_day(day: date) -> bool:
+    import jpholiday
+
+    is_new_year = (day.month, day.day) >= (12, 29) or (day.month, day.day) <= (1, 3)
+    return day.weekday() < 5 and not is_new_year and not jpholiday.is_holiday(day)

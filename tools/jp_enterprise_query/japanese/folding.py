@@ -8,7 +8,7 @@ import re
 import unicodedata
 from functools import cache
 
-from jp_enterprise_query.files.locations import bundled_table
+from jp_enterprise_query.locations import bundled_table
 
 # Where NFKC does nothing or the wrong thing.
 _PUNCTUATION = {
@@ -50,6 +50,10 @@ _V_SOUNDS = (
     *zip(["ヴア", "ヴイ", "ヴエ", "ヴオ", "ヴユ", "ヴ"], [*"バビベボ", "ビユ", "ブ"], strict=True),
     *zip(["ゔあ", "ゔい", "ゔえ", "ゔお", "ゔゆ", "ゔ"], [*"ばびべぼ", "びゆ", "ぶ"], strict=True),
 )
+
+
+# The register writes ＿ for one. Excel writes ?, and ?? for one such as 𠮷.
+_PLACEHOLDER = re.compile("[＿〓?]")
 
 
 def fold(text: str) -> str:
@@ -137,3 +141,20 @@ def _changeable() -> re.Pattern[str]:
     # The others are in _UNUSUAL already, and each one past U+FFFF would be tested separately.
     variants = "".join(kanji for kanji in _kanji_variants() if "\u4e00" <= kanji <= "\u9fff")
     return re.compile(f"([{_UNUSUAL}{variants}])")
+
+
+def has_lost_kanji(text: str, whole: str) -> bool:
+    """Whether `text` is `whole` but for placeholders where that has rare characters."""
+    if text == whole or not _PLACEHOLDER.search(text):
+        return False
+    position = 0
+    # The two editions of the register also spell the full-width hyphen and tilde differently.
+    text, whole = (each.replace("−", "－").replace("〜", "～") for each in (text, whole))
+    for character in whole:
+        if text.startswith(character, position):
+            position += 1
+        elif _PLACEHOLDER.match(text, position) and not character.encode("shift_jis", "ignore"):
+            position += 2 if ord(character) > 0xFFFF and text.startswith("??", position) else 1
+        else:
+            return False
+    return position == len(text)

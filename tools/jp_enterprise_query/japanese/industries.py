@@ -5,8 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from jp_enterprise_query.japanese import classification
-from jp_enterprise_query.japanese.classification import Span
-from jp_enterprise_query.japanese.industry_groups import group_holding, group_named, group_of
+from jp_enterprise_query.japanese.classification import Span, group_holding, group_named, group_of
 
 # gBizINFO's E:製造業-09:食料品製造業-091:, of which しょくばらぼ gives the first step.
 _PATH = r"(?s)[A-T](?:\d{2,4}|[:：].*|-\d\d(?:[:：-].*)?)?"

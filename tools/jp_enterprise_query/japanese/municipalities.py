@@ -4,11 +4,12 @@
 searching the file's bytes. Only address parsing reads the whole table.
 """
 
+import re
 from functools import cache
 from typing import NamedTuple
 
-from jp_enterprise_query.files.locations import bundled
 from jp_enterprise_query.japanese.folding import fold_kana, fold_text, to_katakana
+from jp_enterprise_query.locations import bundled, bundled_table
 
 # In JIS order. A test holds this to data/prefecture_map.yaml, since YAML is slow to load.
 PREFECTURES = (
@@ -32,6 +33,9 @@ _PARTICLES = (("ガ", "ケ"), ("之", "ノ"), ("乃", "ノ"))
 _PLAIN_LETTERS = str.maketrans("āīūēōâîûêô", "aiueoaiueo", "-'.")
 # Tōkyō is Toukyou, Ōsaka is Oosaka and Gunma is Gumma.
 _ROMAJI = (("oo", "o"), ("ou", "o"), ("uu", "u"), ("mb", "nb"), ("mm", "nm"), ("mp", "np"))
+
+
+_COUNTY = re.compile("^.+?郡(?=.+[町村]$)")  # 郡山市 and 大和郡山市 have none
 
 
 class Area(NamedTuple):
@@ -129,3 +133,14 @@ def _read_row(line: str) -> Area:
 def _table() -> bytes:
     table = bundled("data/municipalities.tsv").read_bytes()
     return table[table.index(b"\n01\t") + 1 :]  # past the comments
+
+
+@cache
+def successors() -> dict[tuple[str, str], list[str]]:
+    """By prefecture and former name. One that was divided has several."""
+    rows = bundled_table("former_municipalities.tsv")
+    return {(prefecture, city): cities.split(",") for prefecture, city, cities in rows}
+
+
+def without_county(city: str) -> str:
+    return _COUNTY.sub("", city)

@@ -1,4 +1,4 @@
-"""Small numbers in kanji and in digits."""
+"""Writing numbers in kanji, in digits and in 万. Reading amounts is slower to import: `amounts`."""
 
 DIGITS = "〇一二三四五六七八九"
 UNITS = {"千": 1000, "百": 100, "十": 10}
@@ -21,3 +21,11 @@ def in_kanji(digits: str) -> str:
     if len(plain) != 2:
         return plain
     return (plain[0].replace("一", "") + "十" + plain[1]).replace("〇十", "").replace("〇", "")
+
+
+def in_man(yen: int) -> str:
+    """An amount as a Japanese reader expects it: 1億5,000万円."""
+    amounts = {"兆": yen // 10**12, "億": yen // 10**8 % 10**4, "万": yen // 10**4 % 10**4}
+    amounts[""] = yen % 10**4
+    units = (f"{amount:,}{unit}" for unit, amount in amounts.items() if amount)
+    return f"{''.join(units) or 0}円"

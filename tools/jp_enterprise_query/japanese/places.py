@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import cache
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.locations import bundled_table
-from jp_enterprise_query.japanese.former_municipalities import successors, without_county
 from jp_enterprise_query.japanese.municipalities import (
     PREFECTURES,
     Area,
@@ -18,8 +16,11 @@ from jp_enterprise_query.japanese.municipalities import (
     areas_starting,
     place_key,
     read_prefecture,
+    successors,
+    without_county,
 )
-from jp_enterprise_query.wording import Message, joined
+from jp_enterprise_query.locations import bundled_table
+from jp_enterprise_query.messages import Message, joined
 
 COMMA = "[,，、､]"
 

@@ -8,12 +8,11 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from jp_enterprise_query.files.locations import bundled_table
-from jp_enterprise_query.japanese.classification import Span
+from jp_enterprise_query.japanese.classification import Span, group_named
 from jp_enterprise_query.japanese.folding import fold, fold_kana
-from jp_enterprise_query.japanese.industry_groups import group_named
 from jp_enterprise_query.japanese.municipalities import PREFECTURES
 from jp_enterprise_query.japanese.names import parse_name
+from jp_enterprise_query.locations import bundled_table
 
 _MISLEADING = "-"  # the code of a word that misleads
 _SMALL_FORMS = ("有限会社", "合同会社")

@@ -1,9 +1,10 @@
-"""The units that amounts of yen are written in, and what a unit says of an amount's precision."""
+"""The units that figures are written in: 千円 in a header, or 12件 and △3.5% in a cell."""
 
 import re
 
-from jp_enterprise_query.japanese.amounts import read_unit
+from jp_enterprise_query.japanese.amounts import read_count, read_unit, read_yen
 from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.messages import Message
 
 UNSTATED = 0  # the unit of a bare figure, which is taken for yen
 # A unit's name in folded text.
@@ -17,6 +18,14 @@ UNIT_NAMES = {
 }
 
 _MAX_SHRINK_FACTOR = 500
+
+
+_SIGN = re.compile(r"[-△▲+]? ?")
+# With a leading zero or over 15 digits it is a code, which a spreadsheet would spoil.
+_PLAIN = re.compile(
+    r"((?:[1-9][0-9]{0,2}(?:,[0-9]{3}){1,4}|[1-9][0-9]{0,14}|0)(?:\.[0-9]{1,17})?)"
+    r" ?(?:[%人名件個台社回点本枚歳倍位]|店舗?|拠点)?"
+)
 
 
 def unit_in(header: str) -> int | None:
@@ -55,3 +64,23 @@ def are_too_small_for_yen(figures: list[int], usually_above: int) -> bool:
 def is_too_small_beside(figure: int, known: int, usually_above: int) -> bool:
     """Whether a bare figure is more likely the known amount in a larger unit than a new amount."""
     return figure < usually_above <= known or figure * _MAX_SHRINK_FACTOR < known
+
+
+def is_bare_figure(text: str) -> bool:
+    """Whether it is a number with no unit: 1,200 or △35, but not 12% or 0012."""
+    return text[-1:].isdecimal() and bool(_PLAIN.fullmatch(_SIGN.sub("", fold_text(text), count=1)))
+
+
+def read_figure(text: str, yen_unit: int = 1) -> float:
+    """An amount with a unit of its own is counted in `yen_unit`. Raises ValueError."""
+    text = fold_text(text).strip()
+    body = _SIGN.sub("", text, count=1)
+    if found := _PLAIN.fullmatch(body):
+        size = float(found[1].replace(",", ""))
+    elif body.endswith(("人", "名")):
+        size = read_count(body)
+    elif re.search(r"[円¥\\万億兆]", body):
+        size = read_yen(body) / yen_unit
+    else:
+        raise ValueError(Message("not a number"))
+    return -size if text[0] in "-△▲" else float(size)

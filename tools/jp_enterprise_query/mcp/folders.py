@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from jp_enterprise_query.errors import Refused
-from jp_enterprise_query.files.locations import DataFolder, expanded
+from jp_enterprise_query.locations import DataFolder, expanded
 
 
 class NamedFolders:

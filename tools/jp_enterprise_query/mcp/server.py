@@ -15,17 +15,17 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from jp_enterprise_query.agent import folders
-from jp_enterprise_query.agent.personal import preferred_language
-from jp_enterprise_query.agent.session import Session
+from jp_enterprise_query.claude.session import Session
+from jp_enterprise_query.claude.skill import session_id, skill_in_force, workspaces
 from jp_enterprise_query.errors import BadRequest, CompanyError, cause_of
-from jp_enterprise_query.files.locations import APP
+from jp_enterprise_query.locations import APP, bundled_skill, personal_folder
 from jp_enterprise_query.mcp.folders import NamedFolders
 from jp_enterprise_query.mcp.tools import TOOLS
+from jp_enterprise_query.messages import Language, safe
+from jp_enterprise_query.personal.preferences import preferred_language
 from jp_enterprise_query.service.caller import Caller, Data
 from jp_enterprise_query.service.health import Holdings
 from jp_enterprise_query.service.service import Service
-from jp_enterprise_query.wording import Language, safe
 
 _INSTRUCTIONS = """\
 These tools search a local database of Japanese companies.
@@ -40,8 +40,8 @@ These tools search a local database of Japanese companies.
 
 class Front:
     def __init__(self, data: Data, named: Sequence[Path], lang: str | None) -> None:
-        skill = folders.skill_in_force(for_an_agent=True) or folders.bundled_skill()
-        self.session = folders.session_id() or f"mcp-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
+        skill = skill_in_force(for_an_agent=True) or bundled_skill()
+        self.session = session_id() or f"mcp-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
         caller = Caller(data, self.session, skill, is_a_server=True)
         self._services = {
             False: Service(caller),
@@ -102,13 +102,13 @@ def _lines(lines: Iterable[str], language: Language) -> str:
 
 def serve(data: Data, named: Sequence[Path], lang: str | None) -> None:
     # Settled once, since asking the platform for them takes a twentieth of each request.
-    os.environ["COMPANY_USER_DIR"] = str(folders.personal_folder())
-    os.environ["COMPANY_WORKSPACES"] = str(folders.workspaces())
+    os.environ["COMPANY_USER_DIR"] = str(personal_folder())
+    os.environ["COMPANY_WORKSPACES"] = str(workspaces())
     front = Front(data, named, lang)
     try:
         anyio.run(_serve, front)
     finally:
-        if not folders.session_id():  # else the client's own hook ends it
+        if not session_id():  # else the client's own hook ends it
             with suppress(OSError, CompanyError):
                 Session(front.session).end()
 

@@ -9,8 +9,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.mcp.folders import NamedFolders
-from jp_enterprise_query.search.filters import arguments
-from jp_enterprise_query.search.filters.declaration import FILTERS, FLAGS
+from jp_enterprise_query.search import filters
+from jp_enterprise_query.search.filters import FILTERS, FLAGS
 from jp_enterprise_query.service.arguments import OWN, SHARED, FlagHelp
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
@@ -27,7 +27,7 @@ Parameter = tuple[Any, FlagHelp]  # with its type
 # A model often gives one value where several may stand.
 _Texts = Annotated[list[str], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
 _TYPES = {Sequence[str] | None: _Texts, Path | None: str, int | None: int}
-_SINGLE = (arguments.count, arguments.yen, arguments.one_text)  # each may be written as in a file
+_SINGLE = (filters.count, filters.yen, filters.one_text)  # each may be written as in a file
 _LISTS = ("ids", "exclude", "compare", "like")  # the arguments that name files to read
 _NOT_OFFERED = ("output", "data", "db")  # the answer is a table, and the data is the user's choice
 

@@ -8,15 +8,14 @@ from dataclasses import replace
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.fields.dates import Closure, Date, first_day, last_day
-from jp_enterprise_query.corpus.fields.lookup import Part
+from jp_enterprise_query.corpus.fields.field import Part
 from jp_enterprise_query.corpus.freshness import SourceDates
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.filters.comparing import field_of
-from jp_enterprise_query.search.filters.conditions import CLOSED, EXCLUSION, READS_ROWS, Condition
-from jp_enterprise_query.search.filters.declaration import FILTERS, Filters, all_clauses, flag_of
-from jp_enterprise_query.search.filters.selection import select
+from jp_enterprise_query.messages import SEMICOLON, Message, in_english_only, joined
+from jp_enterprise_query.search.conditions import CLOSED, EXCLUSION, READS_ROWS, Condition, field_of
+from jp_enterprise_query.search.filters import FILTERS, Filters, all_clauses, flag_of
 from jp_enterprise_query.search.groups import count_parts
-from jp_enterprise_query.wording import SEMICOLON, Message, in_english_only, joined
+from jp_enterprise_query.search.selection import select
 
 MANY = 1000
 _SPLITS = ("prefecture", "industry", "employees")

@@ -1,26 +1,45 @@
 """What has happened since a date to the companies that pass some filters."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
-from jp_enterprise_query.corpus.changes import KIND_LABELS, KINDS, Change, ChangeLog
+from pyroaring import BitMap
+
+from jp_enterprise_query.corpus.change_log import (
+    KIND_LABELS,
+    KINDS,
+    Change,
+    ChangeLog,
+    LogChecksums,
+)
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields import dates as days
+from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.freshness import Freshness
-from jp_enterprise_query.corpus.log_checksums import LogChecksums
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.messages import SEMICOLON, Message, joined
 from jp_enterprise_query.search import advice
-from jp_enterprise_query.search.change_groups import count_changes
-from jp_enterprise_query.search.filters.conditions import among, conditions, named_prefectures
-from jp_enterprise_query.search.filters.declaration import Filters
-from jp_enterprise_query.search.filters.selection import count_estimates, select
-from jp_enterprise_query.search.groups import count_groups, counts_changes
+from jp_enterprise_query.search.conditions import among, conditions, named_prefectures
+from jp_enterprise_query.search.filters import Filters
+from jp_enterprise_query.search.groups import (
+    CHANGE_AXES,
+    Grouping,
+    bands_of,
+    count_groups,
+    count_parts,
+    counts_changes,
+    fields_grouped_by,
+    make_grouping,
+    parts_of,
+)
 from jp_enterprise_query.search.history import History
-from jp_enterprise_query.search.page import Hit, Page, View
-from jp_enterprise_query.wording import SEMICOLON, Message, joined
+from jp_enterprise_query.search.page import Group, Hit, Page, View
+from jp_enterprise_query.search.selection import count_estimates, select
 
 
 def changes(
@@ -165,3 +184,45 @@ def _hit(change: Change, companies: dict[str, Company]) -> Hit:
         "source": change.source,
     }
     return Hit(companies.get(number) or Company({"corporate_number": number}), details)
+
+
+def count_changes(index: Index, history: History, rows: BitMap, view: View) -> Grouping:
+    axes = fields_grouped_by(index, view.group_by, CHANGE_AXES)
+    fields = [axis for axis in axes if isinstance(axis, Field)]
+    parts = [parts_of(index, rows, field) for field in fields]
+    in_order = [
+        part
+        for field, its in zip(fields, parts, strict=True)
+        for part, _ in count_parts(rows, its, in_order=field.is_ordered)
+    ]
+    events = list(history.by_month_and_kind(rows))
+    months = sorted({month for month, _, _ in events})
+    values: dict[str, Sequence[Group]] = {
+        "month": [{"month": month} for month in months],
+        "kind": [{"kind": kind} for kind in KIND_LABELS.values()],
+        "field": [part.values for part in in_order],
+    }
+    names = [axis if isinstance(axis, str) else "field" for axis in axes]
+
+    def count(among: BitMap, positions: Sequence[int]) -> list[Group]:
+        wanted = [names[n] for n in positions]
+        counts: Counter[tuple[int, ...]] = Counter()
+        for month, kind, changed in events:
+            its = changed & among
+            if "field" in wanted:
+                shares = [its.intersection_cardinality(part.rows) for part in in_order]
+            else:  # a withdrawn number has no row, and so no field and no place in a list
+                shares = [len(its) if changed else among is rows]
+            key = {"month": months.index(month), "kind": KINDS.index(kind)}
+            for part, share in enumerate(shares):
+                key["field"] = part
+                counts[tuple(key[name] for name in wanted)] += share
+        return [
+            {k: v for name, n in zip(wanted, key, strict=True) for k, v in values[name][n].items()}
+            | {"count": counts[key]}
+            for key in product(*(range(len(values[name])) for name in wanted))
+            if counts[key]
+        ]
+
+    grouping = make_grouping(index, rows, view, count, len(axes))
+    return grouping._replace(bands=bands_of(fields, parts), fields=fields)

@@ -8,7 +8,7 @@ from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.errors import BadRequest, CompanyError, NoIndex
 from jp_enterprise_query.index.layout import FROM_ACCOUNTS
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.wording import OR, Message, bilingual, joined, some_of
+from jp_enterprise_query.messages import OR, Message, bilingual, joined, some_of
 
 # These are not in schema.yaml, since as headers of a raw file they would mislead.
 _NICKNAMES = {

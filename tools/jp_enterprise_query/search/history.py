@@ -9,10 +9,10 @@ from itertools import chain, count
 
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.changes import Change, ChangeLog, newest_first, without_repeats
+from jp_enterprise_query.corpus.change_log import Change, ChangeLog, newest_first, without_repeats
 from jp_enterprise_query.corpus.fields.field import union
 from jp_enterprise_query.index import layout
-from jp_enterprise_query.index.logged import day_number, read_logged
+from jp_enterprise_query.index.changes import day_number, read_logged
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.order import first
 

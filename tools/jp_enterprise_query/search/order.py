@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.fields.field import Field
-from jp_enterprise_query.corpus.fields.lookup import Split
+from jp_enterprise_query.corpus.fields.field import Field, Split
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index

@@ -6,9 +6,9 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.front_matter import BrokenFile
 from jp_enterprise_query.corpus.store import Store
-from jp_enterprise_query.files.locations import DataFolder
+from jp_enterprise_query.locations import DataFolder
+from jp_enterprise_query.messages import Label, Message, joined
 from jp_enterprise_query.search.page import Hit
-from jp_enterprise_query.wording import Label, Message, joined
 
 HAND_EDIT = Label("hand edit")
 

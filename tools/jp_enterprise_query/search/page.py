@@ -7,9 +7,9 @@ from typing import NamedTuple
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Company
-from jp_enterprise_query.corpus.fields.lookup import Bounds
+from jp_enterprise_query.corpus.fields.field import Bounds
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.search.filters.clause import as_tuple
+from jp_enterprise_query.search.clause import as_tuple
 
 DEFAULT_LIMIT = 50
 

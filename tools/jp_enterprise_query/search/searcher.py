@@ -1,6 +1,6 @@
 """The questions that an index answers. Each selects one set of rows and shows a page of it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,34 +10,36 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pyroaring import BitMap
 
+from jp_enterprise_query.batches import Progress, portions, silent
 from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.locations import DataFolder, bundled
-from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.locations import DataFolder, bundled
+from jp_enterprise_query.messages import Message
 from jp_enterprise_query.search import advice
-from jp_enterprise_query.search.filters.arguments import corporate_numbers
-from jp_enterprise_query.search.filters.clause import as_tuple, check_text
-from jp_enterprise_query.search.filters.conditions import Condition, conditions, named_prefectures
-from jp_enterprise_query.search.filters.declaration import Filters
-from jp_enterprise_query.search.filters.selection import count_estimates, select
+from jp_enterprise_query.search.clause import as_tuple, check_text
+from jp_enterprise_query.search.conditions import Condition, conditions, named_prefectures
+from jp_enterprise_query.search.filters import Filters, corporate_numbers
 from jp_enterprise_query.search.groups import count_groups
-from jp_enterprise_query.search.hits import PORTION, Hits
 from jp_enterprise_query.search.order import Sort, ordered, shares
-from jp_enterprise_query.search.page import Hit, Page, Ranked, Ranking, View
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.search.page import Excerpt, Hit, Page, Ranked, Ranking, View
+from jp_enterprise_query.search.selection import count_estimates, select
 
 if TYPE_CHECKING:
-    from jp_enterprise_query.search.matching.entries import Entry
     from jp_enterprise_query.search.matching.matcher import Match
-    from jp_enterprise_query.search.text.synonyms import Synonyms
+    from jp_enterprise_query.search.matching.sheet import Entry
+    from jp_enterprise_query.search.text.occurrences import Synonyms
     from jp_enterprise_query.search.text.terms import TextMatch
+
 
 Mode = Literal["query", "own", "any", "regex", "literal"]
 
 SYNONYMS = bundled("skill/jp-enterprise-query/memory/synonyms.txt")
 
 _BY_SCORE = ("score", "score:desc")
+
+
+PORTION = 5000  # hits held at a time
 
 
 class Searcher:
@@ -122,7 +124,7 @@ class Searcher:
 
         If these are `private`, as customers are, the notes name none of them.
         """
-        from jp_enterprise_query.search.similar.query import SimilarityQuery
+        from jp_enterprise_query.search.similar import SimilarityQuery
 
         filters = filters or Filters()
         with self.index.reading():
@@ -244,7 +246,7 @@ class Searcher:
             from jp_enterprise_query.search.text.scan import match_pattern
 
             return match_pattern(self.index, query, progress, literal=mode == "literal")
-        from jp_enterprise_query.search.text.synonyms import Synonyms
+        from jp_enterprise_query.search.text.occurrences import Synonyms
 
         if synonyms not in self._synonyms:
             self._synonyms[synonyms] = Synonyms(synonyms)
@@ -290,3 +292,37 @@ def _sorted(index: Index, sort: Sort, ahead: BitMap | None = None) -> Ranking:
 
 def _tiers(rows: BitMap, ahead: BitMap | None) -> list[BitMap]:
     return [rows & ahead, rows - ahead] if ahead else [rows]
+
+
+class Hits:
+    """Hits read from the index a portion at a time, as often as they are iterated."""
+
+    def __init__(
+        self,
+        index: Index,
+        ranked: Callable[[], Iterable[Ranked]],
+        view: View,
+        excerpt: Callable[[str], Excerpt | None] | None,
+        estimated: Container[str],
+    ) -> None:
+        self._index, self._ranked, self._estimated = index, ranked, estimated
+        self._excerpt = excerpt if view.excerpts else None
+        self._described = view.descriptions or self._excerpt is not None
+
+    def __iter__(self) -> Iterator[Hit]:
+        with self._index.reading():
+            for portion in portions(self._ranked(), PORTION):
+                rows = [row for row, _ in portion]
+                companies = self._index.companies_at(
+                    rows, described=self._described, bounded=self._estimated
+                )
+                for company, (_, details) in zip(companies, portion, strict=True):
+                    yield Hit(company, details, self._excerpt_of(company.text("description")))
+
+    def _excerpt_of(self, description: str) -> Excerpt | None:
+        if self._excerpt is None:
+            return None
+        from jp_enterprise_query.search.text.excerpts import around
+
+        # When the name alone matched, the opening still says what the company does.
+        return self._excerpt(description) or around(description, [])

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from jp_enterprise_query.agent import folders
-from jp_enterprise_query.agent.governance import data_folder
+from jp_enterprise_query.claude.governance import data_folder
+from jp_enterprise_query.claude.skill import session_id, skill_in_force
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.locations import DataFolder, user_cache
+from jp_enterprise_query.locations import DataFolder, user_cache
 
 
 class Data(NamedTuple):
@@ -30,7 +30,7 @@ class Caller(NamedTuple):
 
     @classmethod
     def from_environment(cls, data: Data) -> "Caller":
-        return cls(data, folders.session_id(), folders.skill_in_force())
+        return cls(data, session_id(), skill_in_force())
 
     @property
     def is_a_model(self) -> bool:

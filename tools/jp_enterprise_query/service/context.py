@@ -8,22 +8,29 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from jp_enterprise_query.agent import folders
-from jp_enterprise_query.agent.governance import PAGE_CHARACTERS, PAGE_ROWS, Limits
-from jp_enterprise_query.agent.personal import Personal, load_personal
+from jp_enterprise_query.claude.governance import PAGE_CHARACTERS, PAGE_ROWS, Limits
+from jp_enterprise_query.claude.skill import skill_file
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.locations import DataFolder, pack_beside
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.filters.arguments import clauses, read_number, switch, texts
-from jp_enterprise_query.search.filters.declaration import Filters, FilterSpec, from_flags
+from jp_enterprise_query.locations import DataFolder, pack_beside
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.personal.preferences import Personal, load_personal
+from jp_enterprise_query.search.filters import (
+    Filters,
+    FilterSpec,
+    clauses,
+    from_flags,
+    read_number,
+    switch,
+    texts,
+)
 from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page
 from jp_enterprise_query.search.searcher import Searcher
 from jp_enterprise_query.service.caller import Caller
 from jp_enterprise_query.service.defaults import defaults_for
-from jp_enterprise_query.wording import Message
 
 if TYPE_CHECKING:
-    from jp_enterprise_query.search.lists.rows import ListRow
+    from jp_enterprise_query.search.lists import ListRow
 
 FICTIONAL = Message("These companies are fictional: they come from the bundled sample.")
 
@@ -80,7 +87,7 @@ class RequestContext(ExitStack):
 
     @property
     def synonyms(self) -> Path:
-        return folders.skill_file(self.caller.skill, "memory/synonyms.txt")
+        return skill_file(self.caller.skill, "memory/synonyms.txt")
 
     @cached_property
     def personal(self) -> Personal | None:
@@ -148,13 +155,12 @@ class RequestContext(ExitStack):
         numbers: list[str] = []
         for source in sources:
             if _is_favorites(source):
-                from jp_enterprise_query.agent.favorites import read_favorites
+                from jp_enterprise_query.personal.favorites import read_favorites
 
                 project = source.partition(":")[2] or None
                 numbers += (favorite.number for favorite in read_favorites(project))
                 continue
-            from jp_enterprise_query.search.lists.listed import read_list
-            from jp_enterprise_query.search.lists.rows import PageCaps
+            from jp_enterprise_query.search.lists import PageCaps, read_list
 
             sizes = {DEFAULT_LIMIT, self.limits.page_rows or PAGE_ROWS}
             found = read_list(

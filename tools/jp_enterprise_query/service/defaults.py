@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from jp_enterprise_query.agent.personal import Personal
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.messages import without_full_stop
+from jp_enterprise_query.personal.preferences import Personal
+from jp_enterprise_query.search.clause import Clause
 from jp_enterprise_query.search.field_names import find_field
-from jp_enterprise_query.search.filters.arguments import clauses, texts
-from jp_enterprise_query.search.filters.clause import Clause
-from jp_enterprise_query.search.filters.declaration import FILTERS, FLAGS, Filters, from_flags
-from jp_enterprise_query.wording import without_full_stop
+from jp_enterprise_query.search.filters import FILTERS, FLAGS, Filters, clauses, from_flags, texts
 
 
 def defaults_for(index: Index, flags: Mapping[str, Any], personal: Personal) -> dict[str, Any]:

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from jp_enterprise_query.errors import NoIndex
-from jp_enterprise_query.files.locations import DataFolder, bundled
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.locations import DataFolder, bundled
 
 SAMPLE = bundled("data/sample/enterprises_all.md")
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from jp_enterprise_query.agent.personal import load_personal
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.spreadsheets import Grid
 from jp_enterprise_query.ingest.sources import source_named
+from jp_enterprise_query.messages import Message, counted
+from jp_enterprise_query.personal.preferences import load_personal
+from jp_enterprise_query.render.spreadsheets import Grid
 from jp_enterprise_query.service.output import export, formats
 from jp_enterprise_query.service.output.columns import as_cell, japanese_heading
 from jp_enterprise_query.service.output.settings import Output
 from jp_enterprise_query.service.watching import COLUMNS, WatchReport
-from jp_enterprise_query.wording import Message, counted
 
 
 def check_digest(output: Output) -> None:

@@ -4,18 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from jp_enterprise_query.batches import Progress, silent
+from jp_enterprise_query.corpus.change_log import LogChecksums
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.fields.field import union
 from jp_enterprise_query.corpus.freshness import Freshness
-from jp_enterprise_query.corpus.log_checksums import LogChecksums
 from jp_enterprise_query.errors import CompanyError
-from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.layout import AGREES, DISAGREES, GUESSES
-from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.publishing import notes_on_waiting
-from jp_enterprise_query.search.filters.selection import NO_ESTIMATES
-from jp_enterprise_query.service.context import RequestContext
-from jp_enterprise_query.wording import (
+from jp_enterprise_query.locations import DataFolder
+from jp_enterprise_query.messages import (
     JAPANESE,
     NOTE,
     Label,
@@ -25,6 +23,8 @@ from jp_enterprise_query.wording import (
     counted,
     padded,
 )
+from jp_enterprise_query.search.selection import NO_ESTIMATES
+from jp_enterprise_query.service.context import RequestContext
 
 if TYPE_CHECKING:
     from jp_enterprise_query.index.verify import Verification

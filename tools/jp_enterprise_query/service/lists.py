@@ -9,18 +9,9 @@ from typing import Literal
 
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.locations import pack_beside
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.filters.declaration import Filters
-from jp_enterprise_query.search.page import Hit, Page
-from jp_enterprise_query.service.context import RequestContext, read_numbers
-from jp_enterprise_query.service.output.answer import Answer
-from jp_enterprise_query.service.output.columns import as_cell
-from jp_enterprise_query.service.output.estimates import basis_of
-from jp_enterprise_query.service.output.formats import FOOTER, found_line
-from jp_enterprise_query.service.output.presenter import Presenter
-from jp_enterprise_query.service.output.settings import Output, Paging
-from jp_enterprise_query.wording import (
+from jp_enterprise_query.locations import pack_beside
+from jp_enterprise_query.messages import (
     JAPANESE,
     NOTE,
     Label,
@@ -30,6 +21,15 @@ from jp_enterprise_query.wording import (
     padded,
     safe,
 )
+from jp_enterprise_query.search.filters import Filters
+from jp_enterprise_query.search.page import Hit, Page
+from jp_enterprise_query.service.context import RequestContext, read_numbers
+from jp_enterprise_query.service.output.answer import Answer
+from jp_enterprise_query.service.output.columns import as_cell
+from jp_enterprise_query.service.output.estimates import basis_of
+from jp_enterprise_query.service.output.formats import FOOTER, found_line
+from jp_enterprise_query.service.output.presenter import Presenter
+from jp_enterprise_query.service.output.settings import Output, Paging
 
 Combination = Literal["union", "intersection", "difference"]
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from jp_enterprise_query.batches import Progress, silent
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index.build import BuildSummary
-from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.ingest import packing, recovery
 from jp_enterprise_query.ingest.importer import ImportOptions, import_files
 from jp_enterprise_query.ingest.migrations import migrate_and_build
 from jp_enterprise_query.ingest.summary import ImportSummary
+from jp_enterprise_query.locations import DataFolder
 from jp_enterprise_query.service.context import RequestContext, read_numbers
 
 if TYPE_CHECKING:

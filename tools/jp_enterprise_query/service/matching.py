@@ -9,20 +9,21 @@ from pathlib import Path
 from jp_enterprise_query.corpus import review
 from jp_enterprise_query.corpus.output_columns import ADDED, ADDED_LAST, REMEMBERED, added_fields
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.spreadsheets import Cell, Grid, ListPlace, Worksheet
-from jp_enterprise_query.search.matching.earlier import settle
-from jp_enterprise_query.search.matching.entries import Sheet
+from jp_enterprise_query.messages import SEMICOLON, Language, Message, joined
+from jp_enterprise_query.render.spreadsheets import Cell, Grid, Worksheet
 from jp_enterprise_query.search.matching.headings import more_address
 from jp_enterprise_query.search.matching.matcher import Match
 from jp_enterprise_query.search.matching.reading import read_sheet
+from jp_enterprise_query.search.matching.rematch import settle
 from jp_enterprise_query.search.matching.report import INPUT, SHOWN_CANDIDATES, report, review_lines
+from jp_enterprise_query.search.matching.sheet import Sheet
 from jp_enterprise_query.search.page import Hit, Page
 from jp_enterprise_query.service.context import RequestContext
 from jp_enterprise_query.service.output.answer import Answer
 from jp_enterprise_query.service.output.columns import Column
 from jp_enterprise_query.service.output.presenter import Presenter
 from jp_enterprise_query.service.output.settings import Output, Paging
-from jp_enterprise_query.wording import SEMICOLON, Language, Message, joined
+from jp_enterprise_query.tables.rows import ListPlace
 
 _MOST_REVIEWED = 100_000  # lines
 
@@ -138,7 +139,7 @@ def _beside_theirs(sheet: Sheet, ours: Sequence[Column], presenter: Presenter) -
 
 
 def _notes_on_dropped(place: ListPlace) -> Iterator[str]:
-    from jp_enterprise_query.files.own_workbook import what_is_dropped
+    from jp_enterprise_query.render.own_workbook import what_is_dropped
 
     if dropped := what_is_dropped(place.file):
         yield Message("These could not be carried over: {what}.", what=joined(dropped, SEMICOLON))
@@ -153,7 +154,7 @@ def _give_back(
     sheets: Sequence[Worksheet],
 ) -> None:
     """Write our cells of the grid into the user's workbook. With no header, it is a new sheet."""
-    from jp_enterprise_query.files.own_workbook import AddedColumn, write_with_additions
+    from jp_enterprise_query.render.own_workbook import AddedColumn, write_with_additions
 
     assert sheet.place
     if not sheet.place.header:

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from jp_enterprise_query.agent import watches
-from jp_enterprise_query.agent.favorites import add_favorites
-from jp_enterprise_query.agent.news import run_now
-from jp_enterprise_query.agent.watches import Watch
 from jp_enterprise_query.errors import BadRequest, NoIndex
-from jp_enterprise_query.search.filters.comparing import field_of
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.personal import watches
+from jp_enterprise_query.personal.favorites import add_favorites
+from jp_enterprise_query.personal.watches import Watch, run_now
+from jp_enterprise_query.search.conditions import field_of
 from jp_enterprise_query.service.context import FilterFlags, RequestContext, read_numbers
 from jp_enterprise_query.service.searches import Reading
-from jp_enterprise_query.wording import Message
 
 
 @dataclass(frozen=True)

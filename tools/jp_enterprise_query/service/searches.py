@@ -8,11 +8,11 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+from jp_enterprise_query.batches import Progress, portions, silent
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.locations import pack_beside
-from jp_enterprise_query.index.progress import Progress, silent
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.portions import portions
+from jp_enterprise_query.locations import pack_beside
+from jp_enterprise_query.messages import Message, safe
 from jp_enterprise_query.search.groups import counts_changes
 from jp_enterprise_query.search.page import Page
 from jp_enterprise_query.search.searcher import Mode
@@ -25,7 +25,6 @@ from jp_enterprise_query.service.context import (
 from jp_enterprise_query.service.output.answer import Answer
 from jp_enterprise_query.service.output.presenter import Presenter
 from jp_enterprise_query.service.output.settings import Output, Paging
-from jp_enterprise_query.wording import Message, safe
 
 
 class Reading(NamedTuple):

@@ -5,12 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from jp_enterprise_query.agent.governance import Limits, admit, require_of
-from jp_enterprise_query.agent.personal import add_to_history
+from jp_enterprise_query.claude.governance import Limits, admit, require_of
 from jp_enterprise_query.errors import CompanyError, Refused
-from jp_enterprise_query.files.locations import file_edition
 from jp_enterprise_query.index.publishing import newest
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.locations import file_edition
+from jp_enterprise_query.personal.preferences import add_to_history
 from jp_enterprise_query.service.caller import Caller
 from jp_enterprise_query.service.context import RequestContext
 
@@ -75,7 +75,7 @@ class Service:
         with suppress(OSError, CompanyError):
             add_to_history(command, outcome)
         if self.caller.session:
-            from jp_enterprise_query.agent.session import Session
+            from jp_enterprise_query.claude.session import Session
 
             with suppress(OSError, CompanyError):
                 session = Session(self.caller.session, self.caller.skill)

@@ -6,17 +6,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from jp_enterprise_query.agent.governance import Limits
-from jp_enterprise_query.agent.news import News, Run, find_news
-from jp_enterprise_query.agent.watches import Watch, read_cells, read_watch, watch_file
-from jp_enterprise_query.corpus.changes import KIND_LABELS, Change
-from jp_enterprise_query.corpus.log_checksums import LogChecksums
+from jp_enterprise_query.claude.governance import Limits
+from jp_enterprise_query.corpus.change_log import KIND_LABELS, Change, LogChecksums
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.atomic import write_text
+from jp_enterprise_query.messages import Message, counted, joined, labels, safe, some_of
+from jp_enterprise_query.personal.watches import (
+    News,
+    Run,
+    Watch,
+    find_news,
+    read_cells,
+    read_watch,
+    watch_file,
+)
 from jp_enterprise_query.service.caller import Caller, Data
 from jp_enterprise_query.service.context import RequestContext
 from jp_enterprise_query.service.service import Service
-from jp_enterprise_query.wording import Message, counted, joined, labels, safe, some_of
+from jp_enterprise_query.textfiles import write_text
 
 STALE_DAYS = 14  # longer than the register's New Year break
 

@@ -10,10 +10,19 @@ from typing import Any
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Value
-from jp_enterprise_query.corpus.fields.field import Field, Reader, Records, from_rows, union
-from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Split
+from jp_enterprise_query.corpus.fields.field import (
+    Comparison,
+    Field,
+    Lookup,
+    Part,
+    Reader,
+    Records,
+    Split,
+    from_rows,
+    union,
+)
 from jp_enterprise_query.corpus.fields.texts import MultiValued
-from jp_enterprise_query.wording import YES_OR_NO, Message, joined
+from jp_enterprise_query.messages import YES_OR_NO, Message, joined
 
 COMPANY_FORMS = (
     "株式会社",
@@ -115,7 +124,7 @@ class Category(Field):
                     "no company here has a known {field}, so nothing can match", field=self.noun
                 )
             )
-        from jp_enterprise_query.japanese.industry_groups import nearest
+        from jp_enterprise_query.japanese.classification import nearest
 
         return NoSuchValue(
             Message(

@@ -12,18 +12,20 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Estimate, Value
 from jp_enterprise_query.corpus.fields.categories import NO, YES
-from jp_enterprise_query.corpus.fields.field import ORDERED, Reader, union
-from jp_enterprise_query.corpus.fields.lookup import (
+from jp_enterprise_query.corpus.fields.field import (
+    ORDERED,
     Cells,
     Comparison,
     Lookup,
     Numbers,
     Part,
+    Reader,
     Verdict,
+    union,
 )
 from jp_enterprise_query.corpus.fields.numbers import Ordered
 from jp_enterprise_query.corpus.fields.texts import Text
-from jp_enterprise_query.wording import Label, Message
+from jp_enterprise_query.messages import Label, Message
 
 _YEAR, _MONTH = 10_000, 100  # in an ordinal, which is YYYYMMDD with 00 for what is not known
 _END_OF_TIME = 9999_12_31

@@ -9,9 +9,8 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import EXTRA, Estimate, Value
 from jp_enterprise_query.corpus.fields.categories import Category, NoSuchValue, refuse_negation
-from jp_enterprise_query.corpus.fields.field import union
-from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Verdict
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.corpus.fields.field import Comparison, Lookup, Verdict, union
+from jp_enterprise_query.messages import Message
 
 if TYPE_CHECKING:
     from jp_enterprise_query.japanese.classification import Span
@@ -29,7 +28,7 @@ class Industry(Category):
     """A request matches the values that contain it, and the members of a group that it names."""
 
     def matching(self, text: str, present: Sequence[str]) -> list[str]:
-        from jp_enterprise_query.japanese.industry_groups import match_industries
+        from jp_enterprise_query.japanese.classification import match_industries
 
         return match_industries(text, present)
 

@@ -11,24 +11,22 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.fields.field import (
     ORDERED,
+    Bounds,
+    Comparison,
     Field,
+    Lookup,
+    Numbers,
     Ordinals,
+    Part,
     Reader,
     Records,
+    Split,
+    Verdict,
     union,
     unless_blank,
 )
-from jp_enterprise_query.corpus.fields.lookup import (
-    Bounds,
-    Comparison,
-    Lookup,
-    Numbers,
-    Part,
-    Split,
-    Verdict,
-)
-from jp_enterprise_query.japanese.yen import in_man
-from jp_enterprise_query.wording import Label, Message
+from jp_enterprise_query.japanese.numerals import in_man
+from jp_enterprise_query.messages import Label, Message
 
 _FEW_VALUES = 31  # each is a group of its own, where the field declares no bands
 

@@ -18,20 +18,23 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import BETWEEN_VALUES, EXTRA, Value
 from jp_enterprise_query.corpus.fields.dates import Date
-from jp_enterprise_query.corpus.fields.field import Field, Ordinals, Records, from_rows
-from jp_enterprise_query.corpus.fields.lookup import (
+from jp_enterprise_query.corpus.fields.field import (
     Cells,
     Comparison,
+    Field,
     Lookup,
     Numbers,
+    Ordinals,
     Part,
+    Records,
     Verdict,
+    from_rows,
     one_per_value,
 )
 from jp_enterprise_query.corpus.fields.numbers import Number, Ordered, whole_if_possible
 from jp_enterprise_query.corpus.fields.texts import Text
-from jp_enterprise_query.japanese.yen import in_man
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.japanese.numerals import in_man
+from jp_enterprise_query.messages import Message
 
 _SEVERAL = "several"  # the key of the rows that have several values
 _FIRST_STAND_IN = 2**31  # above any row of the index
@@ -167,7 +170,7 @@ class OwnNumbers(_Typed, Number):
     def parse(self, text: str) -> Value | None:
         if re.fullmatch("[1-9][0-9]{0,14}", text):
             return int(text)
-        from jp_enterprise_query.japanese.figures import read_figure
+        from jp_enterprise_query.japanese.units import read_figure
 
         return whole_if_possible(read_figure(text, self._yen_unit or 1))
 

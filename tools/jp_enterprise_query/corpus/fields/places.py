@@ -9,10 +9,17 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.fields.categories import Category, refuse_negation
-from jp_enterprise_query.corpus.fields.field import Reader, Records, as_written
-from jp_enterprise_query.corpus.fields.lookup import Comparison, Lookup, Part, Verdict
+from jp_enterprise_query.corpus.fields.field import (
+    Comparison,
+    Lookup,
+    Part,
+    Reader,
+    Records,
+    Verdict,
+    as_written,
+)
 from jp_enterprise_query.corpus.fields.texts import Text
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
 
 if TYPE_CHECKING:
     from jp_enterprise_query.japanese.places import Place
@@ -43,7 +50,7 @@ class Prefecture(Area):
         raise ValueError(Message("not a prefecture"))
 
     def is_ruled_out(self, values: Mapping[str, Value], sources: Mapping[str, str]) -> bool:
-        from jp_enterprise_query.japanese.countries import is_abroad
+        from jp_enterprise_query.japanese.addresses import is_abroad
 
         return super().is_ruled_out(values, sources) or is_abroad(str(values.get(ADDRESS, "")))
 
@@ -128,7 +135,7 @@ def city_key(prefecture: str, city: str) -> str:
 
 
 def _within(index: Lookup, places: Sequence["Place"]) -> Comparison:
-    from jp_enterprise_query.japanese.former_municipalities import successors
+    from jp_enterprise_query.japanese.municipalities import successors
     from jp_enterprise_query.japanese.places import Place
 
     # A company abroad has no prefecture, and is known to be outside every one.

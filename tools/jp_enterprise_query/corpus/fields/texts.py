@@ -11,25 +11,23 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Value
 from jp_enterprise_query.corpus.fields.field import (
-    Field,
-    Ordinals,
-    Reader,
-    Records,
-    as_written,
-    from_rows,
-    union,
-)
-from jp_enterprise_query.corpus.fields.lookup import (
     Cells,
     Comparison,
+    Field,
     Lookup,
+    Ordinals,
     Part,
+    Reader,
+    Records,
     Split,
     Verdict,
+    as_written,
+    from_rows,
     one_per_value,
+    union,
 )
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
 
 MOST_GROUPS = 5000
 MOST_BODIES = 100_000  # which take seconds to fold

@@ -14,8 +14,8 @@ from bs4 import BeautifulSoup
 from requests.adapters import HTTPAdapter
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.locations import APP
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.locations import APP
+from jp_enterprise_query.messages import Message
 
 MIRROR = "COMPANY_FETCH_MIRROR"
 

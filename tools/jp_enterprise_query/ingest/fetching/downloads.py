@@ -1,11 +1,14 @@
 """Files into _raw/, each whole and of the source that it should be from, or not at all."""
 
+import json
 import re
 import shutil
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, suppress
+from dataclasses import dataclass
 from email.message import EmailMessage
 from email.policy import compat32
 from functools import partial
@@ -14,15 +17,18 @@ from typing import NamedTuple
 
 from requests import Response
 
+from jp_enterprise_query.batches import Progress
 from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.archives import reading
-from jp_enterprise_query.files.limits import MB
-from jp_enterprise_query.files.locations import DataFolder
-from jp_enterprise_query.index.progress import Progress
 from jp_enterprise_query.ingest.fetching.client import Client, FetchError
+from jp_enterprise_query.ingest.import_log import Ledger
 from jp_enterprise_query.ingest.recognise import inputs
-from jp_enterprise_query.wording import Message, bilingual, spellings, without_full_stop
+from jp_enterprise_query.locations import DataFolder
+from jp_enterprise_query.messages import Message, bilingual, spellings, without_full_stop
+from jp_enterprise_query.tables.archives import reading
+from jp_enterprise_query.tables.limits import MB
+from jp_enterprise_query.textfiles import write_text
 
 _UNFINISHED = ".download-"  # an import passes over a name that starts with a dot
 _SPARE = 50 * MB
@@ -135,3 +141,49 @@ def _without_advice(message: str) -> str:
     """Its first sentence, without the cells that it may quote."""
     english, japanese = (re.split(r"\. |。| among: |\n", text)[0] for text in spellings(message))
     return without_full_stop(bilingual(english, japanese))
+
+
+class Fetched(NamedTuple):
+    day: str = ""
+    edition: str = ""  # whatever tells it from the next on its page
+    prefectures: str = ""  # that the folder had full files of
+
+
+@dataclass(frozen=True)
+class Visit:
+    client: Client
+    folder: DataFolder
+    is_named: bool  # by the user, who then wants it even if it seems unchanged
+
+    def ledger(self) -> Ledger:
+        """As it is now, since each import adds to it."""
+        return Ledger(self.folder.state)
+
+    def is_packed(self) -> bool:
+        """Whether the register goes into a pack: the whole country does, in an empty folder."""
+        is_empty = not any(Store(self.folder.companies).loose.files())
+        return self.folder.pack.exists() or (is_empty and not self.ledger().limit)
+
+    def last(self, source: str) -> Fetched:
+        return self._fetched().get(source, Fetched())
+
+    def is_up_to_date(self, source: str, edition: str = "", since: str = "") -> bool:
+        """Whether this edition has been applied to all the prefectures that are here now."""
+        last = self.last(source)
+        is_same = (last.edition, last.prefectures) == (edition, self._prefectures())
+        return is_same and bool(last.day) and last.day >= since and not self.is_named
+
+    def remember(self, source: str, edition: str = "") -> None:
+        now = Fetched(time.strftime("%Y-%m-%d"), edition, self._prefectures())
+        saved = {name: each._asdict() for name, each in (self._fetched() | {source: now}).items()}
+        write_text(self.folder.state / "fetched.json", json.dumps(saved, ensure_ascii=False) + "\n")
+
+    def _fetched(self) -> dict[str, Fetched]:
+        with suppress(OSError, ValueError, TypeError, AttributeError):  # then it is fetched again
+            saved = json.loads((self.folder.state / "fetched.json").read_bytes())
+            return {source: Fetched(**each) for source, each in saved.items()}
+        return {}
+
+    def _prefectures(self) -> str:
+        whole = (each for each in self.ledger().full_files() if each.is_finished)
+        return " ".join(sorted({place for each in whole for place in each.prefectures}))

@@ -7,24 +7,23 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from jp_enterprise_query.batches import Progress
 from jp_enterprise_query.errors import BadRequest, CompanyError
-from jp_enterprise_query.files.locations import DataFolder
 from jp_enterprise_query.index import build, ownership
-from jp_enterprise_query.index.lock import sole_writer
-from jp_enterprise_query.index.progress import Progress
+from jp_enterprise_query.index.ownership import sole_writer
 from jp_enterprise_query.ingest.fetching import downloads, sites
 from jp_enterprise_query.ingest.fetching.client import Client, FetchError
-from jp_enterprise_query.ingest.fetching.downloads import Download
-from jp_enterprise_query.ingest.fetching.visit import Visit
+from jp_enterprise_query.ingest.fetching.downloads import Download, Visit
+from jp_enterprise_query.ingest.import_log import Ledger, open_ledger
 from jp_enterprise_query.ingest.importer import ImportOptions, import_download
-from jp_enterprise_query.ingest.ledger import Ledger, open_ledger
 from jp_enterprise_query.ingest.migrations import migrate
 from jp_enterprise_query.ingest.sources import SOURCES, source_named
 from jp_enterprise_query.ingest.sources.register import Register
 from jp_enterprise_query.ingest.summary import ImportSummary
 from jp_enterprise_query.japanese.municipalities import PREFECTURES
 from jp_enterprise_query.japanese.places import resolve_location
-from jp_enterprise_query.wording import Message, joined, without_full_stop
+from jp_enterprise_query.locations import DataFolder
+from jp_enterprise_query.messages import Message, joined, without_full_stop
 
 _WHOLE_COUNTRY = ("全国", "all")
 

@@ -2,23 +2,28 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from datetime import date, timedelta
 from functools import partial
+from typing import NamedTuple
 
+from bs4 import BeautifulSoup
+from bs4.element import NavigableString, Tag
 from requests import Response
 
 from jp_enterprise_query.ingest.fetching.client import Client, FetchError
-from jp_enterprise_query.ingest.fetching.downloads import Download
-from jp_enterprise_query.ingest.fetching.register import register_downloads
-from jp_enterprise_query.ingest.fetching.visit import Visit
+from jp_enterprise_query.ingest.fetching.downloads import Download, Visit
 from jp_enterprise_query.ingest.sources import SOURCES
 from jp_enterprise_query.ingest.sources.edinet import Edinet
 from jp_enterprise_query.ingest.sources.gbizinfo import Gbizinfo, GbizinfoFile
 from jp_enterprise_query.ingest.sources.invoice import Invoice
 from jp_enterprise_query.ingest.sources.register import Register
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.japanese.dates import read_date, working_days
+from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.japanese.municipalities import PREFECTURES, folder_name
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.tables.limits import MB
 
 TOKEN = "GBIZINFO_TOKEN"
 
@@ -27,6 +32,19 @@ Site = Callable[[Visit], Iterator[list[Download]]]
 
 _GBIZINFO_DAYS = 28  # its files are gigabytes, and do not say when they change
 _CORPORATIONS_AS_CSV = r"""doDownload\(\s*['"](\d+)['"]\s*,\s*['"]2['"]\s*,\s*['"]01['"]\s*\)"""
+
+
+FULL_FILES = f"{Register.download}zenken/index.html"
+DIFFERENCES = f"{Register.download}sabun/index.html"
+
+_WHOLE_COUNTRY, _ABROAD = "全国", "国外"
+_KEPT_DAYS = 40  # for which a difference can be downloaded
+# A KB of zip holds 22 companies. With its share of the index each takes 5 KB, or 1 KB packed.
+_ROOM_PER_BYTE, _PACKED_ROOM_PER_BYTE = 110, 22
+_FORMAT = r"(csv|xml)形式\W*(shift\W?jis|unicode)\W*"
+_LABEL = re.compile(
+    rf"(?:令和|平成)\w+?年\d+月\d+日|{'|'.join(PREFECTURES)}|{_WHOLE_COUNTRY}|{_ABROAD}"
+)
 
 
 def token() -> str:
@@ -84,11 +102,133 @@ def _post_gbizinfo_form(client: Client, file: str) -> AbstractContextManager[Res
     return client.opened(Gbizinfo.download.removesuffix("Top"), form | {"apiToken": token()})
 
 
+class _Link(NamedTuple):
+    label: str  # a day or a place
+    number: str
+    size: int
+
+
+def register_downloads(visit: Visit) -> Iterator[list[Download]]:
+    """Each list is imported before the next is asked for."""
+    try:
+        links, failure = _differences(visit.client), None
+    except FetchError as error:  # the full files are worth having all the same
+        links, failure = [], error
+    places, days = visit.ledger().limit or list(PREFECTURES), [link.label for link in links]
+    if stale := _stale(visit, places, days):
+        yield list(_full_files(visit, stale))
+        visit.remember(Register.name, " ".join(days))
+    if failure:
+        raise failure
+    ledger = visit.ledger()
+    loaded = [its for place in places if (its := ledger.loaded(Register.name, place))[0]]
+    yield [
+        _download(visit, DIFFERENCES, link, f"diff_{link.label.replace('-', '')}.zip")
+        for link in links
+        if any(link.label > full and link.label not in applied for full, applied in loaded)
+    ]
+
+
+def _differences(client: Client) -> list[_Link]:
+    links = _links(client.page(DIFFERENCES))
+    try:
+        return sorted(link._replace(label=read_date(link.label)) for link in links)
+    except ValueError:
+        raise FetchError(Message("its page has changed: the differences have no dates")) from None
+
+
+def _stale(visit: Visit, places: Sequence[str], days: Sequence[str]) -> list[str]:
+    """The prefectures that the differences of these days cannot bring up to date."""
+    ledger, last, today = visit.ledger(), visit.last(Register.name), date.today()
+    long_ago = str(today - timedelta(days=_KEPT_DAYS))
+
+    def is_stale(place: str) -> bool:
+        full, applied = ledger.loaded(Register.name, place)
+        if not full:
+            return not ledger.has_whole_country
+        if (last.day, last.edition) == (str(today), " ".join(days)):
+            return False  # the site has nothing that it did not have earlier today
+        if days and set(working_days(full, days[0])) - {days[0], *applied}:
+            return True
+        return max([full, *applied, *days]) < long_ago and last.day < long_ago
+
+    return list(filter(is_stale, places))
+
+
+def _full_files(visit: Visit, places: Sequence[str]) -> Iterator[Download]:
+    links = _links(visit.client.page(FULL_FILES))
+    ledger, labels = visit.ledger(), {link.label for link in links}
+    if not ledger.limit and _WHOLE_COUNTRY in labels:
+        wanted, is_new = [_WHOLE_COUNTRY], not ledger.has_whole_country
+    else:
+        wanted = list(places) if ledger.limit else [p for p in (*places, _ABROAD) if p in labels]
+        is_new = any(not ledger.loaded(Register.name, place)[0] for place in places)
+    growth = (_PACKED_ROOM_PER_BYTE if visit.is_packed() else _ROOM_PER_BYTE) if is_new else 1
+    for place in wanted:
+        if not (parts := [link for link in links if link.label == place]):
+            raise FetchError(
+                Message("its page has changed: it has no file for {place}", place=place)
+            )
+        stem = "00_zenkoku" if place == _WHOLE_COUNTRY else folder_name(place)[:2]
+        for part, link in enumerate(parts, 1):
+            name = f"{stem}_all_{part:02}.zip" if len(parts) > 1 else f"{stem}_all.zip"
+            yield _download(visit, FULL_FILES, link, name)._replace(
+                site_name=rf"{stem}\w*_all_\d{{8}}{f'_{part:02}' * (len(parts) > 1)}\.zip",
+                part_of=place,
+                room=link.size * growth,
+            )
+
+
+def _download(visit: Visit, url: str, link: _Link, name: str) -> Download:
+    return Download(Register.name, name, partial(_post, visit.client, url, link.number))
+
+
+def _post(client: Client, url: str, number: str) -> AbstractContextManager[Response]:
+    """The page is read anew, since its token may hold for one download only."""
+    page = client.page_once(url)
+    token = page.find("input", attrs={"name": re.compile("(?i)token")})
+    if not isinstance(token, Tag):
+        raise FetchError(Message("its page has changed: the form has no token"))
+    form = {str(token["name"]): str(token.get("value", ""))}
+    return client.opened(url, form | {"event": "download", "selDlFileNo": number})
+
+
+def _links(page: BeautifulSoup) -> list[_Link]:
+    """Those under the heading CSV形式・Unicode, each with the day or place before it."""
+    links: list[_Link] = []
+    is_wanted, label = False, ""
+    for element in page.descendants:
+        if isinstance(element, Tag):
+            action = f"{element.get('onclick')} {element.get('href')}"
+            if is_wanted and (found := re.search(r"doDownload\(\W?(\d+)\W?\)", action)):
+                links.append(_Link(label, found[1], _size(element.get_text())))
+            label = "" if element.name in ("th", "dt") else label
+        elif type(element) is NavigableString and not element.find_parent("a"):
+            text = "".join(fold_text(element).split())
+            if heading := re.fullmatch(_FORMAT, text):
+                is_wanted = heading.groups() == ("csv", "unicode")
+            elif found := _LABEL.match(text):
+                label = found[0]
+    if not (links := [link for link in links if link.label]):
+        raise FetchError(
+            Message("its page has changed: it has no downloads under CSV形式・Unicode")
+        )
+    return links
+
+
+def _size(text: str) -> int:
+    found = re.search(r"([\d,]*\d(?:\.\d+)?) ?([kmg])b", fold_text(text))
+    units = {"k": 1024, "m": MB, "g": 1024 * MB}
+    return int(float(found[1].replace(",", "")) * units[found[2]]) if found else 0
+
+
 GBIZINFO: dict[str, Site] = {
     source.name: partial(_gbizinfo, source)
     for source in SOURCES
     if isinstance(source, Gbizinfo | GbizinfoFile)
 }
+
+
 # Those that bring companies come before those that add to them.
 SITES: dict[str, Site] = {
     Register.name: register_downloads,

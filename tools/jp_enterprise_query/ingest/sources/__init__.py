@@ -3,18 +3,16 @@
 from functools import cache
 
 from jp_enterprise_query.ingest.records import Candidate, Input
-from jp_enterprise_query.ingest.sources import gbizinfo_activities as activities
+from jp_enterprise_query.ingest.sources import gbizinfo_details as activities
 from jp_enterprise_query.ingest.sources.edinet import Edinet
 from jp_enterprise_query.ingest.sources.gbizinfo import Gbizinfo
-from jp_enterprise_query.ingest.sources.gbizinfo_finance import Finance
-from jp_enterprise_query.ingest.sources.gbizinfo_offices import Offices
+from jp_enterprise_query.ingest.sources.gbizinfo_details import Finance, Offices
 from jp_enterprise_query.ingest.sources.invoice import Invoice
-from jp_enterprise_query.ingest.sources.kaigo import Kaigo
 from jp_enterprise_query.ingest.sources.own_list import OwnList
+from jp_enterprise_query.ingest.sources.providers import Kaigo, Wam
 from jp_enterprise_query.ingest.sources.register import Register
 from jp_enterprise_query.ingest.sources.shokuba import Shokuba
 from jp_enterprise_query.ingest.sources.source import Source
-from jp_enterprise_query.ingest.sources.wam import Wam
 
 SOURCES: tuple[Source, ...] = (
     Register(),

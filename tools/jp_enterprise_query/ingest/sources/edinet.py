@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.blocks import find_header_with, read_blocks
 from jp_enterprise_query.ingest.columns import Columns, columns_of
 from jp_enterprise_query.ingest.records import Candidate, Edition, Input, Record, Skipped
-from jp_enterprise_query.ingest.sources.layout import date_in_name
+from jp_enterprise_query.ingest.sources.enriching import date_in_name
 from jp_enterprise_query.ingest.sources.source import (
     NAME_FIELDS,
     OFFICIAL,
@@ -17,7 +16,8 @@ from jp_enterprise_query.ingest.sources.source import (
     trusted,
 )
 from jp_enterprise_query.ingest.titles import date_in
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.tables.rows import Row
 
 _FILER_FIELDS = ("listed", "securities_code", "edinet_code", "fiscal_month")
 

@@ -7,12 +7,16 @@ from dataclasses import replace
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.headers import Column
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.blocks import find_header_with, read_blocks
 from jp_enterprise_query.ingest.columns import Columns, columns_of
 from jp_enterprise_query.ingest.records import Candidate, Edition, Input, Record
-from jp_enterprise_query.ingest.sources.enriching import NUMBER, Enriching
-from jp_enterprise_query.ingest.sources.layout import Layout, date_in_name, heading_key
+from jp_enterprise_query.ingest.sources.enriching import (
+    NUMBER,
+    Enriching,
+    Layout,
+    date_in_name,
+    heading_key,
+)
 from jp_enterprise_query.ingest.sources.register import LEGAL_FORMS
 from jp_enterprise_query.ingest.sources.source import (
     NAME_FIELDS,
@@ -24,8 +28,9 @@ from jp_enterprise_query.ingest.sources.source import (
 )
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
-from jp_enterprise_query.japanese.websites import own_website
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.japanese.identifiers import own_website
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.tables.rows import Row
 
 COMPANY_HEADINGS = ("商号または名称", "登記住所")  # in each of its files, after the number
 

@@ -7,7 +7,6 @@ from itertools import chain
 
 from jp_enterprise_query.corpus.company import Company, Value
 from jp_enterprise_query.corpus.document import Document
-from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.records import (
     Candidate,
     Conflict,
@@ -18,11 +17,11 @@ from jp_enterprise_query.ingest.records import (
     Skipped,
     is_older,
 )
-from jp_enterprise_query.ingest.sources.enriching import number_of
-from jp_enterprise_query.ingest.sources.layout import changed_layout, date_in_name
+from jp_enterprise_query.ingest.sources.enriching import changed_layout, date_in_name, number_of
 from jp_enterprise_query.ingest.sources.source import AUTHORITY, Source, trusted
 from jp_enterprise_query.japanese.dates import read_date
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.tables.rows import Row
 
 FIELDS = 24
 NUMBER, PROCESS, KIND, LATEST, REGISTERED, UPDATED, CANCELLED, LAPSED = 1, 2, 4, 6, 7, 8, 9, 10

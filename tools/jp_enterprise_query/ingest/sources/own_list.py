@@ -9,13 +9,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, takewhile
 
-from jp_enterprise_query.corpus.changes import Change
+from jp_enterprise_query.corpus.change_log import Change
 from jp_enterprise_query.corpus.company import ACCOUNTS, EXTRA
 from jp_enterprise_query.corpus.document import Document, one_or_several
 from jp_enterprise_query.corpus.headers import Column
 from jp_enterprise_query.corpus.output_columns import added_columns, worked_out
 from jp_enterprise_query.corpus.schema import load_schema
-from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest import repairs
 from jp_enterprise_query.ingest.blocks import above_header, find_header, read_blocks
 from jp_enterprise_query.ingest.columns import (
@@ -25,10 +24,14 @@ from jp_enterprise_query.ingest.columns import (
     unit_columns,
     with_row_units,
 )
+from jp_enterprise_query.ingest.file_names import EXTENSIONS, list_of, read_file_name
 from jp_enterprise_query.ingest.labelled import Labelled, has_fields
-from jp_enterprise_query.ingest.list_columns import kind_of, with_own_columns
-from jp_enterprise_query.ingest.list_names import EXTENSIONS, list_of, read_file_name
-from jp_enterprise_query.ingest.matched_rows import MatchedRows, matched_columns
+from jp_enterprise_query.ingest.list_columns import (
+    MatchedRows,
+    kind_of,
+    matched_columns,
+    with_own_columns,
+)
 from jp_enterprise_query.ingest.records import Candidate, Conflict, Edition, Input, ListKind, Record
 from jp_enterprise_query.ingest.sources.source import (
     IN_PASSING,
@@ -40,7 +43,8 @@ from jp_enterprise_query.ingest.sources.source import (
 from jp_enterprise_query.ingest.titles import date_in, with_units
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.municipalities import PREFECTURES
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.tables.rows import Row
 
 FACTS = "file:"  # starts the name of a source that is a file of facts
 

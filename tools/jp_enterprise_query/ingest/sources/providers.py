@@ -1,4 +1,4 @@
-"""What the two lists of care and welfare providers share. Each has a row for a site's service."""
+"""The lists of providers, WAM NET's and the health ministry's, with a row for a site's service."""
 
 import re
 from collections import Counter
@@ -9,14 +9,20 @@ from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import Company, Value
 from jp_enterprise_query.corpus.name_evidence import is_spelling
-from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.records import Conflict, Record, Rejected, Skipped
-from jp_enterprise_query.ingest.sources.enriching import Cells, Enriching
+from jp_enterprise_query.ingest.sources.enriching import (
+    NUMBER,
+    Cells,
+    Enriching,
+    Layout,
+    read_field,
+)
+from jp_enterprise_query.ingest.sources.source import SECOND_HAND, trusted
 from jp_enterprise_query.japanese.addresses import address_key
-from jp_enterprise_query.japanese.identifiers import number_in, phone_digits
+from jp_enterprise_query.japanese.identifiers import number_in, own_website, phone_digits, site_key
 from jp_enterprise_query.japanese.names import legal_form_of, name_key
-from jp_enterprise_query.japanese.websites import site_key
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.tables.rows import Row
 
 NAME = "法人の名称"
 
@@ -26,6 +32,9 @@ _PERHAPS_A_PERSON = Message(
 # The share of two names' characters that must agree, by whether one contains the other.
 _RATIO_IF_CONTAINED, _RATIO_OTHERWISE = 0.6, 0.85
 _SAME_VALUE = {"phone": phone_digits, "website": site_key}
+
+
+_READING, _CITY, _STREET = "法人の名称_かな", "法人住所（市区町村）", "法人住所（番地以降）"
 
 
 class Provider(NamedTuple):
@@ -111,3 +120,43 @@ def _are_alike(a: str, b: str) -> bool:
     """札幌市社会福祉協議会 is neither 札幌市 nor 北海道社会福祉協議会."""
     enough = _RATIO_IF_CONTAINED if a in b or b in a else _RATIO_OTHERWISE
     return a == b or SequenceMatcher(None, a[:100], b[:100]).ratio() >= enough
+
+
+class Wam(Providers):
+    name = "wam"
+    credit = "障害福祉サービス等情報公表システム（WAM NET）を加工して作成"
+    download = "https://www.wam.go.jp/content/wamnet/pcpub/top/sfkopendata/"
+    layout = Layout(
+        Message("WAM NET's file"),
+        ("指定機関名", _READING, _CITY, "法人FAX番号", "事業所の名称", "事業所緯度", "事業所URL"),
+        (NUMBER, NAME, "サービス種別", _READING, _CITY, _STREET, "法人電話番号", "法人URL"),
+        file_name="sfkopendata",
+    )
+    trust = trusted(SECOND_HAND, "phone", "website")  # often they are a site's after all
+
+    def fill(self, record: Record, cells: Cells) -> None:
+        super().fill(record, cells)
+        record.detail = Provider((cells[NAME], cells[_READING]), cells[_CITY] + cells[_STREET])
+        if cells["法人電話番号"].strip("0-"):
+            read_field(record, "phone", cells["法人電話番号"], "法人電話番号")
+        if website := own_website(cells["法人URL"]):
+            record.values["website"] = website
+
+
+class Kaigo(Providers):
+    name = "kaigo"
+    credit = "介護サービス情報公表システム（厚生労働省）を加工して作成 (CC BY 4.0)"
+    download = "https://www.mhlw.go.jp/stf/kaigo-kouhyou_opendata.html"
+    layout = Layout(
+        Message("the file of 介護サービス"),
+        (
+            "都道府県コード又は市町村コード",
+            "事業所名カナ",
+            "サービスの種類",
+            "方書（ビル名等）",
+            NAME,
+            "利用可能曜日",
+            "介護保険の通常の指定基準を満たしている",
+        ),
+        (NUMBER, NAME, "サービスの種類"),
+    )

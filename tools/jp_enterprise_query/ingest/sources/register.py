@@ -9,7 +9,6 @@ from itertools import chain
 from jp_enterprise_query.corpus.company import EXTRA, Value
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.schema import load_schema
-from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.blocks import above_header
 from jp_enterprise_query.ingest.records import (
     Candidate,
@@ -31,7 +30,8 @@ from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.identifiers import read_corporate_number, read_postal_code
 from jp_enterprise_query.japanese.municipalities import read_prefecture
 from jp_enterprise_query.japanese.names import legal_form_of
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.tables.rows import Row
 
 FIELDS = 30
 NUMBER, PROCESS, CORRECTION, UPDATED, EFFECTIVE, NAME, KIND = 1, 2, 3, 4, 5, 6, 8

@@ -5,12 +5,17 @@ from contextlib import suppress
 
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.ingest.records import Record
-from jp_enterprise_query.ingest.sources.enriching import NUMBER, Cells, Enriching, read_field
-from jp_enterprise_query.ingest.sources.layout import Layout
+from jp_enterprise_query.ingest.sources.enriching import (
+    NUMBER,
+    Cells,
+    Enriching,
+    Layout,
+    read_field,
+)
 from jp_enterprise_query.ingest.sources.source import HEARSAY, SECOND_HAND, trusted
 from jp_enterprise_query.japanese.dates import read_date
-from jp_enterprise_query.japanese.websites import own_website
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.japanese.identifiers import own_website
+from jp_enterprise_query.messages import Message
 
 _JOBS = tuple(
     f"ハローワークインターネットサービスの求人掲載-{kind}"

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.document import Document
-from jp_enterprise_query.files.rows import Row
 from jp_enterprise_query.ingest.records import (
     Candidate,
     Conflict,
@@ -16,6 +15,7 @@ from jp_enterprise_query.ingest.records import (
     compare_editions,
 )
 from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.tables.rows import Row
 
 NAME_FIELDS = ("name", "kana", "name_en", "legal_form")
 PLACE_FIELDS = ("address", "prefecture", "city", "postal_code")

@@ -1,7 +1,11 @@
-"""The companies that a row may mean: those of its name, and those nearly of it at its address."""
+"""The companies that a row may mean, and how well each one's address and contacts agree."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
+from enum import IntEnum
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from pyroaring import BitMap
@@ -10,15 +14,156 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.name_evidence import Evidence, NameLevel, by_form, by_name
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.addressees import other_names
-from jp_enterprise_query.japanese.alike_names import are_alike, is_mistyped, shortens
+from jp_enterprise_query.japanese.addresses import Address, parse_address
+from jp_enterprise_query.japanese.identifiers import (
+    is_same_site,
+    read_postal_code,
+    read_securities_code,
+    site_key,
+    telling_phones,
+)
+from jp_enterprise_query.japanese.name_variants import are_alike, is_mistyped, other_names, shortens
 from jp_enterprise_query.japanese.names import name_key
-from jp_enterprise_query.japanese.streets import block_pattern, town_key, with_grid_in_full
-from jp_enterprise_query.japanese.websites import is_same_site, site_key
-from jp_enterprise_query.search.matching.evidence import PlaceLevel, RowLocation
-from jp_enterprise_query.wording import Message, joined
+from jp_enterprise_query.japanese.streets import (
+    block_pattern,
+    spells_street,
+    street_key,
+    town_key,
+    with_grid_in_full,
+    without_section,
+)
+from jp_enterprise_query.messages import Message, joined
+from jp_enterprise_query.search.matching.sheet import Entry
+
+_WARD = re.compile(r"^\D{1,4}区")
+_MOST_WORDS = 5  # of a building before the address
+_ANOTHER_PREFECTURE, _ANOTHER_CITY = Message("another prefecture"), Message("another city")
+
 
 _CACHED_NAMES = 64  # a list may repeat a name that thousands have
+
+
+class PlaceLevel(IntEnum):
+    """How near the addresses are."""
+
+    NONE = 0
+    PREFECTURE = 1
+    OTHER_TOWN = 2  # the same city, but the row names another part of it
+    CITY = 3
+    OTHER_BLOCK = 4  # the same town, but the row gives other numbers
+    TOWN = 5
+    BLOCK = 6
+
+
+def is_elsewhere(place: Evidence) -> bool:
+    return place.words in (_ANOTHER_PREFECTURE, _ANOTHER_CITY)
+
+
+class RowLocation:
+    """A row's address and contacts, read once for all its candidates."""
+
+    def __init__(self, entry: Entry) -> None:
+        self._written, self.address = entry.address, parse_address(entry.address)
+        if not self.address.city:
+            self.address = _after_a_building(entry.address) or self.address
+        self._hinted: dict[str, Address] = {}
+        self.sites: dict[str, str] = {
+            Message("website"): entry.website,
+            Message("mail domain"): entry.email,
+        }
+        self._phones = telling_phones(entry.phone) if entry.phone else set()
+        self._postal_code, self._securities_code = self.address.postal_code, ""
+        with suppress(ValueError):
+            self._postal_code = read_postal_code(entry.postal_code)
+        with suppress(ValueError):
+            self._securities_code = read_securities_code(entry.securities_code)[:4]
+
+    def by_place(self, company: Company) -> Evidence:
+        for words, site in self.sites.items():
+            if site and is_same_site(site, company.text("website")):
+                return Evidence(PlaceLevel.BLOCK, words)
+        if self._securities_code and self._securities_code == company.text("securities_code")[:4]:
+            return Evidence(PlaceLevel.BLOCK, Message("securities code"))
+        if self._phones and self._phones & telling_phones(company.text("phone")):
+            return Evidence(PlaceLevel.BLOCK, Message("phone"))
+        evidence = self._by_address(company)
+        has_the_code = self._postal_code and self._postal_code == company["postal_code"]
+        if has_the_code and evidence.level < PlaceLevel.OTHER_BLOCK:
+            return Evidence(PlaceLevel.TOWN, Message("postal code"))
+        return evidence
+
+    def _by_address(self, company: Company) -> Evidence:
+        ours, prefecture = self.address, company.text("prefecture")
+        if not (self._written and prefecture):
+            return Evidence(PlaceLevel.NONE, "")
+        if ours.prefecture == prefecture:
+            return _compare_address(ours, company)
+        # 北区梅田1-1 is read as Tokyo's 北区, until a company in Osaka has that very street.
+        if not (ours.prefecture and ours.prefecture in self._written):
+            if prefecture not in self._hinted:
+                self._hinted[prefecture] = parse_address(self._written, prefecture, is_stated=True)
+            evidence = _compare_address(self._hinted[prefecture], company)
+            if evidence.level >= PlaceLevel.TOWN:
+                return evidence
+        return Evidence(PlaceLevel.NONE, _ANOTHER_PREFECTURE if ours.prefecture else "")
+
+
+def _after_a_building(written: str) -> Address | None:
+    """見本ビル8階 名古屋市中区錦2-4-6."""
+    gaps = islice(re.finditer(r"[\s,、，]+|(?<=\d)(?:階|[FＦ]|号室)", written), _MOST_WORDS)
+    addresses = (parse_address(written[gap.end() :]) for gap in gaps)
+    return next((each for each in addresses if each.city and town_key(each.rest)), None)
+
+
+def street_of(company: Company) -> str:
+    return parse_address(company.text("address"), company.text("prefecture")).rest
+
+
+def _compare_address(ours: Address, company: Company) -> Evidence:
+    city, rest = company.text("city"), with_grid_in_full(ours.rest)
+    apart = Evidence(PlaceLevel.PREFECTURE, _ANOTHER_CITY if ours.city else Message("prefecture"))
+    # People leave out the city or its ward, and wards get redrawn: 浜松市中区 is now 中央区.
+    if ours.prefecture != company["prefecture"] or (
+        ours.city and _without_ward(ours.city) != _without_ward(city)
+    ):
+        return apart
+    if ours.city != city:
+        rest = _WARD.sub("", rest)
+    theirs = street_of(company)
+    if spells_street(rest, theirs, in_kyoto=city.startswith("京都市")):
+        return Evidence(PlaceLevel.BLOCK, Message("address"))
+    if street_key(rest) == street_key(without_section(theirs)) != town_key(rest):
+        theirs = rest
+    elif street_key(without_section(rest)) == street_key(theirs) != town_key(theirs):
+        rest = theirs
+    town, their_town = town_key(rest), town_key(theirs)
+    if town and _same_town(town, their_town):
+        block = street_key(rest).removeprefix(town)
+        their_block = street_key(theirs).removeprefix(their_town)
+        if block and block == their_block:
+            return Evidence(PlaceLevel.BLOCK, Message("address"))
+        if ours.city and city.startswith(ours.city):
+            shorter, longer = sorted((block, their_block), key=len)
+            if not shorter or longer.startswith(f"{shorter}-"):
+                return Evidence(PlaceLevel.TOWN, Message("town"))
+            return Evidence(PlaceLevel.OTHER_BLOCK, Message("town, but another block"))
+    if ours.city != city:
+        return apart
+    if town and their_town:
+        return Evidence(PlaceLevel.OTHER_TOWN, Message("city, but another town"))
+    return Evidence(PlaceLevel.CITY, Message("city"))
+
+
+def _without_ward(city: str) -> str:
+    return city[: city.rfind("市") + 1] or city if city.endswith("区") else city
+
+
+def _same_town(a: str, b: str) -> bool:
+    """Kyoto puts a crossing before the town, or leaves it out: 烏丸通御池下る虎屋町."""
+    shorter, longer = sorted((a, b), key=len)
+    return a == b or (
+        bool(shorter) and longer.endswith(shorter) and "通" in longer[: -len(shorter)]
+    )
 
 
 class Candidate(NamedTuple):

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
-from jp_enterprise_query.corpus.header_rows import shown_as_header
+from jp_enterprise_query.corpus.headers import shown_as_header
 from jp_enterprise_query.corpus.output_columns import is_matched, remembered_in
 from jp_enterprise_query.corpus.review import (
     HEADINGS,
@@ -16,16 +16,14 @@ from jp_enterprise_query.corpus.review import (
     read_choices,
 )
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.archives import display_name
-from jp_enterprise_query.files.decoding import encoding_named
-from jp_enterprise_query.files.rows import Row, Table
-from jp_enterprise_query.files.spreadsheets import ListPlace, without_protection
-from jp_enterprise_query.files.tables import read_tables
-from jp_enterprise_query.search.matching.blocks import blocks
-from jp_enterprise_query.search.matching.earlier import notes_on_choices
-from jp_enterprise_query.search.matching.entries import Sheet, find_sheet, is_heading
+from jp_enterprise_query.messages import AND, Message, counted, joined
 from jp_enterprise_query.search.matching.headings import more_address
-from jp_enterprise_query.wording import AND, Message, counted, joined
+from jp_enterprise_query.search.matching.rematch import notes_on_choices
+from jp_enterprise_query.search.matching.sheet import Sheet, blocks, find_sheet, is_heading
+from jp_enterprise_query.tables.archives import display_name
+from jp_enterprise_query.tables.decoding import encoding_named
+from jp_enterprise_query.tables.reader import read_tables
+from jp_enterprise_query.tables.rows import ListPlace, Row, Table, without_protection
 
 _COLUMN_FLAG = re.compile(r"--([a-z-]+)-column(?: '([^']*)'|[ =]([^\s']+))")
 

@@ -6,11 +6,10 @@ from typing import get_args
 
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.review import CHOSEN, RULED_OUT, STATUS_LABELS
-from jp_enterprise_query.search.matching.duplicates import first_rows
-from jp_enterprise_query.search.matching.entries import Sheet
-from jp_enterprise_query.search.matching.matcher import Match, Status
+from jp_enterprise_query.messages import Message, counted, joined, plural
+from jp_enterprise_query.search.matching.matcher import Match, Status, first_rows
+from jp_enterprise_query.search.matching.sheet import Sheet
 from jp_enterprise_query.search.page import Hit, Page, View
-from jp_enterprise_query.wording import Message, counted, joined, plural
 
 INPUT = "input"  # the user's cells by heading; "input.0" is the first by itself
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.messages import Message
 
 MAX_CHARACTERS = 1000
 MAX_TERMS = 50

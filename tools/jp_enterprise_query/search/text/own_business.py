@@ -13,18 +13,18 @@ from numpy.typing import NDArray
 from pyroaring import BitMap
 
 from jp_enterprise_query.index import layout
+from jp_enterprise_query.index.bit_slices import BitSlicedColumn, Counts, as_array, as_bitmap
+from jp_enterprise_query.index.positions import Surroundings
 from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.index.sliced import BitSlicedColumn, Counts, as_array, as_bitmap
-from jp_enterprise_query.index.surroundings import Surroundings
-from jp_enterprise_query.search.filters.conditions import EXCLUSION, among
+from jp_enterprise_query.messages import plural
+from jp_enterprise_query.search.conditions import EXCLUSION, among
 from jp_enterprise_query.search.page import Ranked
 from jp_enterprise_query.search.text.excerpts import Span, excerpt_of_terms
 from jp_enterprise_query.search.text.grammar import Joined, Not, Query
 from jp_enterprise_query.search.text.occurrences import Occurrences
 from jp_enterprise_query.search.text.ranking import top
 from jp_enterprise_query.search.text.terms import FoundQuery, TextMatch
-from jp_enterprise_query.wording import plural
 
 Numbers = NDArray[np.float64]  # one for each row of a set, in order
 

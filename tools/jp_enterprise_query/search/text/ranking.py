@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from pyroaring import BitMap
 
 from jp_enterprise_query.index import layout
+from jp_enterprise_query.index.bit_slices import Counts, as_array, as_bitmap
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.index.sliced import Counts, as_array, as_bitmap
 from jp_enterprise_query.search.order import first
 
 if TYPE_CHECKING:

@@ -1,5 +1,7 @@
 """-E and -F: a pattern run by RE2 over the stored names and descriptions, line by line."""
 
+import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
@@ -8,26 +10,32 @@ from typing import Any
 import re2
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.fields.lookup import Verdict
-from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.batches import Progress
+from jp_enterprise_query.corpus.fields.field import Verdict
+from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.index.layout import ROW_END
-from jp_enterprise_query.index.progress import Progress
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.texts import some_rows
 from jp_enterprise_query.japanese.folding import compose, fold
-from jp_enterprise_query.search.filters.comparing import remembering
-from jp_enterprise_query.search.filters.conditions import READS_ROWS, Condition
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.search.conditions import READS_ROWS, Condition, remembering
 from jp_enterprise_query.search.page import Excerpt
 from jp_enterprise_query.search.text import patterns
-from jp_enterprise_query.search.text.cores import on_every_core
 from jp_enterprise_query.search.text.excerpts import around
 from jp_enterprise_query.search.text.grammar import MAX_CHARACTERS
 from jp_enterprise_query.search.text.terms import TextMatch
-from jp_enterprise_query.wording import Message
 
 _MANY_WORDS = 300  # a kanji in more words than this rules out too few rows
 # In UTF-8: the two voicing marks, and the first bytes of the accents.
 _COMBINING = ("\u3099".encode(), "\u309a".encode(), b"\xcc", b"\xcd")
+
+
+MANY_ROWS = 3000  # fewer are scanned sooner than processes start
+_FEWEST_PARTS, _LARGEST_PART = 16, 30_000  # rows
+
+Scan = Callable[[BitMap], BitMap]
+
+_inherited: list[Scan] = []  # in a child, the scan as its parent had it
 
 
 def match_pattern(index: Index, pattern: str, progress: Progress, *, literal: bool) -> TextMatch:
@@ -166,3 +174,36 @@ def _compile(pattern: str) -> Any:
             "for plain text, use -F.",
             reason=reason.replace("(?m)", "")[:200],
         ) from None
+
+
+def on_every_core(scan: Scan, rows: BitMap, progress: Progress) -> BitMap:
+    """The union of `scan` over parts of the rows."""
+    if len(rows) < MANY_ROWS:
+        return scan(rows)
+    size = min(len(rows) // _FEWEST_PARTS + 1, _LARGEST_PART)
+    parts = [rows[start : start + size] for start in range(0, len(rows), size)]
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    found = BitMap()
+    for done, part in enumerate(_forked(scan, parts) if can_fork else map(scan, parts), 1):
+        found |= part
+        progress(Message("Reading the texts"), min(done * size, len(rows)), done / len(parts))
+    return found
+
+
+def _forked(scan: Scan, parts: list[BitMap]) -> Iterator[BitMap]:
+    """A child inherits the open index, so it reads the same state even if the file is replaced."""
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    from jp_enterprise_query.index.workers import worker_count
+
+    cores, fork = worker_count(), multiprocessing.get_context("fork")
+    try:
+        with ProcessPoolExecutor(cores, fork, _inherited.append, (scan,)) as pool:
+            yield from pool.map(_scan_part, parts)
+    except BrokenProcessPool:
+        raise CompanyError("A process died while scanning. Run the search again.") from None
+
+
+def _scan_part(rows: BitMap) -> BitMap:
+    return _inherited[0](rows)

@@ -11,17 +11,16 @@ from itertools import pairwise
 from pyroaring import BitMap
 
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.index.bit_slices import Counts
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.index.sliced import Counts
 from jp_enterprise_query.japanese.words import Word, read_words
-from jp_enterprise_query.search.filters.conditions import among
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.search.conditions import among
 from jp_enterprise_query.search.text.excerpts import HighlightTerm, excerpt_of_terms
 from jp_enterprise_query.search.text.grammar import MAX_CHARACTERS, MAX_TERM_CHARACTERS, Term
-from jp_enterprise_query.search.text.occurrences import Occurrences, also_searched
+from jp_enterprise_query.search.text.occurrences import Occurrences, Synonyms, also_searched
 from jp_enterprise_query.search.text.ranking import Weighted
-from jp_enterprise_query.search.text.synonyms import Synonyms
 from jp_enterprise_query.search.text.terms import TextMatch
-from jp_enterprise_query.wording import Message
 
 # `scripts/measure_search.py ranking` shows the effect of these.
 _WEIGHTS = {"name": 1.3, "content": 1.0, "affix": 0.5, "minor": 0.5}

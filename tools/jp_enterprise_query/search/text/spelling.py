@@ -16,9 +16,9 @@ from typing import NamedTuple
 
 from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.lexemes import are_other_words
-from jp_enterprise_query.japanese.loanwords import has_part
+from jp_enterprise_query.japanese.variants import has_part
 from jp_enterprise_query.japanese.words import (
+    are_other_words,
     is_kana,
     is_latin,
     is_stopword,

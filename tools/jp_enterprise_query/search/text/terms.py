@@ -1,6 +1,8 @@
 """A query's terms against the index: which rows match, and what ranks them."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
 from itertools import chain, pairwise
@@ -11,22 +13,24 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.words import is_stopword, squeeze
-from jp_enterprise_query.search.filters.conditions import Condition, among
+from jp_enterprise_query.japanese.words import is_latin, is_stopword, squeeze
+from jp_enterprise_query.messages import Message, joined, plural
+from jp_enterprise_query.search.conditions import Condition, among
 from jp_enterprise_query.search.page import DEFAULT_LIMIT, Excerpt, Ranking
 from jp_enterprise_query.search.text import grammar
 from jp_enterprise_query.search.text.excerpts import excerpt_of_terms
 from jp_enterprise_query.search.text.grammar import Joined, Not, Query, Term
-from jp_enterprise_query.search.text.occurrences import Occurrences, also_searched
-from jp_enterprise_query.search.text.passed_over import on_passed_over
+from jp_enterprise_query.search.text.occurrences import Occurrences, Synonyms, also_searched
 from jp_enterprise_query.search.text.ranking import Weighted
-from jp_enterprise_query.search.text.spelling import spell
-from jp_enterprise_query.search.text.synonyms import Synonyms
-from jp_enterprise_query.wording import Message
+from jp_enterprise_query.search.text.spelling import inside_longer_words, spell
 
 # A run of words with a particle takes about a millisecond in a million descriptions.
 MIN_RUNS, RUNS_BY_DESCRIPTIONS = 2000, 5 * 10**9
 _FEW_TERMS = 3
+
+
+_ROWS_READ, _EXAMPLES = 20, 3
+_TERMS_TOLD = 3
 
 
 class TextMatch(NamedTuple):
@@ -136,3 +140,37 @@ def with_compounds(query: Query, synonyms: Synonyms) -> Query:
             assert isinstance(rest, Joined)
             return Joined("AND", (*operands[:position], either, *rest.operands))
     return Joined(query.operator, tuple(operands))
+
+
+def on_passed_over(index: Index, terms: Sequence[Occurrences], among: BitMap) -> Iterator[str]:
+    strict = ((each, inside_longer_words(index, each.term)) for each in terms)
+    for each, phrases in [entry for entry in strict if entry[1]][:_TERMS_TOLD]:
+        rows = among & index.postings.counts(phrases - each.highlight.phrases).known
+        if rows := rows - each.whole.known - each.partial.known:
+            if examples := _examples(index, each.term, rows):
+                rule = Message(
+                    "`{term}` does not match inside a longer word, such as {examples}.",
+                    term=each.term,
+                    examples=joined(examples),
+                )
+            else:
+                rule = Message("`{term}` does not match inside a longer word.", term=each.term)
+            yield plural(
+                len(rows),
+                "{rule} At least {count:,} company has it only there. Use -F to find it anywhere.",
+                "{rule} At least {count:,} companies have it only there. Use -F to find it "
+                "anywhere.",
+                rule=rule,
+            )
+
+
+def _examples(index: Index, term: str, rows: BitMap) -> list[str]:
+    """The commonest longer words in a sample of the rows, as they are written."""
+    term = unicodedata.normalize("NFKC", term)
+    script = "[a-z0-9]" if is_latin(term[-1]) else "[ァ-ヺー]" if term[0] > "ゖ" else "[ぁ-ゖ]"
+    longer = re.compile(f"{script}{{0,8}}{re.escape(term)}{script}{{0,8}}", re.IGNORECASE)
+    words = Counter[str]()
+    for company in index.companies_at(list(rows[:: len(rows) // _ROWS_READ + 1]), described=True):
+        text = unicodedata.normalize("NFKC", f"{company.name}\n{company.text('description')}")
+        words.update(list(dict.fromkeys(w for w in longer.findall(text) if len(w) > len(term))))
+    return [word for word, _ in words.most_common(_EXAMPLES)]

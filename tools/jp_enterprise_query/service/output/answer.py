@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from jp_enterprise_query.messages import Language
 from jp_enterprise_query.search.page import Page
 from jp_enterprise_query.service.output.columns import Column
-from jp_enterprise_query.wording import Language
 
 
 class Table(NamedTuple):

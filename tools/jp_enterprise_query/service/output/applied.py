@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from jp_enterprise_query.japanese.yen import in_man
-from jp_enterprise_query.wording import Label, joined, labels
+from jp_enterprise_query.japanese.numerals import in_man
+from jp_enterprise_query.messages import Label, joined, labels
 
 _KEYS = labels(
     *("location", "industry", "sub_industry", "funding_stage", "status", "legal_form", "name"),

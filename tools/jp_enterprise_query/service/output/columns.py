@@ -10,10 +10,10 @@ from jp_enterprise_query.corpus.output_columns import DETAILS
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.index.layout import FORMAT_VERSION
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.messages import YES_OR_NO, Label, Language, joined, safe
 from jp_enterprise_query.search.field_names import copied_field, find_field, own_field, plain_name
 from jp_enterprise_query.search.groups import CHANGE_AXES, IN_LIST, IN_LIST_SHARE, fields_grouped_by
 from jp_enterprise_query.search.page import Group, Hit, Page
-from jp_enterprise_query.wording import YES_OR_NO, Label, Language, joined, safe
 
 UNKNOWN, UNKNOWN_GROUP = "-", Label("(unknown)")
 

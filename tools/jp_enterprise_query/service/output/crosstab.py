@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from jp_enterprise_query.messages import Message, joined
 from jp_enterprise_query.search.groups import MEASURES, group_key
 from jp_enterprise_query.search.page import Group, Page
 from jp_enterprise_query.service.output.columns import UNKNOWN_GROUP, Column, as_cell
-from jp_enterprise_query.wording import Message, joined
 
 MOST_COLUMNS = 10  # with more, a field goes down the side if the other has fewer
 

@@ -7,9 +7,9 @@ from jp_enterprise_query.corpus.company import Estimate
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.output_columns import DETAILS, estimate_headings
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.messages import Language, Message, joined
 from jp_enterprise_query.search.page import Hit, Page
 from jp_enterprise_query.service.output.columns import Column
-from jp_enterprise_query.wording import Language, Message, joined
 
 LEGEND = Message(
     "≈ marks an estimate. `company show` gives its basis, and --stated-only uses none."

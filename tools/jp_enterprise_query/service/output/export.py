@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from jp_enterprise_query import textfiles
 from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.corpus.review import COMMAND, FOUND
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files import backups
-from jp_enterprise_query.files.atomic import replacing
-from jp_enterprise_query.files.locations import file_edition
-from jp_enterprise_query.files.spreadsheets import EXCEL_ROWS, Grid, Pairs, Worksheet, write_xlsx
+from jp_enterprise_query.locations import file_edition
+from jp_enterprise_query.messages import Language, Message, joined
+from jp_enterprise_query.render.spreadsheets import EXCEL_ROWS, Grid, Pairs, Worksheet, write_xlsx
 from jp_enterprise_query.search.page import Page
 from jp_enterprise_query.service.output.applied import describe
 from jp_enterprise_query.service.output.columns import Column
 from jp_enterprise_query.service.output.formats import grid
-from jp_enterprise_query.wording import Language, Message, joined
+from jp_enterprise_query.textfiles import replacing
 
 COMPANIES, APPLIED = Message("Companies"), Message("Applied")
 DATA_DATE, SOURCE = Message("Data date"), Message("Source")
@@ -29,8 +29,8 @@ def keeping_own_work(path: Path, made_from: Path | None = None) -> Iterator[list
     Yields the line that says where. `made_from` is the user's list, if the new file holds that.
     """
     origin = str(made_from.resolve()) if made_from else ""
-    is_work = path.is_file() and not backups.is_ours(path, origin)
-    backup = backups.back_up(path, keep_suffix=True) if is_work else None
+    is_work = path.is_file() and not textfiles.is_ours(path, origin)
+    backup = textfiles.back_up(path, keep_suffix=True) if is_work else None
     before = file_edition(path)
     try:
         yield [Message("The earlier file is kept as {backup}", backup=backup)] if backup else []
@@ -38,7 +38,7 @@ def keeping_own_work(path: Path, made_from: Path | None = None) -> Iterator[list
         if backup and file_edition(path) == before:  # it was not replaced after all
             backup.unlink()
     if origin != str(path.resolve()):
-        backups.mark_as_ours(path, origin)
+        textfiles.mark_as_ours(path, origin)
 
 
 def write_text(path: Path, parts: Iterable[str], *, for_excel: bool) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from jp_enterprise_query.messages import Message
 from jp_enterprise_query.search.page import Hit, Page
-from jp_enterprise_query.wording import Message
 
 _REMARKS = 500  # characters kept for the lines beside the text
 

@@ -6,11 +6,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
-from jp_enterprise_query.portions import portions
+from jp_enterprise_query.batches import portions
+from jp_enterprise_query.messages import NOTE, Label, Language, safe
 from jp_enterprise_query.search.page import Excerpt, Group, Hit, Page
 from jp_enterprise_query.service.output.applied import describe
 from jp_enterprise_query.service.output.columns import UNKNOWN, Column, as_cell
-from jp_enterprise_query.wording import NOTE, Label, Language, safe
 
 Cells = Sequence[str | int | float | None]
 Dump = Callable[[object], str]  # to JSON
@@ -90,7 +90,7 @@ def json_text(page: Page, columns: Sequence[Column], dump: Dump, with_rows: bool
 
 
 def csv_text(headings: Sequence[str], rows: Iterable[Cells], *, on_terminal: bool) -> Iterator[str]:
-    from jp_enterprise_query.files.spreadsheets import write_csv
+    from jp_enterprise_query.render.spreadsheets import write_csv
 
     remaining: Iterator[Cells] = chain([headings], rows)
     if on_terminal:

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.files.atomic import replacing
+from jp_enterprise_query.messages import Message, counted
 from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page, View
 from jp_enterprise_query.service.context import RequestContext
 from jp_enterprise_query.service.output import estimates, formats
 from jp_enterprise_query.service.output.answer import Answer, Table
 from jp_enterprise_query.service.output.columns import Column, Columns
 from jp_enterprise_query.service.output.settings import Output, Paging
-from jp_enterprise_query.wording import Message, counted
+from jp_enterprise_query.textfiles import replacing
 
 if TYPE_CHECKING:
-    from jp_enterprise_query.files.spreadsheets import Grid, Worksheet
+    from jp_enterprise_query.render.spreadsheets import Grid, Worksheet
 
 Render = Callable[[Page], Iterable[str]]
 GiveBack = Callable[[Path, "Grid", Sequence["Worksheet"]], None]

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from jp_enterprise_query.corpus.freshness import Freshness
-from jp_enterprise_query.files.charts import Block, Report
-from jp_enterprise_query.files.spreadsheets import Cell
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.messages import Language, Message, bilingual, joined
+from jp_enterprise_query.render.charts import Block, Report
+from jp_enterprise_query.render.spreadsheets import Cell
 from jp_enterprise_query.search.groups import IN_LIST, figure
 from jp_enterprise_query.search.page import Group, Page
 from jp_enterprise_query.service.output.applied import describe
@@ -17,7 +18,6 @@ from jp_enterprise_query.service.output.crosstab import (
     label,
 )
 from jp_enterprise_query.service.output.export import APPLIED, DATA_DATE, SOURCE
-from jp_enterprise_query.wording import Language, Message, bilingual, joined
 
 _MOST_BARS = 20  # of a field that has no order
 _IN_LIST, _SHARE_IN_LIST = Message("In my list"), Message("Share in my list")

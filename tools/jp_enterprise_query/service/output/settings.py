@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.wording import Language
+from jp_enterprise_query.messages import Language
 
 Format = Literal["table", "json", "jsonl", "csv", "xlsx"]
 

@@ -1,1 +1,0 @@
-"""What governs and remembers for an agent: scope, guards, hooks and memory."""

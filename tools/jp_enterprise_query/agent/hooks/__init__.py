@@ -1,1 +1,0 @@
-"""What to answer when Claude Code reports an event."""

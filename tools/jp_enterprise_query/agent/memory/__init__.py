@@ -1,1 +1,0 @@
-"""Long-term memory: notes in three layers, their index, recall, and rules files."""

@@ -1,0 +1,1 @@
+"""What governs Claude: the skill, its scope and guards, hooks and sessions."""

@@ -1,1 +1,0 @@
-"""Rows out of any file, atomic writes, and where things live."""

@@ -1,0 +1,1 @@
+"""What one user keeps: preferences, favorites, notes and watches."""

@@ -1,0 +1,162 @@
+"""YAML files that people edit, read so that every mistake is reported with its line.
+
+Scalars stay text until asked for as something else: YAML would make a number of a corporate
+number, and False of NO.
+"""
+
+import os
+import re
+from collections.abc import Collection
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.messages import Message, joined
+from jp_enterprise_query.textfiles import read_utf8
+
+_THE_FILE = Message("the file")
+
+
+class _Composer(yaml.composer.Composer):
+    """On libyaml's parser, for speed. Its own composer would crash on deep nesting."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self._parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text)
+
+    def __getattr__(self, name: str) -> Any:
+        setattr(self, name, method := getattr(self._parser, name))
+        return method
+
+
+class Setting:
+    """A value in a file: text, a list, a mapping, or None where nothing is written."""
+
+    def __init__(
+        self,
+        path: Path,
+        line: int = 1,
+        name: str = _THE_FILE,
+        value: "str | list[Setting] | dict[str, Setting] | None" = None,
+    ) -> None:
+        self.path, self.line, self.name, self.value = path, line, name, value
+
+    def error(self, problem: str) -> BadRequest:
+        return BadRequest(
+            "{path}, line {line}: {problem}.", path=self.path, line=self.line, problem=problem
+        )
+
+    def mapping(self, known: Collection[str] | None = None) -> "dict[str, Setting]":
+        if self.value is None:
+            return {}
+        if not isinstance(self.value, dict):
+            raise self.error(Message("{name} must hold `key: value` lines", name=self.name))
+        for key, setting in self.value.items():
+            if known is not None and key not in known:
+                raise setting.error(
+                    Message("{key} is an unknown key. Use {known}", key=key, known=joined(known))
+                )
+        return self.value
+
+    def __getitem__(self, key: str) -> "Setting":
+        return self.mapping().get(key) or Setting(self.path, self.line, key)
+
+    def items(self) -> "list[Setting]":
+        if self.value is not None and not isinstance(self.value, list):
+            raise self.error(Message("{name} must be a list", name=self.name))
+        return self.value or []
+
+    def text(self) -> str | None:
+        if isinstance(self.value, list | dict):
+            raise self.error(Message("{name} must be a single value", name=self.name))
+        return self.value
+
+    def choice(self, known: Collection[str]) -> str:
+        text = self.text()
+        if text is None or text not in known:
+            text = text or Message("blank")
+            raise self.error(
+                Message(
+                    "{name} cannot be {text}. Use {known}",
+                    name=self.name,
+                    text=text,
+                    known=joined(known),
+                )
+            )
+        return text
+
+    def choices(self, known: Collection[str], default: Collection[str]) -> frozenset[str]:
+        if self.value is None:
+            return frozenset(default)
+        return frozenset(item.choice(known) for item in self.items())
+
+    def switch(self, default: bool) -> bool:
+        if (text := self.text()) is None:
+            return default
+        lowered = Setting(self.path, self.line, self.name, text.lower())
+        return lowered.choice(("true", "false", "on", "off", "yes", "no")) in ("true", "on", "yes")
+
+    def count(self) -> int | None:
+        text = self.text()
+        if text is not None and not re.fullmatch("[1-9][0-9]{0,11}", text):
+            raise self.error(
+                Message(
+                    "{name} must be a whole number above 0, not {text}", name=self.name, text=text
+                )
+            )
+        return int(text) if text else None
+
+    def location(self, base: Path) -> Path | None:
+        text = self.text()
+        path = base / os.path.expanduser(text) if text else None
+        return path.resolve() if path and ".." in path.parts else path
+
+
+def read_settings(path: Path, known: Collection[str] | None = None) -> Setting:
+    """The whole of a file, whose keys must be among `known`. A missing file is an empty one."""
+    settings = parse_settings(path, read_utf8(path))
+    if known is not None:
+        settings.mapping(known)
+    return settings
+
+
+@lru_cache(maxsize=32)  # a server reads the same few files for every request
+def parse_settings(path: Path, text: str) -> Setting:
+    seen: set[int] = set()
+
+    def convert(node: Any, name: str, line: int) -> Setting:
+        setting = Setting(path, line + 1, name)
+        if id(node) in seen:  # a few nested aliases can stand for billions of values
+            raise setting.error(Message("aliases are not supported. Write the value out"))
+        seen.add(id(node))
+        if isinstance(node, yaml.SequenceNode):
+            setting.value = [convert(item, name, item.start_mark.line) for item in node.value]
+        elif isinstance(node, yaml.MappingNode):
+            setting.value = {}
+            for key_node, value_node in node.value:
+                key = convert(key_node, Message("a key"), key_node.start_mark.line)
+                label = key.text() or ""
+                if label in setting.value:
+                    raise key.error(Message("{key} is given twice", key=label))
+                setting.value[label] = convert(value_node, label, key_node.start_mark.line)
+        elif node.style or node.value not in ("", "~", "null"):
+            setting.value = node.value
+        return setting
+
+    try:
+        root = _Composer(text).get_single_node()
+        return convert(root, _THE_FILE, 0) if root else Setting(path)
+    except yaml.MarkedYAMLError as error:
+        mark = error.context_mark or error.problem_mark
+        where = Setting(path, min(mark.line, text.rstrip().count("\n")) + 1 if mark else 1)
+        raise where.error(
+            Message("this is not valid YAML ({problem})", problem=error.problem)
+        ) from None
+    except yaml.reader.ReaderError as error:
+        where = Setting(path, text.encode().count(b"\n", 0, error.position) + 1)
+        raise where.error(Message("this is not valid YAML (a control character)")) from None
+    except RecursionError:
+        raise Setting(path).error(Message("the values are nested too deeply")) from None

@@ -1,0 +1,99 @@
+"""The tables of a list file, which may be an earlier result of ours in any of its formats."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from jp_enterprise_query.corpus.review import FOUND, is_about_sheet, is_review_sheet, read_choices
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.messages import spellings
+from jp_enterprise_query.search.matching.report import INPUT
+from jp_enterprise_query.search.matching.sheet import is_heading
+from jp_enterprise_query.tables import archives
+from jp_enterprise_query.tables.decoding import read_lines
+from jp_enterprise_query.tables.reader import tables_in
+
+Rows = list[list[str]]
+
+_FOUND = re.compile(r"Found: (\d+) \w+")
+_FOOTER = re.compile(r"(?:Applied: |Note: |Rows \d+-\d+ of |--offset \d+ is past )[^\t]*")
+_SHOWN = re.compile(r"corporate_number: +(\d{13})")
+
+
+class Saved(NamedTuple):
+    tables: list[Rows]
+    total: int | None = None  # of the whole result, where the format says
+    choices: Mapping[str, str] = MappingProxyType({})  # on a workbook's review sheet
+    lines: Sequence[str] = ()  # of a text
+
+
+def read_saved(path: Path) -> Iterator[Saved]:
+    for content in archives.contents(path):
+        if isinstance(content, archives.Workbook):
+            yield _workbook(_tables(content))
+            continue
+        chunks = list(content.chunks)  # a pipe can be read only once
+        lines = [line for line in read_lines(content.name, iter(chunks)) if line.strip()]
+        if not lines:
+            yield Saved([])
+        elif re.match(r'\s*(?:\{|\[\s*(?:[\[{"\]]|\d{13}|$))', lines[0]):
+            yield _json(content.name, lines)._replace(lines=lines)
+        elif found := _FOUND.fullmatch(lines[-1]):
+            yield Saved([_printed_table(lines[:-1])], int(found[1]))
+        else:
+            yield Saved(_tables(replace(content, chunks=iter(chunks))), lines=lines)
+
+
+def _tables(content: archives.Text | archives.Workbook) -> list[Rows]:
+    tables = ([row.cells for row in table.rows] for table in tables_in(content, is_heading))
+    return list(filter(None, tables))
+
+
+def _workbook(sheets: list[Rows]) -> Saved:
+    lists = [sheet for sheet in sheets if not (is_about_sheet(sheet) or is_review_sheet(sheet))]
+    about = [row for sheet in sheets if is_about_sheet(sheet) and len(lists) == 1 for row in sheet]
+    totals = [text.replace(",", "") for label, text in about if label in spellings(FOUND)]
+    total = next(map(int, filter(str.isdecimal, totals)), None)
+    return Saved(lists, total, read_choices(filter(is_review_sheet, sheets)))
+
+
+def _printed_table(lines: Sequence[str]) -> Rows:
+    if lines and _SHOWN.fullmatch(lines[0]):
+        return [[found[1]] for found in map(_SHOWN.fullmatch, lines) if found]
+    rows = [line.split("\t") for line in lines if not _FOOTER.fullmatch(line)]
+    if rows and "match" not in rows[0]:
+        rows[0] = ["corporate_number" if heading == "ID" else heading for heading in rows[0]]
+    return rows
+
+
+def _json(name: str, lines: Sequence[str]) -> Saved:
+    try:
+        try:
+            found = json.loads("\n".join(lines))
+        except ValueError:
+            found = list(map(json.loads, lines))
+    except (ValueError, RecursionError):
+        raise BadRequest("{name} starts as JSON, but is cut short or damaged.", name=name) from None
+    total = None
+    if isinstance(found, dict):
+        total, found = found.get("total"), found.get("companies", [found])
+    records = list(map(_flat, found if isinstance(found, list) else [found]))
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    rows = [[_text(record.get(key)) for key in keys] for record in records]
+    header = [key.removeprefix(f"{INPUT}.") for key in keys]
+    return Saved([[header, *rows]] if rows else [], total if isinstance(total, int) else None)
+
+
+def _flat(record: Any) -> Mapping[str, Any]:
+    if not isinstance(record, dict):
+        return {"corporate_number": record}
+    theirs = record.pop(INPUT) if isinstance(record.get(INPUT), dict) else {}
+    return {f"{INPUT}.{heading}": cell for heading, cell in theirs.items()} | record
+
+
+def _text(value: object) -> str:
+    return "" if value is None else str(value)

@@ -1,1 +1,0 @@
-"""The companies that a user's file lists."""

@@ -1,1 +1,0 @@
-"""More companies like these: by their descriptions, or else by what else is known of them."""

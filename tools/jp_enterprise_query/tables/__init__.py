@@ -1,0 +1,1 @@
+"""The one reader: any file that a user gives, as headed rows."""

@@ -1,0 +1,181 @@
+"""Small files that people edit: reading them, replacing them whole, and backing them up."""
+
+import hashlib
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from itertools import count
+from pathlib import Path
+
+from jp_enterprise_query.errors import BadRequest, cause_of
+from jp_enterprise_query.locations import make_private, personal_folder, user_cache
+from jp_enterprise_query.messages import Message
+
+# Windows neither replaces nor removes an open file. A search or a virus scanner soon lets go.
+_PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 1) if sys.platform == "win32" else ()
+
+
+class NotText(ValueError):
+    """The bytes are in no encoding that is read."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(Message("the text is not UTF-8, cp932 or UTF-16"))
+        self.line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+
+
+def decode(data: bytes) -> str:
+    """The text, however an editor saved it, with every line ending in LF."""
+    try:
+        text = data.decode()  # as we wrote it
+    except UnicodeDecodeError:
+        from jp_enterprise_query.tables.decoding import detect_encoding
+
+        if not (encoding := detect_encoding(data)):
+            raise NotText(data) from None
+        text = data.decode(encoding)
+    text = text.removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def read_utf8(path: Path) -> str:
+    """The text of a file that we may add to, or nothing if it does not exist."""
+    try:
+        return path.read_bytes().decode().removeprefix("\ufeff").replace("\r\n", "\n")
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BadRequest(
+            "{path}, line {line}: not UTF-8. Save the file as UTF-8.", path=path, line=line
+        ) from None
+    except OSError as error:
+        raise BadRequest(
+            "{path} cannot be read: {cause}.", path=path, cause=cause_of(error)
+        ) from None
+
+
+def replace(source: Path | str, target: Path | str) -> None:
+    """A file that is replaced keeps its permissions."""
+    if sys.platform != "win32":
+        with suppress(FileNotFoundError):
+            os.chmod(source, os.stat(target).st_mode)
+    _patiently(os.replace, source, target)
+
+
+def remove(path: Path | str) -> None:
+    _patiently(os.unlink, path)
+
+
+def _patiently(change: Callable[..., None], *paths: Path | str) -> None:
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            change(*paths)
+            return
+        time.sleep(pause)
+    change(*paths)
+
+
+def flush(path: Path | str) -> None:
+    """Wait until the file is on the disk."""
+    with open(path, "rb+") as written:
+        os.fsync(written.fileno())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary path beside `path`, and rename that file over it if all goes well."""
+    path = path.resolve() if path.is_symlink() else path
+    temporary = path.with_name(f"{path.name}.{os.getpid()}.tmp")
+    try:
+        if path.exists():
+            temporary.touch(0o600)  # until it takes that file's permissions
+        yield temporary
+        flush(temporary)
+        replace(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as temporary:
+        temporary.write_bytes(text.encode())
+
+
+def append_text(path: Path, text: str) -> None:
+    """Add lines in one write, so that concurrent writers never interleave."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    data = text.encode(errors="backslashreplace")
+    with _turn_to_append(), path.open("ab+", buffering=0) as file:
+        if file.seek(0, os.SEEK_END):
+            file.seek(-1, os.SEEK_END)
+            if file.read(1) != b"\n":  # a full disk or an editor left the last line open
+                data = b"\n" + data
+        while data:
+            data = data[file.write(data) :]
+
+
+def _turn_to_append() -> AbstractContextManager[object]:
+    """Windows seeks to the end and then writes, so two processes could write the same bytes."""
+    if sys.platform != "win32":
+        return nullcontext()
+    import tempfile
+
+    from filelock import FileLock
+
+    return FileLock(Path(tempfile.gettempdir(), "jp-enterprise-query-append.lock"))
+
+
+@contextmanager
+def user_lock(folder: Path | None = None) -> Iterator[None]:
+    """Take turns with this user's other processes. Hold it briefly, and never twice."""
+    path = make_private(folder or personal_folder()) / ".lock"
+    if sys.platform == "win32":
+        import filelock
+
+        with filelock.FileLock(path):
+            yield
+    else:
+        import fcntl  # filelock loads asyncio, which makes an agent's search half as long again
+
+        with path.open("a") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
+
+
+def back_up(path: Path, *, keep_suffix: bool = False) -> Path:
+    """Copy a file to NAME.bak, or NAME.2.bak and so on: an earlier backup is never replaced.
+
+    With `keep_suffix` it is list.bak.xlsx, which Excel still opens.
+    """
+    stem, suffix = (path.stem, path.suffix) if keep_suffix else (path.name, "")
+    names = (f"{stem}{f'.{n}' * (n > 1)}.bak{suffix}" for n in count(1))
+    backup = next(each for each in map(path.with_name, names) if not os.path.lexists(each))
+    backup.touch(0o600)  # until it has the original's permissions
+    shutil.copy2(path, backup)
+    return backup
+
+
+def mark_as_ours(path: Path, made_from: str) -> None:
+    """Remember an output, so that a job that writes it again each night piles up no backups."""
+    with suppress(OSError):
+        write_text(_mark_of(path), _digest(path, made_from))
+
+
+def is_ours(path: Path, made_from: str) -> bool:
+    """Whether we made this file from the same input, and nobody has saved it since."""
+    with suppress(OSError):
+        return _mark_of(path).read_bytes() == _digest(path, made_from).encode()
+    return False
+
+
+def _mark_of(path: Path) -> Path:
+    return user_cache() / "outputs" / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()
+
+
+def _digest(path: Path, made_from: str) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, lambda: hashlib.sha256(os.fsencode(made_from))).hexdigest()
