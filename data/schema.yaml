@@ -14,7 +14,6 @@
 # stated_by      a source that gives the field if the company has any of its usual values
 # hides_company  a company that has it is left out of a search that does not ask for it
 # estimated_from the field from which the index estimates it, where no source states it
-# keeps_column   also keep the cell under `extra`, where it was before the field existed
 
 corporate_number:
   type: key
@@ -154,7 +153,6 @@ registered:
   noun: exact numbering date
   label: 法人番号指定日
   aliases: [法人番号指定年月日]
-  keeps_column: true
 listed:
   type: flag
   noun: listing status
@@ -162,37 +160,31 @@ listed:
   aliases: [上場, 上場有無, 上場の有無]
   means_yes: [上場, 上場企業, 東証プライム, 東証スタンダード, 東証グロース, プライム, スタンダード, グロース]
   means_no: [非上場, 未上場, 非上場企業, 上場廃止, unlisted]
-  keeps_column: true
 securities_code:
   type: securities_code
   label: 証券コード
   aliases: [銘柄コード, 証券番号, ticker, ticker_symbol]
-  keeps_column: true
 edinet_code:
   type: text
   noun: EDINET code
   label: EDINETコード
-  keeps_column: true
 fiscal_month:
   type: month
   noun: year-end month
   label: 決算月
   aliases: [決算日, 決算期]
-  keeps_column: true
 phone:
   type: phone
   noun: phone number
   label: 電話番号
   aliases: [代表電話番号, 代表電話, 代表番号, 会社電話番号, 企業電話番号, phone_number, telephone]
   loose: [電話, tel]
-  keeps_column: true
 revenue_yen:
   type: yen
   label: 売上高
   aliases: [年商, 年間売上高, revenue, annual_revenue]
   bands: [0, 100000000, 1000000000, 10000000000, 100000000000, 1000000000000]
   usually_above: 10000000
-  keeps_column: true
 jsic:
   type: jsic
   estimated_from: industry
@@ -208,19 +200,16 @@ market:
   noun: stock market
   label: 市場区分
   aliases: [上場市場]
-  keeps_column: true
 hiring:
   type: flag
   noun: hiring status
   label: 求人
   aliases: [求人掲載, 求人有無]
-  keeps_column: true
 insured:
   type: count
   noun: number of insured
   label: 被保険者数
   bands: [0, 10, 50, 100, 300, 1000]
-  keeps_column: true
 invoice:
   type: flag
   noun: invoice registration
@@ -228,42 +217,34 @@ invoice:
   aliases: [適格請求書発行事業者]
   means_yes: [登録済, 登録済み]
   means_no: [未登録]
-  keeps_column: true
 services:
   type: tags
   noun: list of care and welfare services
   label: 福祉・介護サービス
-  keeps_column: true
 certifications:
   type: tags
   noun: list of certifications
   label: 認定・表彰
-  keeps_column: true
 subsidies:
   type: count
   noun: number of subsidies
   label: 補助金件数
-  keeps_column: true
 contracts:
   type: count
   noun: number of public contracts
   label: 調達件数
-  keeps_column: true
 patents:
   type: count
   noun: number of patents
   label: 特許件数
-  keeps_column: true
 designs:
   type: count
   noun: number of registered designs
   label: 意匠件数
-  keeps_column: true
 trademarks:
   type: count
   noun: number of trademarks
   label: 商標件数
-  keeps_column: true
 employees_scope:
   type: category
   noun: scope of the headcount

@@ -67,12 +67,12 @@ def found(*flags, command=("company-search",)):
     return [int(c["corporate_number"][3:]) for c in answer["companies"]], answer["unknown"]
 
 
-def test_each_source_fills_its_fields_and_its_columns_stay_under_extra():
+def test_each_source_fills_its_fields_and_keeps_no_copy_under_extra():
     [company] = run_json("company", "show", number(1))["companies"]
     new = {"registered": "2015-10-05", "listed": True, "securities_code": "72030"}
     new |= {"edinet_code": "E00001", "fiscal_month": 3}
     assert company.items() >= (new | {"phone": "0312345678", "revenue_yen": 5 * 10**9}).items()
-    assert company["extra"].items() >= {"上場区分": "上場", "売上高(百万円)": "5000"}.items()
+    assert company["extra"].keys().isdisjoint(["上場区分", "証券コード", "決算日"])
     assert company["dr_score"] == 20
 
 
@@ -152,8 +152,6 @@ def test_a_repeated_flag_drops_nothing():
 
 def test_a_header_that_was_read_as_a_field_means_the_field():
     assert found("--where", "TEL=03-1234-5678")[0] == [1]
-    notes = run_json("company-search", "--where", "売上高(百万円)>=1億")["notes"]
-    assert any("use revenue_yen" in note for note in notes)
 
 
 def test_a_workbook_s_percentages_and_padded_codes_are_read_as_shown(home):

@@ -86,7 +86,8 @@ def test_rows_of_one_file_are_combined_and_their_disagreements_reported(corpus):
     rows += [[number(1), "甲", "20", ""], [number(1), "甲", "30", ""]]
     summary = corpus.table([header, *rows])
     assert (corpus[1]["employees"], corpus[1]["industry"]) == (30, "卸売")
-    assert summary.first_conflicts == [(number(1), "employees", 30, n) for n in (20, 10)]
+    lost = [conflict[:4] for conflict in summary.first_conflicts]
+    assert lost == [(number(1), "employees", 30, n) for n in (20, 10)]
     assert "lines 2, 4, 5" in summary.conflicts_file.read_text("utf-8")
 
 
@@ -100,7 +101,7 @@ def test_a_row_numbered_by_its_invoice_number_meets_its_company_s_other_rows(cor
     else:
         lines = (" | ".join(map("：".join, zip(header, row, strict=True))) for row in rows)
         summary = corpus.text("\n".join(lines), name)
-    assert summary.first_conflicts == [(number(1), "employees", 20, 10)]
+    assert [each[:4] for each in summary.first_conflicts] == [(number(1), "employees", 20, 10)]
 
 
 def test_a_company_s_rows_meet_however_far_apart_they_lie(corpus):

@@ -1,20 +1,24 @@
 """What each released format stored still opens whole. A folder under stored/ is never rewritten."""
 
 import shutil
+from functools import partial
+from itertools import count
 from pathlib import Path
 
 import pytest
 
+from jp_enterprise_query.corpus.document import parse, render
+from tests.cli.forked import run_forked, signal_at
 from tests.ingest.official import table
 from tests.ingest.support import as_csv, filing
-from tests.support import number, run, run_json, write_labelled
+from tests.support import needs_posix, number, run, run_json, write_labelled
 
 STORED = Path(__file__).with_name("stored")
 EDITED, RENAMED, MERGED, WITHDRAWN, BLACKLISTED = map(number, range(1, 6))
 
 
 @pytest.fixture(params=sorted(STORED.iterdir()), ids=lambda p: p.name)
-def stored(request, tmp_path, monkeypatch):
+def as_released(request, tmp_path, monkeypatch):
     folder = Path(shutil.copytree(request.param, tmp_path / "stored"))
     for watch in (folder / "personal/watches").glob("*.json"):
         watch.write_text(watch.read_text("utf-8").replace("/STORED", folder.as_posix()), "utf-8")
@@ -23,20 +27,63 @@ def stored(request, tmp_path, monkeypatch):
     return folder
 
 
+@pytest.fixture
+def stored(as_released):
+    run("company", "build")
+    return as_released
+
+
 def everything():
     flags = ["--no-personal", "--include-closed", "--fields", "all"]
     return run_json("company-search", *flags)["companies"]
 
 
-def test_the_index_answers_and_agrees_with_a_rebuild(stored):
-    def answers():
-        return everything(), run_json("company-grep", "コンサル OR 電池", "--no-personal")
-
-    before = answers()
-    assert (len(before[0]), before[1]["total"]) == (4, 2)
+@pytest.mark.parametrize("upgrade", [["build"], ["import", "list.md"]], ids=lambda its: its[0])
+def test_an_older_index_is_refused_until_a_writer_rebuilds_it(as_released, upgrade):
+    write_labelled(Path("list.md"), [{}])
+    assert "company build" in run("company-search", code=3).stderr
+    run("company", *upgrade)
+    assert len(everything()) == 4
+    assert run_json("company-grep", "コンサル OR 電池", "--no-personal")["total"] == 2
+    assert run_json("company-search", "--no-personal", "--where", "memo=再訪")["total"] == 1
     run("company", "verify")
-    run("company", "build", "--rebuild")
-    assert answers() == before
+
+
+def test_an_older_index_is_not_replaced_by_another_folders(as_released):
+    other = ["--data", "other", "--db", as_released / "data/enterprises.db"]
+    refused = run(
+        "company", "import", write_labelled(Path("a.md"), [{}]), *other, "--lang", "en", code=2
+    )
+    assert "is the index of" in refused.stderr
+
+
+def test_a_kill_at_any_write_of_the_migration_spoils_nothing(as_released):
+    needs_posix("SIGKILL")
+
+    def upgraded(data):
+        run("company", "build", "--data", data)
+        run("company", "verify", "--data", data)
+        status = run_json("company", "status", "--data", data)
+        found = run_json("company-search", "--data", data, "--include-closed", "--fields", "all")
+        return found, status["sources"], status["gaps"]
+
+    whole = upgraded(shutil.copytree(as_released / "data", "whole"))
+    for write in count(1):
+        data = Path(shutil.copytree(as_released / "data", f"killed-{write}")).absolute()
+        kill = partial(signal_at, "kill", "os.rename", "", write)
+        if not run_forked(kill, "company", "build", "--data", data).returncode:
+            break
+        assert upgraded(data) == whole
+    assert write > 4
+
+
+def test_a_key_of_ones_own_that_became_a_field_moves_under_extra(as_released):
+    [file] = as_released.glob(f"data/companies/*/{EDITED}.md")
+    text = file.read_text("utf-8").replace("memo:", "listed: 来年に検討\nmemo:")
+    file.write_text(text, "utf-8")
+    run("company", "build")
+    run("company", "verify")
+    assert run_json("company", "show", EDITED)["companies"][0]["extra"]["listed"] == "来年に検討"
 
 
 def test_every_field_is_read(stored):
@@ -73,23 +120,7 @@ def test_personal_files_still_apply(stored):
     assert RENAMED not in reported
 
 
-@pytest.mark.parametrize("stored", [STORED / "format-1"], indirect=True)
-def test_an_index_without_estimates_says_so_where_a_value_is_unknown(stored):
-    search = ("company-search", "--no-personal", "--lang", "en")
-    assert "has no estimates" in run(*search, "--founded-after", "2000").stdout
-    assert "has no estimates" not in run(*search).stdout
-
-
-@pytest.mark.parametrize("stored", [STORED / "format-1"], indirect=True)
-def test_an_old_index_asks_for_a_build_only_for_what_is_new(stored):
-    search = ("company-search", "--no-personal", "--where")
-    for where, code in (("listed=yes", 3), ("memo=再訪", 2)):
-        assert "company build" in run(*search, where, code=code).stderr
-    run("company", "build")
-    assert run_json(*search, "memo=再訪")["total"] == 1
-
-
-@pytest.mark.parametrize("stored", [STORED / "format-2"], indirect=True)
+@pytest.mark.parametrize("as_released", [STORED / "format-2"], indirect=True)
 def test_the_pack_the_ledger_and_a_watch_s_own_columns_are_remembered(stored):
     assert [gap["days"] for gap in run_json("company", "status")["gaps"]] == [["2026-01-06"]]
     assert run_json("company", "show", RENAMED)["companies"][0]["certifications"]
@@ -101,3 +132,17 @@ def test_the_pack_the_ledger_and_a_watch_s_own_columns_are_remembered(stored):
     assert "一課" in Path("news.csv").read_text("utf-8")
     assert run_json("company", "unpack") == {"unpacked": 3}
     run("company", "verify")
+
+
+def test_an_old_copy_of_a_field_stays_until_its_source_changes_the_value():
+    def imported(phone):
+        run("company", "import", write_labelled(Path("a.md"), [{"TEL": phone}]), "--data", "d")
+        return run_json("company", "show", number(1), "--data", "d")["companies"][0]["extra"]
+
+    imported("03-1234-5678")
+    [file] = Path("d/companies").glob("*/*.md")
+    document = parse(file.read_bytes())
+    document.set("extra.TEL", "03-1234-5678", document.origin("phone"))
+    file.write_bytes(render(document).encode())
+    assert imported("03-1234-5678") == {"TEL": "03-1234-5678"}
+    assert not imported("03-1234-0000")

@@ -19,7 +19,6 @@ NOT_MESSAGES = {
     "corpus/fields/industries.py": {"sql_columns"},
     "corpus/fields/places.py": {"sql_columns"},
     "corpus/pack.py": {"stamps"},
-    "corpus/schema.py": {"_SINCE_FORMAT_1"},
     "index/layout.py": None,
     "index/postings.py": None,
     "index/reader.py": {"_FROM_ROWS", "sorted_by"},

@@ -29,6 +29,7 @@ from jp_enterprise_query.claude.skill import (
     skill_in_force,
     user_skill,
 )
+from jp_enterprise_query.corpus.migrations import upgraded_manifest
 from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.locations import (
     APP,
@@ -103,7 +104,7 @@ def install(project: Path | None, data: Path | None, hooks: bool) -> Report:
     write_text(skill / "local/commands", f"{commands.as_posix()}\n")
     copy_windows_launchers(commands, skill)
 
-    manifest.hooks = hooks or manifest.has_hooks
+    manifest.hooks = hooks or manifest.hooks
     _register(place, commands)
     manifest.save(skill)
     overridden = bool(place.project) and (user_skill() / "SKILL.md").exists()
@@ -117,7 +118,7 @@ def _shared_data_path(place: _Place, data: Path) -> str | None:
         if declared and not os.path.isabs(declared) and scope.Scope(place.skill).covers(data):
             return declared
         return relative_path(data, place.skill)
-    was_ours = place.manifest.is_from_version_1 and os.path.isabs(declared or "")
+    was_ours = place.manifest.wrote_data_path and os.path.isabs(declared or "")
     return None if was_ours else declared
 
 
@@ -174,7 +175,7 @@ def uninstall(project: Path | None) -> Report:
     for folder in (*sorted(skill.rglob("*"), reverse=True), skill, *skill.parents[:2]):
         with suppress(OSError):
             folder.rmdir()
-    return Report(skill, place.shared.path, manifest.has_hooks, kept)
+    return Report(skill, place.shared.path, manifest.hooks, kept)
 
 
 def commands_folder() -> Path:
@@ -196,26 +197,20 @@ class Manifest:
 
     files: dict[str, str] = field(default_factory=dict)
     rules: list[str] | None = None  # that were added to the shared settings
-    hooks: bool | None = None  # version 1.0 did not say, and had rules only with hooks
+    hooks: bool = False
+    wrote_data_path: bool = False  # then the absolute one in scope.yaml is not the user's
 
     @classmethod
     def of(cls, skill: Path) -> "Manifest":
         try:
-            return cls(**json.loads(read_utf8(skill / MANIFEST) or "{}"))
+            return cls(**upgraded_manifest(json.loads(read_utf8(skill / MANIFEST) or "{}")))
         except (ValueError, TypeError):
             path = skill / MANIFEST
             raise BadRequest("{path} is damaged. Delete it and retry.", path=path) from None
 
-    @property
-    def is_from_version_1(self) -> bool:
-        return self.hooks is None and bool(self.files)
-
-    @property
-    def has_hooks(self) -> bool:
-        return self.rules is not None if self.hooks is None else self.hooks
-
     def save(self, skill: Path) -> None:
-        write_text(skill / MANIFEST, json.dumps(vars(self), indent=2) + "\n")
+        saved = {"files": self.files, "rules": self.rules, "hooks": self.hooks}
+        write_text(skill / MANIFEST, json.dumps(saved, indent=2) + "\n")
 
     def is_edited(self, skill: Path, name: str) -> bool:
         return (skill / name).exists() and _digest(skill / name) != self.files.get(name)

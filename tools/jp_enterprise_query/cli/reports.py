@@ -30,23 +30,6 @@ _KINDS = {
         "Read as an account list, which changes no fact (for facts, add --as facts): "
     ),
 }
-# The keys of `skipped_because` are released, so their clearer wording is kept here.
-_SKIPPED = {
-    "history, or older than the register's last word": Message(
-        "A newer register record is already loaded."
-    ),
-    "a number that the register has withdrawn": Message("The register has withdrawn the number."),
-    "the withdrawal of a number that is not here": Message(
-        "The withdrawn number was never loaded."
-    ),
-    "a company that is not here": Message(
-        "This source only adds to companies that are already loaded."
-    ),
-    "a company outside this folder's prefectures": Message(
-        "The folder is limited to other prefectures."
-    ),
-    "an older edition than the one that is loaded": Message("A newer edition is already loaded."),
-}
 
 
 def tell_problems(problems: Sequence["Problem"], folder: DataFolder) -> None:
@@ -100,7 +83,7 @@ def _import_lines(summary: "ImportSummary", folder: DataFolder) -> Iterator[str]
         if files := [file for file, its in summary.taken_for.items() if its == kind]:
             yield what + some_of(files, 3)
     for reason, count in summary.skipped_because.items():
-        why = _SKIPPED.get(reason) or Message("Each is {reason}.", reason=reason)
+        why = Message("Each is {reason}.", reason=reason)
         yield Message("Skipped {rows}. {why}", rows=counted(count, "row"), why=why)
     if summary.rejected:
         yield Message("Rejected rows are kept in {file}", file=summary.rejects_file)

@@ -9,7 +9,7 @@ from json.encoder import encode_basestring
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from jp_enterprise_query.corpus.freshness import FORMAT_1_REGISTER
+from jp_enterprise_query.corpus.freshness import REGISTER
 from jp_enterprise_query.messages import Message, labels, some_of
 from jp_enterprise_query.textfiles import append_text, replacing, write_text
 
@@ -147,7 +147,7 @@ def newest_first(changes: Iterable[Change]) -> list[Change]:
 
 
 def _is_from_a_list(change: Change) -> bool:
-    return change.before is not None and change.source != FORMAT_1_REGISTER
+    return change.before is not None and change.source != REGISTER
 
 
 class _Checksum(NamedTuple):

@@ -100,7 +100,7 @@ class Document:
     def searchable_values(self) -> dict[str, Value]:
         values = dict(self.values)
         for key, (written, _) in self.verbatim.items():
-            if isinstance(written, str) and not _must_be_readable(key):
+            if isinstance(written, str) and key not in _readers():
                 values[EXTRA + key] = written.strip()
         if "address" in values and self.is_edited("address"):
             # Whoever corrects an address seldom thinks of the two fields that repeat it.
@@ -199,9 +199,8 @@ def _read_entry(document: Document, entry: Entry) -> bool:
         try:
             value = read(written) if type(written) is str else _read_list(key, written)
         except ValueError as error:
-            if _must_be_readable(key):
-                reason = Message("{key} cannot be read: {error}", key=key, error=error)
-                document.warnings.append(BrokenFile(entry.line, reason))
+            reason = Message("{key} cannot be read: {error}", key=key, error=error)
+            document.warnings.append(BrokenFile(entry.line, reason))
             return False
         if value is not None:
             document.values[key] = value
@@ -243,11 +242,6 @@ def _read_list(key: str, written: object) -> Value | None:
     if isinstance(written, list) and _are_texts(written):
         return load_schema()[key].read_items(written)
     raise ValueError(Message("expected one value"))
-
-
-def _must_be_readable(key: str) -> bool:
-    """Before a field existed, people could use its name as a key of their own."""
-    return key in _readers() and not load_schema()[key].keeps_column
 
 
 def _are_texts(values: Iterable[object]) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from jp_enterprise_query.messages import Message, joined
 from jp_enterprise_query.textfiles import write_text
 
-FORMAT_1_REGISTER = "register"  # the one source whose dates format 1 took from the data
+REGISTER = "register"  # the one source with history
 
 _FILE = "freshness.json"
 _MOST_NAMED = 10
@@ -117,9 +117,7 @@ class Freshness(NamedTuple):
     def load(cls, state: Path, indexed: Mapping[str, str]) -> "Freshness":
         """The saved state of the `indexed` sources, else the dates that the index has for them."""
         sources = {
-            name: SourceDates(date, "", "", True)
-            if name == FORMAT_1_REGISTER
-            else SourceDates("", date)
+            name: SourceDates(date, "", "", True) if name == REGISTER else SourceDates("", date)
             for name, date in indexed.items()
         }
         with suppress(OSError, ValueError, TypeError, KeyError):  # the next import writes it anew

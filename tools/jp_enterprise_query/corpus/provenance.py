@@ -20,7 +20,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.company import EXTRA, Value
-from jp_enterprise_query.corpus.freshness import FORMAT_1_REGISTER
+from jp_enterprise_query.corpus.freshness import REGISTER
 
 EITHER = "|"  # joins the sources that a value may have come from, where format 1 did not say which
 BLANK = "000000"  # the checksum of no text: the source says that there is no value
@@ -104,16 +104,19 @@ class Provenance:
                     self.tags[key, origin.source] = origin, frozenset(tags)
 
     def read_format_1(self, line: str, fields: Iterable[str], values: Mapping[str, Value]) -> None:
-        """Format 1 paired checksums of keys and values, and named no source. Raises ValueError."""
+        """Format 1 paired checksums of keys and values, and named no source. Raises ValueError.
+
+        This is no migration, since a file may come back from git or a backup at any time.
+        """
         if not re.fullmatch(r"(?: *[0-9a-f]{12})* *", line):
             raise ValueError
         names = [name for name in self.sources if re.fullmatch(r'[^\s"\\]+', name)] or ["?"]
         is_one_list = len(names) == 1 and names[0].startswith("file:")
         updated = str(values.get("updated", ""))
         anyone = on_identity = Origin(EITHER.join(names), updated if is_one_list else "")
-        if FORMAT_1_REGISTER in names:
-            date = self.sources[FORMAT_1_REGISTER]
-            on_identity = Origin(FORMAT_1_REGISTER, date if re.fullmatch("[0-9-]+", date) else "")
+        if REGISTER in names:
+            date = self.sources[REGISTER]
+            on_identity = Origin(REGISTER, date if re.fullmatch("[0-9-]+", date) else "")
             anyone = on_identity if len(names) == 1 else anyone
         elif self.overruled and (current := [n for n in names if n not in self.overruled]):
             on_identity = Origin(EITHER.join(current))

@@ -13,19 +13,6 @@ from jp_enterprise_query.messages import joined
 
 Declared = dict[str, dict[str, Any]]  # each field's entry
 
-# The schema in an index of format 1 had coarser types, and none of these attributes.
-_SINCE_FORMAT_1: Declared = {
-    "corporate_number": {"type": "key"},
-    **{name: {"type": name} for name in ("name", "legal_form", "prefecture", "city")},
-    "industry": {"type": "main_industry"},
-    "sub_industry": {"type": "industry"},
-    "employees": {"noun": "headcount"},
-    "founded": {"noun": "exact founding date"},
-    "closed": {"hides_company": True},
-    "hidden": {"type": "mark", "hides_company": True},
-    "description": {"type": "body"},
-}
-
 
 class Schema(Mapping[str, Field]):
     """Fields by name, in order. The index carries a copy, so a query parses no YAML."""
@@ -41,10 +28,6 @@ class Schema(Mapping[str, Field]):
         self.encoded = [field for field in self.values() if field.is_encoded]
         self.defaults: dict[str, Any] = {f.name: f.choices[0] for f in self.values() if f.choices}
         self.score_for = lru_cache(maxsize=1024)(self._score_for)
-
-    @classmethod
-    def of_format_1(cls, declared: Declared) -> "Schema":
-        return cls({name: its | _SINCE_FORMAT_1.get(name, {}) for name, its in declared.items()})
 
     def __getitem__(self, name: str) -> Field:
         return self._fields[name]

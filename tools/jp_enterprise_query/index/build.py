@@ -10,12 +10,12 @@ import numpy as np
 
 from jp_enterprise_query.batches import Progress, portions, silent
 from jp_enterprise_query.corpus.loose import number_in_name
+from jp_enterprise_query.corpus.migrations import migrate_folder
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem, Store
 from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.index import ownership, rows, workers
 from jp_enterprise_query.index.batch import Batch, Preparer
-from jp_enterprise_query.index.layout import FORMAT_VERSION
 from jp_enterprise_query.index.ownership import sole_writer
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.index.rows import StoredDocument
@@ -51,7 +51,7 @@ def build(
     check_has_corpus(folder)
     ownership.check_replaceable(folder)
     with sole_writer(folder):
-        tidy_up(folder)
+        prepare(folder, progress)
         return synchronise(folder, progress, rebuild=rebuild)
 
 
@@ -62,13 +62,14 @@ def check_has_corpus(folder: DataFolder) -> None:
         )
 
 
-def tidy_up(folder: DataFolder) -> None:
-    """What a writer does first, since the last one may have been killed."""
+def prepare(folder: DataFolder, progress: Progress) -> None:
+    """What a writer does first: the last one may have been killed, or of an earlier release."""
     ownership.check_pack(folder)
     ownership.check_no_loss(folder)
     ownership.log_checksums(folder).update()  # while the index still knows how long the log was
     if folder.unindexed.exists():
         Store(folder.companies).loose.clear_temporary_files()
+    migrate_folder(folder, progress)
 
 
 def synchronise(folder: DataFolder, progress: Progress, *, rebuild: bool = False) -> BuildSummary:
@@ -106,7 +107,7 @@ def can_update(folder: DataFolder) -> bool:
             retired = index.row_count - len(index.live)
             needs_rebuild = retired > max(_MOST_RETIRED * index.row_count, _FEW_FILES)
             return (
-                (index.format, index.tables) == (FORMAT_VERSION, rows.tables_checksum())
+                index.tables == rows.tables_checksum()
                 and index.schema.is_indexed_like(load_schema())
                 and not needs_rebuild
             )

@@ -25,7 +25,7 @@ def read_logged(
     db: apsw.Connection, log: ChangeLog, marks: Marks, numbers: Iterable[str]
 ) -> Iterator[Change]:
     """These companies' changes as far as the marks, each month's in the order of its file."""
-    if not marks:  # as in an index of an older format
+    if not marks:
         return
     found = db.execute(
         """SELECT place, number FROM json_each(?) CROSS JOIN logged ON number = value

@@ -6,9 +6,7 @@ its words retires the old row and appends a new one, and the `live` bitmap says 
 
 from jp_enterprise_query.corpus.schema import Schema
 
-# Older formats are still read. Format 1 has no LACKING, and no bitmaps of own columns; format 2
-# has nothing on the log of changes; format 3 cuts the towns 24軒 and 北7西4 short.
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5  # an index of any other is built again
 TOKENIZER = "mecab/unidic-lite-1.0/1"  # changes whenever the same text would give other words
 APPLICATION_ID = int.from_bytes(b"JPEQ")
 
@@ -30,7 +28,6 @@ BOUNDED = -3  # the key of the rows whose estimate is only a bound
 GUESSES, AGREES, DISAGREES = "(guesses)", "agrees", "disagrees"  # with a stated sector
 CHANGES = "(changes)"  # starts the names of the layers of changes
 UNLAYERED = -4  # its key of the rows whose changes are in none
-FROM_ACCOUNTS = -5  # the key of the rows whose own column an account list gave
 BitmapKey = tuple[str, str | int]
 
 # In `texts`, before a row's description and after it. No UTF-8 text holds the byte FF.

@@ -19,7 +19,7 @@ from jp_enterprise_query.locations import (
     relative_path,
 )
 from jp_enterprise_query.messages import Message
-from jp_enterprise_query.textfiles import write_text
+from jp_enterprise_query.textfiles import read_utf8, write_text
 
 _APPLICATION_ID = slice(68, 72)  # of a SQLite file's header
 _FILES_TO_LOOK_FOR = 100
@@ -44,7 +44,7 @@ def check_owner(folder: DataFolder) -> None:
                 "name, or remove the file.",
                 index=db,
             )
-    with suppress(NoIndex), Index(db) as index, index.reading():
+    with suppress(NoIndex), Index(db, of_any_format=True) as index, index.reading():
         is_here = index.companies.resolve() == folder.companies.resolve()
         if not is_here and (
             any(index.companies.glob("*")) or pack_beside(index.companies).exists()
@@ -111,7 +111,7 @@ def forget_pack(folder: DataFolder) -> None:
 
 
 def log_checksums(folder: DataFolder) -> LogChecksums:
-    with suppress(NoIndex), Index(folder.db) as index:
+    with suppress(NoIndex), Index(folder.db, of_any_format=True) as index:
         return LogChecksums(folder.state, index.log_marks)
     return LogChecksums(folder.state)
 
@@ -125,7 +125,7 @@ def check_pack(folder: DataFolder) -> None:
 
 def is_current(folder: DataFolder) -> bool:
     """Whether the index has seen every import into this corpus."""
-    if _last_index(folder) != _path_of_index(folder):
+    if read_utf8(folder.state / _LAST_INDEX) != _path_of_index(folder):
         return False
     if _last_pack(folder)[0] != _edition_of_pack(folder):  # as when a backup was put back
         return False
@@ -135,7 +135,7 @@ def is_current(folder: DataFolder) -> bool:
 
 
 def mark_current(folder: DataFolder) -> None:
-    if _last_index(folder) != _path_of_index(folder) or not (folder.state / _LAST_INDEX).exists():
+    if read_utf8(folder.state / _LAST_INDEX) != _path_of_index(folder):
         write_text(folder.state / _LAST_INDEX, _path_of_index(folder))
     record_written(folder)
     folder.unindexed.unlink(missing_ok=True)
@@ -146,13 +146,6 @@ def record_written(folder: DataFolder) -> None:
     if folder.pack.exists() and _last_pack(folder)[0] != (edition := _edition_of_pack(folder)):
         write_text(folder.state / _LAST_PACK, f"{edition}\n{[0, *_revisions(folder)][-1]}")
     LogChecksums(folder.state).update()
-
-
-def _last_index(folder: DataFolder) -> str:
-    try:
-        return (folder.state / _LAST_INDEX).read_text("utf-8")
-    except FileNotFoundError:  # format 1 did not say
-        return _path_of_index(folder)
 
 
 def _last_pack(folder: DataFolder) -> tuple[str, int]:

@@ -38,7 +38,11 @@ _CACHE_KB = 16_000  # of pages; a term that lies inside a thousand words touches
 class Index:
     """One state of the index, whatever replaces the file later. Callers never change a bitmap."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, of_any_format: bool = False) -> None:
+        """`of_any_format` is for a writer, which must know what it would replace.
+
+        It may use only what every format has alike: `companies`, `log_marks` and the rows.
+        """
         self.path = path
         if not path.is_file():
             raise NoIndex(
@@ -59,35 +63,34 @@ class Index:
                     path=path,
                     advice=REBUILD,
                 )
-            if not 1 <= self.format <= layout.FORMAT_VERSION:
+            if self.format != layout.FORMAT_VERSION and not of_any_format:
                 raise NoIndex(
-                    "The index at {path} has format {format}, and this release reads formats 1 to "
-                    "{newest}. {advice}",
+                    "The index at {path} was made by another release. Run `company build`.",
                     path=path,
-                    format=self.format,
-                    newest=layout.FORMAT_VERSION,
-                    advice=REBUILD,
                 )
             try:
                 meta = {k: json.loads(value) for k, value in self.db.execute("SELECT * FROM meta")}
-                self.schema = (Schema.of_format_1 if self.format == 1 else Schema)(meta["schema"])
-                self.tokenizer: str = meta["tokenizer"]
-                self.tables: int = meta.get("tables", 0)
-                self.row_count: int = meta["ids"]  # retired rows too
-                self.unread_files: int = meta.get("unread_files", 0)  # at the last build
-                self.words: int = meta["words"]
-                self.sources: dict[str, str] = meta["sources"]
-                self.log_marks: dict[str, list[int]] = meta.get("log", {})  # how far it is indexed
                 self.companies = Path(os.path.normpath(path.parent / meta["companies"]))
+                self.log_marks: dict[str, list[int]] = meta.get("log", {})  # how far it is indexed
+                if not of_any_format:
+                    self._read_meta(meta)
             except (KeyError, TypeError, ValueError) as error:
                 raise Damaged(Message("its description is unreadable")) from error
-            if self.tokenizer != layout.TOKENIZER:
-                raise NoIndex(
-                    "The index at {path} was made by another tokenizer. {advice}",
-                    path=path,
-                    advice=REBUILD,
-                )
             self.live = self.known(layout.LIVE)
+
+    def _read_meta(self, meta: dict[str, Any]) -> None:
+        if meta["tokenizer"] != layout.TOKENIZER:
+            raise NoIndex(
+                "The index at {path} was made by another tokenizer. {advice}",
+                path=self.path,
+                advice=REBUILD,
+            )
+        self.schema = Schema(meta["schema"])
+        self.tables: int = meta["tables"]
+        self.row_count: int = meta["ids"]  # retired rows too
+        self.unread_files: int = meta["unread_files"]  # at the last build
+        self.words: int = meta["words"]
+        self.sources: dict[str, str] = meta["sources"]
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -128,7 +131,7 @@ class Index:
     @cached_property
     def with_estimates(self) -> "Index":
         """The same index, in which an estimate stands in for a value that is not stated."""
-        if self._stated or not self.schema.estimated:
+        if self._stated:
             return self
         view = copy(self)
         view._stated, view._bitmaps, view._keys = self, {}, {}

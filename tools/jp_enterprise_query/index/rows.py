@@ -87,7 +87,6 @@ def rows_of(stored: Sequence[StoredDocument], records: Sequence[Values]) -> Rows
     rows.bitmaps[layout.LIVE, layout.KNOWN] = BitMap(range(len(records)))
     rows.bitmaps.update(_of_fields(having, schema))
     rows.bitmaps.update(_lacking(stored, records, schema))
-    rows.bitmaps.update(_from_accounts(stored, having))
     estimated, bounded = estimated_values(records, guesses, schema)
     rows.bitmaps.update(_of_fields(estimated, schema, layout.ESTIMATED))
     rows.bitmaps.update(class_bitmaps(records, guesses))
@@ -137,14 +136,6 @@ def _lacking(
             and declared.is_ruled_out(values, stored[row].document.provenance.sources)
         ]
         yield (declared.key, layout.LACKING), BitMap(lacking)
-
-
-def _from_accounts(
-    stored: Sequence[StoredDocument], by_field: Mapping[str, Records]
-) -> Iterator[tuple[BitmapKey, BitMap]]:
-    for key in (key for key in by_field if key.startswith(EXTRA)):
-        rows = [row for row in by_field[key] if stored[row].document.is_from_accounts(key)]
-        yield (key, layout.FROM_ACCOUNTS), BitMap(rows)
 
 
 def _of_fields(

@@ -117,7 +117,7 @@ class Writer:
         meta = {key: json.loads(value) for key, value in db.execute("SELECT * FROM meta")}
         self._first_new = self._next = meta["ids"]
         self._sources = meta["sources"]
-        self._unread_files = meta.get("unread_files", 0)
+        self._unread_files = meta["unread_files"]
         self._marks = meta["log"]
 
     def add(self, batch: Batch, *, replace: bool) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from jp_enterprise_query.corpus.address_parts import PARTS, STREET, is_a_date, join_address
-from jp_enterprise_query.corpus.company import ACCOUNTS, EXTRA, Value
+from jp_enterprise_query.corpus.company import EXTRA, Value
 from jp_enterprise_query.corpus.fields.field import Reader, unless_blank
 from jp_enterprise_query.corpus.headers import SCOPES, Column, Headers, is_amount, nearly_named
 from jp_enterprise_query.corpus.schema import load_schema
@@ -61,17 +61,17 @@ def _listed(text: str) -> Value | None:
 
 
 @cache
-def _reader(field: str, yen_unit: int) -> tuple[Reader, bool, bool]:
-    """A field's reader, whether it reads amounts, and whether the cell is kept as text too.
+def _reader(field: str, yen_unit: int) -> tuple[Reader, bool]:
+    """A field's reader, and whether it reads amounts.
 
     Some cells are read otherwise than a company's file, whose values must stay as they were stored.
     """
     if field in PARTS:
-        return unless_blank(_address_part), False, False
+        return unless_blank(_address_part), False
     declared = load_schema()[field]
     stricter = {"website": _website, "phone": _phone} | dict.fromkeys(SCOPES.values(), _scope)
     read = unless_blank(stricter[field]) if field in stricter else declared.reader(yen_unit or 1)
-    return _listed if field == "listed" else read, declared.is_amount, declared.keeps_column
+    return _listed if field == "listed" else read, declared.is_amount
 
 
 _header_scope = cache(scope_of)
@@ -95,7 +95,7 @@ def read_cells(
         if not text:
             continue
         if (field := column.field) and field not in values:
-            read, reads_amounts, keeps_column = _reader(field, column.yen_unit)
+            read, reads_amounts = _reader(field, column.yen_unit)
             try:
                 if (value := read(text)) is None:
                     continue
@@ -106,8 +106,7 @@ def read_cells(
                 values[field] = value
                 if field in SCOPES and (scope := scope_of(text) or _header_scope(column.header)):
                     scopes[SCOPES[field]] = scope
-                if not keeps_column or source.startswith(ACCOUNTS):
-                    continue
+                continue
             except ValueError as error:
                 if field == "corporate_number":
                     raise Rejected(
@@ -129,7 +128,7 @@ def read_cells(
 
 def bare_figure(column: Column, text: str) -> int | None:
     """The figure in a cell of amounts, if neither it nor its column has a unit."""
-    read, reads_amounts, _ = _reader(str(column.field), column.yen_unit)
+    read, reads_amounts = _reader(str(column.field), column.yen_unit)
     try:
         value = read(text := text.strip()) if reads_amounts else None
     except ValueError:
@@ -140,9 +139,7 @@ def bare_figure(column: Column, text: str) -> int | None:
 
 def is_unreadable(column: Column, text: str) -> bool:
     """Whether a cell of a field's column was kept as text only because it could not be read."""
-    read, reads_amounts, keeps_column = _reader(str(column.field), column.yen_unit)
-    if keeps_column:
-        return False
+    read, reads_amounts = _reader(str(column.field), column.yen_unit)
     try:
         read(text)
     except ValueError:

@@ -148,8 +148,7 @@ class Converter:
             reason = Message(
                 "rows of {table} that disagree, on lines {lines}", table=table, lines=joined(lines)
             )
-            for conflict in conflicts:
-                conflict.reason = reason
+            conflicts = [conflict._replace(reason=reason) for conflict in conflicts]
         return record, used, conflicts
 
     def _read_row(

@@ -10,8 +10,6 @@ from itertools import groupby
 from pathlib import Path
 
 from jp_enterprise_query.corpus.freshness import Freshness, Gap, SourceDates
-from jp_enterprise_query.errors import NoIndex
-from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.ingest.records import Edition
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.japanese.dates import working_days
@@ -76,7 +74,7 @@ class Ledger:
         return self.limit if is_national and source.creates_companies else []
 
     def full_files(self) -> list[Edition]:
-        """An entry made from an old index has no file, and counts only if it has one prefecture."""
+        """An entry whose file is unknown counts only if it has one prefecture."""
         known = (each for each in self.editions if each.file or len(each.prefectures) == 1)
         return [e for e in known if source_named(e.source).has_history and not e.is_difference]
 
@@ -103,16 +101,9 @@ class Ledger:
 
 
 def open_ledger(folder: DataFolder) -> Ledger:
-    """In a folder that has none yet, what the index holds counts as complete to its date."""
     ledger = Ledger(folder.state)
     if ledger.editions:
         ledger.save_freshness()  # the last writer may have been killed before it did
-        return ledger
-    with suppress(NoIndex), Index(folder.db) as index, index.reading():
-        for source, date in index.sources.items():
-            if source_named(source).has_history and date:
-                places = list(index.keys("prefecture"))
-                ledger.enter(Edition(source, "", date, prefectures=places, is_finished=True))
     return ledger
 
 
@@ -156,7 +147,7 @@ def _dates(editions: list[Edition]) -> SourceDates | None:
 
 
 def _first_day(editions: Sequence[Edition]) -> str:
-    if not all(each.file for each in editions):  # an entry made from an old index does not know
+    if not all(each.file for each in editions):
         return ""
     return min(min(e.days, default="") if e.is_difference else e.as_of for e in editions)
 

@@ -29,7 +29,6 @@ from jp_enterprise_query.ingest.converter import Converter
 from jp_enterprise_query.ingest.editions import Absent, Editions, Listing, suppliers
 from jp_enterprise_query.ingest.import_log import open_ledger
 from jp_enterprise_query.ingest.jobs import Job, jobs_for_absent, jobs_of
-from jp_enterprise_query.ingest.migrations import migrate
 from jp_enterprise_query.ingest.recognise import inputs
 from jp_enterprise_query.ingest.records import Edition, Input, ListKind
 from jp_enterprise_query.ingest.sources import source_named
@@ -108,8 +107,7 @@ class _Import:
         self._check_and_order_files()
         with sole_writer(folder):
             folder.companies.mkdir(parents=True, exist_ok=True)
-            build.tidy_up(folder)
-            migrate(folder, self._progress)
+            build.prepare(folder, self._progress)
             self._ledger = open_ledger(folder)
             is_current = ownership.is_current(folder) and build.can_update(folder)
             folder.unindexed.touch()

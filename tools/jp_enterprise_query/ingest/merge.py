@@ -7,6 +7,7 @@ replaced by a less exact copy. An account list only fills what no other source g
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeGuard
 
@@ -156,8 +157,11 @@ class _Merge:
             if type(held[key]) is tuple:
                 self._replace_tags(key, ())
             elif self._has_lapsed(key, update):
-                copies = (k for k in held if field_of(k) == key and k not in offered)
-                update |= dict.fromkeys(k for k in copies if k == key or self._is_ours(k))
+                update[key] = None
+        for key in (k for k in held if k.startswith(EXTRA) and k not in offered):
+            # The text of a value goes with that value, where a file has both.
+            if self._is_ours(key) and (of := field_of(key)) in update and self._is_ours(str(of)):
+                update |= {key: None} if _reads_as(held[key], str(of), held.get(str(of))) else {}
         for figure, scope in SCOPES.items():  # whose a figure is goes with that figure
             if figure in update:
                 update[scope] = offered.get(scope)
@@ -481,3 +485,9 @@ def _former_names(document: Document, added: list[str]) -> tuple[str, ...] | Non
         ):
             names.append(name)
     return tuple(names[1:]) or None
+
+
+def _reads_as(text: Value, field: str, value: Value | None) -> bool:
+    with suppress(ValueError):
+        return load_schema()[field].reader()(str(text)) == value
+    return False

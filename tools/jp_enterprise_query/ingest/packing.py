@@ -38,7 +38,7 @@ def pack(folder: DataFolder, progress: Progress = silent) -> PackSummary:
     build.check_has_corpus(folder)
     ownership.check_replaceable(folder)
     with sole_writer(folder):
-        build.tidy_up(folder)
+        build.prepare(folder, progress)
         problems = build.synchronise(folder, progress).problems
         if not folder.pack.exists():
             Pack.create(folder.pack, folder.file_mode)

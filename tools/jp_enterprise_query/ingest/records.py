@@ -53,17 +53,14 @@ class Record:
         return Origin(self.source, date, self.edition if is_stamped else "")
 
 
-class _Disagreement(NamedTuple):
+class Conflict(NamedTuple):
+    """An imported value that gave way to a hand edit, or to another row of its file."""
+
     corporate_number: str
     field: str
     kept: Value | None
     imported: Value
-
-
-class Conflict(_Disagreement):
-    """An imported value that gave way to a hand edit, or to another row of its file."""
-
-    reason = Message("a hand edit")  # outside the tuple, which programs unpack as four
+    reason: str = Message("a hand edit")
 
 
 class Rejected(Exception):

@@ -18,6 +18,7 @@ from pyroaring import BitMap64
 from zstandard import ZstdCompressionDict, ZstdDecompressor, ZstdError
 
 from jp_enterprise_query.batches import Progress, silent
+from jp_enterprise_query.corpus import migrations
 from jp_enterprise_query.corpus.loose import FOLDERS, NUMBER_SLICE, usual_file
 from jp_enterprise_query.corpus.pack import (
     PAGE_BYTES,
@@ -34,7 +35,6 @@ from jp_enterprise_query.errors import CompanyError, NoIndex
 from jp_enterprise_query.index import build, ownership
 from jp_enterprise_query.index.ownership import sole_writer
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.ingest import migrations
 from jp_enterprise_query.ingest.import_log import Ledger
 from jp_enterprise_query.locations import DataFolder
 from jp_enterprise_query.messages import Message, counted, joined
@@ -69,7 +69,7 @@ def accept_loss(folder: DataFolder, progress: Progress = silent) -> AcceptedLoss
             folder.companies.mkdir(exist_ok=True)
             folder.unindexed.touch()
             _disown(folder, ownership.time_of_older_pack(folder))
-        build.tidy_up(folder)
+        build.prepare(folder, progress)
         after = build.synchronise(folder, progress).companies
         return AcceptedLoss(max(0, before - after), months)
 
@@ -118,7 +118,11 @@ def salvage(folder: DataFolder, check_room: Callable[[int], None]) -> str:
 
 def _indexed(folder: DataFolder) -> tuple[BitMap64, set[int] | None]:
     """The index's numbers, and its stamps if there is one."""
-    with suppress(NoIndex, ValueError), Index(folder.db) as index, index.reading():
+    with (
+        suppress(NoIndex, ValueError),
+        Index(folder.db, of_any_format=True) as index,
+        index.reading(),
+    ):
         numbers = BitMap64(int(n) for _, n in index.columns(index.live, "corporate_number"))
         return numbers, {stamp for _, stamp in index.columns(index.live, "stamp")}
     return BitMap64(), None

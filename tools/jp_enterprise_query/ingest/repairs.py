@@ -24,7 +24,7 @@ _TELLING = ("candidate", "match", ADDED["match"], review.HEADINGS["candidate"])
 
 def unsettled_companies(db: Path) -> BitMap64:
     """Those that hold the columns of a match. A mere candidate is in none of its settled rows."""
-    with suppress(NoIndex), Index(db) as index, index.reading():
+    with suppress(NoIndex), Index(db, of_any_format=True) as index, index.reading():
         rows = union(index.known(EXTRA + heading) for heading in _TELLING)
         return BitMap64(int(number) for _, number in index.columns(rows, "corporate_number"))
     return BitMap64()

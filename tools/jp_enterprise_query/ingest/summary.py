@@ -102,7 +102,7 @@ class ImportSummary:
             self.rejects_file = _append_lines(rejects, self.rejects_file, state / "rejects")
             self.first_rejects = sorted(self.first_rejects + outcome.rejects)[:_EXAMPLES]
         if outcome.conflicts:
-            conflicts = (each._asdict() | {"reason": each.reason} for each in outcome.conflicts)
+            conflicts = (each._asdict() for each in outcome.conflicts)
             self.conflicts_file = _append_lines(conflicts, self.conflicts_file, state / "conflicts")
             self.first_conflicts = (self.first_conflicts + outcome.conflicts)[:_EXAMPLES]
 

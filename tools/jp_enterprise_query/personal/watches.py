@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from jp_enterprise_query.corpus.change_log import Change, ChangeLog, Marks, without_repeats
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.migrations import upgraded_run, upgraded_watch
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.publishing import newest
 from jp_enterprise_query.locations import file_edition, personal_folder
@@ -81,11 +82,10 @@ def watch_file(name: str, suffix: str = "json") -> Path:
 def read_watch(name: str) -> Watch:
     path = _existing(name)
     try:
-        saved = json.loads(read_utf8(path))
+        saved = upgraded_watch(json.loads(read_utf8(path)))
         filters = saved.pop("filters", {})
         _check_types(saved)
-        # One that does not say was saved before estimates, which would all come as news.
-        if not saved.pop("estimates", False):
+        if not saved.pop("estimates"):
             filters = {**filters, "stated_only": True}
         return Watch(name, Filters.from_json(filters), **saved)
     except (ValueError, TypeError, AttributeError, BadRequest) as error:
@@ -151,7 +151,7 @@ class Run(NamedTuple):
     stamp: str
     numbers: Sequence[str]
     day: str
-    log: Marks | None = None  # how far the log of changes went. Version 1.0 did not say.
+    log: Marks | None = None  # how far the log of changes went, if that is known
     data_date: str | None = None
 
     @classmethod
@@ -160,10 +160,9 @@ class Run(NamedTuple):
             return None
         first, *numbers = read_utf8(path).splitlines() or [""]
         stamp, _, more = first.partition(" ")
-        day = time.strftime("%Y-%m-%d", time.localtime(path.stat().st_mtime))
         try:
             if all(len(line) == 13 and line.isdigit() for line in numbers):
-                return cls(stamp, numbers, **{"day": day} | json.loads(more or "{}"))
+                return cls(stamp, numbers, **upgraded_run(json.loads(more or "{}"), path))
         except (ValueError, TypeError):
             pass
         raise BadRequest("{path} is damaged. Delete it to start the watch afresh.", path=path)

@@ -15,7 +15,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.messages import OR, Message, bilingual, counted, joined, plural
 from jp_enterprise_query.search.clause import KNOWN, Clause
-from jp_enterprise_query.search.field_names import copied_field, find_field
+from jp_enterprise_query.search.field_names import fields_headed, find_field
 from jp_enterprise_query.search.filters import FILTERS, Filters, all_clauses, flag_of
 
 # The order of testing. What reads rows sees only those that bitmaps have left, and what is
@@ -261,12 +261,13 @@ def as_read(field: Field, clause: Clause, comparison: Comparison) -> Clause:
 def notes_on(index: Index, field: Field, clause: Clause) -> Iterator[str]:
     """Where a --where may not have been read as it was meant."""
     yield from _on_shadowed_column(index, field, clause)
-    if field.is_own and (copied := copied_field(index, field.label)) and index.known(copied.key):
-        yield Message(
-            "{label} holds what one file gave. For every source's, use {name}.",
-            label=field.label,
-            name=copied.name,
-        )
+    for namesake in fields_headed(index, field.label) if field.is_own else ():
+        if index.known(namesake.key):
+            yield Message(
+                "{label} holds what one file gave. For every source's, use {name}.",
+                label=field.label,
+                name=namesake.name,
+            )
     if not (index.known(field.key) or field.hides_company):
         yield Message(
             "No company here has a known {field}. Import a file that gives it.", field=field.noun
@@ -281,7 +282,7 @@ def notes_on(index: Index, field: Field, clause: Clause) -> Iterator[str]:
 
 
 def _on_shadowed_column(index: Index, field: Field, clause: Clause) -> Iterator[str]:
-    if not (field.is_own or field.keeps_column) and clause.field in index.own_columns:
+    if not field.is_own and clause.field in index.own_columns:
         yield Message(
             "{field} is a field. Your column of that name is {extra}{field}.",
             field=clause.field,

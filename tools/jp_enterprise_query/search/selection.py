@@ -21,8 +21,6 @@ from jp_enterprise_query.messages import (
 from jp_enterprise_query.search.conditions import CLOSED, Condition
 from jp_enterprise_query.search.filters import Filters
 
-NO_ESTIMATES = Message("This index has no estimates or sectors. Run `company build` to add them.")
-
 
 class Selection(NamedTuple):
     rows: BitMap
@@ -61,8 +59,6 @@ def select(index: Index, filters: Filters, conditions: Sequence[Condition]) -> S
         missing = joined((nouns[name] for name in counts), OR)
         count = rows.intersection_cardinality(unjudged)
         notes.insert(0, _on_unknown(count, missing, filters.include_unknown))
-        if not (index.schema.estimated or filters.stated_only):
-            notes.append(NO_ESTIMATES)
     rows = rows if filters.include_unknown else rows - unjudged
     return Selection(rows, applied, counts, notes, estimated)
 

@@ -23,7 +23,6 @@ from jp_enterprise_query.messages import (
     counted,
     padded,
 )
-from jp_enterprise_query.search.selection import NO_ESTIMATES
 from jp_enterprise_query.service.context import RequestContext
 
 if TYPE_CHECKING:
@@ -162,8 +161,6 @@ class Status:
             notes.append(
                 Message("An import is running, or is not indexed yet. Run `company build`.")
             )
-        if not index.schema.estimated:
-            notes.append(NO_ESTIMATES)
         estimated = {
             f.name: len(index.with_estimates.estimated(f.key)) for f in index.schema.estimated
         }

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING
 
 from jp_enterprise_query.batches import Progress, silent
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.index.build import BuildSummary
+from jp_enterprise_query.index.build import BuildSummary, build
 from jp_enterprise_query.ingest import packing, recovery
 from jp_enterprise_query.ingest.importer import ImportOptions, import_files
-from jp_enterprise_query.ingest.migrations import migrate_and_build
 from jp_enterprise_query.ingest.summary import ImportSummary
 from jp_enterprise_query.locations import DataFolder
 from jp_enterprise_query.service.context import RequestContext, read_numbers
@@ -77,7 +76,7 @@ class Build:
 
     def answer(self, context: RequestContext) -> tuple[BuildSummary, DataFolder]:
         folder = _with_companies(context.folder, self.companies)
-        built = migrate_and_build(folder, self.progress, rebuild=self.rebuild)
+        built = build(folder, rebuild=self.rebuild, progress=self.progress)
         context.outcome = f"{built.companies} companies"
         return built, folder
 

@@ -126,7 +126,6 @@ class Field(ABC):
     usually_above: int = 100_000
     stated_by: str = ""
     hides_company: bool = False
-    keeps_column: bool = False
     estimated_from: str = ""
 
     operators: ClassVar[tuple[str, ...]] = ("=", "~")

@@ -172,13 +172,8 @@ class Sector(Category):
 
 def _classes(index: Lookup) -> dict["Span", BitMap]:
     from jp_enterprise_query.japanese.classification import Span
-    from jp_enterprise_query.japanese.industries import stated_spans
 
-    classes = {Span.of(key): index.having(CLASSES, key) for key in index.keys(CLASSES)}
-    for value in () if classes else index.keys(INDUSTRY):  # an index of format 1 has none
-        for span in stated_spans(value):
-            classes[span] = classes.get(span, BitMap()) | index.having(INDUSTRY, value)
-    return classes
+    return {Span.of(key): index.having(CLASSES, key) for key in index.keys(CLASSES)}
 
 
 def _in_any_class(index: Lookup, codes: Sequence[str]) -> Callable[[BitMap], Verdict]:

@@ -16,7 +16,6 @@ from jp_enterprise_query.ingest.fetching.client import Client, FetchError
 from jp_enterprise_query.ingest.fetching.downloads import Download, Visit
 from jp_enterprise_query.ingest.import_log import Ledger, open_ledger
 from jp_enterprise_query.ingest.importer import ImportOptions, import_download
-from jp_enterprise_query.ingest.migrations import migrate
 from jp_enterprise_query.ingest.sources import SOURCES, source_named
 from jp_enterprise_query.ingest.sources.register import Register
 from jp_enterprise_query.ingest.summary import ImportSummary
@@ -54,12 +53,13 @@ def fetch(
     try:
         with Client(wait) as client, FileLock(folder.state / "fetching", timeout=0):
             with sole_writer(folder):
-                migrate(folder, progress)
+                build.prepare(folder, progress)
                 _choose_limit(open_ledger(folder), asked, results[0].source == Register.name)
             downloads.clear_unfinished(folder)
             for result in results:
                 _Fetch(Visit(client, folder, bool(named)), result, progress, announce).run()
-            if folder.unindexed.exists():  # a run was killed, and left nothing more to download
+            # A run was killed or the program is new, and there was nothing more to download.
+            if folder.unindexed.exists() or (folder.db.exists() and not build.can_update(folder)):
                 build.build(folder, progress=progress)
                 announce(Message("Indexed what an earlier run had loaded but not yet indexed."))
     except Timeout:

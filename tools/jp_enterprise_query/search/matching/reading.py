@@ -1,13 +1,12 @@
 """The file that is given to `company match`."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
 from pathlib import Path
 
 from jp_enterprise_query.corpus.headers import shown_as_header
+from jp_enterprise_query.corpus.migrations import columns_in_command
 from jp_enterprise_query.corpus.output_columns import is_matched, remembered_in
 from jp_enterprise_query.corpus.review import (
     HEADINGS,
@@ -17,15 +16,12 @@ from jp_enterprise_query.corpus.review import (
 )
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.messages import AND, Message, counted, joined
-from jp_enterprise_query.search.matching.headings import more_address
 from jp_enterprise_query.search.matching.rematch import notes_on_choices
 from jp_enterprise_query.search.matching.sheet import Sheet, blocks, find_sheet, is_heading
 from jp_enterprise_query.tables.archives import display_name
 from jp_enterprise_query.tables.decoding import encoding_named
 from jp_enterprise_query.tables.reader import read_tables
 from jp_enterprise_query.tables.rows import ListPlace, Row, Table, without_protection
-
-_COLUMN_FLAG = re.compile(r"--([a-z-]+)-column(?: '([^']*)'|[ =]([^\s']+))")
 
 
 @dataclass(eq=False)
@@ -51,7 +47,8 @@ def read_sheet(
     lists = sorted((t for t in read if t not in ours), key=lambda each: not is_matched(each.cells))
     remembered = remembered_in(lists[0].cells).named if lists else {}
     if not (named or remembered):
-        named = _in_the_last_command(each.cells for each in ours)
+        commands = (each.cells[0][1] for each in ours if is_about_sheet(each.cells))
+        named = columns_in_command(" ".join(commands))
     for each in lists:
         if not (sheet := find_sheet(each.cells, named)):
             continue
@@ -99,18 +96,6 @@ def _place_of(
         their_sheets=[each.table.sheet for each in theirs],
         our_sheets=[each.table.sheet for each in ours],
     )
-
-
-def _in_the_last_command(our_sheets: Iterable[Sequence[Sequence[str]]]) -> dict[str, str]:
-    """Before a list remembered its columns, only its About sheet did."""
-    named: dict[str, str] = {}
-    lines = count(1)
-    for about in filter(is_about_sheet, our_sheets):
-        for flag, quoted, bare in _COLUMN_FLAG.findall(about[0][1]):
-            field = {"number": "corporate_number"}.get(flag, flag.replace("-", "_"))
-            line = next(lines) if field == "address" else 1
-            named[more_address(line) if line > 1 else field] = quoted or bare
-    return named
 
 
 def _notes_on(sheet: Sheet, rows: Sequence[Row]) -> Iterator[str]:

@@ -8,10 +8,9 @@ from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.output_columns import DETAILS
 from jp_enterprise_query.corpus.schema import load_schema
-from jp_enterprise_query.index.layout import FORMAT_VERSION
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.messages import YES_OR_NO, Label, Language, joined, safe
-from jp_enterprise_query.search.field_names import copied_field, find_field, own_field, plain_name
+from jp_enterprise_query.search.field_names import find_field, own_field, plain_name
 from jp_enterprise_query.search.groups import CHANGE_AXES, IN_LIST, IN_LIST_SHARE, fields_grouped_by
 from jp_enterprise_query.search.page import Group, Hit, Page
 
@@ -78,10 +77,6 @@ class Columns:
     ) -> None:
         self._index, self._format, self._details = index, format, details
         self._is_japanese = is_japanese
-        # Programs may count columns, so the fields that follow the body come after all others.
-        names = list(index.schema)
-        end = next(n for n, name in enumerate(names, 1) if index.schema[name].is_body)
-        self._first, self._later = names[:end], names[end:]
 
     def split(self, typed: Iterable[str]) -> Iterator[str]:
         """The names in what was given to --fields or --group-by. A header may hold a comma."""
@@ -97,18 +92,9 @@ class Columns:
         return _distinct(columns)
 
     def _all(self, with_own: bool) -> Iterator[Column]:
-        names = [*self._first, *self._details, *["extra"] * with_own, *self._later]
-        yield from map(self._plain, names)
-        if self._index.format < FORMAT_VERSION:  # so that a rebuild does not change the columns
-            yield from (
-                self._of(f) for f in load_schema().values() if f.name not in self._index.schema
-            )
-        for header in (
-            self._index.own_columns if with_own and self._format in ("csv", "xlsx") else ()
-        ):
-            own = own_field(self._index, header)
-            if own.name == header or not copied_field(self._index, header):
-                yield self._of(own)
+        yield from map(self._plain, [*self._index.schema, *self._details, *["extra"] * with_own])
+        if with_own and self._format in ("csv", "xlsx"):
+            yield from (self._of(own_field(self._index, h)) for h in self._index.own_columns)
 
     def of_a_table(self, page: Page, usual: Sequence[str] = ()) -> list[Column]:
         """Given its `usual` columns, a table has all the details that it wants among them."""
@@ -122,9 +108,7 @@ class Columns:
             filled = (name for name in self._index.schema.front_matter if self._index.known(name))
             wanted = {*_USUAL, *filled} - set(_NOT_IN_A_FILE)
             usual = [name for name in self._index.schema if name in wanted]
-        keys = [*usual, *self._asked(page)]
-        first = [key for key in keys if key in self._first]
-        return self._of_keys([*first, *self._details, *keys])
+        return self._of_keys([*usual, *self._asked(page), *self._details])
 
     def _asked(self, page: Page) -> list[str]:
         """What the request filters or sorts by, which its reader will want to see."""
