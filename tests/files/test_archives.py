@@ -6,6 +6,7 @@ import io
 import lzma
 import os
 import random
+import re
 import sys
 import threading
 import zipfile
@@ -45,13 +46,13 @@ def workbook(**sheets):
 
 
 def workbook_with(sheet_data):
-    """A workbook whose first sheet has the given XML."""
-    with zipfile.ZipFile(io.BytesIO(workbook())) as archive:
+    """A workbook whose sheet has the given XML, and whose first shared text is long."""
+    with xlsxwriter.Workbook(buffer := io.BytesIO()) as book:
+        book.add_worksheet("Sheet").write(0, 0, "x" * 30_000)
+    with zipfile.ZipFile(buffer) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
-    parts["xl/worksheets/sheet1.xml"] = (
-        f"<worksheet><sheetData>{sheet_data}</sheetData></worksheet>"
-    )
-    parts["xl/sharedStrings.xml"] = f"<sst><si><t>{'x' * 100_000}</t></si></sst>"
+    sheet = parts["xl/worksheets/sheet1.xml"].decode()
+    parts["xl/worksheets/sheet1.xml"] = re.sub("<row.*</row>", sheet_data, sheet)
     return zipped(parts)
 
 
@@ -109,10 +110,10 @@ def test_member_names_from_japanese_windows_are_readable():
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: zipped({"a.csv": data})])
 def test_progress_follows_the_file_on_disk(pack):
     numbers = random.Random(0)
-    content = "".join(f"{n},{numbers.random()}\n" for n in range(60_000)).encode()
+    content = "".join(f"{n},{numbers.random()}\n" for n in range(300_000)).encode()
     shares = [table.progress() for table in read_tables(saved(pack(content))) for _ in table.rows]
     assert shares == sorted(shares)
-    assert shares[0] < 0.3 < shares[30_000] < 0.8 < 0.99 < shares[-1] <= 1
+    assert shares[0] < 0.3 < shares[150_000] < 0.8 < 0.99 < shares[-1] <= 1
 
 
 def test_a_missing_file_and_a_folder_are_named(tmp_path):
@@ -207,9 +208,9 @@ def test_a_unit_in_a_number_format_is_part_of_the_cell(value, number_format, tex
 @pytest.mark.parametrize(
     "sheet_data",
     [
-        '<row><c r="A1"><v>1</v></c></row><row><c r="XFD1048576"><v>1</v></c></row>',
+        '<row><c r="A1"><v>1</v></c></row><row r="1048576"><c r="XFD1048576"><v>1</v></c></row>',
         f'<row>{"<c><v>1</v></c>" * 100}</row><row r="1000000"><c><v>1</v></c></row>',
-        '<row><c t="s"><v>0</v></c></row>' * 3000,
+        '<row><c t="s"><v>0</v></c></row>' * 7000,
     ],
     ids=["far corner", "far row", "repeated text"],
 )
@@ -219,5 +220,12 @@ def test_a_tiny_workbook_that_claims_a_huge_sheet_is_refused(sheet_data):
 
 
 def test_formatting_in_a_far_corner_does_not_count_as_size():
-    sheet_data = '<row><c r="A1"><v>1</v></c></row><row><c r="XFD1048576" s="0"/></row>'
+    sheet_data = '<row><c r="A1"><v>1</v></c></row><row r="1048576"><c r="XFD1048576" s="0"/></row>'
     assert tables(saved(workbook_with(sheet_data))) == {"list:Sheet": [["1"]]}
+
+
+@pytest.mark.parametrize("built_in", [14, 31, 57])
+def test_a_date_in_a_built_in_japanese_format_is_a_date(built_in):
+    with xlsxwriter.Workbook("list") as book:
+        book.add_worksheet("a").write(0, 0, 42095, book.add_format({"num_format": built_in}))
+    assert tables(Path("list")) == {"list:a": [["2015-04-01"]]}

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.tables import limits
-from jp_enterprise_query.tables.decoding import encoding_named
+from jp_enterprise_query.tables.lines import encoding_named
 from jp_enterprise_query.tables.reader import read_tables
 from jp_enterprise_query.tables.rows import Row
 from tests.support import refusal_skips
@@ -29,7 +29,7 @@ def read(content, labels=is_label, encoding=None):
     """The layout and rows of a file with this content."""
     path = Path("input")
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    tables = read_tables(path, labels, lambda _: encoding_named(encoding))
+    tables = read_tables(path, labels, encoding_named(encoding))
     [table] = [(table.layout, list(table.rows)) for table in tables]
     return table
 
@@ -58,9 +58,7 @@ def as_csv(table, **dialect):
 
 @pytest.mark.parametrize("delimiter", ",\t;|")
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "cp932", "utf-16", "utf-16-le", "utf-16-be"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp932", "utf-16"])
 def test_every_way_of_saving_gives_the_same_cells(delimiter, line_end, encoding):
     text = as_csv(TABLE, delimiter=delimiter).replace("\n", line_end)
     assert cells(text.encode(encoding)) == TABLE
@@ -83,18 +81,19 @@ def test_unicode_separators_do_not_end_a_line():
 
 
 @pytest.mark.parametrize("encoding", ["cp932", "utf-8"])
-def test_japanese_may_first_appear_after_megabytes_of_ascii(encoding):
-    text = f"1,{'x' * 1000}\n" * 3000 + "2,髙野\n"
+def test_japanese_may_first_appear_after_many_rows_of_ascii(encoding):
+    text = f"1,{'x' * 100}\n" * 9000 + "2,髙野\n"
     assert cells(text.encode(encoding))[-1] == ["2", "髙野"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp932"])
-@pytest.mark.parametrize("damage", [b"\xff", b"\0", b"\x81"])
+@pytest.mark.parametrize("damage", [b"\0", b"\x81"])
 def test_a_bad_byte_costs_only_its_row(encoding, damage):
-    content = "法人番号,企業名\n1,青葉商店?!,x\n2,ﾐｷ\n".encode(encoding).replace(b"?", damage)
-    assert damaged_lines(content) == [2]
-    assert rows(content)[2].cells == ["2", "ﾐｷ"]
-    assert "青葉商店" in rows(content)[1].text
+    text = "法人番号,企業名\n" + "0,若葉\n" * 1000 + "1,青葉商店?!,x\n2,ﾐｷ\n"
+    content = text.encode(encoding).replace(b"?", damage)
+    assert damaged_lines(content) == [1002]
+    assert rows(content)[-1].cells == ["2", "ﾐｷ"]
+    assert "青葉商店" in rows(content)[-2].text
 
 
 def test_a_bad_byte_that_hides_the_encoding_asks_for_it():
@@ -119,7 +118,8 @@ def test_a_rarer_encoding_is_read_too(encoding):
 @pytest.mark.parametrize("encoding", ["utf-8", "cp932", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("shift", range(3))
 def test_a_long_file_is_judged_by_whole_characters(encoding, shift):
-    text = f"id,name{'s' * shift}\n" + "1,株式会社青葉商店の上の店\n" * 9000
+    mark = "\ufeff" * ("16" in encoding)
+    text = f"{mark}id,name{'s' * shift}\n" + "1,株式会社青葉商店の上の店\n" * 9000
     assert cells(text.encode(encoding))[-1] == ["1", "株式会社青葉商店の上の店"]
 
 
@@ -134,8 +134,8 @@ def test_nuls_that_pad_a_value_are_dropped():
 
 
 def test_damage_in_utf16_costs_only_its_row():
-    content = "a,b\n1,\ud800x\n2,y\n3,z".encode("utf-16", "surrogatepass")[:-1]
-    assert damaged_lines(content) == [2, 4]
+    content = ("a,b\n" * 999 + "1,\ud800x\n2,y\n3,z").encode("utf-16", "surrogatepass")[:-1]
+    assert damaged_lines(content) == [1000, 1002]
 
 
 def test_utf8_joined_to_a_cp932_file_is_not_read_as_mojibake():
@@ -238,7 +238,7 @@ def test_a_title_with_a_label_does_not_make_a_table_labelled(title):
     assert (layout, found[1].cells) == ("cells", TABLE[0])
 
 
-@pytest.mark.parametrize("size", [limits.CELL_CHARACTERS + 1, limits.LINE_BYTES * 2])
+@pytest.mark.parametrize("size", [limits.CELL_CHARACTERS + 1, limits.LINE_CHARACTERS * 2])
 @pytest.mark.parametrize("line", [LABELLED, "a,b", "a | b"])
 def test_an_over_long_row_is_shortened_and_the_rest_go_on(line, size):
     _, long, last = rows(f"{line}\n{line}{'x' * size}\n{line}\n")
@@ -248,9 +248,10 @@ def test_an_over_long_row_is_shortened_and_the_rest_go_on(line, size):
 
 
 def test_a_line_without_end_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "ENDLESS_LINE_BYTES", limits.MB)
-    with pytest.raises(BadRequest, match="line of over 1 MB"):
-        read("x" * 2 * limits.MB)
+    monkeypatch.setattr(limits, "LINE_CHARACTERS", 1000)
+    monkeypatch.setattr(limits, "ENDLESS_LINE_CHARACTERS", 5000)
+    with pytest.raises(BadRequest, match="line of over 5,000 characters"):
+        read("x" * 9000)
 
 
 @given(

@@ -155,7 +155,7 @@ def test_a_bad_byte_does_not_change_how_the_other_rows_are_read(corpus):
     rows = [["法人番号", "会社名"], [number(1), "ﾐｷ"], [number(2), "壊れた"]]
     data = as_csv(rows).encode("cp932").replace("壊".encode("cp932"), b"\x81\x20")
     (corpus.inputs / "list.csv").write_bytes(data)
-    assert corpus.load(corpus.inputs / "list.csv").rejected == 1
+    assert corpus.load(corpus.inputs / "list.csv", encoding="cp932").rejected == 1
     assert corpus[1].name == "ﾐｷ"
 
 

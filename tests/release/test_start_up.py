@@ -6,7 +6,7 @@ from tests.support import ON_WINDOWS, run, spawn
 
 HEAVY = {
     *("yaml", "ruamel", "frontmatter", "rich", "numpy", "filelock", "asyncio"),
-    *("re2", "xlsxwriter", "python_calamine", "logging", "multiprocessing", "pydantic"),
+    *("re2", "xlsxwriter", "openpyxl", "logging", "multiprocessing", "pydantic"),
     "phonenumbers",
 }
 if ON_WINDOWS:  # where the line of history is written under a lock

@@ -14,6 +14,7 @@ from jp_enterprise_query.errors import BadRequest, cause_of
 from jp_enterprise_query.locations import make_private, personal_folder, user_cache
 from jp_enterprise_query.messages import Message
 
+_ENCODINGS = ["utf_8", "cp932", "euc_jp", "iso2022_jp", "utf_16", "utf_32"]
 # Windows neither replaces nor removes an open file. A search or a virus scanner soon lets go.
 _PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 1) if sys.platform == "win32" else ()
 
@@ -26,14 +27,23 @@ class NotText(ValueError):
         self.line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
 
 
+def encoding_of(sample: bytes) -> str | None:
+    """Of some whole characters. None if they are damaged, or in an encoding that is not read."""
+    from charset_normalizer import from_bytes  # which a search does not load
+
+    # At its default threshold it turns down a third of short Japanese tables, for mixed scripts.
+    found = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=2)
+    # A tie goes to the commoner: ﾄﾖﾀｼﾞﾄﾞｳｼｬ in cp932 is also five kanji in EUC-JP.
+    best = min(found, key=lambda its: (its.chaos, _ENCODINGS.index(its.encoding)), default=None)
+    return best.encoding if best else None
+
+
 def decode(data: bytes) -> str:
     """The text, however an editor saved it, with every line ending in LF."""
     try:
-        text = data.decode()  # as we wrote it
+        text = data.decode()  # as we wrote it: a build reads a million of these
     except UnicodeDecodeError:
-        from jp_enterprise_query.tables.decoding import detect_encoding
-
-        if not (encoding := detect_encoding(data)):
+        if not (encoding := encoding_of(data)):
             raise NotText(data) from None
         text = data.decode(encoding)
     text = text.removeprefix("\ufeff")

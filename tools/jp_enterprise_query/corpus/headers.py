@@ -1,20 +1,16 @@
 """Which field a header or label stands for."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import zip_longest
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.address_parts import CHOME, HOUSE, PARTS, STREET, THIRD_LINE, TOWN
-from jp_enterprise_query.corpus.output_columns import added_columns
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.japanese.amounts import SCOPE_WORDS, is_foreign_money, read_unit, scope_of
 from jp_enterprise_query.japanese.folding import fold_text
-from jp_enterprise_query.japanese.identifiers import number_in
-from jp_enterprise_query.japanese.names import legal_form_of
 from jp_enterprise_query.japanese.units import UNIT, UNSTATED, unit_in
 from jp_enterprise_query.messages import Message, joined
 
@@ -193,31 +189,3 @@ def _aliases() -> dict[str, tuple[str, int]]:
         aliases |= {_key(name): (field.name, 0) for name in names}
         aliases |= {_key(name): (field.name, rank) for rank, name in enumerate(field.loose, 1)}
     return aliases
-
-
-def joined_header(header: Sequence[str], second: Sequence[str], headers: Headers) -> list[str]:
-    """従業員数 over 男性 and 女性 is 従業員数(男性) and 従業員数(女性)."""
-    joined, span = [], ""
-    ours = min(added_columns(second).values(), default=len(second))  # which no heading spans
-    for n, (top, cell) in enumerate(zip_longest(header, second, fillvalue="")):
-        span, cell = top.strip() or (span if n < ours else ""), cell.strip()
-        if cell in ("", span):
-            joined.append(cell or top)
-        elif not span or (headers.is_label(cell) and not _is_about_another(span, headers)):
-            joined.append(cell)
-        else:
-            joined.append(f"{span}({cell.strip('()（）')})")
-    return joined
-
-
-def _is_about_another(span: str, headers: Headers) -> bool:
-    """規模 only groups its columns, while 親会社 or 代表者 changes whose 住所 it is."""
-    return headers.is_label(span) or bool(re.search("親|子会社|担当|前[期年]|工場|支店", span))
-
-
-def shown_as_header(cells: Sequence[str]) -> str:
-    """If the row is rather a company's, its other cells may be private."""
-    is_a_company = [bool(legal_form_of(cell[:200]) or number_in(cell)) for cell in cells]
-    if any(is_a_company) or any(re.search(r"\d-\d+-\d|@", cell[:200]) for cell in cells):
-        cells = [cell if tells else "…" for cell, tells in zip(cells, is_a_company, strict=True)]
-    return ", ".join(cells)[:200]

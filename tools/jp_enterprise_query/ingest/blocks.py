@@ -3,14 +3,13 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice, takewhile, zip_longest
+from itertools import chain, islice, takewhile
 
-from jp_enterprise_query.corpus.headers import Headers, joined_header
+from jp_enterprise_query.corpus.lists import is_second_header, is_unit, joined_header
 from jp_enterprise_query.ingest.columns import NUMBER, Columns, is_header
 from jp_enterprise_query.ingest.records import Candidate, RowReader
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.identifiers import number_in
-from jp_enterprise_query.japanese.units import UNIT
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.tables.rows import DITTO_MARKS, Row, without_dittos
 
@@ -19,7 +18,7 @@ ReaderFor = Callable[[list[str], Sequence[Row], Sequence[Row]], Columns]
 
 _ROWS_AHEAD = 200
 _TITLES_BETWEEN = 3
-_ONLY_A_UNIT = re.compile(rf"\W*(?:単位\W*)?(?:{UNIT}|[千万]?[人名]|千?\W?(?:ドル|usd))\W*")
+_NAMING = (NUMBER, "name")
 _DITTO = re.compile("|".join(DITTO_MARKS))
 
 
@@ -59,13 +58,14 @@ def read_blocks(
     while row := ahead.popleft() if ahead else next(rows, None):
         if reader and reader.number_text(row)[-5:].isdecimal():
             between.clear()
-        elif (is_new_header := is_header(row, headers)) or _is_unit(" ".join(row.cells)):
+        elif (is_new_header := is_header(row, headers)) or is_unit(" ".join(row.cells)):
             ahead.extend(islice(rows, _ROWS_AHEAD - len(ahead)))
             if is_new_header:
                 header = row.cells
             else:  # the same columns go on in another unit
                 titles = [*titles[-_TITLES_BETWEEN:], row]
-            if ahead and _is_second_header(header, ahead[0].cells, headers):
+            names = [n for n, top in enumerate(header) if headers.column(top).field in _NAMING]
+            if ahead and is_second_header(header, ahead[0].cells, names, headers.is_label):
                 header = joined_header(header, ahead.popleft().cells, headers)
             below = list(takewhile(lambda row: not is_header(row, headers), ahead))
             is_first, reader = not reader, reader_for(header, [*titles, *between], below)
@@ -80,19 +80,3 @@ def read_blocks(
             row = row._replace(cells=[*without_dittos(above, row.cells)])
         above = row.cells
         yield reader, row
-
-
-def _is_second_header(header: list[str], cells: list[str], headers: Headers) -> bool:
-    """Whether a row has units, or divides a header that spans several columns."""
-    pairs = [(a.strip(), b.strip()) for a, b in zip_longest(header, cells, fillvalue="")]
-    added = [(top, cell) for top, cell in pairs if cell not in ("", top)]
-    if any(headers.column(top).field in (NUMBER, "name") for top, _ in added):
-        return False
-    if any(re.search(r"\d", cell) and not _is_unit(cell) for _, cell in added):
-        return any(_is_unit(cell) for _, cell in added) and not any(map(number_in, cells))
-    is_divided = len({top for top, _ in added} - {""}) < len(added) > 1
-    return is_divided or any(_is_unit(cell) or headers.is_label(cell) for _, cell in added)
-
-
-def _is_unit(cell: str) -> bool:
-    return bool(_ONLY_A_UNIT.fullmatch(fold_text(cell[:100])))

@@ -36,7 +36,7 @@ from jp_enterprise_query.ingest.sources.own_list import FACTS, OwnList
 from jp_enterprise_query.ingest.summary import ImportSummary, Outcome
 from jp_enterprise_query.locations import DataFolder
 from jp_enterprise_query.messages import Message, counted
-from jp_enterprise_query.tables.decoding import encoding_named
+from jp_enterprise_query.tables.lines import encoding_named
 from jp_enterprise_query.textfiles import append_text
 
 _SMALL_INPUT = 200_000  # bytes; imported in less time than the workers take to start

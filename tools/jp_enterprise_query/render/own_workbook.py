@@ -21,29 +21,10 @@ from openpyxl.worksheet.dimensions import ColumnDimension
 from openpyxl.worksheet.table import TableColumn
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.messages import Message
 from jp_enterprise_query.render import spreadsheets
 from jp_enterprise_query.render.spreadsheets import Cell, Worksheet
-from jp_enterprise_query.tables import limits
 from jp_enterprise_query.tables.rows import ListPlace
 
-# What openpyxl drops, by a pattern of a part's name or of its XML.
-_DROPPED = {
-    rb"vbaProject": Message("macros"),
-    rb"<(?:\w+:)?(?:sp|cxnSp|grpSp)[ >]": Message("shapes and text boxes"),
-    rb"xl/charts/": Message("the finer formatting of charts, and their newer kinds"),
-    rb"\.[ew]mf$|richData": Message("some pictures"),
-    rb"<x14:sparklineGroup": Message("sparklines"),
-    rb"<x14:(?:dataValidation|conditionalFormatting) ": Message(
-        "the newer kinds of drop-down lists and conditional formats"
-    ),
-    rb"xl/(?:slicers|timelines|ctrlProps|activeX|embeddings)/": Message("controls and objects"),
-    rb"xl/threadedComments": Message("the threads of comments"),
-    rb"xl/connections": Message("connections to data"),
-    rb"xl/metadata": Message("the spilling of array formulas"),
-    rb"<rPh ": Message("furigana"),
-}
-_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _FORMULA = re.compile(r'<c r="(\w+)"([^>]*)>(<f[^>]*/>|<f[^>]*>[^<]*</f>)(?:<v ?/>|<v></v>)')
 
 
@@ -51,29 +32,6 @@ class AddedColumn(NamedTuple):
     position: int | None  # in the list, from 0; None for a new one
     heading: str
     cells: Mapping[int, Cell]  # by the sheet's row, those that change
-
-
-def what_is_dropped(path: Path) -> list[str]:
-    """Refuses a workbook that is too large to be given back."""
-    found: set[str] = set()
-    with zipfile.ZipFile(path) as archive:
-        size, merged = sum(part.file_size for part in archive.infolist()), 0
-        for name in archive.namelist() if size <= limits.EDITED_WORKBOOK_BYTES else ():
-            xml = archive.read(name) if name.endswith(".xml") else b""
-            for pattern, what in _DROPPED.items():
-                text = xml if pattern.startswith(b"<") else name.encode()
-                found.update([what] if re.search(pattern, text) else ())
-            areas = (CellRange(area.decode()).size for area in _MERGED.findall(xml))
-            merged += sum(area["rows"] * area["columns"] for area in areas)
-    if size > limits.EDITED_WORKBOOK_BYTES or merged > limits.MERGED_CELLS:
-        raise BadRequest(
-            "{name} is too large to be given back with more columns: over {size} MB unpacked, or "
-            "{cells:,} merged cells. Give --out a .csv file.",
-            name=path.name,
-            size=limits.EDITED_WORKBOOK_BYTES // limits.MB,
-            cells=limits.MERGED_CELLS,
-        )
-    return [what for what in _DROPPED.values() if what in found]
 
 
 def write_with_additions(
@@ -96,7 +54,7 @@ def write_with_additions(
 
 
 def _load(path: Path, **options: bool) -> Any:
-    with warnings.catch_warnings(action="ignore"), path.open("rb") as file:  # `_DROPPED` says it
+    with warnings.catch_warnings(action="ignore"), path.open("rb") as file:  # a note says it
         try:
             return openpyxl.load_workbook(file, **options)
         except (ValueError, TypeError, LookupError, AttributeError) as error:

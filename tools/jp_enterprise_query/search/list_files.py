@@ -1,5 +1,6 @@
 """The tables of a list file, which may be an earlier result of ours in any of its formats."""
 
+import io
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,16 +9,15 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from jp_enterprise_query.corpus.review import FOUND, is_about_sheet, is_review_sheet, read_choices
+from jp_enterprise_query.corpus.lists import Rows, Sheets, cells_of
+from jp_enterprise_query.corpus.review import FOUND
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.messages import spellings
 from jp_enterprise_query.search.matching.report import INPUT
 from jp_enterprise_query.search.matching.sheet import is_heading
-from jp_enterprise_query.tables import archives
-from jp_enterprise_query.tables.decoding import read_lines
+from jp_enterprise_query.tables import archives, limits
+from jp_enterprise_query.tables.lines import read_lines
 from jp_enterprise_query.tables.reader import tables_in
-
-Rows = list[list[str]]
 
 _FOUND = re.compile(r"Found: (\d+) \w+")
 _FOOTER = re.compile(r"(?:Applied: |Note: |Rows \d+-\d+ of |--offset \d+ is past )[^\t]*")
@@ -34,10 +34,10 @@ class Saved(NamedTuple):
 def read_saved(path: Path) -> Iterator[Saved]:
     for content in archives.contents(path):
         if isinstance(content, archives.Workbook):
-            yield _workbook(_tables(content))
+            yield _tables(content)
             continue
-        chunks = list(content.chunks)  # a pipe can be read only once
-        lines = [line for line in read_lines(content.name, iter(chunks)) if line.strip()]
+        data = content.stream.read()  # a pipe can be read only once
+        lines = [line for line in read_lines(content.name, _stream(data)) if line.strip()]
         if not lines:
             yield Saved([])
         elif re.match(r'\s*(?:\{|\[\s*(?:[\[{"\]]|\d{13}|$))', lines[0]):
@@ -45,20 +45,19 @@ def read_saved(path: Path) -> Iterator[Saved]:
         elif found := _FOUND.fullmatch(lines[-1]):
             yield Saved([_printed_table(lines[:-1])], int(found[1]))
         else:
-            yield Saved(_tables(replace(content, chunks=iter(chunks))), lines=lines)
+            yield _tables(replace(content, stream=_stream(data)))._replace(lines=lines)
 
 
-def _tables(content: archives.Text | archives.Workbook) -> list[Rows]:
-    tables = ([row.cells for row in table.rows] for table in tables_in(content, is_heading))
-    return list(filter(None, tables))
+def _stream(data: bytes) -> io.BufferedReader:
+    return io.BufferedReader(io.BytesIO(data), limits.HEAD_BYTES)
 
 
-def _workbook(sheets: list[Rows]) -> Saved:
-    lists = [sheet for sheet in sheets if not (is_about_sheet(sheet) or is_review_sheet(sheet))]
-    about = [row for sheet in sheets if is_about_sheet(sheet) and len(lists) == 1 for row in sheet]
-    totals = [text.replace(",", "") for label, text in about if label in spellings(FOUND)]
-    total = next(map(int, filter(str.isdecimal, totals)), None)
-    return Saved(lists, total, read_choices(filter(is_review_sheet, sheets)))
+def _tables(content: archives.Text | archives.Workbook) -> Saved:
+    sheets = Sheets(tables_in(content, is_heading))
+    lists = [cells_of(rows) for _, rows in sheets.whole()]
+    totals = [row[1].replace(",", "") for row in sheets.about if row[0] in spellings(FOUND)]
+    total = next(map(int, filter(str.isdecimal, totals)), None) if len(lists) == 1 else None
+    return Saved(lists, total, sheets.choices)
 
 
 def _printed_table(lines: Sequence[str]) -> Rows:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.lists import Rows
 from jp_enterprise_query.corpus.output_columns import added_columns
 from jp_enterprise_query.corpus.review import EarlierRow, earlier_row
 from jp_enterprise_query.errors import BadRequest
@@ -19,7 +20,7 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.japanese.names import parse_name
 from jp_enterprise_query.messages import Message, counted
-from jp_enterprise_query.search.list_files import Rows, Saved, read_saved
+from jp_enterprise_query.search.list_files import Saved, read_saved
 from jp_enterprise_query.search.matching.matcher import Matcher, are_all_elsewhere
 from jp_enterprise_query.search.matching.rematch import notes_on_choices
 from jp_enterprise_query.search.matching.sheet import Entry, Sheet, blocks, find_sheet

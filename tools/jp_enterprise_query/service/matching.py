@@ -139,7 +139,7 @@ def _beside_theirs(sheet: Sheet, ours: Sequence[Column], presenter: Presenter) -
 
 
 def _notes_on_dropped(place: ListPlace) -> Iterator[str]:
-    from jp_enterprise_query.render.own_workbook import what_is_dropped
+    from jp_enterprise_query.tables.xlsx import what_is_dropped
 
     if dropped := what_is_dropped(place.file):
         yield Message("These could not be carried over: {what}.", what=joined(dropped, SEMICOLON))

@@ -25,7 +25,6 @@ from jp_enterprise_query.messages import Message
 from jp_enterprise_query.tables import limits
 from jp_enterprise_query.textfiles import NotText, decode
 
-_CHUNK = 1 << 16
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _PACKINGS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\x00": lzma.open}
 _DOCUMENTS = (b"%PDF-", b"-----BEGIN PGP", b"\x89PNG", b"\xff\xd8\xff")
@@ -53,7 +52,7 @@ _MARKUP = re.compile(
 @dataclass(frozen=True)
 class Text:
     name: str
-    chunks: Iterator[bytes]
+    stream: io.BufferedReader
     progress: Callable[[], float]
 
 
@@ -150,7 +149,8 @@ class _Unpacker:
         )
 
     def _recognise(self, name: str, file: Any, depth: int) -> Iterator[Text | Workbook]:
-        stream = io.BufferedReader(_Counted(name, file, partial(self._count, depth)), _CHUNK)
+        counted: Any = _Counted(name, file, partial(self._count, depth))
+        stream = io.BufferedReader(counted, limits.HEAD_BYTES)
         head = stream.peek()
         if head.startswith(_ZIP) and self._size and not depth:
             self._packed = self._size
@@ -165,7 +165,7 @@ class _Unpacker:
                 yield from self._recognise(name, unpacked, depth + 1)
         elif not (depth and head.startswith(_DOCUMENTS)):
             _check_format(name, head)
-            yield Text(name, iter(partial(stream.read, _CHUNK), b""), self._progress)
+            yield Text(name, stream, self._progress)
 
     def _zip(self, name: str, file: IO[bytes], depth: int) -> Iterator[Text | Workbook]:
         with reading(name):
@@ -178,6 +178,13 @@ class _Unpacker:
         for info in archive.infolist():
             _check_member(name, info)
         if "xl/workbook.xml" in names:
+            self._check_size(size := sum(info.file_size for info in archive.infolist()))
+            if size > limits.WORKBOOK_BYTES:
+                raise BadRequest(
+                    "{name} is too large: it unpacks to over {limit} MB. Save the data as CSV.",
+                    name=name,
+                    limit=limits.WORKBOOK_BYTES // limits.MB,
+                )
             yield Workbook(name, file, self._progress if depth else None)
             return
         _check_depth(name, depth)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.tables import limits
-from jp_enterprise_query.tables.decoding import DamagedLine, UnendedLine
+from jp_enterprise_query.tables.lines import DamagedLine, UnendedLine
 from jp_enterprise_query.tables.rows import Row, within_limit
 
 Line = tuple[int, str]
@@ -89,7 +89,7 @@ class Delimited:
     header_width: int = 0
 
     def rows(self, lines: Iterable[Line]) -> Iterator[Row]:
-        csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.LINE_BYTES))
+        csv.field_size_limit(max(csv.field_size_limit(), 2 * limits.LINE_CHARACTERS))
         feed, longest = _Feed(lines), limits.CELL_CHARACTERS
         reader = csv.reader(
             feed, delimiter=self.delimiter, skipinitialspace=self.padded, strict=True
@@ -162,7 +162,7 @@ class _Feed:
 
     def __next__(self) -> str:
         self._size = self._size + len(self.taken[-1][1]) if self.taken else 0
-        if len(self.taken) > limits.LINES_IN_A_ROW or self._size > limits.LINE_BYTES:
+        if len(self.taken) > limits.LINES_IN_A_ROW or self._size > limits.LINE_CHARACTERS:
             raise StopIteration
         self.taken.append(self._returned.pop() if self._returned else next(self._lines))
         return self.taken[-1][1] + "\n"

@@ -1,14 +1,15 @@
 """How much input is read before it is refused. Each limit lies far above real data."""
 
 MB = 1_000_000
+HEAD_BYTES = MB  # of a file, which tell its kind and its encoding
 
 # The longest real description has 45,000 characters. Past these three, only the row is lost.
 CELL_CHARACTERS = 1_000_000
-LINE_BYTES = 8 * MB
+LINE_CHARACTERS = 8_000_000
 LINES_IN_A_ROW = 5_000
 
 # Past this much without a line end, the next row is no longer looked for.
-ENDLESS_LINE_BYTES = 256 * MB
+ENDLESS_LINE_CHARACTERS = 256_000_000
 
 # Past this many lines, a file whose lines average so few characters is no table.
 BLANK_LINES, BLANK_LINE_CHARACTERS = 2_000_000, 4

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.tables import archives, delimited
-from jp_enterprise_query.tables.decoding import KnownEncoding, read_lines
 from jp_enterprise_query.tables.delimited import IsLabel, Line, labelled_rows
+from jp_enterprise_query.tables.lines import read_lines
 from jp_enterprise_query.tables.rows import Table
-from jp_enterprise_query.tables.xlsx import read_sheets
 
 _SAMPLE_LINES = 300
 _SAMPLE_CHARACTERS = 1_000_000
@@ -19,7 +18,7 @@ _DECLARED_DELIMITER = re.compile(r'"?sep=([^"\w])"?[,;\t]*', re.IGNORECASE)  # E
 
 
 def read_tables(
-    path: Path, is_label: IsLabel = lambda _: False, encoding: KnownEncoding = lambda _: None
+    path: Path, is_label: IsLabel = lambda _: False, encoding: str | None = None
 ) -> Generator[Table, None, None]:
     """One table for each text or sheet in a file that has any rows; `-` is standard input.
 
@@ -42,15 +41,17 @@ def read_tables(
 def tables_in(
     content: archives.Text | archives.Workbook,
     is_label: IsLabel,
-    encoding: KnownEncoding = lambda _: None,
+    encoding: str | None = None,
 ) -> Iterator[Table]:
     if isinstance(content, archives.Workbook):
+        from jp_enterprise_query.tables.xlsx import read_sheets  # openpyxl takes 0.2 s to load
+
         return read_sheets(content)
     return iter([_text_table(content, is_label, encoding)])
 
 
-def _text_table(text: archives.Text, is_label: IsLabel, encoding: KnownEncoding) -> Table:
-    numbered = enumerate(read_lines(text.name, text.chunks, encoding), 1)
+def _text_table(text: archives.Text, is_label: IsLabel, encoding: str | None) -> Table:
+    numbered = enumerate(read_lines(text.name, text.stream, encoding), 1)
     lines = dropwhile(lambda entry: not entry[1], numbered)
     sample = _sample(lines)
     delimiter = None

@@ -14,7 +14,6 @@ from jp_enterprise_query.tables import limits
 _SHOWN_CHARACTERS = 1_000
 
 
-NOT_AVAILABLE = "#N/A"
 DITTO_MARKS = frozenset(["同上", "〃", "″", "々", "仝", "上に同じ", "上記に同じ"])
 
 # Of Excel, Google Sheets, LibreOffice and Access. A column that is too narrow shows ####.

@@ -41,11 +41,6 @@ def recognise(candidate: Candidate) -> Input | None:
     return OwnList.of_table(candidate).recognise(candidate)
 
 
-def known_encoding(head: bytes) -> str | None:
-    known = (source for source in SOURCES if source.encoding)
-    return next((s.encoding for s in known if s.signature.encode(s.encoding) in head[:2000]), None)
-
-
 @cache
 def source_named(name: str) -> Source:
     return next((source for source in SOURCES if source.name == name), None) or OwnList(name)

@@ -26,7 +26,6 @@ class Edinet(Source):
     name = "edinet"
     credit = "EDINET（金融庁）を加工して作成 (Public Data License 1.0)"
     download = "https://disclosure2dl.edinet-fsa.go.jp/searchdocument/codelist/Edinetcode.zip"
-    encoding, signature = "cp932", "提出者法人番号"
     replaces = frozenset(_FILER_FIELDS)  # so that a delisted company loses its code
     # Its industry is the exchange's sector.
     trust = trusted(OFFICIAL, *NAME_FIELDS, *PLACE_FIELDS, *_FILER_FIELDS, "industry")

@@ -82,12 +82,11 @@ class Gbizinfo(Source):
     name, file = "gbizinfo", "Kihonjoho"
     credit = "gBizINFO（経済産業省）を加工して作成"
     download = "https://info.gbiz.go.jp/hojin/DownloadTop"
-    encoding, signature = "utf-8", "登記記録の閉鎖等の事由"
     trust = trusted(OFFICIAL, *NAME_FIELDS, *PLACE_FIELDS) | trusted(SECOND_HAND, "industry")
 
     def recognise(self, candidate: Candidate) -> Input | None:
         _LAYOUT.refuse_if_changed(candidate)
-        if (position := find_header_with(candidate, self.signature, "事業概要")) is None:
+        if (position := find_header_with(candidate, "登記記録の閉鎖等の事由", "事業概要")) is None:
             return None
 
         def reader_for(header: list[str], *_: Sequence[Row]) -> Columns:

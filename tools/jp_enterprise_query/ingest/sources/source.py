@@ -32,8 +32,6 @@ class Source(ABC):
     name: str  # as files remember it, so it never changes
     credit: str
     download = ""  # the page to get it from
-    # A file that holds the signature in the encoding is known to be in it, and not saved anew.
-    encoding = signature = ""
 
     trust: Mapping[str, int] = trusted(0)
     owns: frozenset[str] = frozenset()  # once it knows a company, nobody else gives these fields

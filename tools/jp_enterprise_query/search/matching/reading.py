@@ -1,37 +1,23 @@
 """The file that is given to `company match`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
 
-from jp_enterprise_query.corpus.headers import shown_as_header
+from jp_enterprise_query.corpus.lists import Sheets, cells_of, shown_as_header
 from jp_enterprise_query.corpus.migrations import columns_in_command
-from jp_enterprise_query.corpus.output_columns import is_matched, remembered_in
+from jp_enterprise_query.corpus.output_columns import remembered_in
 from jp_enterprise_query.corpus.review import (
     HEADINGS,
-    is_about_sheet,
-    is_review_sheet,
-    read_choices,
 )
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.messages import AND, Message, counted, joined
 from jp_enterprise_query.search.matching.rematch import notes_on_choices
 from jp_enterprise_query.search.matching.sheet import Sheet, blocks, find_sheet, is_heading
 from jp_enterprise_query.tables.archives import display_name
-from jp_enterprise_query.tables.decoding import encoding_named
+from jp_enterprise_query.tables.lines import encoding_named
 from jp_enterprise_query.tables.reader import read_tables
-from jp_enterprise_query.tables.rows import ListPlace, Row, Table, without_protection
-
-
-@dataclass(eq=False)
-class _Read:
-    table: Table
-    rows: list[Row]
-
-    @cached_property
-    def cells(self) -> list[list[str]]:
-        return [row.cells for row in self.rows]
+from jp_enterprise_query.tables.rows import ListPlace, Row, without_protection
 
 
 def read_sheet(
@@ -41,28 +27,34 @@ def read_sheet(
 
     With `to_give_back`, the list of a workbook has its `place` there.
     """
-    codec = encoding_named(encoding)
-    read = [_Read(t, list(t.rows)) for t in read_tables(path, is_heading, lambda _: codec)]
-    ours = [each for each in read if is_review_sheet(each.cells) or is_about_sheet(each.cells)]
-    lists = sorted((t for t in read if t not in ours), key=lambda each: not is_matched(each.cells))
-    remembered = remembered_in(lists[0].cells).named if lists else {}
-    if not (named or remembered):
-        commands = (each.cells[0][1] for each in ours if is_about_sheet(each.cells))
-        named = columns_in_command(" ".join(commands))
-    for each in lists:
-        if not (sheet := find_sheet(each.cells, named)):
+    sheets = Sheets(read_tables(path, is_heading, encoding_named(encoding)))
+    lists = sheets.whole()
+    first = cells_of(lists[0][1]) if lists else [[]]
+    remembered = remembered_in(first).named
+    if not (named or remembered) and sheets.about:
+        named = columns_in_command(sheets.about[0][1])
+    for table, written in lists:
+        if not (sheet := find_sheet(cells_of(written), named)):
             continue
-        is_given_back = to_give_back and bool(each.table.sheet) and path.is_file()
-        reviews = [its.cells for its in ours if is_review_sheet(its.cells)]
-        place = _place_of(path, sheet, each, lists, ours) if is_given_back else None
-        sheet = replace(sheet, choices=read_choices(reviews), place=place)
-        notes = [*_notes_on(sheet, each.rows), *notes_on_choices(sheet)]
-        if place and any(len(review[0]) > len(HEADINGS) for review in reviews):
+        place, top = None, len(written) - len(sheet.rows)
+        if to_give_back and table.sheet and path.is_file():
+            place = ListPlace(
+                path,
+                table.sheet,
+                header=written[top - 1].line if top else None,
+                rows=[written[top + n].line for n in sheet.company_rows()],
+                first_column=table.first_column,
+                their_sheets=[each.sheet for each, _ in lists],
+                our_sheets=sheets.our_names,
+            )
+        sheet = replace(sheet, choices=sheets.choices, place=place)
+        notes = [*_notes_on(sheet, written), *notes_on_choices(sheet)]
+        if place and any(len(review[0]) > len(HEADINGS) for review in sheets.reviews):
             notes.append(Message("The review sheet is made anew, without the columns you added."))
         notes += (
-            Message("{sheet} was not matched.", sheet=other.table.name)
-            for other in lists
-            if other is not each and (not place or find_sheet(other.cells, {}))
+            Message("{sheet} was not matched.", sheet=other.name)
+            for other, its in lists
+            if other is not table and (not place or find_sheet(cells_of(its), {}))
         )
         rows = [sheet.rows[n] for n in sheet.company_rows()]
         if sheet.added and path.suffix.lower() != ".xlsx":
@@ -79,22 +71,7 @@ def read_sheet(
         "{problem} Its first row is: {first}\nGive --name-column or --number-column a header, or a "
         "position counted from 1.",
         problem=problem,
-        first=shown_as_header(read[0].cells[0]),
-    )
-
-
-def _place_of(
-    path: Path, sheet: Sheet, its: _Read, theirs: list[_Read], ours: list[_Read]
-) -> ListPlace:
-    first = len(its.rows) - len(sheet.rows)
-    return ListPlace(
-        path,
-        its.table.sheet,
-        header=its.rows[first - 1].line if first else None,
-        rows=[its.rows[first + n].line for n in sheet.company_rows()],
-        first_column=its.table.first_column,
-        their_sheets=[each.table.sheet for each in theirs],
-        our_sheets=[each.table.sheet for each in ours],
+        first=shown_as_header(first[0]),
     )
 
 

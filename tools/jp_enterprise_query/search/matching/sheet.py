@@ -17,7 +17,8 @@ from jp_enterprise_query.corpus.address_parts import (
     join_address,
 )
 from jp_enterprise_query.corpus.company import Value
-from jp_enterprise_query.corpus.headers import Headers, joined_header
+from jp_enterprise_query.corpus.headers import Headers
+from jp_enterprise_query.corpus.lists import is_second_header, joined_header
 from jp_enterprise_query.corpus.output_columns import (
     NOTHING_REMEMBERED,
     TITLE_ROWS,
@@ -141,7 +142,8 @@ def find_sheet(rows: Sequence[Sequence[str]], named: Mapping[str, str]) -> Sheet
         # A title may be a word such as 取引先 by itself; the header under it names more.
         n, columns = max(headers[:2], key=lambda header: len(header[1]))
         header, rows = rows[n], rows[n + 1 :]
-        if rows and _divides(rows[0], header, columns):
+        names = [columns[field] for field in IDENTIFIERS if field in columns]
+        if rows and is_second_header(header, rows[0], names, is_heading):
             joined = joined_header(header, rows[0], Headers())
             if found := _columns(joined, named, remembered):
                 header, rows, columns = joined, rows[1:], found
@@ -149,15 +151,6 @@ def find_sheet(rows: Sequence[Sequence[str]], named: Mapping[str, str]) -> Sheet
         return None
     lasting = {field: _lasting_name(header, columns[field]) for field in named}
     return Sheet(header, rows, columns, remembered=remembered._replace(named=lasting))
-
-
-def _divides(row: Sequence[str], header: Sequence[str], columns: Mapping[str, int]) -> bool:
-    """Whether this is a second row of the header, with 都道府県 and 住所 under 所在地."""
-    pairs = [(header[n], row[n]) for field, n in columns.items() if field in IDENTIFIERS[:2]]
-    if pairs and all(above == below for above, below in pairs):  # merged over both rows
-        return row != header
-    is_spanned = any(below and not above for above, below in zip(header, row, strict=True))
-    return is_spanned and not any(below for _, below in pairs) and sum(map(is_heading, row)) > 1
 
 
 def _lasting_name(header: Sequence[str], n: int) -> str:
