@@ -32,10 +32,8 @@ def encoding_of(sample: bytes) -> str | None:
     from charset_normalizer import from_bytes  # which a search does not load
 
     # At its default threshold it turns down a third of short Japanese tables, for mixed scripts.
-    found = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=2)
-    # A tie goes to the commoner: ﾄﾖﾀｼﾞﾄﾞｳｼｬ in cp932 is also five kanji in EUC-JP.
-    best = min(found, key=lambda its: (its.chaos, _ENCODINGS.index(its.encoding)), default=None)
-    return best.encoding if best else None
+    found = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=2).best()
+    return found.encoding if found else None
 
 
 def decode(data: bytes) -> str:

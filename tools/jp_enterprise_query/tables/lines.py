@@ -95,10 +95,10 @@ def read_lines(name: str, stream: io.BufferedReader, encoding: str | None = None
 
 
 def _sample(head: bytes) -> bytes:
-    """A few lines, from where the encodings differ. The even length is for UTF-16."""
-    text = head.lstrip(_PLAIN_ASCII)
-    line_end = re.compile(rb"[\r\n]").search(text, _SAMPLE_BYTES)
-    return text[: line_end.end() // 2 * 2] if line_end else text
+    """Whole lines, to a little past where the encodings differ. The even length is for UTF-16."""
+    plain = len(head) - len(head.lstrip(_PLAIN_ASCII))
+    line_end = re.compile(rb"[\r\n]").search(head, plain + _SAMPLE_BYTES)
+    return head[: line_end.end() // 2 * 2] if line_end else head
 
 
 def _skip_long_line(name: str, start: str, text: io.TextIOWrapper) -> DamagedLine:
