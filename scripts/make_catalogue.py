@@ -12,11 +12,15 @@ from typer.main import get_command
 
 from jp_enterprise_query import messages
 from jp_enterprise_query.cli import aggregate, company, grep, search
-from jp_enterprise_query.cli.usage import split_help
+from jp_enterprise_query.render.help import split_help
 
 PACKAGE = Path(messages.__file__).parent
 CATALOGUE = PACKAGE / "locale/ja/LC_MESSAGES/messages.po"
 
+_MARKING = (
+    *("Message", "Label", "labels"),
+    *("CompanyError", "BadRequest", "NoIndex", "NoNumbers", "Refused"),
+)
 Entry = tuple[str, str]  # a text, and its plural if it has one
 
 
@@ -28,10 +32,7 @@ def marked_in(call: ast.AST) -> list[Entry]:
     arguments = (each for a in call.args for each in getattr(getattr(a, "value", a), "elts", [a]))
     texts = [each.value for each in arguments if isinstance(each, ast.Constant)]
     match call.func.id, texts:
-        case (
-            "Message" | "Label" | "labels" | "CompanyError" | "BadRequest" | "NoIndex" | "Refused",
-            _,
-        ):
+        case name, _ if name in _MARKING:
             return [(str(text), "") for text in texts]
         case "plural", [str(one), str(many)]:
             return [(one, many)]
@@ -48,8 +49,8 @@ def help_texts() -> Iterator[str]:
         for child in getattr(command, "commands", {}).values():
             yield from of(child)
 
-    for module in (search, grep, company, aggregate):
-        yield from of(get_command(module.app))
+    for app in (search.app, grep.app, company.app_for(), aggregate.app):
+        yield from of(get_command(app))
 
 
 def template() -> Any:

@@ -8,10 +8,10 @@ from typing import Any
 from typer.main import get_command
 
 from jp_enterprise_query.cli import company, grep, search
-from jp_enterprise_query.service import arguments
+from jp_enterprise_query.render import arguments
+from jp_enterprise_query.service.answer import Output, Paging
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
-from jp_enterprise_query.service.output.settings import Output, Paging
 
 SHARED: dict[str, Any] = {
     "Filters": arguments.SHARED[FilterFlags],
@@ -31,8 +31,12 @@ def commands() -> Iterator[tuple[str, Any]]:
         for child, each in getattr(command, "commands", {}).items():
             yield from below(f"{name} {child}", each)
 
-    for name, module in (("company-search", search), ("company-grep", grep), ("company", company)):
+    for name, module in (
+        ("company-search", search),
+        ("company-grep", grep),
+    ):
         yield from below(name, get_command(module.app))
+    yield from below("company", get_command(company.app_for()))
 
 
 def _table(parameters: list[Any]) -> Iterator[str]:

@@ -46,7 +46,7 @@ _LOADED = [
     "tests.cli.mirror",
     "tests.cli.warmed_up",
     "jp_enterprise_query.cli.company",
-    "jp_enterprise_query.service.loading",
+    "jp_enterprise_query.cli.loading",
     "jp_enterprise_query.ingest.fetching.fetch",
     "jp_enterprise_query.ingest.packing",
 ]

@@ -5,7 +5,11 @@ import openpyxl
 import pytest
 
 from jp_enterprise_query import BadRequest, DataFolder, import_files
-from jp_enterprise_query.service.output.export import write_workbook
+from jp_enterprise_query.corpus.freshness import Freshness
+from jp_enterprise_query.render.answers import render
+from jp_enterprise_query.render.style import Style
+from jp_enterprise_query.search.page import Page
+from jp_enterprise_query.service.answer import Answer, Output
 from tests.support import number, run, write_labelled
 
 TRICKY = {
@@ -78,6 +82,7 @@ def test_a_replaced_file_is_kept_unless_it_is_our_untouched_output(search, suffi
 
 
 def test_more_rows_than_a_sheet_holds_are_refused_before_any_is_written():
+    page, output = Page(1_048_576, size=1_048_576), Output(out=Path("list.xlsx"))
     with pytest.raises(BadRequest, match=r"1,048,575.*\.csv"):
-        write_workbook(Path("list.xlsx"), 1_048_576, [])
+        render(Answer(page, [], output, Freshness({}, []), "", None), Style())
     assert not list(Path().glob("list*"))

@@ -141,7 +141,7 @@ def test_the_guards_count_in_tmpdir_where_a_sandbox_keeps_them_from_their_folder
 def test_governing_imports_nothing_heavy():
     script = (
         "import sys; from jp_enterprise_query.service import caller, searches, service\n"
-        "service.Service(caller.Caller.from_environment(caller.Data())).run(searches.Search())\n"
+        "service.Service(caller.Caller.from_environment(caller.Data())).run(searches.search())\n"
         "print(*sys.modules)"
     )
     loaded = set(call(sys.executable, "-c", script).stdout.split())

@@ -121,28 +121,6 @@ def test_help_is_japanese_and_fits(command):
     assert max(map(cell_len, prose)) <= 80
 
 
-@pytest.mark.parametrize(
-    "arguments",
-    [
-        "match",
-        "shw",
-        "changes",
-        "session save",
-        "match a b",
-        "match a --limt 1",
-        "match a --limit x",
-        "match a --limit -1",
-        "match a --force=1",
-        "match a --limit",
-        "status --output xml",
-        "fetch --wait x",
-    ],
-)
-def test_a_usage_error_is_japanese(arguments):
-    first = run("company", *arguments.split(), env={"COMPANY_LANG": "ja"}, code=2).stderr
-    assert re.match(r"Error: .*(?:ください|ません|です)。", first) and english_in(first) == []
-
-
 def test_a_whole_week_has_no_english(home):
     Path("more.csv").write_bytes(
         f"法人番号,会社名,資本金\n1,甲,1\n{number(1)},乙,多い\n{number(2)},".encode() + b"\xff,1\n"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from contextlib import contextmanager
 from functools import partial
@@ -54,6 +55,10 @@ def skill(home, monkeypatch, sample):
     return skill
 
 
+def without_arguments(text):
+    return re.sub(r"--[a-z-]+|-[EF]\b|`[a-z_]+`", "", text)
+
+
 def test_each_tool_has_its_commands_flags_and_gives_its_answer(skill):
     shutil.copy(SAMPLE.with_name("customers.csv"), "顧客.csv")
     same = [
@@ -70,7 +75,8 @@ def test_each_tool_has_its_commands_flags_and_gives_its_answer(skill):
         for name, arguments, flags in same:
             words = [f"company-{name}"] if name in ("search", "grep") else ["company", name]
             printed = run(*words, *flags.split(), env={"COMPANY_SESSION_ID": "s1"}).stdout
-            assert server.call(name, **arguments) == printed
+            served = server.call(name, **arguments)
+            assert "--" not in served and without_arguments(served) == without_arguments(printed)
         tools = {tool.name: tool.input_schema["properties"].keys() for tool in server.tools()}
 
     assert len(tools) == 7

@@ -7,7 +7,8 @@ import pytest
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.render import spreadsheets
-from jp_enterprise_query.render.spreadsheets import CUT_MARK, Grid, Pairs, write_csv, write_xlsx
+from jp_enterprise_query.render.cells import write_csv
+from jp_enterprise_query.render.spreadsheets import CUT_MARK, Grid, Pairs, write_xlsx
 from jp_enterprise_query.tables.reader import read_tables
 
 

@@ -98,7 +98,7 @@ def test_a_bad_byte_costs_only_its_row(encoding, damage):
 
 def test_a_bad_byte_that_hides_the_encoding_asks_for_it():
     content = "id,name\n1,ﾐｷ\n2,青葉?!\n".encode("cp932").replace(b"?", b"\x81")
-    with pytest.raises(BadRequest, match="--encoding"):
+    with pytest.raises(BadRequest, match="`encoding`"):
         read(content)
     _, found = read(content, encoding="Shift_JIS")
     assert [(row.cells[1], row.problem) for row in found if row.line == 2] == [("ﾐｷ", None)]
@@ -125,7 +125,7 @@ def test_a_long_file_is_judged_by_whole_characters(encoding, shift):
 
 @pytest.mark.parametrize("name", ["klingon", "base64", ""])
 def test_an_encoding_that_does_not_exist_is_refused(name):
-    with pytest.raises(BadRequest, match="--encoding takes"):
+    with pytest.raises(BadRequest, match="`encoding` takes"):
         encoding_named(name)
 
 
@@ -146,7 +146,7 @@ def test_utf8_joined_to_a_cp932_file_is_not_read_as_mojibake():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("id,name\n1,Société Générale à Paris\n".encode("cp1252"), "--encoding"),
+        ("id,name\n1,Société Générale à Paris\n".encode("cp1252"), "`encoding`"),
         (bytes(range(256)) * 9, "binary"),
         (bytes(5000), "binary"),
         (b"%PDF-1.7", "PDF"),

@@ -15,7 +15,7 @@ from jp_enterprise_query import (
 )
 from jp_enterprise_query.corpus.change_log import ChangeLog
 from jp_enterprise_query.corpus.store import Store
-from jp_enterprise_query.index.verify import verify
+from jp_enterprise_query.index.verify import verify_folder as verify
 from jp_enterprise_query.ingest.packing import unpack
 from tests.support import number, write_labelled
 

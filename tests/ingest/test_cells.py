@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 from jp_enterprise_query import BadRequest
-from jp_enterprise_query.render.spreadsheets import write_csv
+from jp_enterprise_query.render.cells import write_csv
 from jp_enterprise_query.tables.reader import read_tables
 from jp_enterprise_query.tables.rows import without_protection
 from tests.ingest.support import Corpus, as_csv

@@ -123,7 +123,7 @@ def test_a_packed_file_is_recognised_whatever_its_name(corpus, tmp_path, packing
 
 def test_map_names_the_columns_that_are_not_recognised(corpus):
     rows = [["ID", "屋号", "名称", "規模"], [number(1), "見本", "第一営業部", "3"]]
-    with pytest.raises(BadRequest, match="--map HEADER=corporate_number"):
+    with pytest.raises(BadRequest, match="`map` HEADER=corporate_number"):
         corpus.table(rows)
     assert not corpus.root.exists()
     corpus.table(rows, mappings=["ID=corporate_number", "屋号=name", "規模=employees"])

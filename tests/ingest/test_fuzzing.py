@@ -12,10 +12,12 @@ import pytest
 from jp_enterprise_query import BadRequest, Filters, Searcher, View
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Store
+from jp_enterprise_query.render.answers import render
+from jp_enterprise_query.render.style import Style
+from jp_enterprise_query.service.answer import Output
 from jp_enterprise_query.service.caller import Caller, Data
-from jp_enterprise_query.service.matching import MatchList
-from jp_enterprise_query.service.output.settings import Output
-from jp_enterprise_query.service.searches import Search
+from jp_enterprise_query.service.matching import match
+from jp_enterprise_query.service.searches import search
 from jp_enterprise_query.service.service import Service
 from jp_enterprise_query.tables.reader import read_tables
 from tests.ingest.official import HEADERS, invoice, table
@@ -133,9 +135,9 @@ def test_a_customer_list_is_matched_with_noise_in_its_cells(sample, seed):
         ]
         Path("list.csv").write_bytes(as_csv([header + more, *noisy]).encode())
         with suppress(BadRequest):
-            answer = service.run(MatchList(Path("list.csv"), output=Output(output="csv")))
-            matched += "".join(answer.text).count(",matched,")
-            list(service.run(Search({"exclude": ["list.csv"]})).text)
+            answer = service.run(match(Path("list.csv"), output=Output(output="csv")))
+            matched += "".join(render(answer, Style()).text).count(",matched,")
+            list(render(service.run(search({"exclude": ["list.csv"]})), Style()).text)
     assert matched > 10
 
 

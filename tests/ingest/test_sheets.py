@@ -93,7 +93,7 @@ def test_a_title_that_names_no_unit_of_the_column_changes_nothing(corpus, title)
 def test_bare_amounts_that_cannot_be_yen_overwrite_nothing(corpus, titles):
     corpus.table(with_capital("50,000,000円"), "first.csv")
     rows = [*titles, *with_capital("50", "300", "1億円")]
-    assert "--capital-unit" in corpus.table(rows).notes[0]
+    assert "`capital_unit`" in corpus.table(rows).notes[0]
     assert [corpus[n]["capital_yen"] for n in (1, 2, 3)] == [50_000_000, None, 100_000_000]
     assert corpus[2].extra == {"資本金": "300"}
     corpus.table(rows, capital_unit="百万円")
@@ -113,7 +113,7 @@ def test_one_small_amount_among_yen_is_new_but_never_replaces_a_large_one(corpus
 )
 def test_a_header_that_nearly_names_a_field_gets_a_note(corpus, header):
     [note] = corpus.table(with_capital("12", header=header)).notes
-    assert f"--map '{header}=" in note
+    assert f"`map` '{header}=" in note
 
 
 def test_a_header_of_the_user_s_own_gets_none(corpus):

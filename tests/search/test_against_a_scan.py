@@ -119,8 +119,8 @@ def test_advice_on_an_empty_result_gives_the_true_count_without_each_filter(corp
     filters = Filters(location=("沖縄県",), min_employees=50)
     count = len(naive.select(records, Filters(min_employees=50))[0])
     notes = "\n".join(searcher.search(filters).notes)
-    assert "--location emptied the result" in notes
-    assert f"{count:,} without --location; 0 without --min-employees" in notes
+    assert "`location` emptied the result" in notes
+    assert f"{count:,} without `location`; 0 without `min_employees`" in notes
 
 
 def test_estimates_are_counted_and_marked_as_in_a_scan(corpus):

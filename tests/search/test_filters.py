@@ -6,6 +6,7 @@ from contextlib import suppress
 import pytest
 
 from jp_enterprise_query import BadRequest, DataFolder, Filters, Searcher, View, import_files
+from jp_enterprise_query.search.advice import ON_MANY
 from tests.search.corpora import EVERY_ROW, indexed, numbers, positions
 from tests.support import number, read_cases, run, write_labelled
 
@@ -74,7 +75,7 @@ def test_an_unknown_industry_is_refused_with_the_nearest(named):
 
 def test_a_closed_company_is_found_only_by_flag_or_by_number(named):
     page = named.search(Filters(name="跡地"))
-    assert page.total == 0 and "--include-closed" in page.notes[0]
+    assert page.total == 0 and "`include_closed`" in page.notes[0]
     assert named.search(Filters(name="跡地", include_closed=True)).total == 1
     assert named.search(Filters(ids=(number(4),))).total == 1
 
@@ -84,14 +85,11 @@ def test_filters_survive_being_saved():
     assert Filters.from_json(filters.to_json()) == filters
 
 
-def test_a_large_result_suggests_splits_with_their_true_counts(corpus):
+def test_only_a_large_result_suggests_grouping(corpus):
     searcher, _ = corpus
-    notes = [note for note in searcher.search().notes if note.startswith("To narrow it")]
     makers = searcher.search(Filters(where="sector=製造業"))
-    assert len(notes) == 2 and f"--where sector=製造業 ({makers.total:,})" in "".join(notes)
-    assert makers.total < 1000 and "To narrow" not in "".join(makers.notes)
-    stated = "".join(searcher.search(Filters(stated_only=True)).notes)
-    assert f"--location 東京都 ({searcher.search(Filters(location='東京都')).total:,})" in stated
+    assert ON_MANY in searcher.search().notes
+    assert makers.total < 1000 and ON_MANY not in makers.notes
 
 
 def test_random_filter_values_are_answered_or_refused(named):
@@ -159,7 +157,7 @@ def test_an_address_whose_street_was_not_read_is_unknown_to_a_street(tmp_path):
         assert "spelling" not in "".join(page.notes)
     page = searcher.search(Filters(location="東京都港区芝裏,港区赤坂"))
     assert positions(page) == [1] and "芝裏" in "".join(page.notes)
-    with pytest.raises(BadRequest, match="--not-location 渋谷区"):
+    with pytest.raises(BadRequest, match="`not_location` 渋谷区"):
         searcher.search(Filters(location="東京,-渋谷区"))
 
 

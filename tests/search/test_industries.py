@@ -117,7 +117,7 @@ def test_a_sector_filter_takes_any_stated_industry_and_a_group_the_first(searche
     [
         ({"industry": "宇宙"}, "no industry here matches"),
         ({"industry": "Z99"}, "no industry here matches"),
-        ({"where": "sector=小売業"}, "write --industry 小売業"),
+        ({"where": "sector=小売業"}, "write `industry` 小売業"),
         ({"where": "jsic=D99"}, "no class such as"),
     ],
 )
@@ -149,10 +149,10 @@ def test_an_everyday_word_finds_what_is_estimated_or_stated_in_other_words(
 
 
 def test_a_word_that_is_only_part_of_a_class_is_not_widened_in_silence(searcher):
-    with pytest.raises(BadRequest, match="a part of E09 食料品製造業: write --industry E09"):
+    with pytest.raises(BadRequest, match="a part of E09 食料品製造業: write `industry` E09"):
         searcher.search(Filters(industry="醤油"))
     notes = searcher.search(Filters(industry="化学工業")).notes
-    assert any("--industry 化学 takes the nearest in" in note for note in notes)
+    assert any("`industry` 化学 takes the nearest in" in note for note in notes)
 
 
 def test_a_second_source_or_column_makes_the_code_finer_but_never_another(tmp_path):

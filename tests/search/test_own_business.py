@@ -70,14 +70,14 @@ def test_each_word_that_must_be_there_must_be_the_business(searcher, query, kept
 
 
 def test_a_result_that_the_flag_emptied_says_so(searcher):
-    assert any("--own-business emptied" in note for note in own(searcher, "造船 塗料").notes)
+    assert any("`own_business` emptied" in note for note in own(searcher, "造船 塗料").notes)
     assert own(searcher, "潜水艦").total == 0
 
 
 def test_a_large_result_points_to_the_flag(tmp_path):
     searcher = described(tmp_path, ["造船と海運", *["造船"] * 50])
-    assert any("--own-business" in note for note in searcher.grep("造船").notes)
-    assert not any("--own-business" in note for note in searcher.grep("海運").notes)
+    assert any("`own_business`" in note for note in searcher.grep("造船").notes)
+    assert not any("`own_business`" in note for note in searcher.grep("海運").notes)
 
 
 def test_the_signs_from_the_index_are_those_of_reading_each_text(tmp_path):

@@ -15,7 +15,7 @@ NOT_MESSAGES = {
     "claude/settings_json.py": {"QUERIES", "rules_for"},
     "claude/shell.py": {"_COUNTERPARTS"},
     "cli/hook.py": None,  # it must speak even if the package is broken
-    "cli/terminal.py": {"_excerpt"},
+    "render/terminal.py": {"_excerpt"},
     "corpus/fields/industries.py": {"sql_columns"},
     "corpus/fields/places.py": {"sql_columns"},
     "corpus/pack.py": {"stamps"},
@@ -32,7 +32,6 @@ NOT_MESSAGES = {
     "mcp/tools.py": {"TOOLS"},
     "personal/memory_index.py": None,
     "personal/recall.py": None,
-    "search/advice.py": {"_flags"},
     "search/matching/headings.py": None,
     "search/matching/report.py": {"_keys"},
     "search/text/grammar.py": {"show"},

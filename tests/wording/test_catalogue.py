@@ -11,6 +11,7 @@ from scripts.make_catalogue import CATALOGUE, template
 from tests.wording import prose
 
 ENTRIES = polib.pofile(str(CATALOGUE))
+SENTENCES = [entry for entry in ENTRIES if entry.msgid != "{english}"]  # of `bilingual`
 
 
 def japanese(entry):
@@ -47,7 +48,7 @@ def test_the_catalogue_has_the_texts_of_the_source_and_no_others():
 
 
 def test_every_text_is_translated():
-    assert [entry.msgid for entry in ENTRIES if japanese(entry).isascii()] == []
+    assert [entry.msgid for entry in SENTENCES if japanese(entry).isascii()] == []
 
 
 def test_the_compiled_catalogue_is_current():
@@ -56,12 +57,12 @@ def test_the_compiled_catalogue_is_current():
 
 def test_a_translation_keeps_the_placeholders_and_the_flags():
     def kept(text):
-        return placeholders(text), set(re.findall(r"--[a-z][a-z-]*", text))
+        return placeholders(text), set(re.findall(r"--[a-z][a-z-]*|<[a-z_]+>", text))
 
     def loses(english, translated):
         return english[0] != translated[0] or not english[1] <= translated[1]
 
-    assert [e.msgid for e in ENTRIES if loses(kept(e.msgid), kept(japanese(e)))] == []
+    assert [e.msgid for e in SENTENCES if loses(kept(e.msgid), kept(japanese(e)))] == []
 
 
 def test_every_sentence_is_polite():
@@ -69,3 +70,9 @@ def test_every_sentence_is_polite():
     sentences = [s for entry in ENTRIES for s in japanese(entry).split("。")[:-1]]
     verbs = [text for s in sentences if re.search("[ぁ-ん]$", text := re.sub("（.*?）$", "", s))]
     assert [text for text in verbs if not text.endswith(endings)] == [] and len(verbs) > 800
+
+
+def test_no_text_below_the_renderers_names_a_flag():
+    speaking = ("help", "cli/", "mcp/", "render/", "claude/tool_use")  # that one judges commands
+    below = [e for e in ENTRIES if not all(f.startswith(speaking) for f, _ in e.occurrences)]
+    assert [e.msgid for e in below if re.search("--[a-z]", re.sub("`.*?`", "", e.msgid))] == []

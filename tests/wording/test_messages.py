@@ -1,25 +1,17 @@
 import pickle
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.messages import (
-    JAPANESE,
-    NOTE,
-    OR,
-    Language,
-    Message,
-    counted,
-    joined,
-    some_of,
-)
+from jp_enterprise_query.messages import OR, Message, counted, joined, some_of
+from jp_enterprise_query.render.style import JAPANESE, NOTE, Style
 
-IN_A_PIPE = Language(is_japanese=True)
+IN_A_PIPE = Style(is_japanese=True)
 
 
 def test_a_message_is_its_english_until_it_is_said():
     message = Message(
         "{index} holds {companies}.", index="a.db", companies=counted(1200, "company")
     )
-    assert message == Language().say(message) == "a.db holds 1,200 companies."
+    assert message == Style().say(message) == "a.db holds 1,200 companies."
     assert JAPANESE.say(message) == "a.db の収録企業は1,200社です。"
 
 
@@ -48,3 +40,9 @@ def test_an_error_from_another_process_can_still_be_translated():
     )
     assert str(error) == "x cannot be read: not a date."
     assert JAPANESE.say(str(error)) == "x を読み取れません: 日付ではありません。"
+
+
+def test_only_the_id_names_an_argument_and_never_the_users_text():
+    message = pickle.loads(pickle.dumps(Message("{name} needs <group_by>.", name="<limit>")))
+    assert message == "<limit> needs `group_by`."
+    assert Style(spells_flags=True).say(message) == "<limit> needs --group-by."

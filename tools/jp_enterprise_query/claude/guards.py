@@ -92,7 +92,7 @@ class Guards:
         if rows > self.max_results and not approved:
             raise Refused(
                 "An export of {rows:,} rows is over max_results ({limit:,}) in {path}. Narrow it, "
-                "or ask the user and repeat it with --approved.",
+                "or ask the user and repeat it with <approved>.",
                 rows=rows,
                 limit=self.max_results,
                 path=self.path,
@@ -102,7 +102,7 @@ class Guards:
         if action in self.require_approval and not approved:
             raise Refused(
                 "{action} is under require_approval in {path}. Ask the user, then repeat the "
-                "command with --approved.",
+                "command with <approved>.",
                 action=action,
                 path=self.path,
             )

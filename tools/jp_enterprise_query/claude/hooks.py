@@ -1,6 +1,5 @@
 """One answer for each of Claude Code's events. An empty answer abstains."""
 
-import json
 import os
 import re
 import time
@@ -13,14 +12,13 @@ from jp_enterprise_query.claude.session import Session
 from jp_enterprise_query.claude.skill import plugin_skill, skill_in_force
 from jp_enterprise_query.errors import CompanyError
 from jp_enterprise_query.locations import APP, make_private, personal_folder, user_cache
-from jp_enterprise_query.messages import Language
 from jp_enterprise_query.personal.preferences import switched_on
 from jp_enterprise_query.textfiles import write_text
 
 Payload = Mapping[str, Any]
 
 
-def answer(payload: Payload) -> str:
+def answer(payload: Payload) -> str | Payload:
     event = payload["hook_event_name"]
     is_the_plugin = "CLAUDE_PLUGIN_ROOT" in os.environ
     if is_the_plugin and (event == "SessionStart" or not plugin_skill().is_dir()):
@@ -64,26 +62,22 @@ def _session(payload: Payload) -> Session:
     return Session(identifier, skill_in_force(_folder(payload), for_an_agent=True))
 
 
-def _before_tool(payload: Payload, skill: Path, session: Session) -> str:
+def _before_tool(payload: Payload, skill: Path, session: Session) -> Payload:
     from jp_enterprise_query.claude.tool_use import decide
-    from jp_enterprise_query.personal.preferences import chosen_language
 
     tool, given = payload["tool_name"], payload["tool_input"]
     output: dict[str, str] = {}
     if decision := decide(
         tool, given, _folder(payload), skill, session, payload.get("tool_use_id")
     ):
-        reason = Language(chosen_language() == "ja").say(decision.reason)
-        output |= {"permissionDecision": decision.permission, "permissionDecisionReason": reason}
+        output["permissionDecision"], output["permissionDecisionReason"] = decision
     if session.started and (block := take(session)):
         output["additionalContext"] = block
         with session.writing():
             session.add_event(
                 "recall", count=block.count("\n") - 1, characters=len(block), ms=0, skipped=None
             )
-    if not output:
-        return ""
-    return json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **output}})
+    return output and {"hookSpecificOutput": {"hookEventName": "PreToolUse", **output}}
 
 
 def _on_prompt(payload: Payload, session: Session) -> str:

@@ -19,12 +19,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jp_enterprise_query.claude import scope, settings_json
-from jp_enterprise_query.claude.governance import data_folder
 from jp_enterprise_query.claude.settings_json import ClaudeSettings
 from jp_enterprise_query.claude.skill import (
     MANIFEST,
     SKILL_PATH,
     claude_home,
+    data_folder,
     plugin_skill,
     skill_in_force,
     user_skill,
@@ -153,7 +153,7 @@ def uninstall(project: Path | None) -> Report:
     skill, manifest = place.skill, place.manifest
     if not (skill / MANIFEST).exists():
         raise BadRequest(
-            "Nothing was installed in {skill}. Check the folder, or --user.", skill=skill
+            "Nothing was installed in {skill}. Check the folder, or <user>.", skill=skill
         )
     place.remove_settings()
     place.save_settings()

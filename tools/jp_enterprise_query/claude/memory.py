@@ -60,7 +60,7 @@ def apply_rules(targets: Sequence[str], force: bool) -> list[str]:
     if rules and foreign and not force:
         raise CompanyError(
             "{path} was not written by this command, or has been edited since. Move its text into "
-            "a memory layer, or add --force to replace it and keep a backup.",
+            "a memory layer, or add <force> to replace it and keep a backup.",
             path=foreign[0],
         )
     done: list[str] = []
@@ -104,6 +104,6 @@ def _sealed(text: str) -> str:
 def _is_sealed(path: Path) -> bool:
     """Whether the last line still vouches for the rest."""
     if path.is_dir():
-        raise BadRequest("{path} is a folder. Give --target claude, cursor or a file.", path=path)
+        raise BadRequest("{path} is a folder. Give <target> claude, cursor or a file.", path=path)
     text = path.read_bytes().decode(errors="replace").replace("\r\n", "\n")
     return text == _sealed(re.sub(r".*\n\Z", "", text))

@@ -49,15 +49,15 @@ class Scope:
     def check_folder(self, folder: DataFolder) -> None:
         if not self.covers(folder.root):
             raise Refused(
-                "{folder} is not the data_path of {path}. Leave out --data and COMPANY_DATA to use "
-                "{allowed}.",
+                "{folder} is not the data_path of {path}. Leave out <data> and COMPANY_DATA to "
+                "use {allowed}.",
                 folder=folder.root,
                 path=self.path,
                 allowed=self.folder.root,
             )
         if not _is_same(folder.db, self.folder.db):
             raise Refused(
-                "{index} is not the db_path of {path}. Leave out --db to use {allowed}.",
+                "{index} is not the db_path of {path}. Leave out <db> to use {allowed}.",
                 index=folder.db,
                 path=self.path,
                 allowed=self.folder.db,

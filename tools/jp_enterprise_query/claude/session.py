@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from jp_enterprise_query.claude.guards import Guards, operations_today
-from jp_enterprise_query.claude.skill import session_id, skill_file, skill_in_force, workspaces
+from jp_enterprise_query.claude.skill import skill_file, workspaces
 from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.locations import bundled_skill, make_private, personal_folder
 from jp_enterprise_query.personal.preferences import switched_on
@@ -35,13 +35,6 @@ class Session:
         self.changelog = self.folder / "changelog.md"
         self.budget = self.folder / "budget.md"
         self._events = self.folder / "session.jsonl"
-
-    @classmethod
-    def current(cls) -> "Session":
-        identifier = session_id()
-        if identifier is None:
-            raise BadRequest("This is not an agent's session. Name one with COMPANY_SESSION_ID.")
-        return cls(identifier, skill_in_force())
 
     @property
     def started(self) -> bool:

@@ -6,7 +6,10 @@ from pathlib import Path
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.locations import (
     APP,
+    DataFolder,
     bundled_skill,
+    default_data,
+    expanded,
     named_folder,
     user_home,
 )
@@ -61,3 +64,16 @@ def skill_file(skill: Path | None, relative: str) -> Path:
 
 def workspaces() -> Path:
     return named_folder("COMPANY_WORKSPACES") or user_home() / "workspaces"
+
+
+def data_folder(skill: Path | None, data: Path | None = None, db: Path | None = None) -> DataFolder:
+    """The folder named by the flag, else the environment, else scope.yaml, else the default."""
+    root = data or named_folder("COMPANY_DATA")
+    if skill is None:
+        return DataFolder.at(root or default_data(), db)
+    from jp_enterprise_query.claude.scope import Scope  # an analyst's search reads no YAML
+
+    scope = Scope(skill)
+    if root and not scope.covers(expanded(root)):
+        return DataFolder.at(root, db)
+    return DataFolder.at(scope.folder.root, db or scope.folder.db)

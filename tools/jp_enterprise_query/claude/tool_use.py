@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jp_enterprise_query.claude import corpus_use
-from jp_enterprise_query.claude.governance import data_folder
 from jp_enterprise_query.claude.guards import Guards
 from jp_enterprise_query.claude.scope import Scope
 from jp_enterprise_query.claude.session import Session
@@ -21,6 +20,7 @@ from jp_enterprise_query.claude.shell import (
     plain_words,
     resolve,
 )
+from jp_enterprise_query.claude.skill import data_folder
 from jp_enterprise_query.locations import APP
 from jp_enterprise_query.messages import Message, joined
 

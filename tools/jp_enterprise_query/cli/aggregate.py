@@ -5,17 +5,16 @@ from typing import Annotated
 from typer import Argument
 
 from jp_enterprise_query.cli.app import App, run
-from jp_enterprise_query.cli.options import with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
+from jp_enterprise_query.service import searches
+from jp_enterprise_query.service.answer import Output, Paging
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.service.lists import Combination, Combine
-from jp_enterprise_query.service.output.settings import Output, Paging
+from jp_enterprise_query.service.searches import Combination
 
 app = App()
 
 
 @app.add()
-@with_shared_flags
 def aggregate(
     operation: Annotated[Combination, Argument(show_default=False)],
     files: Annotated[list[str], Argument(metavar="FILE...", help="Saved results, or any lists.")],
@@ -30,7 +29,7 @@ def aggregate(
     Example:
       scripts/aggregate_results.sh difference today.csv last_month.csv --out new.xlsx
     """
-    print_answer(ask(Combine(operation, files, paging, output), data))
+    print_answer(ask(searches.combine(operation, files, paging, output), data))
 
 
 def main() -> None:

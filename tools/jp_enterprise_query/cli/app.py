@@ -1,4 +1,4 @@
-"""What all commands share: how they start, how they write, and their one way out."""
+"""What all commands share: their flags, how they start, and their one way out."""
 
 import errno
 import functools
@@ -6,21 +6,44 @@ import gc
 import inspect
 import io
 import os
-import shlex
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, Literal, NoReturn, TypeVar
 
 import typer
+from typer import Argument, Option
 from typer.core import TyperCommand, TyperGroup
 
-from jp_enterprise_query.cli.language import Lang, language_of
+from jp_enterprise_query.claude.skill import MANIFEST
+from jp_enterprise_query.cli.output import discard_output, fail, flagged_language, style_of
 from jp_enterprise_query.errors import CompanyError, cause_of
-from jp_enterprise_query.messages import ERROR, Message, safe
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.personal.preferences import language_in_environment
+from jp_enterprise_query.render.arguments import OWN, SHARED, FlagHelp
+from jp_enterprise_query.service.answer import Output
+from jp_enterprise_query.service.context import FilterFlags
 
 # Typer exports none of the base classes of its errors.
 _UsageError: Any = typer.BadParameter.__base__
+ReportFormat = Annotated[Literal["table", "json"], Option("--output", help="The report's format.")]
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _asked_for(given: str | None) -> str | None:
+    code = given or flagged_language() or language_in_environment()
+    return code and ("ja" if code == "ja" else "en")
+
+
+Lang = Annotated[
+    Literal["ja", "en"] | None,
+    typer.Option(
+        "--lang",
+        callback=_asked_for,
+        help=SHARED[Output]["lang"].help,
+        show_default=False,
+    ),
+]
 
 
 class _Command(TyperCommand):
@@ -34,15 +57,15 @@ class _Group(TyperGroup):
 
 
 def _help_in_japanese(command: _Command | _Group, context: Any) -> str | None:
-    if not language_of(sys.stdout).is_japanese:
+    if not style_of(sys.stdout).is_japanese:
         return None
-    from jp_enterprise_query.cli.usage import help_in_japanese
+    from jp_enterprise_query.render.help import help_in_japanese
 
     return help_in_japanese(command, context)
 
 
 class App(typer.Typer):
-    """Each of its commands takes --lang."""
+    """Each of its commands takes --lang, and the flags of each shared group that it names."""
 
     def __init__(self, help: str | None = None, no_args_is_help: bool = False) -> None:
         """`help` is for a group of commands."""
@@ -59,7 +82,7 @@ class App(typer.Typer):
 
     def add(self, name: str | None = None) -> Callable[[Function], Function]:
         def register(function: Function) -> Function:
-            self.command(name, cls=_Command)(_with_lang(function))
+            self.command(name, cls=_Command)(_with_lang(_with_shared_flags(function)))
             return function
 
         return register
@@ -94,16 +117,14 @@ def run(app: typer.Typer, name: str) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):  # cp932 has no 𠮷
             stream.reconfigure(errors="backslashreplace")
     if sys.platform == "win32":
-        from jp_enterprise_query.cli import windows
-
-        windows.prepare()
+        _prepare_windows()
     sys.argv[0] = name
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its threads slows NumPy's import
     try:
         # Or on Windows the query 物流* would become the names of files.
         code = app(prog_name=name, standalone_mode=False, windows_expand_args=False)
     except _UsageError as error:
-        _tell_usage(error)
+        error.show()
         code = error.exit_code
     except CompanyError as error:
         fail(str(error), error.exit_code)
@@ -111,7 +132,7 @@ def run(app: typer.Typer, name: str) -> NoReturn:
         fail(Message("Out of memory. Nothing is lost; close other programs and try again."), 1)
     except OSError as error:
         if error.errno == errno.EINVAL and {"-h", "--help"} & set(sys.argv):
-            _discard_output()  # the help went to a closed pipe
+            discard_output()  # the help went to a closed pipe
             sys.exit(1)
         subject = error.filename2 or error.filename or Message("A write failed")
         problem = Message(
@@ -134,56 +155,67 @@ def _advice_on(error: OSError) -> str:
     return Message("Check the path.")
 
 
-def _tell_usage(error: Any) -> None:
-    is_help = type(error).__name__ == "NoArgsIsHelpError"
-    if is_help or not language_of(sys.stderr).is_japanese:
-        error.show()
-        return
-    from jp_enterprise_query.cli.usage import error_in_japanese
-
-    tell(ERROR + error_in_japanese(error.format_message()))
-    command = error.ctx.command_path if error.ctx else sys.argv[0]
-    tell(Message("Try `{command} -h` for help.", command=command))
-
-
-def fail(message: str, code: int) -> NoReturn:
-    tell(ERROR + message)
-    sys.exit(code)
-
-
-def command_line() -> str:
-    """This call as it could be typed again."""
-    words = (word if word.isalnum() else shlex.quote(word) for word in sys.argv)
-    return " ".join(words).encode(errors="replace").decode()
+def _prepare_windows() -> None:
+    """What a POSIX shell and its locale would have seen to before a command starts."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            # A console is written in Unicode. A pipe would get cp932, and CSV \r\r\n.
+            encoding = stream.encoding if os.environ.get("PYTHONIOENCODING") else "utf-8"
+            stream.reconfigure(encoding=encoding, errors=stream.errors, newline="\n")
+    skill = Path(sys.argv[0]).absolute().parent.parent
+    if (skill / MANIFEST).is_file():  # this is an installed skill's launcher
+        os.environ.setdefault("COMPANY_SKILL_DIR", str(skill))
+    sys.argv[1:] = [
+        os.path.expanduser(word) if word.startswith(("~/", "~\\")) else word
+        for word in sys.argv[1:]
+    ]
 
 
-def tell(message: str) -> None:
-    """A message for the reader, kept out of the data."""
-    lines = language_of(sys.stderr).say(message).split("\n")
-    print("\n".join(map(safe, lines)), file=sys.stderr)
+def option(name: str, *flags: str) -> Any:
+    return Option(*flags, metavar=OWN[name].metavar, help=OWN[name].help, show_default=False)
 
 
-def say(*lines: str) -> None:
-    """Lines of a command's own report."""
-    language = language_of(sys.stdout)
-    write("".join(safe(language.say(line)) + "\n" for line in lines))
+def positional(name: str) -> Any:
+    return Argument(metavar=OWN[name].metavar, help=OWN[name].help, show_default=False)
 
 
-def write(text: str) -> None:
-    try:
-        sys.stdout.write(text)
-        sys.stdout.flush()
-    except OSError as error:
-        if error.errno not in (errno.EPIPE, errno.EINVAL):  # as Windows calls a closed pipe
-            raise
-        leave_quietly()
+Encoding = Annotated[str | None, option("encoding")]
 
 
-def leave_quietly() -> NoReturn:
-    """The reader has seen enough, as `| head` does."""
-    _discard_output()
-    raise typer.Exit
+def _parameter(group: Any, name: str, flag: FlagHelp) -> inspect.Parameter:
+    kind: Any
+    if group is FilterFlags:  # each may be repeated, and `Filters` says what that means
+        kind, default = (list[str] | None, None) if flag.metavar else (bool, False)
+    else:
+        kind, default = group.__annotations__[name], group._field_defaults[name]
+        kind = list[str] | None if kind == Sequence[str] | None else kind
+    names = flag.names or ["--" + name.replace("_", "-")]
+    option = Option(
+        *names, help=flag.help, metavar=flag.metavar or None, min=flag.min, show_default=False
+    )
+    annotation = Lang if name == "lang" else Annotated[kind, option]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )
 
 
-def _discard_output() -> None:
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+def _with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the flags of each group of `SHARED` that it takes as a parameter."""
+    parameters: list[inspect.Parameter] = []
+    groups = {}
+    for parameter in inspect.signature(command).parameters.values():
+        if group := next((each for each in SHARED if each is parameter.annotation), None):
+            groups[parameter.name] = group
+            parameters += (_parameter(group, *each) for each in SHARED[group].items())
+        else:
+            parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
+
+    @functools.wraps(command)
+    def gathered(**given: Any) -> None:
+        for name, group in groups.items():
+            values = {flag: given.pop(flag) for flag in SHARED[group]}
+            is_typed = group is FilterFlags
+            given[name] = {k: v for k, v in values.items() if v} if is_typed else group(**values)
+        command(**given)
+
+    return declared(gathered, parameters)

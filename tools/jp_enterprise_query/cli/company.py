@@ -1,38 +1,32 @@
 """company: every command but the two searches."""
 
+import sys
+from functools import cache
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from jp_enterprise_query.cli import (
-    favorites,
-    health,
-    loading,
-    memory,
-    packing,
-    session,
-    skill,
-    watch,
-)
-from jp_enterprise_query.cli.app import App, run, write
-from jp_enterprise_query.cli.changes import changes
-from jp_enterprise_query.cli.fetch import fetch
-from jp_enterprise_query.cli.language import Lang
-from jp_enterprise_query.cli.match import match
-from jp_enterprise_query.cli.mcp import mcp
-from jp_enterprise_query.cli.show import show
-from jp_enterprise_query.cli.similar import similar
+from jp_enterprise_query.cli.app import App, Lang, run
+from jp_enterprise_query.cli.output import write
 
-app = App("Load and work with company data. To search it, see company-search and company-grep.")
+# Only the module of the command that is typed is loaded.
+_COMMANDS = {
+    "loading": ("fetch", "import", "convert", "build", "pack", "unpack", "verify"),
+    "queries": ("status", "show", "similar", "match", "changes"),
+    "personal": ("favorites", "memory"),
+    "watch": ("watch",),
+    "claude": ("mcp", "session", "skill"),
+}
 
-app.add()(fetch)
-app.add("import")(loading.import_)
-for command in (loading.convert, loading.build, packing.pack, packing.unpack):
-    app.add()(command)
-for command in (health.status, health.verify, show, similar, match, changes, mcp):
-    app.add()(command)
-for module in (favorites, memory, session, skill, watch):
-    app.add_typer(module.app, name=module.__name__.rpartition(".")[2])
+
+@cache
+def app_for(typed: str = "") -> App:
+    app = App("Load and work with company data. To search it, see company-search and company-grep.")
+    app.callback(no_args_is_help=True)(_options)
+    for module in [name for name, its in _COMMANDS.items() if typed in its] or _COMMANDS:
+        app.add_typer(import_module(f"{__package__}.{module}").app)
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -43,7 +37,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback(no_args_is_help=True)
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
@@ -54,4 +47,4 @@ def _options(
 
 
 def main() -> None:
-    run(app, "company")
+    run(app_for(*sys.argv[1:2]), "company")

@@ -6,24 +6,22 @@ from typing import Annotated
 
 from typer import Option
 
-from jp_enterprise_query.cli.app import App, run
-from jp_enterprise_query.cli.options import argument, with_shared_flags
-from jp_enterprise_query.cli.output import ask, print_answer
-from jp_enterprise_query.cli.progress import ProgressLines
+from jp_enterprise_query.cli.app import App, positional, run
+from jp_enterprise_query.cli.output import ProgressLines, ask, print_answer
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.service.arguments import SHARED
+from jp_enterprise_query.render.arguments import SHARED
+from jp_enterprise_query.service import searches
+from jp_enterprise_query.service.answer import Output, Paging
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
-from jp_enterprise_query.service.output.settings import Output, Paging
-from jp_enterprise_query.service.searches import Grep, Reading
+from jp_enterprise_query.service.searches import Reading
 
 app = App()
 
 
 @app.add()
-@with_shared_flags
 def grep(
-    words: Annotated[list[str], argument("query")],
+    words: Annotated[list[str], positional("query")],
     *,
     reading: Reading,
     files_only: Annotated[
@@ -48,15 +46,8 @@ def grep(
     query, *extra = words
     if extra:
         raise BadRequest('The query must be one argument. Put it in quotes: "AI 開発"')
-    request = Grep(
-        query=query,
-        reading=reading,
-        files_only=files_only,
-        filters=filters,
-        paging=paging,
-        output=output,
-        progress=ProgressLines(seconds=5),  # a bar's thread would keep the scan to one core
-    )
+    progress = ProgressLines(seconds=5)  # a bar's thread would keep the scan to one core
+    request = searches.grep(query, reading, files_only, filters, paging, output, progress)
     print_answer(ask(request, data))
 
 

@@ -25,4 +25,9 @@ def serve(answer: Callable[[Any], str]) -> None:
 def _answer(payload: Any) -> str:
     from jp_enterprise_query.claude.hooks import answer
 
-    return answer(payload)
+    if isinstance(found := answer(payload) or "", str):
+        return found
+    from jp_enterprise_query.personal.preferences import chosen_language
+    from jp_enterprise_query.render.style import Style
+
+    return json.dumps(Style(chosen_language() == "ja", spells_flags=True).say_all(found))

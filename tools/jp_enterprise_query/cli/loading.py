@@ -1,4 +1,4 @@
-"""company import, convert and build: the commands that change the data."""
+"""The commands that change the data or check it, from fetch to verify."""
 
 import glob
 import os
@@ -9,11 +9,18 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from jp_enterprise_query.cli.options import Encoding, ReportFormat
-from jp_enterprise_query.cli.output import ask
-from jp_enterprise_query.cli.progress import showing_progress
-from jp_enterprise_query.cli.reports import report_build, report_import
+from jp_enterprise_query.cli.app import App, Encoding, ReportFormat
+from jp_enterprise_query.cli.output import (
+    ask,
+    print_report,
+    showing_progress,
+    tell,
+)
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.ingest.importer import ImportOptions
+from jp_enterprise_query.messages import Message, counted, some_of
+from jp_enterprise_query.render import reports
+from jp_enterprise_query.service import loading
 from jp_enterprise_query.service.caller import Data
 
 Folder = Annotated[Path | None, Option("--data", metavar="DIR", help="The data folder.")]
@@ -31,6 +38,51 @@ Kind = Annotated[
 Validate = Annotated[bool, Option("--validate", help="Exit with 1 if any row is rejected.")]
 
 
+app = App()
+
+
+@app.add()
+def fetch(
+    sources: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="SOURCE...",
+            help="register, edinet, invoice, gbizinfo, or one of its files such as "
+            "gbizinfo_offices. Without any, all of them; gBizINFO needs GBIZINFO_TOKEN.",
+        ),
+    ] = None,
+    prefectures: Annotated[
+        list[str] | None,
+        Option(
+            "--prefecture",
+            metavar="PLACE",
+            help="Limit a new folder to this prefecture or region, or add it. Repeat for more.",
+        ),
+    ] = None,
+    wait: Annotated[
+        float, Option(metavar="SECONDS", min=0, max=600, help="The pause between requests.")
+    ] = 1,
+    approved: Annotated[
+        bool, Option("--approved", help="For agents: the user agreed to the download.")
+    ] = False,
+    output: ReportFormat = "table",
+    data: Folder = None,
+    db: Db = None,
+) -> None:
+    """Download official data into _raw/ and import it. Run it again to catch up.
+
+    \b
+    Example:
+      company fetch --prefecture 鳥取
+    """
+    with showing_progress() as progress:
+        request = loading.fetch(sources or (), prefectures or (), wait, progress, tell, approved)
+        results, folder = ask(request, Data(data, db))
+    print_report(reports.of_fetch(results, folder), output)
+    raise typer.Exit(int(any(result.error for result in results)))
+
+
+@app.add("import")
 def import_(
     files: Annotated[
         list[Path] | None, Argument(metavar="FILE...", help="Without any, those in _raw/.")
@@ -60,22 +112,19 @@ def import_(
     Example:
       company import data/sample/enterprises_all.md
     """
-    from jp_enterprise_query.ingest.importer import ImportOptions
-    from jp_enterprise_query.service.loading import Import
-
     if yes and not prune:
         raise BadRequest("--yes confirms --prune. Add --prune, or drop --yes.")
     options = ImportOptions(
         mappings or (), capital_unit, prune, yes, encoding=encoding, packed=packed, kind=kind
     )
     with showing_progress() as progress:
-        summary, folder = ask(
-            Import(_matching(files or ()), options, progress, None, approved), Data(data, db)
-        )
-    report_import(summary, folder, output)
+        request = loading.import_(_matching(files or ()), options, progress, None, approved)
+        summary, folder = ask(request, Data(data, db))
+    print_report(reports.of_import(summary, folder), output)
     raise typer.Exit(int(validate and summary.rejected > 0))
 
 
+@app.add()
 def convert(
     files: Annotated[list[Path] | None, Argument(metavar="FILE...", help="Raw files.")] = None,
     inputs: Annotated[
@@ -97,9 +146,6 @@ def convert(
     Example:
       company convert --input data/sample/enterprises_all.md --output data/companies/ --validate
     """
-    from jp_enterprise_query.ingest.importer import ImportOptions
-    from jp_enterprise_query.service.loading import Import
-
     if str(output) in ("json", "csv", "table") and not Path(str(output)).is_dir():
         raise BadRequest(
             "convert's --output names a folder, not a format. For a folder called {output}, make "
@@ -108,12 +154,15 @@ def convert(
         )
     options = ImportOptions(mappings or (), capital_unit, index=False, encoding=encoding, kind=kind)
     with showing_progress() as progress:
-        request = Import(_matching([*(inputs or ()), *(files or ())]), options, progress, output)
+        request = loading.import_(
+            _matching([*(inputs or ()), *(files or ())]), options, progress, output
+        )
         summary, folder = ask(request, Data(data or _parent(output)))
-    report_import(summary, folder, "table")
+    print_report(reports.of_import(summary, folder))
     raise typer.Exit(int(validate and summary.rejected > 0))
 
 
+@app.add()
 def build(
     source: Annotated[
         Path | None, Option("--source", metavar="DIR", help="The folder of Markdown files.")
@@ -129,11 +178,90 @@ def build(
     Example:
       company build --source data/companies/ --db data/enterprises.db --rebuild
     """
-    from jp_enterprise_query.service.loading import Build
-
     with showing_progress() as progress:
-        built, folder = ask(Build(rebuild, progress, source), Data(data or _parent(source), db))
-    report_build(built, folder, output)
+        built = ask(loading.build(rebuild, progress, source), Data(data or _parent(source), db))
+    print_report(reports.of_build(*built), output)
+
+
+@app.add()
+def pack(output: ReportFormat = "table", data: Folder = None, db: Db = None) -> None:
+    """Move the Markdown files into one file, companies.pack. Answers stay the same.
+
+    \b
+    Example:
+      company pack
+    """
+    with showing_progress() as progress:
+        packed = ask(loading.pack(progress), Data(data, db))
+    print_report(reports.of_pack(*packed), output)
+
+
+@app.add()
+def unpack(
+    numbers: Annotated[
+        list[str] | None,
+        Argument(
+            metavar="NUMBER...",
+            help="Corporate numbers, or paths from `company-grep -l`. Without any, every "
+            "company, and the folder is no longer packed.",
+        ),
+    ] = None,
+    output: ReportFormat = "table",
+    data: Folder = None,
+    db: Db = None,
+) -> None:
+    """Write packed companies as Markdown files again, to read or edit them.
+
+    \b
+    Example:
+      company unpack
+    """
+    if numbers:
+        paths = list(map(str, ask(loading.unpack(numbers), Data(data, db))))
+        advice = Message("After an edit, run `company build`.")
+        print_report(reports.Report(paths, {"files": paths}, [advice]), output)
+        return
+    with showing_progress() as progress:
+        written, folder = ask(loading.unpack_all(progress), Data(data, db))
+    files = counted(written, "file")
+    line = Message("Unpacked {files}. All are in {folder}.", files=files, folder=folder.companies)
+    print_report(reports.Report([line], {"unpacked": written}), output)
+
+
+@app.add()
+def verify(
+    *,
+    accept_loss: Annotated[
+        bool,
+        typer.Option("--accept-loss", help="First give up what the pack or the change log lost."),
+    ] = False,
+    approved: Annotated[
+        bool, typer.Option("--approved", help="For agents: the user agreed to the removal.")
+    ] = False,
+    output: ReportFormat = "table",
+    data: Data,
+) -> None:
+    """Compare every file with the index, and run SQLite's checks. Exits with 1 on a difference.
+
+    \b
+    Example:
+      company verify
+    """
+    if accept_loss:
+        _accept_loss(data, approved)
+    with showing_progress() as progress:
+        found, folder, notes = ask(loading.verify(progress), data)
+    print_report(reports.of_verification(found, folder, notes), output)
+    raise typer.Exit(int(bool(found.problems)))
+
+
+def _accept_loss(data: Data, approved: bool) -> None:
+    with showing_progress() as progress:
+        lost = ask(loading.accept_loss(progress, approved), data)
+    if lost.companies:
+        tell(Message("The index no longer holds {lost}.", lost=counted(lost.companies, "company")))
+    if lost.months:
+        tell(Message("Changes of {months} were lost from the log.", months=some_of(lost.months, 3)))
 
 
 def _matching(names: Sequence[Path]) -> list[Path]:

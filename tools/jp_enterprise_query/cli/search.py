@@ -1,18 +1,16 @@
 """company-search."""
 
 from jp_enterprise_query.cli.app import App, run
-from jp_enterprise_query.cli.options import with_shared_flags
 from jp_enterprise_query.cli.output import ask, print_answer
+from jp_enterprise_query.service import searches
+from jp_enterprise_query.service.answer import Output, Paging
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
-from jp_enterprise_query.service.output.settings import Output, Paging
-from jp_enterprise_query.service.searches import Search
 
 app = App()
 
 
 @app.add()
-@with_shared_flags
 def search(filters: FilterFlags, paging: Paging, output: Output, data: Data) -> None:
     """Find companies by any of their fields. The most complete records come first.
 
@@ -22,7 +20,7 @@ def search(filters: FilterFlags, paging: Paging, output: Output, data: Data) -> 
       company-search --industry 製造業 --group-by prefecture
       company-search --where 'employees>=100' --not-location 東京 --companies-only
     """
-    print_answer(ask(Search(filters=filters, paging=paging, output=output), data))
+    print_answer(ask(searches.search(filters, paging, output), data))
 
 
 def main() -> None:

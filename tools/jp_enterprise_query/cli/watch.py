@@ -1,38 +1,33 @@
 """company watch: saved searches that report what an import changed."""
 
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from jp_enterprise_query.claude.governance import require
-from jp_enterprise_query.cli.app import App, command_line, say, tell
-from jp_enterprise_query.cli.language import Lang
-from jp_enterprise_query.cli.options import ReportFormat, with_shared_flags
-from jp_enterprise_query.cli.output import ask, caller, print_json
-from jp_enterprise_query.errors import CompanyError
-from jp_enterprise_query.messages import ERROR, NOTE, Label, Message
-from jp_enterprise_query.service.arguments import SHARED
+from jp_enterprise_query.cli.app import App, Lang, ReportFormat
+from jp_enterprise_query.cli.output import ask, print_json, say, style_of, tell
+from jp_enterprise_query.messages import Label, Message
+from jp_enterprise_query.personal.watches import Watch
+from jp_enterprise_query.render.answers import render
+from jp_enterprise_query.render.arguments import SHARED
+from jp_enterprise_query.render.style import ERROR, NOTE
+from jp_enterprise_query.render.table import describe, found_line
+from jp_enterprise_query.service import watching
+from jp_enterprise_query.service.answer import Output
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
-from jp_enterprise_query.service.output.applied import describe
-from jp_enterprise_query.service.output.formats import found_line
-from jp_enterprise_query.service.output.settings import Output
 from jp_enterprise_query.service.searches import Reading
 
-if TYPE_CHECKING:
-    from jp_enterprise_query.personal.watches import Watch
-    from jp_enterprise_query.service.watching import WatchReport
-
-app = App(help="Save searches, and learn what enters or leaves them.", no_args_is_help=True)
+commands = App(help="Save searches, and learn what enters or leaves them.", no_args_is_help=True)
 
 
 def _as_in_a_search(flag: str) -> Any:
     return typer.Option(f"--{flag}", help=SHARED[Output][flag].help, show_default=False)
 
 
-@app.add()
-@with_shared_flags
+@commands.add()
 def add(
     name_: Annotated[str, typer.Argument(metavar="NAME", help="What to call it.")],
     query: Annotated[str | None, typer.Argument(help="As for company-grep.")] = None,
@@ -47,15 +42,12 @@ def add(
     Example:
       company watch add tokyo-ai "AI OR 機械学習" --location 東京
     """
-    from jp_enterprise_query.service.remembering import AddWatch
-
-    watch, total, notes = ask(AddWatch(name_, query, reading, filters), data)
+    watch, total, notes = ask(watching.add_watch(name_, query, reading, filters), data)
     say(Message("Watching {watch}", watch=_described(watch)), found_line(total))
-    for note in notes:
-        tell(NOTE + note)
+    tell(*(NOTE + note for note in notes))
 
 
-@app.add("list")
+@commands.add("list")
 def list_watches(output: ReportFormat = "table") -> None:
     """Print the saved searches.
 
@@ -63,16 +55,14 @@ def list_watches(output: ReportFormat = "table") -> None:
     Example:
       company watch list
     """
-    from jp_enterprise_query.personal.watches import read_watch, watch_names
-
-    watches = map(read_watch, watch_names())
+    watches = ask(watching.list_watches())
     if output == "json":
         print_json({"watches": [{"name": watch.name, **watch.to_json()} for watch in watches]})
     else:
         say(*map(_described, watches))
 
 
-@app.add()
+@commands.add()
 def remove(name: Annotated[str, typer.Argument(help="The watch to remove.")]) -> None:
     """Forget a saved search.
 
@@ -80,14 +70,11 @@ def remove(name: Annotated[str, typer.Argument(help="The watch to remove.")]) ->
     Example:
       company watch remove tokyo-ai
     """
-    from jp_enterprise_query.personal.watches import remove_watch
-
-    require("remember")
-    remove_watch(name)
+    ask(watching.remove_watch(name))
     say(Message("Removed {what}", what=name))
 
 
-@app.add()
+@commands.add()
 def run(
     names: Annotated[list[str] | None, typer.Argument(help="Without any, all of them.")] = None,
     output: Annotated[Literal["table", "jsonl"], typer.Option(help="The format.")] = "table",
@@ -112,39 +99,22 @@ def run(
       company watch run
       company watch run customers --out news.xlsx
     """
-    from jp_enterprise_query.personal.watches import watch_names
-    from jp_enterprise_query.service.watching import run_watch
-
-    digest = Output(out=out, force=force, lang=lang, approved=approved)
-    if out:
-        from jp_enterprise_query.service.digest import check_digest, write_digest
-
-        check_digest(digest)
-        require("export")  # even if there is no news, which asks nothing of the service
-    code, reports = 0, []
-    for name in names or watch_names():
-        try:
-            reports.append(
-                run_watch(caller(Data(data)), name, command_line(), for_a_file=bool(out))
-            )
-        except CompanyError as error:  # one broken watch must not silence the others
-            tell(ERROR + f"{name}: " + str(error))
-            code = error.exit_code
-    for line in write_digest(reports, digest, command_line()) if out else ():
-        tell(line)
+    to_file = Output(out=out, force=force, lang=lang, approved=approved)
+    reports, failures, digest = ask(watching.run_watches(names or (), to_file), Data(data))
+    tell(*(ERROR + f"{name}: " + str(error) for name, error in failures.items()))
+    if digest:
+        written, *others = render(digest, style_of(sys.stdout)).remarks
+        tell(*[written] * bool(digest.row_count), *(n for n in others if not n.startswith(NOTE)))
     for report in reports:
         if not out:
             _print(report, output)
         report.acknowledge()
     notes = (note for r in reports for note in (*r.warnings, *(r.notes if r.rows else ())))
-    for note in dict.fromkeys(notes):
-        tell(NOTE + note)
-    raise typer.Exit(code)
+    tell(*(NOTE + note for note in dict.fromkeys(notes)))
+    raise typer.Exit(max((error.exit_code for error in failures.values()), default=0))
 
 
-def _print(report: "WatchReport", output: str) -> None:
-    from jp_enterprise_query.service.watching import as_line
-
+def _print(report: watching.WatchReport, output: str) -> None:
     if (news := report.news) and report.rows and output == "table":
         entered, left, now = map(len, (news.entered, news.left, news.run.numbers))
         say(
@@ -155,15 +125,19 @@ def _print(report: "WatchReport", output: str) -> None:
         )
     for row in report.rows:
         if output == "table":
-            say(as_line(row))
+            say(watching.as_line(row))
         else:
             print_json(row)
 
 
-def _described(watch: "Watch") -> str:
+def _described(watch: Watch) -> str:
     conditions = {"query": watch.query} if watch.query else {}
     for key, value in watch.filters.to_json().items():
         conditions[key] = (
             Label("{count} listed", count=len(value)) if key in ("ids", "exclude") else value
         )
     return f"{watch.name}: " + (describe(conditions) or Message("every company"))
+
+
+app = App()
+app.add_typer(commands, name="watch")

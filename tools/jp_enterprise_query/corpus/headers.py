@@ -72,7 +72,7 @@ class Headers(NamedTuple):  # a tuple, since it is hashed for every cell of a la
             header, _, name = mapping.replace("＝", "=").rpartition("=")
             if not header or _key(name) not in _aliases():
                 raise BadRequest(
-                    "--map takes HEADER=FIELD, not {mapping!r}. The fields are {fields}, "
+                    "<map> takes HEADER=FIELD, not {mapping!r}. The fields are {fields}, "
                     "description.",
                     mapping=mapping,
                     fields=joined(load_schema().front_matter),
@@ -80,7 +80,7 @@ class Headers(NamedTuple):  # a tuple, since it is hashed for every cell of a la
             mapped.append((header, _aliases()[_key(name)][0]))
         if (unit := read_unit(capital_unit) if capital_unit else UNSTATED) is None:
             raise BadRequest(
-                "--capital-unit takes 円, 千円, 万円 or 百万円, not {unit!r}.", unit=capital_unit
+                "<capital_unit> takes 円, 千円, 万円 or 百万円, not {unit!r}.", unit=capital_unit
             )
         return cls(tuple(mapped), unit)
 
@@ -158,7 +158,7 @@ def is_amount(field: str | None) -> bool:
 def advice_on_units(field: str | None) -> str:
     """How to say what the bare figures of an amount count."""
     if field == CAPITAL:
-        return Message("Give --capital-unit, such as 千円, 万円 or 円.")
+        return Message("Give <capital_unit>, such as 千円, 万円 or 円.")
     return Message(
         "Put the unit in its header, as in {label}(千円) or (円).",
         label=load_schema()[str(field)].label,

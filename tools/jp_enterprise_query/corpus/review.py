@@ -7,7 +7,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.japanese.amounts import is_blank
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.identifiers import number_in
-from jp_enterprise_query.messages import Message, labels, spellings
+from jp_enterprise_query.messages import Message, labels
 
 # With their Japanese headings.
 HEADINGS = {
@@ -26,6 +26,18 @@ MARK = "○"
 STATUS_LABELS = labels("matched", "ambiguous", "none")
 CHOSEN, RULED_OUT = Message("chosen by hand"), Message("ruled out by hand")
 
+KEPT = Message("number kept from the file")  # typed over ours, or else the company has moved since
+# Users' files hold these, so they are read whatever becomes of the translation.
+_AS_STORED: dict[str, str] = {
+    COMMAND: "コマンド",
+    FOUND: "該当件数",
+    CHOSEN: "手動で選択",
+    RULED_OUT: "手動で該当なしと確定",
+    KEPT: "ファイルに記載の法人番号を採用",
+    "matched": "一致",
+    "ambiguous": "要確認",
+    "none": "該当なし",
+}
 _YES = (MARK, "◯", "〇", "◎", "●", "✓", "✔", "☑", "レ", "o", "1", "y", "yes", "ok", "true", "はい")
 _NO = ("", "×", "✕", "✖", "☐", "-", "0", "n", "no", "ng", "false", "いいえ")  # x may be either
 _IS_CHOSEN = {fold_text(mark): mark in _YES for mark in (*_YES, *_NO)}
@@ -59,6 +71,10 @@ def status_in(cell: str) -> str:
     """The status in a cell of the `match` column, which may be in Japanese."""
     statuses = (status for status, label in STATUS_LABELS.items() if cell in spellings(label))
     return next(statuses, cell.lower())
+
+
+def spellings(words: str) -> tuple[str, str]:
+    return words, _AS_STORED[words]
 
 
 def earlier_row(

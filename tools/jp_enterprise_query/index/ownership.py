@@ -40,8 +40,8 @@ def check_owner(folder: DataFolder) -> None:
             header = file.read(100)
         if header and int.from_bytes(header[_APPLICATION_ID]) != layout.APPLICATION_ID:
             raise BadRequest(
-                "{index} is not an index of companies, and would be overwritten. Give --db another "
-                "name, or remove the file.",
+                "{index} is not an index of companies, and would be overwritten. Give <db> "
+                "another name, or remove the file.",
                 index=db,
             )
     with suppress(NoIndex), Index(db, of_any_format=True) as index, index.reading():
@@ -50,8 +50,8 @@ def check_owner(folder: DataFolder) -> None:
             any(index.companies.glob("*")) or pack_beside(index.companies).exists()
         ):
             raise BadRequest(
-                "{index} is the index of {its_folder}, not of {folder}. Give --data that corpus's "
-                "folder, or --db another file.",
+                "{index} is the index of {its_folder}, not of {folder}. Give <data> that corpus's "
+                "folder, or <db> another file.",
                 index=db,
                 its_folder=index.companies.absolute(),
                 folder=folder.companies,
@@ -59,9 +59,9 @@ def check_owner(folder: DataFolder) -> None:
         # A corpus that was moved still has its files. One that was emptied still has its state.
         if not ((is_here and folder.state.is_dir()) or _has_its_files(index, folder)):
             raise BadRequest(
-                "{index} holds {count:,} companies whose files are not in {folder}, and would lose "
-                "them. Give --data the folder that it was built from, or remove the index to start "
-                "afresh.",
+                "{index} holds {count:,} companies whose files are not in {folder}, and would "
+                "lose them. Give <data> the folder that it was built from, or remove the index to "
+                "start afresh.",
                 index=db,
                 count=len(index.live),
                 folder=folder.companies,

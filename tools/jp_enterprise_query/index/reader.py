@@ -47,7 +47,7 @@ class Index:
         if not path.is_file():
             raise NoIndex(
                 "There is no index at {path}. Load data with `company fetch --prefecture 鳥取` or "
-                "`company import FILE`, index Markdown files with `company build`, or try --demo.",
+                "`company import FILE`, index Markdown files with `company build`, or try <demo>.",
                 path=path,
             )
         self._bitmaps: dict[layout.BitmapKey, BitMap] = {}
@@ -59,7 +59,7 @@ class Index:
             self.format: int = self.db.pragma("user_version")
             if self.db.pragma("application_id") != layout.APPLICATION_ID:
                 raise NoIndex(
-                    "{path} is not an index of companies. Check --db. {advice}",
+                    "{path} is not an index of companies. Check <db>. {advice}",
                     path=path,
                     advice=REBUILD,
                 )

@@ -27,7 +27,7 @@ class Verification:
     advice: tuple[str, ...] = ()  # the steps that put them right
 
 
-def verify(folder: DataFolder, progress: Progress = silent) -> Verification:
+def verify_folder(folder: DataFolder, progress: Progress = silent) -> Verification:
     """Read every file and compare its values with the index's. A damaged index raises NoIndex."""
     store, files = Store(folder.companies), 0
     broken: list[Problem] = []  # what a person must put right

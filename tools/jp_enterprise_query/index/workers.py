@@ -94,9 +94,9 @@ def _do(job: Any) -> Any:
 
         where = traceback.extract_tb(error.__traceback__)[-1]
         raise CompanyError(
-            "A worker process met a fault in this program: {error!r}, at {file}:{line}. Nothing is "
+            "A worker process met a fault in this program: {error}, at {file}:{line}. Nothing is "
             "lost; please report it.",
-            error=error,
+            error=repr(error),
             file=os.path.basename(where.filename),
             line=where.lineno,
         ) from error

@@ -284,7 +284,7 @@ def notes_on_unused(columns: Sequence[Column]) -> Iterator[str]:
             field = "address" if field in PARTS else field
             yield (
                 Message(
-                    "{header} is kept under `extra`. If it is the company's {field}, add --map "
+                    "{header} is kept under `extra`. If it is the company's {field}, add <map> "
                     "'{header}={field}'.",
                     header=column.header,
                     field=field,

@@ -170,13 +170,13 @@ class _Import:
     def _check(self, edition: Edition) -> None:
         if self._options.prune and edition.is_difference:
             raise BadRequest(
-                "{file} is a difference file, which lists only what changed, so --prune would "
-                "remove everything else. Use --prune with a full file.",
+                "{file} is a difference file, which lists only what changed, so <prune> would "
+                "remove everything else. Use <prune> with a full file.",
                 file=edition.file,
             )
         if self._options.prune and edition.source in (FACTS, ACCOUNTS):
             raise BadRequest(
-                "{file} has no name but a date or a version, so --prune cannot tell which list it "
+                "{file} has no name but a date or a version, so <prune> cannot tell which list it "
                 "is an edition of. Name each edition like customers_2026-01.csv.",
                 file=edition.file,
             )

@@ -15,6 +15,10 @@ from jp_enterprise_query.messages import Message
 from jp_enterprise_query.tables.reader import read_tables
 
 
+class NoNumbers(BadRequest):
+    """No table of the file has a column of corporate numbers."""
+
+
 def inputs(
     path: Path,
     headers: Headers,
@@ -35,7 +39,7 @@ def inputs(
                 found = True
                 notes += (
                     Message(
-                        "{name} has no column {header}, so its --map changed nothing there.",
+                        "{name} has no column {header}, so its <map> changed nothing there.",
                         name=table.name,
                         header=header,
                     )
@@ -48,8 +52,8 @@ def inputs(
         raise BadRequest("{name} has no sheet that lists companies.", name=path.name)
     if not found:
         widest = max(ignored[0].sample[:10], key=lambda row: len(row.cells))
-        raise BadRequest(
-            "{name} has no column of corporate numbers among: {headings}\nName it with --map "
+        raise NoNumbers(
+            "{name} has no column of corporate numbers among: {headings}\nName it with <map> "
             "HEADER=corporate_number, or find the numbers first with `company match FILE --out "
             "matched.csv`.",
             name=ignored[0].table.name,

@@ -1,5 +1,6 @@
-"""Each tool: its arguments, from the declarations of the flags, and the request that it makes."""
+"""Each tool: its arguments, the files that they may name, and the request that it makes."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -7,19 +8,19 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
-from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.mcp.folders import NamedFolders
+from jp_enterprise_query.errors import BadRequest, Refused
+from jp_enterprise_query.locations import DataFolder, expanded
+from jp_enterprise_query.render.arguments import OWN, SHARED, FlagHelp
 from jp_enterprise_query.search import filters
 from jp_enterprise_query.search.filters import FILTERS, FLAGS
-from jp_enterprise_query.service.arguments import OWN, SHARED, FlagHelp
+from jp_enterprise_query.service import searches
+from jp_enterprise_query.service.answer import Output, Paging
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
-from jp_enterprise_query.service.health import Status
-from jp_enterprise_query.service.lists import Show
-from jp_enterprise_query.service.matching import MatchList, named_columns
-from jp_enterprise_query.service.output.settings import Output, Paging
-from jp_enterprise_query.service.searches import Changes, Grep, Reading, Search, Similar
+from jp_enterprise_query.service.matching import match, named_columns
+from jp_enterprise_query.service.searches import Reading
 from jp_enterprise_query.service.service import Request
+from jp_enterprise_query.service.status import status
 
 Given = Mapping[str, Any]
 Parameter = tuple[Any, FlagHelp]  # with its type
@@ -66,6 +67,45 @@ def _group(group: Any, given: Given) -> Any:
 def _narrowed(given: Given) -> dict[str, Any]:
     groups = {"filters": FilterFlags, "paging": Paging, "output": Output}
     return {name: _group(group, given) for name, group in groups.items()}
+
+
+class NamedFolders:
+    """The only folders whose files the server reads and writes."""
+
+    def __init__(self, folders: Sequence[Path], data: Callable[[], DataFolder]) -> None:
+        self._folders = [Path(os.path.realpath(expanded(folder))) for folder in folders]
+        self._data = data
+
+    def file(self, name: str) -> Path:
+        """A relative name is in the first folder that has it, or else in the first of all."""
+        if not self._folders:
+            raise Refused(
+                "This server may use no files. The user can name a folder for them, by adding "
+                "--folder DIR to `company mcp` in the client's configuration."
+            )
+        paths = [Path(os.path.realpath(folder / expanded(name))) for folder in self._folders]
+        path = next(filter(os.path.exists, paths), paths[0])
+        inside = [path.relative_to(f) for f in self._folders if path.is_relative_to(f)]
+        # Hidden folders hold settings, among them the guards and the client's permissions.
+        if not any(all(part[0] != "." for part in each.parts) for each in inside):
+            raise Refused(
+                "{name} is hidden, or outside the folders that the user has named: {folders}.",
+                name=name,
+                folders=", ".join(map(str, self._folders)),
+            )
+        return path
+
+    def new_file(self, name: str) -> Path:
+        path, data = self.file(name), self._data()
+        if any(
+            path.is_relative_to(each.resolve()) for each in (data.companies, data.state, data.raw)
+        ):
+            raise Refused("{name} is among the company data. Write it elsewhere.", name=name)
+        return path
+
+    def list_named(self, name: str) -> str:
+        is_favorites = name.partition(":")[0] == "favorites" and not os.path.isfile(name)
+        return name if is_favorites else str(self.file(name))
 
 
 class Tool:
@@ -138,7 +178,7 @@ TOOLS = {
         "Find, count or export Japanese companies by their fields: place, industry, size, age, "
         "listing, name or any other. For an industry, prefer this to company_grep.",
         _NARROWING,
-        lambda given: Search(**_narrowed(given)),
+        lambda given: searches.search(**_narrowed(given)),
     ),
     "company_grep": Tool(
         "Search the names and descriptions of Japanese companies, best match first, under any "
@@ -146,26 +186,28 @@ TOOLS = {
         '"phrases" '
         "work. Few companies have a description.",
         _own(query=str) | _shared(Reading) | _NARROWING,
-        lambda given: Grep(given["query"], _group(Reading, given), **_narrowed(given)),
+        lambda given: searches.grep(given["query"], _group(Reading, given), **_narrowed(given)),
         required="query",
     ),
     "company_show": Tool(
         "Everything that is known about some companies, by their corporate numbers. The user's "
         "own columns come only where fields names them.",
         _own(numbers=_Texts, sources=bool) | _shared(Output),
-        lambda given: Show(given["numbers"], "sources" in given, _group(Output, given)),
+        lambda given: searches.show(given["numbers"], "sources" in given, _group(Output, given)),
         required="numbers",
     ),
     "company_similar": Tool(
         "More companies like these, by their words, industry and size, under any filters.",
         {"numbers": (_Texts, OWN["seeds"])} | _own(like=_Texts) | _NARROWING,
-        lambda given: Similar(given.get("numbers", ()), given.get("like", ()), **_narrowed(given)),
+        lambda given: searches.similar(
+            given.get("numbers", ()), given.get("like", ()), **_narrowed(given)
+        ),
     ),
     "company_match": Tool(
         "Find the corporate number of each row of the user's list (名寄せ). Report how many are "
         "matched, ambiguous and none, and leave the choice among candidates to the user.",
         _own(file=str) | _COLUMNS | _own(encoding=str) | _ROWS | _shared(Output),
-        lambda given: MatchList(
+        lambda given: match(
             given["file"],
             named_columns(*map(given.get, _COLUMNS)),
             given.get("encoding"),
@@ -179,7 +221,7 @@ TOOLS = {
         "Companies that are new, renamed, moved, closed or merged, newest first, under any "
         "filters. group_by also takes month and kind.",
         _own(since=str, until=str, kind=_Texts) | _NARROWING,
-        lambda given: Changes(
+        lambda given: searches.changes(
             given["since"], given.get("kind", ()), until=given.get("until"), **_narrowed(given)
         ),
         required="since",
@@ -188,6 +230,6 @@ TOOLS = {
         "How many companies the data holds, its dates and sources, how complete each field is, "
         "and the user's own columns.",
         {"lang": _NARROWING["lang"]},
-        lambda given: Status(),
+        lambda given: status(),
     ),
 }

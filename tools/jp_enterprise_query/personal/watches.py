@@ -21,7 +21,7 @@ from jp_enterprise_query.corpus.migrations import upgraded_run, upgraded_watch
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.publishing import newest
 from jp_enterprise_query.locations import file_edition, personal_folder
-from jp_enterprise_query.messages import Message, without_full_stop
+from jp_enterprise_query.messages import Message
 from jp_enterprise_query.personal.favorites import favorites_file
 from jp_enterprise_query.personal.preferences import load_personal
 from jp_enterprise_query.search.filters import Filters
@@ -90,9 +90,9 @@ def read_watch(name: str) -> Watch:
         return Watch(name, Filters.from_json(filters), **saved)
     except (ValueError, TypeError, AttributeError, BadRequest) as error:
         raise BadRequest(
-            "{path} is not a watch ({error}). Fix it or remove it.",
+            "{path} is not a watch. Fix it or remove it.\n{error}",
             path=path,
-            error=without_full_stop(str(error)),
+            error=error,
         ) from None
 
 

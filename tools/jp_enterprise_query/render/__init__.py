@@ -1,1 +1,1 @@
-"""An answer as a table, JSON, CSV or a workbook. Language and the names of flags enter here."""
+"""An answer as a table, JSON, CSV or a workbook. Style and the names of flags enter here."""

@@ -4,14 +4,8 @@ from collections.abc import Collection, Sequence
 from itertools import cycle
 from typing import Any, NamedTuple
 
-from jp_enterprise_query.render.spreadsheets import (
-    FONT,
-    HEADING,
-    Cell,
-    column_width,
-    width,
-    write_text,
-)
+from jp_enterprise_query.render.cells import Cell
+from jp_enterprise_query.render.spreadsheets import FONT, HEADING, column_width, width, write_text
 
 _COLOURS = "2F5D8C E08E2B 4E9F6B C0504D 7B68AE 3FA7B8 B8A038 D77FA1 8C6D52 9AA3AD"
 _CHART_WIDTH, _CHART_HEIGHT, _ROW_HEIGHT = 720, 440, 20  # in pixels

@@ -22,7 +22,8 @@ from openpyxl.worksheet.table import TableColumn
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.render import spreadsheets
-from jp_enterprise_query.render.spreadsheets import Cell, Worksheet
+from jp_enterprise_query.render.cells import Cell
+from jp_enterprise_query.render.spreadsheets import Worksheet
 from jp_enterprise_query.tables.rows import ListPlace
 
 _FORMULA = re.compile(r'<c r="(\w+)"([^>]*)>(<f[^>]*/>|<f[^>]*>[^<]*</f>)(?:<v ?/>|<v></v>)')
@@ -60,7 +61,7 @@ def _load(path: Path, **options: bool) -> Any:
         except (ValueError, TypeError, LookupError, AttributeError) as error:
             raise BadRequest(
                 "{name} has something that cannot be carried over ({error}). Save it again in "
-                "Excel, or give --out a .csv file.",
+                "Excel, or give <out> a .csv file.",
                 name=path.name,
                 error=error,
             ) from error

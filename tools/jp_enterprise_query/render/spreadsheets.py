@@ -1,6 +1,5 @@
 """Writes tables for Excel. Text stays text, however much it looks like a formula or a number."""
 
-import csv
 import tempfile
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -8,12 +7,10 @@ from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, NamedTuple, Protocol, TextIO
+from typing import Any, NamedTuple, Protocol
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.tables.rows import is_formula
-
-Cell = str | int | float | None
+from jp_enterprise_query.render.cells import Cell
 
 EXCEL_ROWS = 1_048_576  # in a sheet, the header included
 EXCEL_CELL_CHARACTERS = 32_767
@@ -33,16 +30,6 @@ _NARROWEST, _WIDEST = 8, 60
 FILTER_BUTTON = 3
 _LINE_WIDTH = 100  # of wrapped text, leaving room for words that move to the next line
 _LINE_HEIGHT, _TALLEST = 19, 409  # in points
-
-
-def write_csv(stream: TextIO, rows: Iterable[Sequence[Cell]]) -> None:
-    """Write CSV with CRLF line ends; open a file for it with `newline=""`."""
-    writer = csv.writer(stream)
-    writer.writerows(map(_defused, row) for row in rows)
-
-
-def _defused(cell: Cell) -> Cell:
-    return "'" + cell if isinstance(cell, str) and is_formula(cell) else cell
 
 
 class Worksheet(Protocol):

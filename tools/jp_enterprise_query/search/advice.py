@@ -1,6 +1,5 @@
 """What to try next when a result is empty, too large to read, or thinner than it looks."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -8,19 +7,15 @@ from dataclasses import replace
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.fields.dates import Closure, Date, first_day, last_day
-from jp_enterprise_query.corpus.fields.field import Part
 from jp_enterprise_query.corpus.freshness import SourceDates
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.messages import SEMICOLON, Message, in_english_only, joined
+from jp_enterprise_query.messages import SEMICOLON, Message, joined
 from jp_enterprise_query.search.conditions import CLOSED, EXCLUSION, READS_ROWS, Condition, field_of
-from jp_enterprise_query.search.filters import FILTERS, Filters, all_clauses, flag_of
-from jp_enterprise_query.search.groups import count_parts
+from jp_enterprise_query.search.filters import Filters, all_clauses
 from jp_enterprise_query.search.selection import select
 
 MANY = 1000
-_SPLITS = ("prefecture", "industry", "employees")
-_LAST_RESORTS = ("founded", "legal_form")
-_SUGGESTED_SPLITS, _SUGGESTED_VALUES = 2, 3
+ON_MANY = Message("To narrow it, count these by place, industry or size with <group_by>.")
 _FEW_DESCRIPTIONS = 0.9  # of the filtered companies; below it, a text search says so
 _FROM_A_DAY = {False: ("=", ">", ">="), True: ("<", "<=")}  # by whether the clause is negated
 
@@ -83,9 +78,10 @@ def on_nothing(index: Index, filters: Filters, conditions: Sequence[Condition]) 
         yield Message("Every company that matches is closed, hidden or dropped.")
         return
     flag, before = asked[last].flag, count(asked[:last])
-    flag = in_english_only(flag, lambda text: text[0].upper() + text[1:])
     yield Message(
-        "{condition} emptied the result: {count:,} matched before it.", condition=flag, count=before
+        "Adding {condition} emptied the result: {count:,} matched before it.",
+        condition=flag,
+        count=before,
     )
     if asked[last].hint:
         yield asked[last].hint
@@ -101,61 +97,3 @@ def on_nothing(index: Index, filters: Filters, conditions: Sequence[Condition]) 
         yield Message(
             "Dropping one condition would give {dropped}.", dropped=joined(dropped, SEMICOLON)
         )
-
-
-def on_many(index: Index, rows: BitMap) -> Iterator[str]:
-    """Suggest filters: the largest groups of the fields that split the rows most evenly."""
-    splits: list[tuple[float, list[tuple[Part, int]]]] = []
-    for name in (*_SPLITS, *_LAST_RESORTS):
-        if name in _LAST_RESORTS and len(splits) >= _SUGGESTED_SPLITS:
-            break
-        # Estimates are divisions, which would be counted apart from the sources' finer terms.
-        is_estimated = name == "industry" and index.estimated(name).intersect(rows)
-        found = _known_parts(index, rows, "sector" if is_estimated else name)
-        if name == "prefecture" and len(found) == 1:
-            found = _cities(index, rows, str(found[0][0].values[name]))
-        if len(found) > 1:
-            # Entropy, in which the rows of unknown value count for nothing.
-            known = sum(count for _, count in found)
-            evenness = sum(count * math.log(known / count) for _, count in found)
-            splits.append((evenness, found))
-    for _, found in sorted(splits, key=lambda split: -split[0])[:_SUGGESTED_SPLITS]:
-        largest = (part for part, _ in found[:_SUGGESTED_VALUES])
-        options = (f"{_flags(part)} ({len(_selected(index, part, rows)):,})" for part in largest)
-        yield Message("To narrow it, add one of {options}.", options=joined(options))
-
-
-def _known_parts(index: Index, rows: BitMap, name: str) -> list[tuple[Part, int]]:
-    found = index.schema[name].parts(index, rows)
-    return count_parts(rows, [part for part in found if part.values[name] is not None])
-
-
-def _cities(index: Index, rows: BitMap, prefecture: str) -> list[tuple[Part, int]]:
-    keys = index.keys("city", starting=prefecture)
-    found = [Part({"city": key.replace("\t", "")}, index.having("city", key)) for key in keys]
-    return count_parts(rows, found)
-
-
-def _selected(index: Index, part: Part, rows: BitMap) -> BitMap:
-    """A group holds a company under its first sector alone, and a filter under each."""
-    [(field, value)] = part.values.items()
-    if field in ("sector", "legal_form"):
-        return index.schema[field].compare(index, "=", [str(value)]).test(rows)[0]
-    return rows & part.rows
-
-
-def _flags(part: Part) -> str:
-    """The flags that select a group."""
-    [(field, value)] = part.values.items()
-    field = "location" if field in ("prefecture", "city") else field
-    flags = {
-        each.operator: flag_of(name)
-        for name, each in FILTERS.items()
-        if each.field == field and each.metavar
-    }
-    if not flags:
-        return f"--where {field}={value}"
-    if part.bounds is None:
-        return f"{flags['=']} {value}" if " " not in str(value) else f'{flags["="]} "{value}"'
-    bounds = (">=", part.bounds["min"]), ("<=", part.bounds["max"])
-    return " ".join(f"{flags[operator]} {bound}" for operator, bound in bounds if bound)

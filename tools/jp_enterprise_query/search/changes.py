@@ -22,7 +22,7 @@ from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.messages import SEMICOLON, Message, joined
+from jp_enterprise_query.messages import SEMICOLON, Message, argument, joined
 from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.conditions import among, conditions, named_prefectures
 from jp_enterprise_query.search.filters import Filters
@@ -53,9 +53,9 @@ def changes(
 ) -> Page:
     """Filters see a company as it is now."""
     if not set(kinds) <= set(KINDS):
-        raise BadRequest("--kind takes {kinds}.", kinds=joined(KINDS))
+        raise BadRequest("<kind> takes {kinds}.", kinds=joined(KINDS))
     if view.sort:
-        raise BadRequest("Changes come newest first and cannot be sorted. Drop --sort.")
+        raise BadRequest("Changes come newest first and cannot be sorted. Drop <sort>.")
     since, until = period
     first_day, last_day = _read_period(since, until)
     by_change = counts_changes(view.group_by)
@@ -63,7 +63,7 @@ def changes(
         log, listed = ChangeLog(state), filters.ids or ()
         history = History(index, log, (first_day, last_day), kinds or KINDS, listed)
         bounds = {"since": first_day} | ({} if until is None else {"until": last_day})
-        changed = among("--since", bounds, history.rows)
+        changed = among(argument("since"), bounds, history.rows)
         tests = [changed, *conditions(index, replace(filters, include_closed=True))]
         selection = select(index, replace(filters, include_closed=False), tests)
         rows, applied, unknown, notes, _ = selection
@@ -117,11 +117,11 @@ def changes(
 
 
 def _read_period(since: str, until: str | None) -> tuple[str, str]:
-    first_day = _day("--since", since, days.first_day)
-    last_day = "9999" if until is None else _day("--until", until, days.last_day)
+    first_day = _day(argument("since"), since, days.first_day)
+    last_day = "9999" if until is None else _day(argument("until"), until, days.last_day)
     if last_day < first_day:
         raise BadRequest(
-            "--until {last_day} is before --since {first_day}.",
+            "<until> {last_day} is before <since> {first_day}.",
             last_day=last_day,
             first_day=first_day,
         )

@@ -62,12 +62,12 @@ class Clause:
     def parse(cls, text: str) -> "Clause":
         if len(text) > MOST_CHARACTERS:
             raise BadRequest(
-                "A --where has at most {limit:,} characters. Try --ids.", limit=MOST_CHARACTERS
+                "A <where> has at most {limit:,} characters. Try <ids>.", limit=MOST_CHARACTERS
             )
         if not ((found := re.fullmatch(_CLAUSE, text)) and found[1].strip()):
             raise BadRequest(
-                "--where takes FIELD OP VALUE, not {text!r}. Put it in quotes, so that the shell "
-                "leaves < and > alone: --where 'employees>=100'",
+                "<where> takes FIELD OP VALUE, not {text!r}. Put it in quotes, so that the shell "
+                "leaves < and > alone: <where> 'employees>=100'",
                 text=text[:80],
             )
         field, operator = _unquoted(found[1].strip()), found[2].translate(_SPELLINGS)
@@ -91,19 +91,19 @@ def _values(written: str, clause: str) -> tuple[str, ...]:
         bare = (found[2] or "").strip()
         if not (found[1] or bare):
             raise BadRequest(
-                "--where {clause!r} lacks a value. {advice}",
+                "<where> {clause!r} lacks a value. {advice}",
                 clause=clause[:80],
                 advice=_ON_WILDCARDS,
             )
         if "*" in (bare[:1], bare[-1:]):
             raise BadRequest(
-                "--where {clause!r} has a *, which is no wildcard. {advice}",
+                "<where> {clause!r} has a *, which is no wildcard. {advice}",
                 clause=clause[:80],
                 advice=_ON_WILDCARDS,
             )
         if re.search(_SECOND_CLAUSE, bare[:500]):
             raise BadRequest(
-                "--where {clause!r} holds two conditions. Repeat --where for AND, write a|b for "
+                "<where> {clause!r} holds two conditions. Repeat <where> for AND, write a|b for "
                 "OR, or put the value in double quotes.",
                 clause=clause[:80],
             )

@@ -13,7 +13,7 @@ from jp_enterprise_query.corpus.fields.industries import MainIndustry
 from jp_enterprise_query.corpus.fields.places import LOCATION, Area
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.messages import OR, Message, bilingual, counted, joined, plural
+from jp_enterprise_query.messages import OR, Message, argument, bilingual, counted, joined, plural
 from jp_enterprise_query.search.clause import KNOWN, Clause
 from jp_enterprise_query.search.field_names import fields_headed, find_field
 from jp_enterprise_query.search.filters import FILTERS, Filters, all_clauses, flag_of
@@ -65,7 +65,7 @@ def named_prefectures(index: Index, filters: Filters) -> set[str]:
 
 def _shorthand(index: Index, filters: Filters, name: str, clause: Clause) -> Condition:
     field, flag, given = field_of(index, clause), flag_of(name), getattr(filters, name)
-    typed = f"{flag} {' '.join(clause.values)[:80]}"
+    typed = flag + " " + " ".join(clause.values)[:80]
     comparison = compare(index, field, clause, typed, filters.lenient)
     read: object
     if isinstance(given, bool):
@@ -76,7 +76,7 @@ def _shorthand(index: Index, filters: Filters, name: str, clause: Clause) -> Con
 
 
 def _where(index: Index, filters: Filters, clause: Clause) -> Condition:
-    field, flag = field_of(index, clause), f"--where '{str(clause)[:200]}'"
+    field, flag = field_of(index, clause), argument("where") + f" '{str(clause)[:200]}'"
     comparison = compare(index, field, clause, flag, filters.lenient)
     read = as_read(field, clause, comparison)
     in_japanese = str(replace(read, field=field.label))
@@ -84,7 +84,7 @@ def _where(index: Index, filters: Filters, clause: Clause) -> Condition:
     is_whole_text = comparison.reads_rows and "~" in field.operators and clause.operator == "="
     return _condition(index, field, comparison, flag, applied)._replace(
         notes=[*comparison.notes, *notes_on(index, field, clause)],
-        hint=Message("In --where, = needs the whole value and ~ a part of it.")
+        hint=Message("In <where>, = needs the whole value and ~ a part of it.")
         if is_whole_text
         else "",
     )
@@ -125,14 +125,14 @@ def _check_bounds(shorthand: Sequence[Condition]) -> None:
 def _of_lists(index: Index, filters: Filters) -> Iterator[Condition]:
     if filters.ids is not None:
         rows, listed = BitMap(index.rows_of(filters.ids).values()), len(set(filters.ids))
-        condition = among("--ids", {"ids": {"listed": listed, "found": len(rows)}}, rows)
+        condition = among(argument("ids"), {"ids": {"listed": listed, "found": len(rows)}}, rows)
         if absent := listed - len(rows):
             note = Message(
                 "The index lacks {companies} of the list.", companies=counted(absent, "company")
             )
             condition = condition._replace(notes=[note])
         yield condition
-    for name, flag in (("exclude", "--exclude"), ("blacklist", Message("your blacklist"))):
+    for name, flag in (("exclude", argument("exclude")), ("blacklist", Message("your blacklist"))):
         if (numbers := getattr(filters, name)) is not None:
             kept = index.live - BitMap(index.rows_of(numbers).values())
             yield among(flag, {name: {"listed": len(set(numbers))}}, kept)._replace(stage=EXCLUSION)
@@ -150,10 +150,10 @@ def _closed(index: Index, filters: Filters, clauses: Sequence[Condition]) -> Ite
 def _on_closed(count: int) -> str:
     return plural(
         count,
-        "{count:,} closed, hidden or dropped company was left out. Add --include-closed to keep "
+        "{count:,} closed, hidden or dropped company was left out. Add <include_closed> to keep "
         "it.",
-        "{count:,} closed, hidden or dropped companies were left out. Add --include-closed to keep "
-        "them.",
+        "{count:,} closed, hidden or dropped companies were left out. Add <include_closed> to "
+        "keep them.",
     )
 
 
@@ -228,7 +228,8 @@ def _negated_flag(field: Field, value: str) -> str:
     flags = (
         name for name, its in FILTERS.items() if (its.field, its.operator) == (field.name, "!=")
     )
-    return next((f"{flag_of(name)} {value}" for name in flags), f"--where '{field.name}!={value}'")
+    as_a_clause = argument("where") + f" '{field.name}!={value}'"
+    return next((flag_of(name) + f" {value}" for name in flags), as_a_clause)
 
 
 def _negation(test: Test) -> Test:

@@ -11,7 +11,7 @@ from typing import Annotated, Any, NamedTuple
 from jp_enterprise_query.corpus.fields.categories import COMPANY_FORMS
 from jp_enterprise_query.corpus.fields.numbers import Count, Yen
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.messages import Message, joined
+from jp_enterprise_query.messages import Message, argument, joined
 from jp_enterprise_query.search.clause import Clause, as_tuple
 
 
@@ -250,7 +250,7 @@ def all_clauses(filters: Filters) -> tuple[Clause, ...]:
 
 
 def flag_of(name: str) -> str:
-    return "--" + (FILTERS[name].flag or name).replace("_", "-")
+    return argument(FILTERS[name].flag or name)
 
 
 def from_flags(typed: Mapping[str, Any]) -> dict[str, Any]:

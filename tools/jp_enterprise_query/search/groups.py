@@ -47,7 +47,7 @@ def fields_grouped_by(
     found = (plain_name(n) if plain_name(n) in others else find_field(index, n) for n in names)
     axes = {each if isinstance(each, str) else each.name: each for each in found}
     if len(axes) > 2:
-        raise BadRequest("--group-by takes one or two fields.")
+        raise BadRequest("<group_by> takes one or two fields.")
     fields = (each for each in axes.values() if isinstance(each, Field))
     implied = {name for field in fields for name in field.group_names()[:-1]}
     return [each for name, each in axes.items() if name not in implied]
@@ -137,7 +137,7 @@ def parts_of(index: Index, rows: BitMap, field: Field) -> list[Part]:
         return [part for part in field.parts(index, rows) if part.rows.intersect(rows)]
     except ValueError as error:
         raise BadRequest(
-            "--group-by {name} is too fine: {error}. Add a filter.", name=field.name, error=error
+            "<group_by> {name} is too fine: {error}. Add a filter.", name=field.name, error=error
         ) from None
 
 

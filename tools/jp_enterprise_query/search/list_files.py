@@ -10,9 +10,8 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from jp_enterprise_query.corpus.lists import Rows, Sheets, cells_of
-from jp_enterprise_query.corpus.review import FOUND
+from jp_enterprise_query.corpus.review import FOUND, spellings
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.messages import spellings
 from jp_enterprise_query.search.matching.report import INPUT
 from jp_enterprise_query.search.matching.sheet import is_heading
 from jp_enterprise_query.tables import archives, limits

@@ -187,7 +187,7 @@ class ListFile:
         return rows
 
     def _note_if_one_page(self, saved: Saved, rows: Sequence[ListRow]) -> None:
-        again = Message("Save it again with --all or --out.")
+        again = Message("Save it again with <all> or <out>.")
         if saved.total is not None and len(rows) < saved.total:
             self.notes.append(
                 Message(
@@ -211,7 +211,7 @@ class ListFile:
             elif self._fills_a_page(saved.lines):
                 self.notes.append(
                     Message(
-                        "{name} is as long as an agent's page, and may be one. Save it with --out.",
+                        "{name} is as long as an agent's page, and may be one. Save it with <out>.",
                         name=self.name,
                     )
                 )

@@ -31,7 +31,7 @@ class Sort(NamedTuple):
             typed, direction = text, ""
         if (direction := direction.lower()) not in ("", "asc", "desc"):
             raise BadRequest(
-                "--sort takes FIELD, FIELD:asc or FIELD:desc, not {text!r}.", text=text[:40]
+                "<sort> takes FIELD, FIELD:asc or FIELD:desc, not {text!r}.", text=text[:40]
             )
         if (field := find_field(index, typed)).is_body:
             raise BadRequest(

@@ -28,10 +28,10 @@ class View:
 
     def __post_init__(self) -> None:
         if self.offset < 0 or (self.limit or 0) < 0:
-            raise BadRequest("--limit and --offset cannot be negative.")
+            raise BadRequest("<limit> and <offset> cannot be negative.")
         object.__setattr__(self, "group_by", as_tuple(self.group_by))
         if self.compare is not None and not self.group_by:
-            raise BadRequest("--compare counts a list in each group. Add --group-by.")
+            raise BadRequest("<compare> counts a list in each group. Add <group_by>.")
 
 
 class Excerpt(NamedTuple):

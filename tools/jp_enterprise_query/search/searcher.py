@@ -195,7 +195,7 @@ class Searcher:
             applied["sort"], ranking = str(sort), _sorted(index, sort)
             sorted_by.append(sort.field)
         elif view.sort is not None and by_score is None:
-            raise BadRequest("Only a search for words has a score. Try --sort dr_score.")
+            raise BadRequest("Only a search for words has a score. Try <sort> dr_score.")
         else:
             ranking = by_score or _sorted(
                 index, Sort.read(index, "dr_score"), self._exactly_named(filters)
@@ -209,7 +209,7 @@ class Searcher:
             with suppress(BadRequest):  # without one filter, another may have too much to read
                 notes += advice.on_nothing(index, filters, tests)
         elif view.advice and size and not view.offset and len(rows) > max(size, advice.MANY):
-            notes += advice.on_many(index, rows)
+            notes.append(advice.ON_MANY)
         hits = Hits(
             index,
             lambda: ranking(rows, view.offset, size) if size else (),

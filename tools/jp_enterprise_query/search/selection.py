@@ -8,16 +8,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.messages import (
-    AND,
-    OR,
-    Message,
-    bilingual,
-    counted,
-    in_english_only,
-    joined,
-    plural,
-)
+from jp_enterprise_query.messages import AND, OR, Message, bilingual, counted, joined, plural
 from jp_enterprise_query.search.conditions import CLOSED, Condition
 from jp_enterprise_query.search.filters import Filters
 
@@ -89,19 +80,17 @@ def count_estimates(
     parts = (
         Message(
             "the {field} of {companies}",
-            field=in_english_only(index.schema[name].noun, _inexact),
+            field=bilingual(
+                index.schema[name].noun.removeprefix("exact "), index.schema[name].label
+            ),
             companies=counted(count, "company"),
         )
         for name, count in counts.items()
     )
     note = Message(
-        "Estimates (≈) stand in for {parts}. --stated-only uses none.", parts=joined(parts, AND)
+        "Estimates (≈) stand in for {parts}. <stated_only> uses none.", parts=joined(parts, AND)
     )
     return counts, [note, *notes]
-
-
-def _inexact(noun: str) -> str:
-    return noun.removeprefix("exact ")
 
 
 def _applied(filters: Filters, conditions: Sequence[Condition]) -> dict[str, Any]:
@@ -124,9 +113,9 @@ def _on_unknown(count: int, missing: str, are_kept: bool) -> str:
         )
     return plural(
         count,
-        "{count:,} company was left out because its {field} is unknown. Add --include-unknown to "
+        "{count:,} company was left out because its {field} is unknown. Add <include_unknown> to "
         "keep it.",
-        "{count:,} companies were left out because their {field} is unknown. Add --include-unknown "
-        "to keep them.",
+        "{count:,} companies were left out because their {field} is unknown. Add "
+        "<include_unknown> to keep them.",
         field=missing,
     )

@@ -1,21 +1,24 @@
 """One admitted request: its data, its caller's defaults and lists, and the notes so far."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from jp_enterprise_query.claude.governance import PAGE_CHARACTERS, PAGE_ROWS, Limits
 from jp_enterprise_query.claude.skill import skill_file
-from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.locations import DataFolder, pack_beside
+from jp_enterprise_query.locations import DataFolder, bundled, pack_beside
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.personal.preferences import Personal, load_personal
+from jp_enterprise_query.search.clause import Clause
+from jp_enterprise_query.search.field_names import find_field
 from jp_enterprise_query.search.filters import (
+    FILTERS,
+    FLAGS,
     Filters,
     FilterSpec,
     clauses,
@@ -26,12 +29,12 @@ from jp_enterprise_query.search.filters import (
 )
 from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page
 from jp_enterprise_query.search.searcher import Searcher
-from jp_enterprise_query.service.caller import Caller
-from jp_enterprise_query.service.defaults import defaults_for
+from jp_enterprise_query.service.caller import PAGE_CHARACTERS, PAGE_ROWS, Caller, Limits
 
 if TYPE_CHECKING:
     from jp_enterprise_query.search.lists import ListRow
 
+_SAMPLE = bundled("data/sample/enterprises_all.md")
 FICTIONAL = Message("These companies are fictional: they come from the bundled sample.")
 
 # Filters by their flags' names, with their values as typed: {"location": ["東京"]}.
@@ -48,17 +51,10 @@ CALLER_FLAGS = {
 }
 
 
-class RequestContext(ExitStack):
-    def __init__(
-        self,
-        caller: Caller,
-        command: str,
-        folder: DataFolder,
-        limits: Limits,
-        open_index: Callable[[Path], Index],
-    ) -> None:
+class Context(ExitStack):
+    def __init__(self, caller: Caller, command: str, open_index: Callable[[Path], Index]) -> None:
         super().__init__()
-        self.caller, self.command, self.folder, self.limits = caller, command, folder, limits
+        self.caller, self.command, self.limits = caller, command, Limits()
         self.notes: list[str] = [FICTIONAL] if caller.data.demo else []
         self.outcome = "done"  # for the log
         self._open_index = open_index
@@ -68,12 +64,14 @@ class RequestContext(ExitStack):
         self._lists: dict[str, Sequence[str]] = {}
 
     @cached_property
+    def folder(self) -> DataFolder:
+        return self.caller.folder()
+
+    @cached_property
     def searcher(self) -> Searcher:
         data, db, demo = self.caller.data
         if demo:
-            from jp_enterprise_query.service.demo import prepare_demo
-
-            prepare_demo(self.folder)
+            _prepare_demo(self.folder)
         index = self._open_index(self.folder.db)
         self.enter_context(index.reading())
         # An index that is named alone leads to the files that it was built from.
@@ -99,7 +97,7 @@ class RequestContext(ExitStack):
         if flags.pop("no_personal", False):
             self.personal = None
         if self.personal:
-            self._defaults = defaults_for(self.searcher.index, flags, self.personal)
+            self._defaults = _defaults_for(self.searcher.index, flags, self.personal)
             where = [*clauses(flags.get("where", ())), *self._defaults.get("where", ())]
             flags |= {**self._defaults, "where": where}
             self.enter_context(self._naming_defaults(self.personal.preferences_path))
@@ -124,7 +122,7 @@ class RequestContext(ExitStack):
                 raise
             names = ", ".join(self._defaults)
             raise BadRequest(
-                "{error}\n{preferences} adds {names}; --no-personal ignores it.",
+                "{error}\n{preferences} adds {names}; <no_personal> ignores it.",
                 error=error,
                 preferences=preferences,
                 names=names,
@@ -196,3 +194,79 @@ def _is_lasting(source: str) -> bool:
 
 def read_numbers(typed: Sequence[str]) -> list[str]:
     return [read_number(text) for each in typed for text in each.split(",")]
+
+
+def _defaults_for(index: Index, flags: Mapping[str, Any], personal: Personal) -> dict[str, Any]:
+    """A default gives way to its own flag, and to a --where on its field.
+
+    A default `where` gives way clause by clause, to any filter on the same field.
+    """
+    if not personal.default_filters:
+        return {}
+    by_where = {_key(index, clause) for clause in clauses(flags.get("where", ()))}
+    by_flag = {find_field(index, field).key for field in _fields_of(flags)}
+    used: dict[str, Any] = {}
+    for flag, value in personal.default_filters.items():
+        try:
+            value = _checked(flag, value)
+            if flag == "where":
+                value = [str(c) for c in clauses(value) if _key(index, c) not in by_where | by_flag]
+            elif flag in flags or any(
+                find_field(index, f).key in by_where for f in _fields_of([flag])
+            ):
+                continue
+        except (BadRequest, ValueError) as error:
+            raise BadRequest(
+                "The default {flag} in {path} is unusable; <no_personal> ignores it.\n{error}",
+                flag=flag,
+                path=personal.preferences_path,
+                error=error,
+            ) from None
+        used |= {flag: value} if value != [] else {}
+    return used
+
+
+def _key(index: Index, clause: Clause) -> str:
+    return find_field(index, clause.field).key
+
+
+def _fields_of(flags: Iterable[str]) -> Iterator[str]:
+    return filter(None, (FILTERS[FLAGS[flag]].field for flag in flags if flag in FLAGS))
+
+
+def _checked(flag: str, value: Any) -> Any:
+    """The value as `applied` shows it."""
+    if flag == "exclude":
+        return list(texts(value))
+    read = Filters(**from_flags({flag: value})).to_json()
+    return read.get(flag, value) if FLAGS[flag] == flag else value  # else it is in another unit
+
+
+def _prepare_demo(folder: DataFolder) -> None:
+    """The bundled sample is imported into the user's cache on first use."""
+    if _is_demo_ready(folder):
+        return
+    import shutil
+
+    from filelock import FileLock
+
+    from jp_enterprise_query.ingest.importer import import_files
+
+    folder.root.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.root / "preparing"):  # other first callers wait, rather than fail
+        if not _is_demo_ready(folder):
+            shutil.rmtree(folder.companies, ignore_errors=True)
+            import_files(folder, [_SAMPLE])
+            (folder.root / "edition").write_text(_demo_edition())
+
+
+def _is_demo_ready(folder: DataFolder) -> bool:
+    with suppress(OSError, NoIndex), Index(folder.db):
+        return (folder.root / "edition").read_text() == _demo_edition()
+    return False
+
+
+def _demo_edition() -> str:
+    import zlib
+
+    return str(zlib.crc32(_SAMPLE.read_bytes() + bundled("data/schema.yaml").read_bytes()))

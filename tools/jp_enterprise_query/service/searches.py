@@ -1,30 +1,31 @@
-"""The requests that search: by fields, by text, for look-alikes and for changes.
-
-They are named tuples, since four dataclasses would add 3% to the time of every search.
-"""
+"""The requests that read companies: by fields, by text, as look-alikes, changed, or named."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import NamedTuple
+from functools import reduce
+from operator import and_, or_, sub
+from typing import Literal, NamedTuple
 
 from jp_enterprise_query.batches import Progress, portions, silent
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.locations import pack_beside
-from jp_enterprise_query.messages import Message, safe
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.search.filters import Filters
 from jp_enterprise_query.search.groups import counts_changes
-from jp_enterprise_query.search.page import Page
+from jp_enterprise_query.search.page import Hit, Page
 from jp_enterprise_query.search.searcher import Mode
+from jp_enterprise_query.service.answer import Answer, AnswerBuilder, Output, Paging
 from jp_enterprise_query.service.context import (
     NO_FILTERS,
+    Context,
     FilterFlags,
-    RequestContext,
     read_numbers,
 )
-from jp_enterprise_query.service.output.answer import Answer
-from jp_enterprise_query.service.output.presenter import Presenter
-from jp_enterprise_query.service.output.settings import Output, Paging
+from jp_enterprise_query.service.service import request
+
+Combination = Literal["union", "intersection", "difference"]
+_COMBINE = {"union": or_, "intersection": and_, "difference": sub}
 
 
 class Reading(NamedTuple):
@@ -38,9 +39,15 @@ class Reading(NamedTuple):
 
     def mode(self) -> Mode:
         if self.regexp + self.fixed + self.any_word > 1:
-            raise BadRequest("-E, -F and --any are different ways to read the query. Choose one.")
+            raise BadRequest(
+                "<regexp>, <fixed_strings> and <any> are different ways to read the query. Choose "
+                "one."
+            )
         if self.own_business and self.regexp + self.fixed + self.any_word:
-            raise BadRequest("--own-business judges words, so it cannot go with -E, -F or --any.")
+            raise BadRequest(
+                "<own_business> judges words, so it cannot go with <regexp>, <fixed_strings> or "
+                "<any>."
+            )
         if self.own_business:
             return "own"
         if self.any_word:
@@ -48,110 +55,133 @@ class Reading(NamedTuple):
         return "regex" if self.regexp else "literal" if self.fixed else "query"
 
 
-class Search(NamedTuple):
-    filters: FilterFlags = NO_FILTERS
-    paging: Paging = Paging()
-    output: Output = Output()
-
-    @property
-    def operation(self) -> str:
-        return "search"
-
-    def answer(self, context: RequestContext) -> Answer:
-        filters = context.filters(self.filters)
-        presenter = Presenter(context, self.paging, self.output)
-        return presenter.answer(context.searcher.search(filters, presenter.view()))
+@request("search")
+def search(
+    context: Context,
+    filters: FilterFlags = NO_FILTERS,
+    paging: Paging = Paging(),
+    output: Output = Output(),
+) -> Answer:
+    wanted = context.filters(filters)
+    builder = AnswerBuilder(context, paging, output)
+    return builder.answer(context.searcher.search(wanted, builder.view()))
 
 
-class Grep(NamedTuple):
-    query: str
-    reading: Reading = Reading()
-    files_only: bool = False
-    filters: FilterFlags = NO_FILTERS
-    paging: Paging = Paging()
-    output: Output = Output()
-
-    progress: Progress = silent
-
-    @property
-    def operation(self) -> str:
-        return "grep"
-
-    def answer(self, context: RequestContext) -> Answer:
-        output, mode = self.output, self.reading.mode()
-        if self.files_only and (
-            output.output or output.out or output.fields or self.paging.group_by
-        ):
-            raise BadRequest(
-                "-l prints paths alone. Drop --output, --out, --fields and --group-by."
-            )
-        filters, searcher = context.filters(self.filters), context.searcher
-        presenter = Presenter(context, self.paging, output, ["score", "excerpt"])
-        view = replace(presenter.view(), excerpts=False) if self.files_only else presenter.view()
-        synonyms = None if self.reading.no_synonyms else context.synonyms
-        page = searcher.grep(
-            self.query, filters, view, mode=mode, synonyms=synonyms, progress=self.progress
+@request("grep")
+def grep(
+    context: Context,
+    query: str,
+    reading: Reading = Reading(),
+    files_only: bool = False,
+    filters: FilterFlags = NO_FILTERS,
+    paging: Paging = Paging(),
+    output: Output = Output(),
+    progress: Progress = silent,
+) -> Answer:
+    mode = reading.mode()
+    if files_only and (output.output or output.out or output.fields or paging.group_by):
+        raise BadRequest(
+            "<files_only> prints paths alone. Drop <output>, <out>, <fields> and <group_by>."
         )
-        if self.files_only and not self.paging.count_only:
-            if page.size and pack_beside(searcher.index.companies).exists():
-                context.notes.append(
-                    Message(
-                        "The companies are packed. To write their files, give these paths or their "
-                        "numbers to `company unpack`."
-                    )
+    wanted, searcher = context.filters(filters), context.searcher
+    builder = AnswerBuilder(context, paging, output, ["score", "excerpt"])
+    view = replace(builder.view(), excerpts=False) if files_only else builder.view()
+    synonyms = None if reading.no_synonyms else context.synonyms
+    page = searcher.grep(query, wanted, view, mode=mode, synonyms=synonyms, progress=progress)
+    if files_only and not paging.count_only:
+        if page.size and pack_beside(searcher.index.companies).exists():
+            context.notes.append(
+                Message(
+                    "The companies are packed. To write their files, give these paths or their "
+                    "numbers to `company unpack`."
                 )
-            return presenter.answer_as(page, partial(_paths, searcher.index), has_notes=False)
-        return presenter.answer(page)
+            )
+        return builder.answer_as("paths", _with_files(searcher.index, page))
+    return builder.answer(page)
 
 
-def _paths(index: Index, page: Page) -> Iterator[str]:
-    numbers = (hit.company.corporate_number for hit in page.hits)
-    for portion in portions(numbers, 1000):
-        for file in index.files(index.rows_of(portion).values()):
-            yield safe(str(index.companies / file)) + "\n"
+@request("similar")
+def similar(
+    context: Context,
+    numbers: Sequence[str] = (),
+    like: Sequence[str] = (),  # lists of more companies to start from
+    filters: FilterFlags = NO_FILTERS,
+    paging: Paging = Paging(),
+    output: Output = Output(),
+) -> Answer:
+    if not (numbers or like):
+        raise BadRequest("Give the corporate numbers to start from, or <like> FILE.")
+    seeds = [*read_numbers(numbers), *context.listed("like", like)]
+    wanted = context.filters(filters)
+    builder = AnswerBuilder(context, paging, output, ["score", "shared"])
+    page = context.searcher.similar(seeds, wanted, builder.view(), private=bool(like))
+    return builder.answer(page)
 
 
-class Similar(NamedTuple):
-    numbers: Sequence[str] = ()
-    like: Sequence[str] = ()  # lists of more companies to start from
-    filters: FilterFlags = NO_FILTERS
-    paging: Paging = Paging()
-    output: Output = Output()
+@request("read")
+def changes(
+    context: Context,
+    since: str,
+    kinds: Sequence[str] = (),
+    filters: FilterFlags = NO_FILTERS,
+    paging: Paging = Paging(),
+    output: Output = Output(),
+    until: str | None = None,
+) -> Answer:
+    wanted = context.filters(filters)
+    details = ["change", "date", "effective", "before", "after", "source"]
+    builder = AnswerBuilder(context, paging, output, details)
+    view = builder.view()
+    page = context.searcher.changes(since, wanted, view, kinds=kinds, until=until)
+    table = ["date", "change", "corporate_number", "name", "location", "before", "after"]
+    counts_companies = view.group_by and not counts_changes(view.group_by)
+    return builder.answer(page, table, "companies" if counts_companies else "changes")
 
-    @property
-    def operation(self) -> str:
-        return "similar"
 
-    def answer(self, context: RequestContext) -> Answer:
-        if not (self.numbers or self.like):
-            raise BadRequest("Give the corporate numbers to start from, or --like FILE.")
-        seeds = [*read_numbers(self.numbers), *context.listed("like", self.like)]
-        filters = context.filters(self.filters)
-        presenter = Presenter(context, self.paging, self.output, ["score", "shared"])
-        page = context.searcher.similar(seeds, filters, presenter.view(), private=bool(self.like))
-        return presenter.answer(page)
+@request("read")
+def show(
+    context: Context, numbers: Sequence[str], sources: bool = False, output: Output = Output()
+) -> Answer:
+    numbers, most = read_numbers(numbers), context.limits.page_rows
+    if most and len(numbers) > most and not output.out:
+        raise BadRequest("Show at most {most} companies at a time.", most=most)
+    details = ["sources"] if sources else []
+    with_fields = output._replace(fields=[*(output.fields or ["all"]), *details])
+    builder = AnswerBuilder(context, Paging(), with_fields, details)
+    page, index = context.searcher.show(numbers, sources=sources), context.searcher.index
+    if builder.format != "table" or output.fields:
+        return builder.answer(page)
+    return builder.answer_as("profiles", _with_files(index, page), builder.named or ())
 
 
-class Changes(NamedTuple):
-    since: str
-    kinds: Sequence[str] = ()
-    filters: FilterFlags = NO_FILTERS
-    paging: Paging = Paging()
-    output: Output = Output()
-    until: str | None = None
+@request("search")
+def combine(
+    context: Context,
+    how: Combination,
+    files: Sequence[str],
+    paging: Paging = Paging(),
+    output: Output = Output(),
+) -> Answer:
+    """The companies in any of the lists, in all of them, or in the first and no other."""
+    paging = paging._replace(all=paging.all or paging.limit is None)
+    builder = AnswerBuilder(context, paging, output)
+    lists = [set(context.listed("ids", [file])) for file in files]
+    filters = Filters(ids=tuple(reduce(_COMBINE[how], lists)))
+    page = context.searcher.search(filters, replace(builder.view(), advice=False))
+    return builder.answer(replace(page, applied={how: files, **page.applied}))
 
-    @property
-    def operation(self) -> str:
-        return "read"
 
-    def answer(self, context: RequestContext) -> Answer:
-        filters = context.filters(self.filters)
-        details = ["change", "date", "effective", "before", "after", "source"]
-        presenter = Presenter(context, self.paging, self.output, details)
-        view = presenter.view()
-        page = context.searcher.changes(
-            self.since, filters, view, kinds=self.kinds, until=self.until
-        )
-        table = ["date", "change", "corporate_number", "name", "location", "before", "after"]
-        counts_companies = view.group_by and not counts_changes(view.group_by)
-        return presenter.answer(page, table, "companies" if counts_companies else "changes")
+def _with_files(index: Index, page: Page) -> Page:
+    """Each hit's details get the path of its file, and whether that is only in the pack."""
+    has_pack = pack_beside(index.companies).exists()
+
+    def hits() -> Iterator[Hit]:
+        with index.reading():
+            for batch in portions(page.hits, 1000):
+                rows = index.rows_of(hit.company.corporate_number for hit in batch).values()
+                paths = (index.companies / file for file in index.files(rows))
+                for hit, path in zip(batch, paths, strict=True):
+                    where = {"file": path, "is_packed": has_pack and not path.exists()}
+                    yield hit._replace(details={**hit.details, **where})
+
+    return replace(page, hits=tuple(hits()) if isinstance(page.hits, tuple) else hits())

@@ -1,30 +1,52 @@
 """The one way in. A request is admitted, answered from the newest index, and logged."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
 
-from jp_enterprise_query.claude.governance import Limits, admit, require_of
 from jp_enterprise_query.errors import CompanyError, Refused
 from jp_enterprise_query.index.publishing import newest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.locations import file_edition
 from jp_enterprise_query.personal.preferences import add_to_history
 from jp_enterprise_query.service.caller import Caller
-from jp_enterprise_query.service.context import RequestContext
+from jp_enterprise_query.service.context import Context
 
 _LOGGED_CHARACTERS = 500
 
-Result_co = TypeVar("Result_co", covariant=True)
+Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
 
 
-class Request(Protocol[Result_co]):
-    @property
-    def operation(self) -> str:
-        """What scope.yaml must allow. A request that keeps something also sets `remembers`."""
+class Request(NamedTuple, Generic[Result]):
+    answer: Callable[[Context], Result]
+    # What scope.yaml must allow. With none it reads no companies, and is not counted or logged.
+    operation: str | None = None
+    remembers: bool = False  # it keeps something, which scope.yaml must allow too
 
-    def answer(self, context: RequestContext) -> Result_co: ...
+
+def request(
+    operation: str | None = None, *, remembers: bool = False
+) -> Callable[
+    [Callable[Concatenate[Context, Arguments], Result]], Callable[Arguments, Request[Result]]
+]:
+    """Calling the decorated function then gives a request, for `Service.run` to answer."""
+
+    def decorate(answer: Any) -> Any:
+        return lambda *arguments, **named: Request(
+            lambda context: answer(context, *arguments, **named), operation, remembers
+        )
+
+    return decorate
+
+
+def plain_request(
+    work: Callable[Arguments, Result], *, remembers: bool = False
+) -> Callable[Arguments, Request[Result]]:
+    """Of work that needs nothing of the context."""
+    return lambda *arguments, **named: Request(lambda _: work(*arguments, **named), None, remembers)
 
 
 class Service:
@@ -34,26 +56,23 @@ class Service:
         self.caller = caller
         self._open: tuple[object, Index] | None = None
 
-    def run(self, request: Request[Result_co], command: str = "") -> Result_co:
+    def run(self, request: Request[Result], command: str = "") -> Result:
         """`command` is the request as its caller put it, for the log and for a workbook."""
-        caller, started = self.caller, time.perf_counter()
-        command, outcome = command or repr(request), "interrupted"
+        started, outcome, operation = time.perf_counter(), "interrupted", request.operation
         try:
-            folder, limits = caller.folder(), Limits()
-            if caller.session and caller.skill:
-                # What is kept is the user's own, so the scope holds for it even with the demo.
-                if getattr(request, "remembers", False):
-                    require_of(caller.skill, "remember")
-                scoped = None if caller.data.demo else folder
-                limits = admit(caller.skill, request.operation, scoped, caller.is_a_server)
-            with RequestContext(caller, command, folder, limits, self._newest) as context:
+            with Context(self.caller, command, self._newest) as context:
+                if request.remembers:  # what is kept is the user's own, even with the demo
+                    self.caller.require("remember")
+                if operation:
+                    context.limits = self.caller.admit(operation, context.folder)
                 result = request.answer(context)
             outcome = context.outcome
         except (CompanyError, OSError) as error:
             outcome = f"{'refused' if isinstance(error, Refused) else 'failed'}: {error}"
             raise
         finally:
-            self._log(request.operation, _one_line(command), _one_line(outcome), started)
+            if operation:
+                self._log(operation, _one_line(command or operation), _one_line(outcome), started)
         return result
 
     def close(self) -> None:

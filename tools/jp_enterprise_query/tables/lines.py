@@ -53,7 +53,7 @@ def encoding_named(name: str | None) -> str | None:
         "".encode(codec)  # base64 and its like are codecs too
     except (LookupError, ValueError):
         raise BadRequest(
-            "--encoding takes a name such as utf-8, cp932, utf-16 or euc-jp, not {name!r}.",
+            "<encoding> takes a name such as utf-8, cp932, utf-16 or euc-jp, not {name!r}.",
             name=name,
         ) from None
     return "cp932" if codec == "shift_jis" else codec
@@ -64,7 +64,7 @@ def read_lines(name: str, stream: io.BufferedReader, encoding: str | None = None
     if not (encoding := encoding or encoding_of(_sample(stream.peek()))):
         raise BadRequest(
             "{name} is a binary file, has damaged bytes, or is in an unusual encoding. Save it as "
-            "UTF-8, or add --encoding utf-8 or --encoding cp932 to read its undamaged rows.",
+            "UTF-8, or add <encoding> utf-8 or <encoding> cp932 to read its undamaged rows.",
             name=name,
         )
     text, characters = io.TextIOWrapper(stream, encoding, "mark_bad_bytes"), 0
@@ -87,7 +87,7 @@ def read_lines(name: str, stream: io.BufferedReader, encoding: str | None = None
                 yield last if is_whole else UnendedLine(last)
     except UnicodeError as error:  # UTF-16 with no byte order mark
         raise BadRequest(
-            "{name} is not in {encoding} ({error}). Check --encoding.",
+            "{name} is not in {encoding} ({error}). Check <encoding>.",
             name=name,
             encoding=encoding,
             error=error,
@@ -96,9 +96,11 @@ def read_lines(name: str, stream: io.BufferedReader, encoding: str | None = None
 
 def _sample(head: bytes) -> bytes:
     """Whole lines, to a little past where the encodings differ. The even length is for UTF-16."""
-    plain = len(head) - len(head.lstrip(_PLAIN_ASCII))
-    line_end = re.compile(rb"[\r\n]").search(head, plain + _SAMPLE_BYTES)
-    return head[: line_end.end() // 2 * 2] if line_end else head
+    start = len(head) - len(head.lstrip(_PLAIN_ASCII)) + _SAMPLE_BYTES
+    line_end = re.compile(rb"[\r\n]").search(head, start)
+    if not line_end and len(head) < limits.HEAD_BYTES:
+        return head
+    return head[: (line_end.end() if line_end else head.rfind(b"\n") + 1) // 2 * 2]
 
 
 def _skip_long_line(name: str, start: str, text: io.TextIOWrapper) -> DamagedLine:

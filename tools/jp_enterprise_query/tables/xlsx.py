@@ -20,7 +20,7 @@ from openpyxl.worksheet._reader import WorkSheetParser
 from openpyxl.worksheet.cell_range import CellRange
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.messages import Message
+from jp_enterprise_query.messages import SEMICOLON, Message, joined
 from jp_enterprise_query.tables import limits
 from jp_enterprise_query.tables.archives import Workbook
 from jp_enterprise_query.tables.rows import Row, Table, within_limit
@@ -172,8 +172,8 @@ def _with_unit(value: Decimal, number_format: str) -> str:
     return f"{value.scaleb(_DIGITS[found['unit']] - hidden_digits).normalize():f}{found['of']}"
 
 
-def what_is_dropped(path: Path) -> list[str]:
-    """Refuses a workbook that is too large to be given back."""
+def notes_on_a_copy(path: Path) -> list[str]:
+    """On what openpyxl would drop. Refuses a workbook that is too large to be given back."""
     found: set[str] = set()
     with zipfile.ZipFile(path) as archive:
         size, merged = sum(part.file_size for part in archive.infolist()), 0
@@ -187,9 +187,10 @@ def what_is_dropped(path: Path) -> list[str]:
     if size > limits.EDITED_WORKBOOK_BYTES or merged > limits.MERGED_CELLS:
         raise BadRequest(
             "{name} is too large to be given back with more columns: over {size} MB unpacked, or "
-            "{cells:,} merged cells. Give --out a .csv file.",
+            "{cells:,} merged cells. Give <out> a .csv file.",
             name=path.name,
             size=limits.EDITED_WORKBOOK_BYTES // limits.MB,
             cells=limits.MERGED_CELLS,
         )
-    return [what for what in _DROPPED.values() if what in found]
+    dropped = joined((what for what in _DROPPED.values() if what in found), SEMICOLON)
+    return [Message("These could not be carried over: {what}.", what=dropped)] if found else []

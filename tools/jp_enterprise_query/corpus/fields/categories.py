@@ -129,7 +129,7 @@ class Category(Field):
         return NoSuchValue(
             Message(
                 "no {field} here matches {text!r}. The nearest are {values}.\nList them all with "
-                "--group-by {name}, or search descriptions with company-grep",
+                "<group_by> {name}, or search descriptions with company-grep",
                 field=self.noun,
                 text=text[:80],
                 values=joined(nearest(text, present)),

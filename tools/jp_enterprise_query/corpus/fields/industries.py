@@ -84,8 +84,8 @@ class MainIndustry(Industry):
             return super().no_such_value(text, present)
         return NoSuchValue(
             Message(
-                "no industry here matches {text!r}. It is a part of {industry}: write --industry "
-                "{code} for all of that, or --name {text}",
+                "no industry here matches {text!r}. It is a part of {industry}: write <industry> "
+                "{code} for all of that, or <name> {text}",
                 text=text[:80],
                 industry=label_of(span.code),
                 code=span.code,
@@ -157,7 +157,7 @@ class Sector(Category):
         span = read_request(text).span
         if span.but or any(len(code) > 1 for code in span.codes):
             raise ValueError(
-                Message("{text} is only a part of a sector; write --industry {text}", text=text)
+                Message("{text} is only a part of a sector; write <industry> {text}", text=text)
             )
         return list(map(_division, span.codes))
 
@@ -267,7 +267,7 @@ def _wider_class_notes(classes: Mapping["Span", BitMap], wanted: "Span") -> list
         return []
     return [
         Message(
-            "Some companies are known only by a wider class. --industry {label} takes the nearest "
+            "Some companies are known only by a wider class. <industry> {label} takes the nearest "
             "in.",
             label=label,
         )

@@ -259,7 +259,7 @@ class OwnTexts(_Own, Text):
             found.update(filter(wanted.__contains__, folded))
         notes = [
             Message(
-                "No company's {label} is {text!r}. --group-by lists its values. Write a|b for "
+                "No company's {label} is {text!r}. <group_by> lists its values. Write a|b for "
                 "either, and ~ for a part of a value.",
                 label=self.label,
                 text=text[:40],

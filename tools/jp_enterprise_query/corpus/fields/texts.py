@@ -155,7 +155,7 @@ class Name(Text):
         rows = union(self.rows_named(index, text, whole=operator == "=") for text in texts)
         notes = [
             Message(
-                "The {mark} before {name} was ignored. To leave a name out, write --where "
+                "The {mark} before {name} was ignored. To leave a name out, write <where> "
                 "'name!~{name}'.",
                 mark=text[0],
                 name=text[1:],
@@ -172,7 +172,7 @@ class Name(Text):
         if len(name) > _LONGEST_NAME:
             raise ValueError(Message("a name has at most {limit} characters", limit=_LONGEST_NAME))
         if not (key := name_key(name)):
-            raise ValueError(Message("it holds no name; for a legal form, use --legal-form"))
+            raise ValueError(Message("it holds no name; for a legal form, use <legal_form>"))
         rows = index.with_name(key, whole=whole)
         # A key drops the final ー of トーヨー, but that of センター is inside センタービル.
         if not whole and len(key.replace("ー", "")) > 3:

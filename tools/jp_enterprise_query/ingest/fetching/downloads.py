@@ -23,9 +23,9 @@ from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.ingest.fetching.client import Client, FetchError
 from jp_enterprise_query.ingest.import_log import Ledger
-from jp_enterprise_query.ingest.recognise import inputs
+from jp_enterprise_query.ingest.recognise import NoNumbers, inputs
 from jp_enterprise_query.locations import DataFolder
-from jp_enterprise_query.messages import Message, bilingual, spellings, without_full_stop
+from jp_enterprise_query.messages import Message
 from jp_enterprise_query.tables.archives import reading
 from jp_enterprise_query.tables.limits import MB
 from jp_enterprise_query.textfiles import write_text
@@ -57,7 +57,7 @@ def check_room(folder: DataFolder, needed: int = 0) -> None:
         raise FetchError(
             Message(
                 "it needs about {needed:,} MB of disk space, and {folder} has {free:,} MB free. "
-                "Free some, or choose fewer prefectures with --prefecture",
+                "Free some, or choose fewer prefectures with <prefecture>",
                 needed=needed // MB,
                 folder=folder.root,
                 free=free // MB,
@@ -123,10 +123,10 @@ def _check(download: Download, path: Path) -> None:
                     raise zipfile.BadZipFile
         with closing(inputs(path, Headers(), None, [])) as tables:
             source = next(tables).edition.source
+    except NoNumbers:  # whose message would quote the response
+        source = ""
     except BadRequest as error:
-        raise Unreadable(
-            Message("what it sent cannot be read: {error}", error=_without_advice(str(error)))
-        ) from None
+        raise Unreadable(Message("what it sent cannot be read: {error}", error=error)) from None
     if source != download.source:
         raise Unreadable(
             Message(
@@ -135,12 +135,6 @@ def _check(download: Download, path: Path) -> None:
                 source=download.source,
             )
         )
-
-
-def _without_advice(message: str) -> str:
-    """Its first sentence, without the cells that it may quote."""
-    english, japanese = (re.split(r"\. |。| among: |\n", text)[0] for text in spellings(message))
-    return without_full_stop(bilingual(english, japanese))
 
 
 class Fetched(NamedTuple):

@@ -22,7 +22,7 @@ from jp_enterprise_query.ingest.summary import ImportSummary
 from jp_enterprise_query.japanese.municipalities import PREFECTURES
 from jp_enterprise_query.japanese.places import resolve_location
 from jp_enterprise_query.locations import DataFolder
-from jp_enterprise_query.messages import Message, joined, without_full_stop
+from jp_enterprise_query.messages import Message, joined
 
 _WHOLE_COUNTRY = ("全国", "all")
 
@@ -37,7 +37,7 @@ class Result:
     error: str | None = None
 
 
-def fetch(
+def fetch_sources(
     folder: DataFolder,
     named: Sequence[str],
     prefectures: Sequence[str],
@@ -75,7 +75,7 @@ def _sources(named: Sequence[str]) -> list[str]:
     if strange := sorted(typed.difference(names)):
         raise BadRequest(
             "There is no source {name!r}. The sources are {names}. For a prefecture, write "
-            "--prefecture 鳥取.",
+            "<prefecture> 鳥取.",
             name=strange[0][:40],
             names=joined(names),
         )
@@ -92,11 +92,11 @@ def _prefectures(typed: Sequence[str]) -> set[str]:
             places = resolve_location(text)
         except (BadRequest, ValueError) as error:
             raise BadRequest(
-                "--prefecture {text} cannot be read: {error}", text=text[:40], error=error
+                "<prefecture> {text} cannot be read: {error}", text=text[:40], error=error
             ) from None
         if any(place.city for place in places):
             raise BadRequest(
-                "--prefecture takes a prefecture or a region, not {text!r}.", text=text[:40]
+                "<prefecture> takes a prefecture or a region, not {text!r}.", text=text[:40]
             )
         names.update(place.prefecture for place in places)
     return names
@@ -114,7 +114,7 @@ def _choose_limit(ledger: Ledger, asked: set[str], has_register: bool) -> None:
     elif has_register:
         raise BadRequest(
             "This folder does not record which prefectures were loaded in full. Name them this "
-            "once with --prefecture, or write --prefecture 全国."
+            "once with <prefecture>, or write <prefecture> 全国."
         )
 
 
@@ -135,10 +135,10 @@ class _Fetch:
                 self._load(files)
         except (FetchError, BadRequest) as error:
             self.result.error = Message(
-                "{name} was not fetched: {error}. Download it by hand from {url} and run `company "
-                "import FILE`.",
+                "{name} was not fetched: {error}\nDownload it by hand from {url} and run "
+                "`company import FILE`.",
                 name=source.name,
-                error=without_full_stop(str(error)),
+                error=error,
                 url=source.download,
             )
 

@@ -49,6 +49,10 @@ def read_sheet(
             )
         sheet = replace(sheet, choices=sheets.choices, place=place)
         notes = [*_notes_on(sheet, written), *notes_on_choices(sheet)]
+        if place:
+            from jp_enterprise_query.tables.xlsx import notes_on_a_copy
+
+            notes += notes_on_a_copy(path)
         if place and any(len(review[0]) > len(HEADINGS) for review in sheets.reviews):
             notes.append(Message("The review sheet is made anew, without the columns you added."))
         notes += (
@@ -68,8 +72,8 @@ def read_sheet(
         else Message("{file} has no column of company names or corporate numbers.", file=file)
     )
     raise BadRequest(
-        "{problem} Its first row is: {first}\nGive --name-column or --number-column a header, or a "
-        "position counted from 1.",
+        "{problem} Its first row is: {first}\nGive <name_column> or <number_column> a header, or "
+        "a position counted from 1.",
         problem=problem,
         first=shown_as_header(first[0]),
     )

@@ -5,14 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from jp_enterprise_query.corpus.company import Company
-from jp_enterprise_query.corpus.review import CHOSEN, RULED_OUT, EarlierRow, earlier_row
+from jp_enterprise_query.corpus.review import (
+    CHOSEN,
+    KEPT,
+    RULED_OUT,
+    EarlierRow,
+    earlier_row,
+    spellings,
+)
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.identifiers import read_corporate_number
-from jp_enterprise_query.messages import Message, spellings
+from jp_enterprise_query.messages import Message
 from jp_enterprise_query.search.matching.matcher import Match, Matcher, with_closure
 from jp_enterprise_query.search.matching.sheet import Entry, Sheet
-
-KEPT = Message("number kept from the file")  # typed over ours, or else the company has moved since
 
 # Excel saves every corporate number of a CSV file as 7.01E+12, which keeps three digits.
 _ROUNDED = re.compile(r"[0-9](?:\.[0-9]+)?[Ee]\+12")

@@ -1,8 +1,9 @@
 """A matched list as a page: the user's cells, then what was found for each row."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import get_args
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple, get_args
 
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.review import CHOSEN, RULED_OUT, STATUS_LABELS
@@ -16,7 +17,7 @@ INPUT = "input"  # the user's cells by heading; "input.0" is the first by itself
 SHOWN_CANDIDATES = 10  # the reason says how many there are
 _NO_ADDRESS = Message(
     "No column of addresses was recognised, and a name alone matches nothing. Give "
-    "--address-column once for each part of the address."
+    "<address_column> once for each part of the address."
 )
 
 
@@ -34,8 +35,15 @@ class _Candidate(dict[str, object]):
         return joined(filter(None, words), " ")
 
 
-def report(sheet: Sheet, matches: Sequence[Match], view: View, shown: Iterable[int]) -> Page:
-    """`shown` are the positions of the columns that JSON repeats."""
+class MatchedList(NamedTuple):
+    file: Path
+    sheet: Sheet
+    matches: Sequence[Match]
+    shown: Sequence[int]  # the positions of its columns that the caller may see
+
+
+def report(matched: MatchedList, view: View) -> Page:
+    _, sheet, matches, shown = matched
     keys = _keys(sheet.headings)
     theirs = {n: keys[n] for n in shown if n not in sheet.added.values()}
     firsts = first_rows(zip(sheet.entries, matches, strict=True))

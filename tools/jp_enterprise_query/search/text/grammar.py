@@ -49,7 +49,7 @@ def parse(text: str) -> Query:
         raise BadRequest("The query is empty. To search by filters alone, use company-search.")
     if sum(isinstance(token, Term) for token in tokens) > MAX_TERMS:
         raise BadRequest(
-            "A query has at most {limit} terms. For a passage, use --any.", limit=MAX_TERMS
+            "A query has at most {limit} terms. For a passage, use <any>.", limit=MAX_TERMS
         )
     tokens.reverse()
     query = _any(tokens, 0)
@@ -82,7 +82,9 @@ def _tokens(text: str) -> Iterator[Term | str]:
         if (phrase := chunk["quoted"] or chunk["cornered"]) and phrase.strip():
             yield Term(" ".join(phrase.split()), chunk[0].endswith("*"))
         elif chunk[0][0] in '"“”「':
-            raise BadRequest("The query has an empty or unclosed quote. For literal text, use -F.")
+            raise BadRequest(
+                "The query has an empty or unclosed quote. For literal text, use <fixed_strings>."
+            )
         elif chunk[0] == "-" and text[chunk.end() : chunk.end() + 1].strip():
             yield "NOT"  # -"a phrase"
         else:
@@ -149,7 +151,7 @@ def _one(tokens: list[Term | str], depth: int) -> Query:
     if isinstance(token, Term):
         if len(token.text) > MAX_TERM_CHARACTERS:
             raise BadRequest(
-                "A term has at most {limit} characters. For a sentence, use --any.",
+                "A term has at most {limit} characters. For a sentence, use <any>.",
                 limit=MAX_TERM_CHARACTERS,
             )
         return token

@@ -29,7 +29,7 @@ class Synonyms:
             group = [word.strip() for word in line.replace("＝", "=").split("=")]
             if len(group) < 2 or not all(group):
                 raise BadRequest(
-                    "{path}:{number}: expected `word = word`. Fix it, or use --no-synonyms.",
+                    "{path}:{number}: expected `word = word`. Fix it, or use <no_synonyms>.",
                     path=path,
                     number=number,
                 )
@@ -50,7 +50,7 @@ def _lines(path: Path) -> list[str]:
         return decode(path.read_bytes()).split("\n")
     except NotText as error:
         raise BadRequest(
-            "{path}:{line}: {error}. Save it as UTF-8, or use --no-synonyms.",
+            "{path}:{line}: {error}. Save it as UTF-8, or use <no_synonyms>.",
             path=path,
             line=error.line,
             error=error,

@@ -17,7 +17,7 @@ from jp_enterprise_query.index.bit_slices import BitSlicedColumn, Counts, as_arr
 from jp_enterprise_query.index.positions import Surroundings
 from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.messages import plural
+from jp_enterprise_query.messages import argument, plural
 from jp_enterprise_query.search.conditions import EXCLUSION, among
 from jp_enterprise_query.search.page import Ranked
 from jp_enterprise_query.search.text.excerpts import Span, excerpt_of_terms
@@ -72,7 +72,7 @@ def match_own_business(index: Index, query: FoundQuery) -> TextMatch:
         best = islice(top(index, rows, scores, offset + count), offset, None)
         return ((row, {"score": score}) for row, score in best)
 
-    is_own = among("--own-business", {"own_business": {}}, as_bitmap(ids[clarity > 0]))
+    is_own = among(argument("own_business"), {"own_business": {}}, as_bitmap(ids[clarity > 0]))
     return TextMatch(
         [*query.match().conditions, is_own._replace(stage=EXCLUSION, on_left_out=_on_mentions)],
         partial(excerpt_of_terms, query.highlights, rate=_rate_match),
@@ -85,9 +85,9 @@ def _on_mentions(count: int) -> str:
     return plural(
         count,
         "{count:,} company was left out because it seems only to mention the words. Drop "
-        "--own-business to keep it.",
+        "<own_business> to keep it.",
         "{count:,} companies were left out because they seem only to mention the words. Drop "
-        "--own-business to keep them.",
+        "<own_business> to keep them.",
     )
 
 

@@ -171,7 +171,7 @@ def _compile(pattern: str) -> Any:
         reason = reason.decode(errors="replace") if isinstance(reason, bytes) else reason
         raise BadRequest(
             "The pattern is not valid RE2 ({reason}). RE2 has no look-around or back-references; "
-            "for plain text, use -F.",
+            "for plain text, use <fixed_strings>.",
             reason=reason.replace("(?m)", "")[:200],
         ) from None
 

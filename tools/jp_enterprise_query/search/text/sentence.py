@@ -34,7 +34,7 @@ _LONGEST_COMPOUND = 4  # words that together may have a synonym: 電子+商+取�
 def match_sentence(index: Index, sentence: str, synonyms: Synonyms) -> TextMatch:
     if len(sentence) > MAX_CHARACTERS:
         raise BadRequest(
-            "--any takes at most {limit:,} characters. Shorten the text.", limit=MAX_CHARACTERS
+            "<any> takes at most {limit:,} characters. Shorten the text.", limit=MAX_CHARACTERS
         )
     as_cut = read_words(sentence)
     words = _rejoined(as_cut)

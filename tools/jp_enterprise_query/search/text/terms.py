@@ -55,7 +55,8 @@ class FoundQuery:
         for term, _ in _terms(self.tree):
             if not squeeze(term.text):
                 raise BadRequest(
-                    "{text!r} is not indexed. To find it as written, use -F.", text=term.text
+                    "{text!r} is not indexed. To find it as written, use <fixed_strings>.",
+                    text=term.text,
                 )
             self.found[term] = self.found.get(term) or Occurrences.find(index, term, synonyms)
         self._counts = {term: each.whole + each.partial for term, each in self.found.items()}
@@ -93,7 +94,7 @@ class FoundQuery:
             yield (
                 Message(
                     "A description may only mention the words, as a customer or a use. "
-                    "--own-business keeps the companies that are in that business."
+                    "<own_business> keeps the companies that are in that business."
                 )
             )
 
@@ -111,7 +112,7 @@ def _check_particles(index: Index, terms: set[Term]) -> None:
         if runs > limit:
             raise BadRequest(
                 "The terms with particles stand for over {limit:,} runs of words, which is this "
-                "index's limit. Use fewer, put whole words beside each particle, or use -E.",
+                "index's limit. Use fewer, put whole words beside each particle, or use <regexp>.",
                 limit=limit,
             )
 
@@ -157,9 +158,10 @@ def on_passed_over(index: Index, terms: Sequence[Occurrences], among: BitMap) ->
                 rule = Message("`{term}` does not match inside a longer word.", term=each.term)
             yield plural(
                 len(rows),
-                "{rule} At least {count:,} company has it only there. Use -F to find it anywhere.",
-                "{rule} At least {count:,} companies have it only there. Use -F to find it "
-                "anywhere.",
+                "{rule} At least {count:,} company has it only there. Use <fixed_strings> to find "
+                "it anywhere.",
+                "{rule} At least {count:,} companies have it only there. Use <fixed_strings> to "
+                "find it anywhere.",
                 rule=rule,
             )
 

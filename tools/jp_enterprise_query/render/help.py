@@ -1,52 +1,17 @@
-"""Help and usage errors in Japanese. Typer translates few of its words, and wraps at spaces."""
+"""A command's help in Japanese. Typer translates few of its words, and wraps at spaces."""
 
 import inspect
 import re
 import shutil
-import string
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from jp_enterprise_query.messages import JAPANESE, Message, padded, width_of
+from jp_enterprise_query.messages import Message
+from jp_enterprise_query.render.style import JAPANESE, padded, width_of
 
 _WIDEST, _WIDEST_TERM = 100, 30
 # A flag or a Latin word stays whole, and closing punctuation stays with what it follows.
 _UNBREAKABLE = re.compile(r"[（「]?(?:[!-~]+|.)[、。）」ー]*")
-
-# As the versions of typer word them, the more particular first.
-_ERRORS = (
-    Message("No such option: {option} (Possible options: {others})"),
-    Message("No such option: {option} Did you mean {others}?"),
-    Message("No such option: {option}"),
-    Message("No such option {option}. Did you mean {others}?"),
-    Message("No such option {option}."),
-    Message("No such command {command}. Did you mean {others}?"),
-    Message("No such command {command}."),
-    Message("Missing command."),
-    Message("Missing argument {name}. Choose from: {choices}"),
-    Message("Missing argument {name}."),
-    Message("Missing option {name}."),
-    Message("Option {name} requires an argument."),
-    Message("Option {name} does not take a value."),
-    Message("Got unexpected extra argument{_} ({values})"),
-    Message("Invalid value for {name}: {value} is not one of {choices}."),
-    Message("Invalid value for {name}: {value} is not in the range {bounds}."),
-    Message("Invalid value for {name}: {value} is not a valid int{_}."),
-    Message("Invalid value for {name}: {value} is not a valid float{_}."),
-    Message("Invalid value for {name}: Path {value} is not readable."),
-)
-
-
-def error_in_japanese(english: str) -> str:
-    """One that is not known stays in English."""
-    for known in _ERRORS:
-        pattern = "".join(
-            re.escape(text) + (f"(?P<{name}>.*?)" if name else "")
-            for text, name, _, _ in string.Formatter().parse(known)
-        )
-        if found := re.fullmatch(pattern, " ".join(english.split())):
-            return Message(known, **found.groupdict())
-    return english
 
 
 def help_in_japanese(command: Any, context: Any) -> str:

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from jp_enterprise_query.search.filters import FILTERS, FLAGS
+from jp_enterprise_query.service.answer import Output, Paging
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import CALLER_FLAGS, FilterFlags
-from jp_enterprise_query.service.output.settings import Output, Paging
 from jp_enterprise_query.service.searches import Reading
 
 

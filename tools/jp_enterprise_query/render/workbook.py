@@ -1,41 +1,92 @@
-"""The sheet that goes with --group-by: tables with totals and shares, and charts."""
+"""An answer as a workbook: its rows, how they were found, and a report or a sheet to review."""
 
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
 
-from jp_enterprise_query.corpus.freshness import Freshness
-from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.messages import Language, Message, bilingual, joined
+from jp_enterprise_query.corpus.review import COMMAND, FOUND
+from jp_enterprise_query.corpus.schema import load_schema
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.ingest.sources import source_named
+from jp_enterprise_query.messages import Message, bilingual, joined
+from jp_enterprise_query.render.cells import Cell, grid
 from jp_enterprise_query.render.charts import Block, Report
-from jp_enterprise_query.render.spreadsheets import Cell
-from jp_enterprise_query.search.groups import IN_LIST, figure
-from jp_enterprise_query.search.page import Group, Page
-from jp_enterprise_query.service.output.applied import describe
-from jp_enterprise_query.service.output.columns import Column
-from jp_enterprise_query.service.output.crosstab import (
+from jp_enterprise_query.render.crosstab import (
     MOST_COLUMNS,
     CrossTable,
     is_unknown,
     label,
 )
-from jp_enterprise_query.service.output.export import APPLIED, DATA_DATE, SOURCE
+from jp_enterprise_query.render.matched import give_back, review_sheet
+from jp_enterprise_query.render.spreadsheets import EXCEL_ROWS, Grid, Pairs, Worksheet, write_xlsx
+from jp_enterprise_query.render.style import Style
+from jp_enterprise_query.render.table import describe
+from jp_enterprise_query.search.groups import IN_LIST, figure
+from jp_enterprise_query.search.page import Group
+from jp_enterprise_query.service.answer import Answer
 
+APPLIED, DATA_DATE, SOURCE = Message("Applied"), Message("Data date"), Message("Source")
 _MOST_BARS = 20  # of a field that has no order
 _IN_LIST, _SHARE_IN_LIST = Message("In my list"), Message("Share in my list")
 
 
+def write_workbook(path: Path, answer: Answer, style: Style) -> Answer:
+    """Returns the answer with the notes on its workbook."""
+    if answer.row_count >= EXCEL_ROWS:
+        raise BadRequest(
+            "{count:,} rows are more than a sheet's {limit:,}. Add a filter or <limit>, or write a "
+            ".csv file.",
+            count=answer.row_count,
+            limit=EXCEL_ROWS - 1,
+        )
+    page, columns, matched = answer.page, answer.columns, answer.matched
+    review, notes = review_sheet(matched, page, style) if matched else ([], [])
+    answer = answer._replace(page=replace(page, notes=(*page.notes, *notes)))
+    shown = {n for n, column in enumerate(columns) if column.is_always_shown}
+    rows = Grid(style.say(Message("Companies")), *grid(page, columns, style), shown)
+    others: list[Worksheet] = [_about(answer, style), *review]
+    if page.totals:
+        others.append(ReportSheet(answer, style).sheet())
+    if matched and matched.sheet.place:
+        give_back(path, matched.sheet, columns, page.offset, rows, others)
+    else:
+        write_xlsx(path, [rows, *others])
+    return answer
+
+
+def _about(answer: Answer, style: Style) -> Pairs:
+    """What someone who is handed the workbook needs in order to trust it."""
+    page, sources = answer.page, answer.freshness.sources.items()
+    entries = [
+        (COMMAND, answer.command),
+        (APPLIED, describe(page.applied)),
+        (FOUND, f"{page.total:,}"),
+        *((Message("Note"), note) for note in page.notes),
+        (DATA_DATE, answer.freshness.data_date or ""),
+        (Message("Exported"), time.strftime("%Y-%m-%d %H:%M")),
+        *((SOURCE, joined([source_named(name).credit, str(dates)])) for name, dates in sources),
+    ]
+    say = style._replace(translates_labels=True).say
+    return Pairs(say(Message("About")), [(say(name), say(text)) for name, text in entries if text])
+
+
 class ReportSheet:
-    def __init__(self, page: Page, columns: Sequence[Column], language: Language) -> None:
-        self._page, self._table = page, CrossTable(page, columns)
-        self._say = language._replace(translates_labels=True).say
+    """The sheet that goes with groups: tables with totals and shares, and charts."""
+
+    def __init__(self, answer: Answer, style: Style) -> None:
+        self._page, self._freshness, columns = answer.page, answer.freshness, answer.columns
+        self._table = CrossTable(answer.page, columns)
+        self._say = style._replace(translates_labels=True).say
         self._axes = [axis for axis in (self._table.down, self._table.across) if axis]
         self._counted = next(column.heading for column in columns if column.name == "count")
         self._is_compared = IN_LIST in self._table.overall
 
-    def sheet(self, index: Index, freshness: Freshness) -> Report:
+    def sheet(self) -> Report:
         title = " × ".join(axis.heading for axis in self._axes)
         tables = self._crossed() if self._table.across else [self._simple()]
         charts = [chart for chart in self._charts(title) if chart.rows and chart.headings[1:]]
-        remarks = list(map(self._say, self._remarks(index, freshness)))
+        remarks = list(map(self._say, self._remarks()))
         name, chart_data = self._say(Message("Report")), self._say(Message("Chart data"))
         return Report(name, title, remarks, list(tables), charts, chart_data)
 
@@ -105,11 +156,11 @@ class ReportSheet:
             shares = [[self._label(total), _share_listed(total)] for total, _ in shown]
             yield Block(f"{name}: {down.heading}{aside}", [down.heading, name], shares, (1,))
 
-    def _remarks(self, index: Index, freshness: Freshness) -> Iterator[str]:
-        from jp_enterprise_query.ingest.sources import source_named
+    def _remarks(self) -> Iterator[str]:
+        schema, freshness = load_schema(), self._freshness
 
         def called(name: str) -> str:
-            return bilingual(name, index.schema[name].label) if name in index.schema else name
+            return bilingual(name, schema[name].label) if name in schema else name
 
         page, total = self._page, figure(self._table.overall)
         if page.applied:

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from jp_enterprise_query.messages import Message, joined
+from jp_enterprise_query.render.cells import UNKNOWN_GROUP, as_cell
 from jp_enterprise_query.search.groups import MEASURES, group_key
 from jp_enterprise_query.search.page import Group, Page
-from jp_enterprise_query.service.output.columns import UNKNOWN_GROUP, Column, as_cell
+from jp_enterprise_query.service.columns import Column
 
 MOST_COLUMNS = 10  # with more, a field goes down the side if the other has fewer
 

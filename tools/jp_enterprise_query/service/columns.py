@@ -1,20 +1,18 @@
-"""Which columns a page is shown with, their headings, and a hit's value in each."""
+"""Which columns an answer has, and a hit's value in each. An estimate has a column of its own."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from jp_enterprise_query.corpus.company import EXTRA
+from jp_enterprise_query.corpus.company import EXTRA, Estimate
 from jp_enterprise_query.corpus.fields.field import Field
-from jp_enterprise_query.corpus.output_columns import DETAILS
-from jp_enterprise_query.corpus.schema import load_schema
+from jp_enterprise_query.corpus.output_columns import DETAILS, estimate_headings
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.messages import YES_OR_NO, Label, Language, joined, safe
+from jp_enterprise_query.messages import Message, joined
 from jp_enterprise_query.search.field_names import find_field, own_field, plain_name
 from jp_enterprise_query.search.groups import CHANGE_AXES, IN_LIST, IN_LIST_SHARE, fields_grouped_by
-from jp_enterprise_query.search.page import Group, Hit, Page
-
-UNKNOWN, UNKNOWN_GROUP = "-", Label("(unknown)")
+from jp_enterprise_query.search.page import Hit, Page
 
 _USUAL = (
     *("corporate_number", "name", "prefecture", "city"),
@@ -24,12 +22,19 @@ _TABLE = ("corporate_number", "name", "industry", "location", "employees")
 # Bookkeeping, and the closure of companies that are all open.
 _NOT_IN_A_FILE = ("status", "dr_score", "hidden", "dropped", "updated", "closed", "successor")
 
-_TABLE_HEADINGS = {"corporate_number": "ID", "employees": "EMP", "capital_yen": "CAPITAL"}
+
+_BASES: dict[str, str] = {
+    "name": Message("name"),
+    "legal form": Message("legal form"),
+    "licence": Message("licence"),
+    "insured": Message("insured"),
+    "registered": Message("registered"),
+}
 
 
 class Column(NamedTuple):
     name: str  # its key in JSON
-    heading: str
+    heading: str  # in Japanese, unless it is the user's own
     field: Field | None = None
     read: Callable[[Hit], object] | None = None  # where its value is no field's and no detail
     is_optional: bool = False  # as the last, it is left out of a record that has no value in it
@@ -49,34 +54,12 @@ class Column(NamedTuple):
         detail = hit.details[self.name] if self.name in hit.details else hit.company[self.name]
         return float(f"{detail:.6g}") if isinstance(detail, float) else detail
 
-    def text(self, hit: Hit, language: Language) -> str:
-        """For a table."""
-        company = hit.company
-        if self.name == "location":
-            place = company.text("prefecture") + company.text("city")
-            return safe(place or company.text("address")[:20] or UNKNOWN)
-        if self.field and (value := company[self.field.key]) is not None:
-            return safe(language.say(self.field.show(value)))
-        if self.field and (estimate := company.estimates.get(self.field.key)):
-            return f"≈{self.field.show(estimate.value)}"
-        cell = as_cell(self.value(hit))
-        return UNKNOWN if cell is None else safe(language.say(str(cell)))
-
-    def group_text(self, group: Group, language: Language) -> str:
-        cell = as_cell(group[self.name])
-        if self.name == IN_LIST_SHARE:
-            return f"{cell:.1%}"
-        return safe(language.say(UNKNOWN_GROUP if cell is None else str(cell)))
-
 
 class Columns:
     """Chooses the columns of one answer. `details` are those that its kind of search adds."""
 
-    def __init__(
-        self, index: Index, format: str, is_japanese: bool, details: Sequence[str]
-    ) -> None:
+    def __init__(self, index: Index, format: str, details: Sequence[str]) -> None:
         self._index, self._format, self._details = index, format, details
-        self._is_japanese = is_japanese
 
     def split(self, typed: Iterable[str]) -> Iterator[str]:
         """The names in what was given to --fields or --group-by. A header may hold a comma."""
@@ -94,7 +77,7 @@ class Columns:
     def _all(self, with_own: bool) -> Iterator[Column]:
         yield from map(self._plain, [*self._index.schema, *self._details, *["extra"] * with_own])
         if with_own and self._format in ("csv", "xlsx"):
-            yield from (self._of(own_field(self._index, h)) for h in self._index.own_columns)
+            yield from (column_of(own_field(self._index, h)) for h in self._index.own_columns)
 
     def of_a_table(self, page: Page, usual: Sequence[str] = ()) -> list[Column]:
         """Given its `usual` columns, a table has all the details that it wants among them."""
@@ -127,51 +110,78 @@ class Columns:
         for field in fields_grouped_by(self._index, typed, others):
             if isinstance(field, str):
                 columns.append(self._plain(field))
-                count = count._replace(heading="件数") if self._is_japanese else count
+                count = count._replace(heading="件数")
             else:
-                columns += [*map(self._plain, field.group_names()[:-1]), self._of(field)]
+                columns += [*map(self._plain, field.group_names()[:-1]), column_of(field)]
         return [*columns, count, *map(self._plain, (IN_LIST, IN_LIST_SHARE) * are_compared)]
 
     def _column(self, typed: str) -> Column:
         if plain_name(typed) in (*self._details, "extra"):
             return self._plain(plain_name(typed))
-        return self._of(find_field(self._index, typed))
+        return column_of(find_field(self._index, typed))
 
     def _plain(self, name: str) -> Column:
         """A field of the schema or a detail, by its exact name."""
         if name in self._index.schema:
-            return self._of(self._index.schema[name])
-        return Column(name, DETAILS[name] if self._is_japanese else self._english(name))
-
-    def _of(self, field: Field) -> Column:
-        if self._is_japanese:
-            return Column(field.name, field.heading(), field)
-        return Column(field.name, field.name if field.is_own else self._english(field.name), field)
-
-    def _english(self, name: str) -> str:
-        return _TABLE_HEADINGS.get(name, name.upper()) if self._format == "table" else name
+            return column_of(self._index.schema[name])
+        return Column(name, DETAILS[name])
 
 
-def japanese_heading(name: str) -> str:
-    return DETAILS.get(name) or load_schema()[name].label
+def column_of(field: Field) -> Column:
+    return Column(field.name, field.heading(), field)
 
 
 def _distinct(columns: Iterable[Column]) -> list[Column]:
     return list({column.name: column for column in columns}.values())
 
 
-def as_cell(value: object) -> str | int | float | None:
-    """A value for a format that has no lists and no booleans."""
-    if isinstance(value, tuple | list):
-        return joined(map(str, value), "; ")
-    if isinstance(value, dict):
-        return joined((f"{header}: " + _words(text) for header, text in value.items()), "; ")
-    if isinstance(value, bool):
-        return YES_OR_NO[value]
-    return value if isinstance(value, int | float | None) else str(value)
+def basis_of(estimate: Estimate) -> str:
+    kind, colon, words = estimate.basis.partition(": ")
+    return _BASES.get(kind, kind) + colon + words
 
 
-def _words(value: object) -> str:
-    if isinstance(value, dict):
-        return joined(filter(None, value.values()), " ")
-    return ", ".join(value) if isinstance(value, tuple) else str(value)
+def with_estimates_key(
+    index: Index, page: Page, columns: Sequence[Column], are_named: bool
+) -> list[Column]:
+    """With `estimates`, for the fields that are shown or asked about."""
+    wanted = {*page.asked, *(column.name for column in columns)}
+    wanted |= {field.estimated_from for field in index.schema.derived if field.name in wanted}
+
+    def estimates(hit: Hit) -> object:
+        found = hit.company.estimates.items()
+        shown = {
+            name: {"value": e.value, "basis": basis_of(e)} for name, e in found if name in wanted
+        }
+        return shown or (None if are_named else {})
+
+    return [*columns, Column("estimates", "estimates", read=estimates, is_optional=True)]
+
+
+def with_estimate_columns(columns: Sequence[Column], fields: Sequence[Field]) -> list[Column]:
+    """With a column for the estimates of each of `fields`, so that figures stay figures."""
+    # No program counts on a derived field being stated, so its own cell is marked.
+    sheet = [
+        c._replace(read=partial(_marked, c)) if c.field and c.field.is_derived else c
+        for c in columns
+    ]
+    for field in (field for field in fields if not field.is_derived):
+        sheet.append(Column(*estimate_headings(field), read=partial(_estimate, field)))
+    if fields:
+        basis = partial(_basis, fields)
+        sheet.append(Column("estimate_basis", DETAILS["estimate_basis"], read=basis))
+    return sheet
+
+
+def _marked(column: Column, hit: Hit) -> object:
+    estimate = hit.company.estimates.get(column.name)
+    return f"≈{estimate.value}" if estimate else column.value(hit)
+
+
+def _estimate(field: Field, hit: Hit) -> object:
+    estimate = hit.company.estimates.get(field.name)
+    return estimate and estimate.value
+
+
+def _basis(fields: Sequence[Field], hit: Hit) -> object:
+    found = (hit.company.estimates.get(field.name) for field in fields)
+    return joined(dict.fromkeys(map(basis_of, filter(None, found))), "; ") or None

@@ -1,1 +1,0 @@
-"""A page in the form asked for: its columns, its text or file, and an agent's cap on it."""
