@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from jp_enterprise_query.search.searcher import Searcher
-from tests.agent.support import call, company, personal, read, search, write
+from tests.claude.support import call, company, personal, read, search, write
 from tests.support import spawn
 
 HANDWRITTEN = """\

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 import pytest
 
 from jp_enterprise_query.japanese.dates import working_days
-from tests.agent.support import enter_project, write
+from tests.claude.support import enter_project, write
 from tests.cli import mirror as site
 from tests.cli.mirror import Mirror, zipped
 from tests.cli.test_faults import interrupt

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.agent.support import (
+from tests.claude.support import (
     call,
     company,
     enter_project,

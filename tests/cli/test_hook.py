@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from jp_enterprise_query.claude.session import Session
-from tests.agent.support import (
+from tests.claude.support import (
     call,
     enter_project,
     hook,

@@ -6,7 +6,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from tests.agent.support import company, enter_project
+from tests.claude.support import company, enter_project
 from tests.customers import NUMBERS, SHIBUYA, small_register
 from tests.support import run, run_json
 

@@ -14,7 +14,7 @@ from mcp import Client, StdioServerParameters
 
 from jp_enterprise_query import import_files
 from scripts.make_reference import commands
-from tests.agent.support import company, enter_project, personal, read, write
+from tests.claude.support import company, enter_project, personal, read, write
 from tests.support import BIN, ON_WINDOWS, SAMPLE, run, write_labelled
 
 SEED = "9994942859575"

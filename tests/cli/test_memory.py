@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.agent.support import company, enter_project, personal, read, write
+from tests.claude.support import company, enter_project, personal, read, write
 from tests.support import spawn
 
 CLAUDE = Path(".claude/rules/jp-enterprise-query.md")

@@ -6,7 +6,7 @@ import pytest
 
 from jp_enterprise_query.claude.session import Session
 from jp_enterprise_query.claude.skill import workspaces
-from tests.agent.support import company, personal, read, working, write
+from tests.claude.support import company, personal, read, working, write
 from tests.support import ON_WINDOWS, spawn
 
 

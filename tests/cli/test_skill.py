@@ -12,7 +12,7 @@ from jp_enterprise_query.claude.scope import Scope
 from jp_enterprise_query.claude.settings_json import MATCHERS
 from jp_enterprise_query.claude.skill import plugin_skill, skill_in_force
 from jp_enterprise_query.locations import bundled_skill
-from tests.agent.support import call, company, hook, read, write
+from tests.claude.support import call, company, hook, read, write
 from tests.support import BIN, ON_WINDOWS, ROOT, needs_posix
 
 SKILL = Path(".claude/skills/jp-enterprise-query")

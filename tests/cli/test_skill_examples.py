@@ -7,7 +7,7 @@ import pytest
 
 from jp_enterprise_query.locations import bundled_skill
 from jp_enterprise_query.search.searcher import Searcher
-from tests.agent.support import call, enter_project, read, write
+from tests.claude.support import call, enter_project, read, write
 from tests.support import ROOT
 
 PAGES = [*sorted(bundled_skill().rglob("*.md")), ROOT / "docs/skill.md", ROOT / "docs/memory.md"]

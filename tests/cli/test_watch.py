@@ -11,7 +11,7 @@ import pytest
 
 from jp_enterprise_query.ingest.importer import import_files
 from jp_enterprise_query.locations import DataFolder
-from tests.agent.support import company, enter_project, personal, read, write
+from tests.claude.support import company, enter_project, personal, read, write
 from tests.ingest.support import TOTTORI, as_csv, filing
 from tests.support import number, write_labelled
 

@@ -7,7 +7,7 @@ import shutil
 import openpyxl
 import pytest
 
-from tests.agent.support import write
+from tests.claude.support import write
 from tests.ingest.support import OSAKA, TOTTORI, as_csv, filing
 from tests.support import home_at, number, run, run_json
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.agent.support import call, company, read, write
+from tests.claude.support import call, company, read, write
 from tests.support import BIN, ON_WINDOWS, ROOT, number, run, run_json, write_labelled
 
 windows_only = pytest.mark.skipif(not ON_WINDOWS, reason="it needs Windows")

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from tests.agent.support import read, write
+from tests.claude.support import read, write
 from tests.client.client import CLAUDE, PREFIX, Client
 from tests.support import BIN, SAMPLE
 

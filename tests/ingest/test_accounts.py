@@ -331,9 +331,9 @@ def test_a_ledger_with_two_header_rows_merged_cells_and_dittos_is_matched(corpus
         book.active.append(row)
     for area in ("A1:A2", "B1:C1", "D1:D2", "A3:A4") if is_merged else ():
         book.active.merge_cells(area)
-    book.save("ledger.xlsx")
+    book.save("log.xlsx")
     out = Path("out.xlsx" if is_merged else "out.csv")
-    for file in ("ledger.xlsx", out):
+    for file in ("log.xlsx", out):
         done = run("company", "match", file, "--out", out, "--force")
         assert "matched=2, ambiguous=0, none=0" in done.stdout + done.stderr
     corpus.load(out)

@@ -5,7 +5,7 @@ import pytest
 
 from jp_enterprise_query import BadRequest, Searcher
 from jp_enterprise_query.search.lists import PageCaps, read_list
-from tests.agent.support import enter_project
+from tests.claude.support import enter_project
 from tests.customers import NUMBERS, SHIBUYA, small_register
 from tests.support import number, run
 

@@ -15,7 +15,7 @@ from jp_enterprise_query.service.caller import Caller, Data
 from jp_enterprise_query.service.loading import import_
 from jp_enterprise_query.service.searches import grep, search
 from jp_enterprise_query.service.service import Service
-from tests.agent.support import read, write
+from tests.claude.support import read, write
 from tests.support import write_labelled
 
 

@@ -10,8 +10,7 @@ NOT_MESSAGES = {
     "__init__.py": None,
     "claude/installation.py": {"_FOR_GIT", "_register", "_add_hooks"},
     "claude/memory.py": {"_CURSOR_HEADER", "_SEAL", "_rules"},
-    "claude/plan.py": None,
-    "claude/session.py": {"record", "save_log", "_history_entry"},
+    "claude/session.py": {"record", "save_log", "_history_entry", "_Plan"},
     "claude/settings_json.py": {"QUERIES", "rules_for"},
     "claude/shell.py": {"_COUNTERPARTS"},
     "cli/hook.py": None,  # it must speak even if the package is broken

@@ -11,10 +11,10 @@ Item = TypeVar("Item")
 Progress = Callable[[str, int, float | None], None]
 
 
-def portions(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     remaining = iter(items)
-    while portion := list(islice(remaining, size)):
-        yield portion
+    while batch := list(islice(remaining, size)):
+        yield batch
 
 
 def silent(stage: str, done: int, share: float | None) -> None:

@@ -6,7 +6,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 
@@ -117,7 +117,12 @@ def append_text(path: Path, text: str) -> None:
     """Add lines in one write, so that concurrent writers never interleave."""
     path.parent.mkdir(parents=True, exist_ok=True)
     data = text.encode(errors="backslashreplace")
-    with _turn_to_append(), path.open("ab+", buffering=0) as file:
+    turn: AbstractContextManager[None] = nullcontext()
+    if sys.platform == "win32":  # it seeks to the end and then writes, so two could collide
+        import tempfile
+
+        turn = locked(Path(tempfile.gettempdir(), "jp-enterprise-query-append.lock"))
+    with turn, path.open("ab+", buffering=0) as file:
         if file.seek(0, os.SEEK_END):
             file.seek(-1, os.SEEK_END)
             if file.read(1) != b"\n":  # a full disk or an editor left the last line open
@@ -126,32 +131,28 @@ def append_text(path: Path, text: str) -> None:
             data = data[file.write(data) :]
 
 
-def _turn_to_append() -> AbstractContextManager[object]:
-    """Windows seeks to the end and then writes, so two processes could write the same bytes."""
-    if sys.platform != "win32":
-        return nullcontext()
-    import tempfile
-
-    from filelock import FileLock
-
-    return FileLock(Path(tempfile.gettempdir(), "jp-enterprise-query-append.lock"))
-
-
 @contextmanager
-def user_lock(folder: Path | None = None) -> Iterator[None]:
+def locked(path: Path, if_taken: Exception | None = None) -> Iterator[None]:
+    """Wait for this lock, or raise `if_taken`. The system lets go of it when its holder dies."""
+    with ExitStack() as stack:
+        try:
+            if sys.platform == "win32":
+                from filelock import FileLock
+
+                stack.enter_context(FileLock(path, timeout=0 if if_taken else -1))
+            else:
+                import fcntl  # filelock loads asyncio, which makes a search half as long again
+
+                how = fcntl.LOCK_EX | (fcntl.LOCK_NB if if_taken else 0)
+                fcntl.flock(stack.enter_context(path.open("a")), how)
+        except (BlockingIOError, TimeoutError) as error:
+            raise if_taken or error from None
+        yield
+
+
+def user_lock(folder: Path | None = None) -> AbstractContextManager[None]:
     """Take turns with this user's other processes. Hold it briefly, and never twice."""
-    path = make_private(folder or personal_folder()) / ".lock"
-    if sys.platform == "win32":
-        import filelock
-
-        with filelock.FileLock(path):
-            yield
-    else:
-        import fcntl  # filelock loads asyncio, which makes an agent's search half as long again
-
-        with path.open("a") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            yield
+    return locked(make_private(folder or personal_folder()) / ".lock")
 
 
 def back_up(path: Path, *, keep_suffix: bool = False) -> Path:

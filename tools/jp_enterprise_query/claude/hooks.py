@@ -43,7 +43,7 @@ def answer(payload: Payload) -> str | Payload:
 
 def apply_task(payload: Payload) -> str:
     """Mirror TaskCreated and TaskCompleted in the session's plan."""
-    from jp_enterprise_query.claude.plan import sync_task
+    from jp_enterprise_query.claude.session import sync_task
 
     event = payload["hook_event_name"]
     if event in ("TaskCreated", "TaskCompleted"):

@@ -14,7 +14,7 @@ from jp_enterprise_query.service import searches
 from jp_enterprise_query.service.answer import Output, Paging
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
-from jp_enterprise_query.service.searches import Reading
+from jp_enterprise_query.service.searches import QueryFlags
 
 app = App()
 
@@ -23,7 +23,7 @@ app = App()
 def grep(
     words: Annotated[list[str], positional("query")],
     *,
-    reading: Reading,
+    reading: QueryFlags,
     files_only: Annotated[
         bool, Option("-l", "--files-only", help="Print the Markdown files' paths.")
     ] = False,

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NoReturn, TextIO
 
 import typer
 
-from jp_enterprise_query.batches import Progress, portions
+from jp_enterprise_query.batches import Progress, batched
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.personal.preferences import (
     chosen_language,
@@ -64,7 +64,7 @@ def print_answer(answer: Answer) -> None:
             console.print(part, soft_wrap=style.is_japanese and hasattr(part, "plain"))
         return
     text, remarks = render(answer, style)
-    for parts in portions(text, 1000):
+    for parts in batched(text, 1000):
         write("".join(parts))
     tell(*remarks)
 

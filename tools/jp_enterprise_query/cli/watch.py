@@ -18,7 +18,7 @@ from jp_enterprise_query.service import watching
 from jp_enterprise_query.service.answer import Output
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
-from jp_enterprise_query.service.searches import Reading
+from jp_enterprise_query.service.searches import QueryFlags
 
 commands = App(help="Save searches, and learn what enters or leaves them.", no_args_is_help=True)
 
@@ -32,7 +32,7 @@ def add(
     name_: Annotated[str, typer.Argument(metavar="NAME", help="What to call it.")],
     query: Annotated[str | None, typer.Argument(help="As for company-grep.")] = None,
     *,
-    reading: Reading,
+    reading: QueryFlags,
     filters: FilterFlags,
     data: Data,
 ) -> None:

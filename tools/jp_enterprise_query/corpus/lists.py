@@ -6,8 +6,13 @@ from dataclasses import replace
 from itertools import islice, zip_longest
 
 from jp_enterprise_query.corpus.headers import Headers
-from jp_enterprise_query.corpus.output_columns import added_columns, is_matched
-from jp_enterprise_query.corpus.review import is_about_sheet, is_review_sheet, read_choices
+from jp_enterprise_query.corpus.output_columns import (
+    added_columns,
+    is_about_sheet,
+    is_matched,
+    is_review_sheet,
+    read_choices,
+)
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.japanese.names import legal_form_of

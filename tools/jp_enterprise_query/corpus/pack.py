@@ -44,7 +44,7 @@ _SPARE_DICTIONARY = """
 _LEVEL, _DICTIONARY_BYTES = 3, 64_000
 _FEWEST_SAMPLES = 500
 _USES_OF_A_DICTIONARY = 40_000  # by then an import has moved on to other towns, or other fields
-_PORTION = 5000  # rows read at a time, so that a scan never keeps a writer waiting
+_BATCH = 5000  # rows read at a time, so that a scan never keeps a writer waiting
 _WAIT = 600_000  # milliseconds, for another worker's transaction
 
 
@@ -199,7 +199,7 @@ class Pack:
     def _scan(self, columns: str) -> Iterator[tuple[Any, ...]]:
         query, last = f"SELECT {columns} FROM documents WHERE id > ? ORDER BY id LIMIT ?", -1
         with _explaining(self.path):
-            while rows := list(self._db.execute(query, (last, _PORTION))):
+            while rows := list(self._db.execute(query, (last, _BATCH))):
                 if rows[-1][0] <= last:
                     raise DamagedPack(self.path, Message("its rows are out of order"))
                 last = rows[-1][0]

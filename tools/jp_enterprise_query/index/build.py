@@ -8,17 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from jp_enterprise_query.batches import Progress, portions, silent
+from jp_enterprise_query.batches import Progress, batched, silent
 from jp_enterprise_query.corpus.loose import number_in_name
 from jp_enterprise_query.corpus.migrations import migrate_folder
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem, Store
 from jp_enterprise_query.errors import BadRequest, NoIndex
-from jp_enterprise_query.index import ownership, rows, workers
-from jp_enterprise_query.index.batch import Batch, Preparer
+from jp_enterprise_query.index import ownership, workers
+from jp_enterprise_query.index.batch import Batch, Preparer, StoredDocument, tables_checksum
 from jp_enterprise_query.index.ownership import sole_writer
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.index.rows import StoredDocument
 from jp_enterprise_query.index.writer import Writer, writing
 from jp_enterprise_query.locations import DataFolder
 from jp_enterprise_query.messages import Message
@@ -107,7 +106,7 @@ def can_update(folder: DataFolder) -> bool:
             retired = index.row_count - len(index.live)
             needs_rebuild = retired > max(_MOST_RETIRED * index.row_count, _FEW_FILES)
             return (
-                index.tables == rows.tables_checksum()
+                index.tables == tables_checksum()
                 and index.schema.is_indexed_like(load_schema())
                 and not needs_rebuild
             )
@@ -123,7 +122,7 @@ def compare(index: Index, store: Store, progress: Progress) -> Difference:
     stamps, seen = np.append(table[:, 0], 2**63 - 1), np.zeros(len(table), bool)
     changed: list[str] = []
     done = 0
-    for files in portions(store.stamps(), 20_000):
+    for files in batched(store.stamps(), 20_000):
         progress(Message("Looking for changes"), done, min(1, done / len(stamps)))
         now = np.array([stamp for _, stamp in files], np.int64)
         positions = np.searchsorted(stamps, now)
@@ -143,11 +142,11 @@ def index_files(
     *,
     replace: bool = False,
 ) -> list[Problem]:
-    lanes = workers.worker_count() if count > _FEW_FILES else 0
-    jobs = ((n % (lanes or 1), job) for n, job in enumerate(portions(files, _FILES_PER_JOB)))
+    processes = workers.worker_count() if count > _FEW_FILES else 0
+    jobs = ((n % (processes or 1), job) for n, job in enumerate(batched(files, _FILES_PER_JOB)))
     problems: list[Problem] = []
     read = partial(_read, Store(folder.companies), Preparer())
-    with contextlib.closing(workers.run(read, jobs, lanes)) as results:
+    with contextlib.closing(workers.run(read, jobs, processes)) as results:
         for done, (batch, found) in enumerate(results, 1):
             writer.add(batch, replace=replace)
             problems += found

@@ -2,6 +2,9 @@
 
 Each company's newest change is also in the first layer of bitmaps, its next in the second, and so
 on. A layer has the date as a number, and a bitmap for each kind.
+
+An SQL table alone would be simpler, but on a million companies it takes 150 ms just to list five
+years of changes, where the layers give the whole answer in 20.
 """
 
 from collections import defaultdict

@@ -19,7 +19,7 @@ from jp_enterprise_query.index.reader import ids_of
 
 MOST_LAYERS = 32
 _KIND_CODES = {kind: code for code, kind in enumerate(KINDS)}
-_PORTION = 200_000  # rows at a time
+_BATCH = 200_000  # rows at a time
 
 
 class LogTail(NamedTuple):
@@ -51,15 +51,15 @@ def add_tail(
     if tail.is_whole:
         db.execute("DELETE FROM logged")
     stale = BitMap(bitmaps.live.iter_equal_or_larger(0 if tail.is_whole else first_new))
-    for start in range(0, len(tail.entries), _PORTION):
-        numbers, places, events = tail.entries[start : start + _PORTION].T.tolist()
+    for start in range(0, len(tail.entries), _BATCH):
+        numbers, places, events = tail.entries[start : start + _BATCH].T.tolist()
         entries = zip(numbers, places, events, strict=True)
         db.executemany("INSERT INTO logged VALUES (?, ?, ?)", entries)
         if not tail.is_whole:
             stale.update(ids_of(db, (f"{number:013}" for number in numbers)).values())
     bitmaps.clear(stale, lambda field: field.startswith(layout.CHANGES))
-    for start in range(0, len(stale), _PORTION):
-        _add_layers(db, bitmaps, log, tail.marks, stale[start : start + _PORTION])
+    for start in range(0, len(stale), _BATCH):
+        _add_layers(db, bitmaps, log, tail.marks, stale[start : start + _BATCH])
 
 
 def _event(change: Change) -> int:

@@ -1,9 +1,6 @@
 """Whether an index, a pack and a state belong together, so that no writer drops companies."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-
-from filelock import FileLock, Timeout
+from contextlib import AbstractContextManager, closing, suppress
 
 from jp_enterprise_query.corpus.change_log import LogChecksums
 from jp_enterprise_query.corpus.pack import Pack
@@ -19,7 +16,7 @@ from jp_enterprise_query.locations import (
     relative_path,
 )
 from jp_enterprise_query.messages import Message
-from jp_enterprise_query.textfiles import read_utf8, write_text
+from jp_enterprise_query.textfiles import locked, read_utf8, write_text
 
 _APPLICATION_ID = slice(68, 72)  # of a SQLite file's header
 _FILES_TO_LOOK_FOR = 100
@@ -174,20 +171,11 @@ def _has_its_files(index: Index, folder: DataFolder) -> bool:
     return 2 * sum(map(Store(folder.companies).exists, files)) >= len(files)
 
 
-@contextmanager
-def sole_writer(folder: DataFolder) -> Iterator[None]:
-    """The system lets go of the lock when its holder dies, so none is ever left stale."""
+def sole_writer(folder: DataFolder) -> AbstractContextManager[None]:
     folder.create()
-    lock = FileLock(folder.state / "lock", timeout=0, is_singleton=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise CompanyError(
-            "Another import or build is writing to {folder}. Try again when it has finished; "
-            "searches work meanwhile.",
-            folder=folder.root,
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
+    is_busy = CompanyError(
+        "Another import or build is writing to {folder}. Try again when it has finished; "
+        "searches work meanwhile.",
+        folder=folder.root,
+    )
+    return locked(folder.state / "lock", is_busy)

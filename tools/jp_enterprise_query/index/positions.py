@@ -20,7 +20,7 @@ _PLACES = 1 << 24
 _IN_NAME = _PLACES - 1
 
 
-class Surroundings:
+class TermPositions:
     """Of the phrases that spell one term. Retired rows are included, as in `Postings`."""
 
     def __init__(self, index: Index, phrases: Collection[Phrase]) -> None:

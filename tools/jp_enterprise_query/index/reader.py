@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 REBUILD = Message("Rebuild it from the Markdown files with `company build --rebuild`.")
 
 _FROM_ROWS = "FROM json_each(?) CROSS JOIN companies ON companies.id = value"
-_PORTION = 20_000  # rows whose cells are held at a time
+_BATCH = 20_000  # rows whose cells are held at a time
 _CACHE_KB = 16_000  # of pages; a term that lies inside a thousand words touches as many
 
 
@@ -187,7 +187,7 @@ class Index:
             self._keys[field, starting] = [key for (key,) in found]
         return self._keys[field, starting]
 
-    def sliced(self, field: str) -> BitSlicedColumn:
+    def bit_slices(self, field: str) -> BitSlicedColumn:
         return BitSlicedColumn(self.known(field), _Digits(self, field))
 
     def count_companies(self) -> int:
@@ -218,18 +218,18 @@ class Index:
         return self.db.execute(f"SELECT {listed} {_FROM_ROWS}", (as_json(rows),))
 
     def cells(self, field: str, rows: BitMap) -> Iterator[Cells]:
-        """What these rows store of one field, be it the description, a portion at a time."""
-        for start in range(0, len(rows), _PORTION):
-            portion = rows[start : start + _PORTION]
+        """What these rows store of one field, be it the description, a batch at a time."""
+        for start in range(0, len(rows), _BATCH):
+            batch = rows[start : start + _BATCH]
             if field in self.schema and self.schema[field].is_body:
-                yield portion, list(self.texts.descriptions(portion).values())
+                yield batch, list(self.texts.descriptions(batch).values())
             else:
                 # One array is read in half the time of its rows. CROSS JOIN keeps their order.
                 query = f"SELECT json_group_array({_column(field)}) {_FROM_ROWS}"
-                stored = json.loads(self.db.execute(query, (as_json(portion),)).get)
-                if len(stored) != len(portion):
+                stored = json.loads(self.db.execute(query, (as_json(batch),)).get)
+                if len(stored) != len(batch):
                     raise Damaged(Message("rows are missing"))
-                yield portion, stored
+                yield batch, stored
 
     def sorted_by(
         self, field: str, rows: BitMap, descending: bool, offset: int, count: int

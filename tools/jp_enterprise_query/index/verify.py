@@ -8,9 +8,9 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.store import Problem, Store
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index import build, ownership
+from jp_enterprise_query.index.batch import completed
 from jp_enterprise_query.index.layout import Damaged
 from jp_enterprise_query.index.reader import REBUILD, Index
-from jp_enterprise_query.index.rows import completed
 from jp_enterprise_query.index.texts import row_text
 from jp_enterprise_query.locations import DataFolder, relative_path
 from jp_enterprise_query.messages import Message, joined

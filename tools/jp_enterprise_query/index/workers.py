@@ -1,4 +1,4 @@
-"""Worker processes, each working through its own lane of jobs in order."""
+"""Worker processes, each doing its own jobs in order."""
 
 import atexit
 import multiprocessing
@@ -29,19 +29,19 @@ def worker_count() -> int:
 
 
 def run(
-    work: Callable[[Job], Result], jobs: Iterable[tuple[int, Job]], lanes: int
+    work: Callable[[Job], Result], jobs: Iterable[tuple[int, Job]], processes: int
 ) -> Generator[Result, None, None]:
-    """Results in the order of the (lane, job) pairs. With no lanes, work in this process."""
-    if not lanes or multiprocessing.current_process().daemon:  # which may have no children
+    """Results in the order of the (worker, job) pairs. With no processes, work in this process."""
+    if not processes or multiprocessing.current_process().daemon:  # which may have no children
         yield from (work(job) for _, job in jobs)
         return
     try:
         with ExitStack() as stack:
-            executors = [_start(work, stack) for _ in range(lanes)]
+            executors = [_start(work, stack) for _ in range(processes)]
             waiting: deque[Future[Result]] = deque()
-            for lane, job in jobs:
-                waiting.append(executors[lane].submit(_do, job))
-                if len(waiting) > _JOBS_AHEAD * lanes:
+            for worker, job in jobs:
+                waiting.append(executors[worker].submit(_do, job))
+                if len(waiting) > _JOBS_AHEAD * processes:
                     yield waiting.popleft().result()
             while waiting:
                 yield waiting.popleft().result()

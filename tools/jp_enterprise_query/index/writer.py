@@ -18,11 +18,10 @@ from jp_enterprise_query.corpus.loose import usual_file
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.store import Problem
 from jp_enterprise_query.errors import CompanyError, NoIndex
-from jp_enterprise_query.index import frequent, layers, layout, publishing, rows
-from jp_enterprise_query.index.batch import Batch
+from jp_enterprise_query.index import frequent, layers, layout, publishing
+from jp_enterprise_query.index.batch import Batch, Revision, Rows, tables_checksum
 from jp_enterprise_query.index.bitmaps import Bitmaps
 from jp_enterprise_query.index.reader import REBUILD, Index, as_json, ids_of
-from jp_enterprise_query.index.rows import Revision, Rows
 from jp_enterprise_query.index.vocabulary import Vocabulary
 from jp_enterprise_query.locations import DataFolder, relative_path
 from jp_enterprise_query.messages import Message
@@ -288,7 +287,7 @@ class Writer:
         meta = {
             "tokenizer": layout.TOKENIZER,
             "schema": self._schema.declared,
-            "tables": rows.tables_checksum(),
+            "tables": tables_checksum(),
             "ids": self._next,
             "words": self._bitmaps.total_words(),
             "sources": self._sources,

@@ -14,12 +14,11 @@ from jp_enterprise_query.corpus.front_matter import BrokenFile
 from jp_enterprise_query.corpus.loose import usual_file
 from jp_enterprise_query.corpus.provenance import Provenance
 from jp_enterprise_query.corpus.store import Store, TooLarge
-from jp_enterprise_query.index.batch import Preparer, have_same_words
-from jp_enterprise_query.index.rows import StoredDocument, revision_of
+from jp_enterprise_query.index.batch import Preparer, StoredDocument, have_same_words, revision_of
 from jp_enterprise_query.ingest import events
 from jp_enterprise_query.ingest.editions import Absent
 from jp_enterprise_query.ingest.jobs import Job
-from jp_enterprise_query.ingest.merge import create, field_of, is_outdated, merge, prefecture_in
+from jp_enterprise_query.ingest.merge import create, field_headed, is_outdated, merge, prefecture_in
 from jp_enterprise_query.ingest.records import Conflict, Record, Rejected, Skipped
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.summary import Outcome
@@ -72,7 +71,7 @@ class Converter:
         self._withdrawals = Withdrawals(folder.state)
 
     def __call__(self, job: Job) -> Outcome:
-        outcome = Outcome()
+        outcome = Outcome(companies=len(job.numbers))
         companies: _Companies = {}
         with self._store.batch(f"{number:013}" for number in job.numbers):
             self._convert(job, companies, outcome)
@@ -91,7 +90,7 @@ class Converter:
     def _convert(self, job: Job, companies: _Companies, outcome: Outcome) -> None:
         log_only: list[Change] = []  # events that are logged though no file shows them
         if job.absent:
-            self._merge_absent(job.absent, companies, outcome)
+            self._merge_absent(job.absent, job.numbers, companies, outcome)
         for rows in job.companies:
             record, rows, conflicts = self._read(job, rows, companies, outcome)
             if record is None:
@@ -169,9 +168,11 @@ class Converter:
             record.date = ""  # a mistyped future date must not outrank every later import
         return record
 
-    def _merge_absent(self, absent: Absent, companies: _Companies, outcome: Outcome) -> None:
+    def _merge_absent(
+        self, absent: Absent, numbers: Sequence[int], companies: _Companies, outcome: Outcome
+    ) -> None:
         source = source_named(absent.source)
-        for number in map(str, absent.numbers):
+        for number in map(str, numbers):
             with suppress(Rejected):  # a build reports the broken file
                 nothing = Record(number, {}, source.name, "")
                 if not (document := self._open(nothing, companies).document):
@@ -320,7 +321,7 @@ def _place_in_edition(record: Record, job: Job) -> None:
         record.edition = job.edition
     if scopes := {scope for scope, its in job.superseded.items() if int(record.number) in its}:
         record.is_superseded, record.topics = True, record.topics - scopes
-        for key in [key for key in record.values if field_of(key) in source.replaces]:
+        for key in [key for key in record.values if field_headed(key) in source.replaces]:
             if record.topics:
                 record.values[key] = tuple(sorted(record.topics))
             else:

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property, partial
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,9 +25,10 @@ from jp_enterprise_query.corpus.front_matter import BrokenFile
 from jp_enterprise_query.corpus.loose import number_in_name
 from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.ingest.import_log import is_whole, parts_of
-from jp_enterprise_query.ingest.records import Edition, compare_editions
+from jp_enterprise_query.ingest.records import Edition, RowReader, compare_editions
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.ingest.sources.source import Source
+from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.japanese.municipalities import PREFECTURES, folder_name
 from jp_enterprise_query.messages import Message, counted
 from jp_enterprise_query.tables.rows import Row
@@ -81,15 +82,17 @@ class Listings(dict[str, list[Listing]]):
         for path in {*self.folder.glob(f"{source}-*.csv.gz")} - {*map(self._rows_file, files)}:
             path.unlink()
 
-    def keeping_rows(self, listing: Listing, rows: Iterable[Row]) -> Iterator[Row]:
+    def keeping_rows(
+        self, listing: Listing, rows: Iterable[tuple[RowReader, Row]]
+    ) -> Iterator[tuple[RowReader, Row]]:
         """Pass a file's rows on, and keep them: a company's others may be in another part."""
         self.folder.mkdir(parents=True, exist_ok=True)
         with gzip.open(draft := self.folder / "rows.tmp", "wt", 1, "utf-8", "replace", "") as file:
             kept = csv.writer(file)
-            for row in rows:
+            for reader, row in rows:
                 if not row.problem:
                     kept.writerow(row.cells)
-                yield row
+                yield reader, row
         replace(draft, self._rows_file(listing))
 
     def kept_rows(self, listing: Listing) -> Iterator[Row]:
@@ -140,6 +143,14 @@ class Editions:
             f for f in self.kept[listing.edition.source] if f.edition.name == listing.edition.name
         )
         return [each for each in same if each is not listing and not each.is_replaced]
+
+    def rows_in_siblings(self, listing: Listing) -> Iterator[tuple[int, Row]]:
+        """What the edition's other files have for the companies that this one touches."""
+        replaced = (each for each in self.kept[listing.edition.source] if each.is_replaced)
+        touched = listing.numbers[""].union(*(each.numbers[""] for each in replaced))
+        for row in chain.from_iterable(map(self.kept.kept_rows, self.siblings(listing))):
+            if (number := int(number_in(row.cells[0]) or 0)) in touched:
+                yield number, row
 
     def superseded(self, listing: Listing) -> dict[str, BitMap64]:
         """By scope, those of its companies on which a newer edition has the last word."""

@@ -21,7 +21,7 @@ _FIRST_DAY = "2015-10-04"  # no corporation had a number before it
 _LIMIT = "prefectures.txt"  # one on each line, or none for the whole country
 
 
-class Ledger:
+class ImportLog:
     """An edition is entered before its first row is applied, and again after its last."""
 
     def __init__(self, state: Path) -> None:
@@ -100,11 +100,11 @@ class Ledger:
         return Freshness(dates, gaps, limit)
 
 
-def open_ledger(folder: DataFolder) -> Ledger:
-    ledger = Ledger(folder.state)
-    if ledger.editions:
-        ledger.save_freshness()  # the last writer may have been killed before it did
-    return ledger
+def open_import_log(folder: DataFolder) -> ImportLog:
+    log = ImportLog(folder.state)
+    if log.editions:
+        log.save_freshness()  # the last writer may have been killed before it did
+    return log
 
 
 def is_whole(edition: Edition, given: Sequence[Edition], known: Sequence[Edition] = ()) -> bool:

@@ -1,11 +1,11 @@
-"""An import from start to end: read, merge, write the files, and index what changed."""
+"""An import from start to end, as the list of stages in `_STAGES`."""
 
 import json
 import time
 import zlib
 from collections import deque
-from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby
@@ -27,8 +27,15 @@ from jp_enterprise_query.index.writer import Writer, writing
 from jp_enterprise_query.ingest import repairs
 from jp_enterprise_query.ingest.converter import Converter
 from jp_enterprise_query.ingest.editions import Absent, Editions, Listing, suppliers
-from jp_enterprise_query.ingest.import_log import open_ledger
-from jp_enterprise_query.ingest.jobs import Job, jobs_for_absent, jobs_of
+from jp_enterprise_query.ingest.import_log import ImportLog, open_import_log
+from jp_enterprise_query.ingest.jobs import (
+    CompanyRows,
+    Job,
+    Sorter,
+    dealt,
+    marshalled,
+    numbered_rows,
+)
 from jp_enterprise_query.ingest.recognise import inputs
 from jp_enterprise_query.ingest.records import Edition, Input, ListKind
 from jp_enterprise_query.ingest.sources import source_named
@@ -41,6 +48,7 @@ from jp_enterprise_query.textfiles import append_text
 
 _SMALL_INPUT = 200_000  # bytes; imported in less time than the workers take to start
 _FEW_COMPANIES = 500  # likewise
+_FINISHED = "imports.jsonl"  # in state/: a line for each import that came to its end
 _MANY_FILES = 100_000  # from here on, the summary suggests a pack
 
 
@@ -56,6 +64,36 @@ class ImportOptions:
     kind: ListKind | None = None  # of the user's lists; without it, each one's headers tell
 
 
+class Import:
+    """What the stages of one import share."""
+
+    store: Store
+    log: ImportLog
+    writer: Writer | None = None  # without one, the index is built afterwards from the files
+
+    def __init__(
+        self, folder: DataFolder, paths: Iterable[Path], options: ImportOptions, progress: Progress
+    ) -> None:
+        self.folder, self.paths, self.options, self.progress = folder, [*paths], options, progress
+        self.headers = Headers.from_flags(options.mappings, options.capital_unit)
+        self.encoding, self.today = encoding_named(options.encoding), time.strftime("%Y-%m-%d")
+        self.summary = ImportSummary()
+        self.editions = Editions(folder.state, self.summary.notes)
+        self.held, self.draft = ExitStack(), ExitStack()  # the folder's lock, and the new index
+        self.has_all_parts = False  # of an edition, as only whoever fetched it can know
+        self.sources: dict[str, str] = {}  # by the name of each table read
+        self.put_right: set[str] = set()  # companies that an earlier import misread
+
+    def run(self) -> ImportSummary:
+        with self.held, self.draft:
+            for stage in _STAGES:
+                stage(self)
+        return self.summary
+
+    def inputs(self, path: Path, notes: list[str]) -> Generator[Input, None, None]:
+        return inputs(path, self.headers, self.encoding, notes, self.options.kind)
+
+
 def import_files(
     folder: DataFolder | Path | str,
     paths: Sequence[Path | str] | Path | str,
@@ -63,261 +101,283 @@ def import_files(
     progress: Progress = silent,
 ) -> ImportSummary:
     """Merge raw files into the corpus, in order. Run again, it finishes an interrupted import."""
-    files = [Path(paths)] if isinstance(paths, Path | str) else [*map(Path, paths)]
-    return _Import(DataFolder.of(folder), files, options or ImportOptions(), progress).run()
+    files = map(Path, [paths] if isinstance(paths, Path | str) else paths)
+    return Import(DataFolder.of(folder), files, options or ImportOptions(), progress).run()
 
 
-def import_download(
-    folder: DataFolder,
-    paths: list[Path],
-    options: ImportOptions,
-    progress: Progress,
-    has_all_parts: bool,
-) -> ImportSummary:
-    """`import_files`, for a caller that knows whether an edition has more parts than these."""
-    return _Import(folder, list(paths), options, progress, has_all_parts).run()
+def _check_files(run: Import) -> None:
+    """Refuse an unreadable file before anything is written. A pipe can be read only once."""
+    if run.options.index:
+        ownership.check_replaceable(run.folder)
+    enriching = []
+    for path in run.paths:
+        if str(path) != "-" and (path.is_file() or path.is_dir() or not path.exists()):
+            with closing(run.inputs(path, [])) as tables:
+                edition = next(tables).edition
+            if run.options.prune:
+                _check_prunable(edition)
+            enriching += [] if source_named(edition.source).creates_companies else [path]
+    run.paths.sort(key=enriching.__contains__)  # after those that bring the companies
 
 
-class _Import:
-    def __init__(
-        self,
-        folder: DataFolder,
-        paths: list[Path],
-        options: ImportOptions,
-        progress: Progress,
-        has_all_parts: bool = False,
-    ) -> None:
-        self._folder, self._paths, self._options, self._progress = folder, paths, options, progress
-        self._headers = Headers.from_flags(options.mappings, options.capital_unit)
-        self._encoding = encoding_named(options.encoding)
-        self._log = folder.state / "imports.jsonl"
-        self._today = time.strftime("%Y-%m-%d")
-        self._summary = ImportSummary()
-        self._sources: dict[str, str] = {}  # by the name of each table read
-        self._put_right: set[str] = set()
-        self._editions = Editions(folder.state, self._summary.notes)
-        self._has_all_parts = has_all_parts
-        # For each job whose outcome is to come: its file, and whether it is that one's last.
-        self._pending: deque[tuple[Listing, bool]] = deque()
+def _open_folder(run: Import) -> None:
+    folder = run.folder
+    run.held.enter_context(sole_writer(folder))
+    folder.companies.mkdir(parents=True, exist_ok=True)
+    build.prepare(folder, run.progress)
+    run.log = open_import_log(folder)
+    is_current = ownership.is_current(folder) and build.can_update(folder)
+    folder.unindexed.touch()
+    if starts_pack := run.options.packed and not folder.pack.exists():
+        Pack.create(folder.pack, folder.file_mode)
+    run.store = Store(folder.companies)
+    if not (is_empty := run.store.is_empty()) and starts_pack:
+        note = Message("The earlier files are still loose. `company pack` moves them too.")
+        run.summary.notes.append(note)
+    if run.options.index and (is_empty or is_current):
+        # The workers hand the index what they have just written, so nothing is read back.
+        run.writer = run.draft.enter_context(writing(folder, run.progress, fresh=is_empty))
 
-    def run(self) -> ImportSummary:
-        folder, summary = self._folder, self._summary
-        if self._options.index:
-            ownership.check_replaceable(folder)
-        self._check_and_order_files()
-        with sole_writer(folder):
-            folder.companies.mkdir(parents=True, exist_ok=True)
-            build.prepare(folder, self._progress)
-            self._ledger = open_ledger(folder)
-            is_current = ownership.is_current(folder) and build.can_update(folder)
-            folder.unindexed.touch()
-            if starts_pack := self._options.packed and not folder.pack.exists():
-                Pack.create(folder.pack, folder.file_mode)
-            self._store = Store(folder.companies)
-            fresh = self._store.is_empty()
-            if self._options.index and (fresh or is_current):
-                # The workers hand the index what they have just written, so nothing is read back.
-                with writing(folder, self._progress, fresh=fresh) as writer:
-                    self._convert(writer)
-                summary.companies = writer.companies
-                ownership.mark_current(folder)
-            else:
-                self._convert(None)
-                ownership.record_written(folder)
-                if self._options.index:
-                    built = build.synchronise(folder, self._progress)
-                    summary.companies = built.companies
-                    summary.problems += built.problems
-            entry = {"time": time.strftime("%Y-%m-%d %H:%M:%S"), "files": self._sources}
-            append_text(self._log, json.dumps(entry | summary.counts(), ensure_ascii=False) + "\n")
-        summary.notes += (
-            Message(
-                "For {companies}, a bare {field} was too small to be yen beside the known one, and "
-                "was not applied. {advice}",
-                companies=counted(count, "company"),
-                field=field,
-                advice=advice_on_units(field),
-            )
-            for field, count in summary.too_small.items()
-        )
-        if starts_pack and not fresh:
-            summary.notes.append(
-                Message("The earlier files are still loose. `company pack` moves them too.")
-            )
-        elif summary.written >= _MANY_FILES and not self._store.pack:
-            summary.notes.append(
-                Message(
-                    "Each company's file takes a block of the disk. `company pack` keeps them all "
-                    "in one file, in a fraction of the space, and later imports are faster."
-                )
-            )
-        summary.notes += self._ledger.freshness().notes()
-        return summary
 
-    def _check_and_order_files(self) -> None:
-        """Refuse an unreadable file before anything is written. A pipe can be read only once."""
-        enriching = []
-        for path in self._paths:
-            if str(path) != "-" and (path.is_file() or path.is_dir() or not path.exists()):
-                with closing(self._inputs(path, [])) as tables:
-                    self._check(edition := next(tables).edition)
-                enriching += [] if source_named(edition.source).creates_companies else [path]
-        self._paths.sort(key=enriching.__contains__)  # after those that bring the companies
+def _merge_rows(run: Import) -> None:
+    is_small = all(map(Path.is_file, run.paths)) and (
+        sum(path.stat().st_size for path in run.paths) < _SMALL_INPUT
+    )
+    processes = 0 if is_small else workers.worker_count()
+    pending: deque[tuple[Listing, bool]] = deque()  # each job's file, and whether it is its last
 
-    def _inputs(self, path: Path, notes: list[str]) -> Generator[Input, None, None]:
-        return inputs(path, self._headers, self._encoding, notes, self._options.kind)
+    def jobs() -> Iterator[tuple[int, Job]]:
+        for position, path in enumerate(run.paths):
+            tables = (_noted(run, table) for table in run.inputs(path, run.summary.notes))
+            for _, of_one_edition in groupby(tables, _edition_key):
+                for listing, worker, job in _jobs_of(run, of_one_edition, position, processes or 1):
+                    pending.append((listing, job.is_last))
+                    yield worker, job
 
-    def _check(self, edition: Edition) -> None:
-        if self._options.prune and edition.is_difference:
-            raise BadRequest(
-                "{file} is a difference file, which lists only what changed, so <prune> would "
-                "remove everything else. Use <prune> with a full file.",
-                file=edition.file,
-            )
-        if self._options.prune and edition.source in (FACTS, ACCOUNTS):
-            raise BadRequest(
-                "{file} has no name but a date or a version, so <prune> cannot tell which list it "
-                "is an edition of. Name each edition like customers_2026-01.csv.",
-                file=edition.file,
-            )
-
-    def _convert(self, writer: Writer | None) -> None:
-        is_small = all(path.is_file() for path in self._paths) and (
-            sum(path.stat().st_size for path in self._paths) < _SMALL_INPUT
-        )
-        lanes = 0 if is_small else workers.worker_count()
-        self._work(self._jobs(lanes or 1), lanes, writer)
-        accounts = {name for name in self._sources.values() if name.startswith(ACCOUNTS)}
-        unsettled = repairs.unsettled_companies(self._folder.db) if accounts else BitMap64()
-        absent = [Absent(name, "", "", unsettled, only_repairs=True) for name in accounts]
-        self._update([*absent, *self._editions.absent(self._store)], writer)
-        self._editions.settle()
-        for source in map(source_named, {*self._sources.values()} if self._put_right else ()):
-            if isinstance(source, OwnList):
-                ChangeLog(self._folder.state).retract(partial(source.was_false, self._put_right))
-        if self._options.prune:
-            self._prune(writer)
-
-    def _update(self, absent: Sequence[Absent], writer: Writer | None) -> None:
-        if count := sum(len(each.numbers) for each in absent):
-            lanes = 0 if count < _FEW_COMPANIES else workers.worker_count()
-            jobs = (jobs_for_absent(each, lanes or 1, self._progress) for each in absent)
-            self._work(chain.from_iterable(jobs), lanes, writer)
-
-    def _work(self, jobs: Iterator[tuple[int, Job]], lanes: int, writer: Writer | None) -> None:
-        folder, summary = self._folder, self._summary
-        converter = Converter(
-            folder,
-            self._store,
-            self._today,
-            known_sources=self._known_sources(),
-            index=writer is not None,
-        )
-        edited: list[str] = []
-        try:
-            with closing(workers.run(converter, jobs, lanes)) as outcomes:
-                for outcome in outcomes:
-                    summary.add(outcome, folder.state)
-                    self._update_ledger(outcome)
-                    self._put_right |= outcome.put_right
-                    if writer:
-                        writer.remove(outcome.removed)
-                        writer.add(outcome.batch, replace=True)
-                        edited += writer.revise(outcome.revision) if outcome.revision else ()
-                        edited += writer.not_current(outcome.untouched)
-        except BaseException:
-            self._store.loose.clear_temporary_files()
-            raise
-        self._store = Store(folder.companies)  # the workers have added and moved files
-        if writer:
-            edited = list(filter(self._store.exists, dict.fromkeys(edited)))
-            summary.problems += build.index_files(
-                writer, folder, edited, len(edited), self._progress, replace=True
-            )
-
-    def _known_sources(self) -> set[str]:
-        """The sources of the imports that finished."""
-        sources: set[str] = set()
-        for line in self._log.read_bytes().splitlines() if self._log.exists() else ():
-            with suppress(ValueError, KeyError, TypeError):  # cut short by a full disk
-                sources.update(json.loads(line)["files"].values())
-        return sources
-
-    def _jobs(self, lanes: int) -> Iterator[tuple[int, Job]]:
-        for done, path in enumerate(self._paths):
-            tables = self._inputs(path, self._summary.notes)
-            for _, of_one_edition in groupby(map(self._checked, tables), _edition_key):
-                yield from self._edition_jobs(of_one_edition, lanes, done)
-
-    def _checked(self, table: Input) -> Input:
-        self._check(table.edition)
-        self._sources[table.edition.file] = table.edition.source
-        if isinstance(source := source_named(table.edition.source), OwnList):
-            self._summary.taken_for[table.edition.file] = source.kind
-        return table
-
-    def _edition_jobs(
-        self, tables: Iterator[Input], lanes: int, files_done: int
-    ) -> Iterator[tuple[int, Job]]:
-        first = next(tables)
-        listing = Listing(first.edition, has_all_parts=self._has_all_parts)
-        listing.edition.imported = self._today
-        listing.edition.limited_to = self._ledger.limit_for(listing.edition)
-        if source_named(first.edition.source).is_a_list:  # with other flags, it says other things
-            listing.edition.checksum = zlib.crc32(ascii(self._headers).encode())
-        else:
-            listing.edition.downloaded = _day_of(self._paths[files_done], self._today)
-
-        def report(stage: str, rows: int, share: float) -> None:
-            share = (files_done + share) / len(self._paths)
-            self._progress(stage, self._summary.read + rows, share or None)
-
-        jobs = jobs_of(chain([first], tables), listing, lanes, report, self._editions)
-        for count, (lane, job) in enumerate(jobs):
-            if not count:
-                is_repeated = self._ledger.has_applied(listing.edition)
-                self._ledger.enter(listing.edition)
-            self._pending.append((listing, job.is_last))
-            yield lane, job._replace(is_repeated=is_repeated)
-        self._summary.read += listing.edition.rows
-
-    def _update_ledger(self, outcome: Outcome) -> None:
-        if not self._pending:  # a job of absent companies belongs to no edition
-            return
-        listing, is_last = self._pending.popleft()
-        edition = listing.edition
-        edition.add_coverage(outcome.days, outcome.prefectures)
-        edition.rejected += len(outcome.rejects)
+    for outcome in _work(run, jobs(), processes):
+        listing, is_last = pending.popleft()
+        listing.edition.add_coverage(outcome.days, outcome.prefectures)
+        listing.edition.rejected += len(outcome.rejects)
         if is_last:
-            edition.is_finished = True
-            if source_named(edition.source).has_history:  # only now are its dates all known
-                self._editions.enter(listing)
-            self._ledger.enter(edition)
+            listing.edition.is_finished = True
+            if source_named(listing.edition.source).has_history:  # only now are its dates known
+                run.editions.enter(listing)
+            run.log.enter(listing.edition)
 
-    def _prune(self, writer: Writer | None) -> None:
-        """Remove the companies that a source alone supplied. The others lose its own columns."""
-        summary = self._summary
-        summary.prunable, summary.pruned_sources = 0, sorted(set(self._sources.values()))
-        for source, gone in list(self._editions.pruned(self._store)):
-            leaving = {n: its for n, its in gone.items() if suppliers(its) == [source]}
-            summary.prunable += len(leaving)
-            if self._options.confirmed:
-                self._remove(leaving, writer)
-                staying = gone.keys() - leaving.keys() if source_named(source).is_a_list else ()
-                self._update([Absent(source, "", "", BitMap64(staying))], writer)
 
-    def _remove(self, companies: Mapping[int, Document], writer: Writer | None) -> None:
-        summary, store = self._summary, self._store
-        with store.batch(()):
-            for number, document in ((f"{n:013}", its) for n, its in companies.items()):
-                file = store.find(number) or ""
-                if document.has_edits():
-                    store.copy(file, self._folder.state / "set_aside")
-                    summary.set_aside += 1
-                store.remove(number, file)
-                summary.pruned += 1
+def _update_unlisted(run: Import) -> None:
+    """The companies that the newest edition of a source lacks lose what it gave them."""
+    accounts = {name for name in run.sources.values() if name.startswith(ACCOUNTS)}
+    unsettled = repairs.unsettled_companies(run.folder.db) if accounts else BitMap64()
+    absent = [Absent(name, "", "", unsettled, only_repairs=True) for name in accounts]
+    _update(run, [*absent, *run.editions.absent(run.store)])
+    run.editions.settle()
+
+
+def _retract_false_changes(run: Import) -> None:
+    for source in map(source_named, {*run.sources.values()} if run.put_right else ()):
+        if isinstance(source, OwnList):
+            ChangeLog(run.folder.state).retract(partial(source.was_false, run.put_right))
+
+
+def _prune(run: Import) -> None:
+    """Remove the companies that a source alone supplied. The others lose its own columns."""
+    if not run.options.prune:
+        return
+    summary = run.summary
+    summary.prunable, summary.pruned_sources = 0, sorted(set(run.sources.values()))
+    for source, gone in list(run.editions.pruned(run.store)):
+        leaving = {n: its for n, its in gone.items() if suppliers(its) == [source]}
+        summary.prunable += len(leaving)
+        if run.options.confirmed:
+            _remove(run, leaving)
+            staying = gone.keys() - leaving.keys() if source_named(source).is_a_list else ()
+            _update(run, [Absent(source, "", "", BitMap64(staying))])
+
+
+def _publish_index(run: Import) -> None:
+    run.draft.close()
+    if run.writer:
+        run.summary.companies = run.writer.companies
+        ownership.mark_current(run.folder)
+        return
+    ownership.record_written(run.folder)
+    if run.options.index:
+        built = build.synchronise(run.folder, run.progress)
+        run.summary.companies = built.companies
+        run.summary.problems += built.problems
+
+
+def _sum_up(run: Import) -> None:
+    summary = run.summary
+    entry = {"time": time.strftime("%Y-%m-%d %H:%M:%S"), "files": run.sources} | summary.counts()
+    append_text(run.folder.state / _FINISHED, json.dumps(entry, ensure_ascii=False) + "\n")
+    summary.notes += (
+        Message(
+            "For {companies}, a bare {field} was too small to be yen beside the known one, and "
+            "was not applied. {advice}",
+            companies=counted(count, "company"),
+            field=field,
+            advice=advice_on_units(field),
+        )
+        for field, count in summary.too_small.items()
+    )
+    if summary.written >= _MANY_FILES and not run.store.pack:
+        summary.notes.append(
+            Message(
+                "Each company's file takes a block of the disk. `company pack` keeps them all "
+                "in one file, in a fraction of the space, and later imports are faster."
+            )
+        )
+    summary.notes += run.log.freshness().notes()
+
+
+_STAGES = (
+    _check_files,
+    _open_folder,
+    _merge_rows,
+    _update_unlisted,
+    _retract_false_changes,
+    _prune,
+    _publish_index,
+    _sum_up,
+)
+
+
+def _check_prunable(edition: Edition) -> None:
+    if edition.is_difference:
+        raise BadRequest(
+            "{file} is a difference file, which lists only what changed, so <prune> would "
+            "remove everything else. Use <prune> with a full file.",
+            file=edition.file,
+        )
+    if edition.source in (FACTS, ACCOUNTS):
+        raise BadRequest(
+            "{file} has no name but a date or a version, so <prune> cannot tell which list it "
+            "is an edition of. Name each edition like customers_2026-01.csv.",
+            file=edition.file,
+        )
+
+
+def _noted(run: Import, table: Input) -> Input:
+    if run.options.prune:
+        _check_prunable(table.edition)
+    run.sources[table.edition.file] = table.edition.source
+    if isinstance(source := source_named(table.edition.source), OwnList):
+        run.summary.taken_for[table.edition.file] = source.kind
+    return table
+
+
+def _jobs_of(
+    run: Import, tables: Iterator[Input], position: int, processes: int
+) -> Iterator[tuple[Listing, int, Job]]:
+    """For one file's rows. A source's filings stream; any other's rows are sorted by company."""
+    tables, editions = chain([first := next(tables)], tables), run.editions
+    edition, source = first.edition, source_named(first.edition.source)
+    listing = Listing(edition, has_all_parts=run.has_all_parts)
+    edition.imported, edition.limited_to = run.today, run.log.limit_for(edition)
+    if source.is_a_list:  # with other flags, it says other things
+        edition.checksum = zlib.crc32(ascii(run.headers).encode())
+    else:
+        edition.downloaded = _day_of(run.paths[position], run.today)
+    if source.adds_rows:
+        tables = (
+            its._replace(rows=editions.kept.keeping_rows(listing, its.rows)) for its in tables
+        )
+
+    def progress(stage: str, done: int, share: float | None) -> None:
+        overall = (position + (share or 0)) / len(run.paths)
+        run.progress(stage, run.summary.read + done, overall or None)
+
+    job, done = Job([], [], source.name, edition.limited_to, edition.name), 0
+    rows = numbered_rows(tables, listing, job.readers, progress)
+    with Sorter() as sorter:
+        companies: Iterable[CompanyRows] = ((number, [row]) for number, row in rows)
+        if not source.has_history:
+            sorter.add(rows)
+            editions.enter(listing)
+            if source.adds_rows and listing.numbers:
+                sorter.add((n, marshalled(0, row)) for n, row in editions.rows_in_siblings(listing))
+            companies = sorter.by_company(keep_order=source.creates_companies)
+            job = job._replace(
+                superseded=editions.superseded(listing),
+                has_siblings=bool(editions.siblings(listing)),
+                is_repeated=run.log.has_applied(edition),
+            )
+        for count, (worker, its) in enumerate(dealt(job, companies, processes)):
+            if not count:
+                run.log.enter(edition)
+            if not source.has_history:
+                progress(Message("Importing"), done, done / max(done + 1, edition.rows))
+                done += sum(map(len, its.companies))
+            yield listing, worker, its
+    run.summary.read += edition.rows
+
+
+def _update(run: Import, absent: Sequence[Absent]) -> None:
+    if not (count := sum(len(each.numbers) for each in absent)):
+        return
+    processes, done = 0 if count < _FEW_COMPANIES else workers.worker_count(), 0
+
+    def jobs() -> Iterator[tuple[int, Job]]:
+        for each in absent:
+            job = Job([], [], each.source, absent=each._replace(numbers=BitMap64()))
+            yield from dealt(job, ((number, []) for number in each.numbers), processes or 1)
+
+    for outcome in _work(run, jobs(), processes):
+        done += outcome.companies
+        run.progress(Message("Updating those that a source lacks"), done, done / count)
+
+
+def _work(run: Import, jobs: Iterator[tuple[int, Job]], processes: int) -> Iterator[Outcome]:
+    """Have the workers merge and write the companies, and pass on what they made to the index."""
+    folder, writer, known = run.folder, run.writer, _known_sources(run.folder)
+    converter = Converter(folder, run.store, run.today, known_sources=known, index=bool(writer))
+    edited: list[str] = []
+    try:
+        with closing(workers.run(converter, jobs, processes)) as outcomes:
+            for outcome in outcomes:
+                run.summary.add(outcome, folder.state)
+                run.put_right |= outcome.put_right
+                yield outcome
                 if writer:
-                    writer.remove([number])
+                    writer.remove(outcome.removed)
+                    writer.add(outcome.batch, replace=True)
+                    edited += writer.revise(outcome.revision) if outcome.revision else ()
+                    edited += writer.not_current(outcome.untouched)
+    except BaseException:
+        run.store.loose.clear_temporary_files()
+        raise
+    run.store = Store(folder.companies)  # the workers have added and moved files
+    if writer:
+        edited = list(filter(run.store.exists, dict.fromkeys(edited)))
+        run.summary.problems += build.index_files(
+            writer, folder, edited, len(edited), run.progress, replace=True
+        )
+
+
+def _known_sources(folder: DataFolder) -> set[str]:
+    """The sources of the imports that finished."""
+    sources: set[str] = set()
+    log = folder.state / _FINISHED
+    for line in log.read_bytes().splitlines() if log.exists() else ():
+        with suppress(ValueError, KeyError, TypeError):  # cut short by a full disk
+            sources.update(json.loads(line)["files"].values())
+    return sources
+
+
+def _remove(run: Import, companies: Mapping[int, Document]) -> None:
+    summary, store = run.summary, run.store
+    with store.batch(()):
+        for number, document in ((f"{n:013}", its) for n, its in companies.items()):
+            file = store.find(number) or ""
+            if document.has_edits():
+                store.copy(file, run.folder.state / "set_aside")
+                summary.set_aside += 1
+            store.remove(number, file)
+            summary.pruned += 1
+            if run.writer:
+                run.writer.remove([number])
 
 
 def _edition_key(table: Input) -> tuple[str, str]:

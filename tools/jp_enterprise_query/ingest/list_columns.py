@@ -10,11 +10,11 @@ from jp_enterprise_query.corpus.headers import Column, Headers
 from jp_enterprise_query.corpus.output_columns import (
     added_columns,
     added_fields,
+    earlier_row,
     fields_by_heading,
     remembered_in,
     worked_out,
 )
-from jp_enterprise_query.corpus.review import earlier_row
 from jp_enterprise_query.ingest.columns import NUMBER, Columns
 from jp_enterprise_query.ingest.records import ListKind, Record, Skipped
 from jp_enterprise_query.japanese.folding import fold_text

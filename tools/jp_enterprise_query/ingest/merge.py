@@ -74,7 +74,7 @@ def merge(document: Document, record: Record, today: str) -> NotApplied:
     return _Merge(document, record).run(today)
 
 
-def field_of(key: str) -> str | None:
+def field_headed(key: str) -> str | None:
     """The field itself, or the one whose heading an own column has."""
     return Headers().column(key.removeprefix(EXTRA)).field if key.startswith(EXTRA) else key
 
@@ -160,7 +160,11 @@ class _Merge:
                 update[key] = None
         for key in (k for k in held if k.startswith(EXTRA) and k not in offered):
             # The text of a value goes with that value, where a file has both.
-            if self._is_ours(key) and (of := field_of(key)) in update and self._is_ours(str(of)):
+            if (
+                self._is_ours(key)
+                and (of := field_headed(key)) in update
+                and self._is_ours(str(of))
+            ):
                 update |= {key: None} if _reads_as(held[key], str(of), held.get(str(of))) else {}
         for figure, scope in SCOPES.items():  # whose a figure is goes with that figure
             if figure in update:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from jp_enterprise_query import textfiles
-from jp_enterprise_query.batches import Progress, portions, silent
+from jp_enterprise_query.batches import Progress, batched, silent
 from jp_enterprise_query.corpus.loose import FOLDERS, NUMBER_SLICE, LooseFiles, is_filed, number_of
 from jp_enterprise_query.corpus.pack import DamagedPack, Pack
 from jp_enterprise_query.corpus.store import Problem, Store
@@ -50,9 +50,9 @@ def pack(folder: DataFolder, progress: Progress = silent) -> PackSummary:
         contested = {number_of(store.loose, file) for file in unread}
         files = (file for file in _filed(store.loose) if file[NUMBER_SLICE] not in contested)
         with writing(folder, progress, fresh=False) as writer:
-            for portion in portions(files, _FILES_PER_BATCH):
+            for batch in batched(files, _FILES_PER_BATCH):
                 progress(Message("Packing"), packed, packed / (total or 1))
-                writer.restamp(moved := _move_into(store.pack, store.loose, portion))
+                writer.restamp(moved := _move_into(store.pack, store.loose, batch))
                 packed += len(moved)
         for name in FOLDERS.values():
             store.loose.remove_if_empty(name)
@@ -121,10 +121,10 @@ def unpack_all(folder: DataFolder, progress: Progress = silent) -> int:
         folder.companies.mkdir(exist_ok=True)
         build.synchronise(folder, progress)
         with writing(folder, progress, fresh=False) as writer:
-            for portion in portions(store.packed_stamps(), _FILES_PER_BATCH):
+            for batch in batched(store.packed_stamps(), _FILES_PER_BATCH):
                 progress(Message("Unpacking"), written, written / total)
-                writer.restamp(_copy_out(store.pack, store.loose, dict(portion)))
-                written += len(portion)
+                writer.restamp(_copy_out(store.pack, store.loose, dict(batch)))
+                written += len(batch)
         store.loose.flush()  # before their only other copy goes
         store.pack.close()
         ownership.forget_pack(folder)

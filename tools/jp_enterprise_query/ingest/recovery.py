@@ -35,7 +35,7 @@ from jp_enterprise_query.errors import CompanyError, NoIndex
 from jp_enterprise_query.index import build, ownership
 from jp_enterprise_query.index.ownership import sole_writer
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.ingest.import_log import Ledger
+from jp_enterprise_query.ingest.import_log import ImportLog
 from jp_enterprise_query.locations import DataFolder
 from jp_enterprise_query.messages import Message, counted, joined
 from jp_enterprise_query.textfiles import write_text
@@ -132,7 +132,7 @@ def _disown(folder: DataFolder, since: float | None) -> None:
     """Stop expecting the pack, and mark the imports from that time's day on as unfinished."""
     if since is not None:
         day = time.strftime("%Y-%m-%d", time.localtime(since)) if since else ""
-        Ledger(folder.state).disown(day)
+        ImportLog(folder.state).disown(day)
         (folder.state / "fetched.json").unlink(missing_ok=True)
         # The companies are as they were earlier, so who may leave a source is looked up again.
         (folder.state / migrations.MARKER).unlink(missing_ok=True)

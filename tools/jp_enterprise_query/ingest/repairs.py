@@ -5,21 +5,20 @@ from pathlib import Path
 
 from pyroaring import BitMap64
 
-from jp_enterprise_query.corpus import review
 from jp_enterprise_query.corpus.company import EXTRA, Company
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.fields.field import union
 from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.corpus.name_evidence import is_mere_spelling, is_spelling
-from jp_enterprise_query.corpus.output_columns import ADDED, ADDED_LAST, worked_out
+from jp_enterprise_query.corpus.output_columns import ADDED, ADDED_LAST, REVIEW_HEADINGS, worked_out
 from jp_enterprise_query.corpus.provenance import EITHER, Origin
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.errors import NoIndex
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.ingest.records import Record
 
-_OF_A_MATCH = {h for its in (ADDED, ADDED_LAST, review.HEADINGS) for p in its.items() for h in p}
-_TELLING = ("candidate", "match", ADDED["match"], review.HEADINGS["candidate"])
+_OF_A_MATCH = {h for its in (ADDED, ADDED_LAST, REVIEW_HEADINGS) for p in its.items() for h in p}
+_TELLING = ("candidate", "match", ADDED["match"], REVIEW_HEADINGS["candidate"])
 
 
 def unsettled_companies(db: Path) -> BitMap64:

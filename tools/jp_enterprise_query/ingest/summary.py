@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jp_enterprise_query.corpus.store import Problem
-from jp_enterprise_query.index.batch import Batch
-from jp_enterprise_query.index.rows import Revision
+from jp_enterprise_query.index.batch import Batch, Revision
 from jp_enterprise_query.ingest.jobs import Job
 from jp_enterprise_query.ingest.records import Conflict, ListKind, Skipped
 from jp_enterprise_query.textfiles import append_text
@@ -37,6 +36,7 @@ class Outcome:
     conflicts: list[Conflict] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     put_right: set[str] = field(default_factory=set)  # companies with false changes in the log
+    companies: int = 0  # that the job had
     set_aside: int = 0
     unlisted: int = 0  # companies that changed because their source lacks them
     untouched: dict[str, tuple[str, int]] = field(default_factory=dict)  # file and stamp by number

@@ -113,8 +113,8 @@ class Word(NamedTuple):
 def read_words(text: str) -> list[Word]:
     """The words of a text as `tokenize` gives them, each with its part in the meaning."""
     words: list[Word] = []
-    for portion in _portions(fold_text(text).replace("\n", "。")):
-        for node in tagger("")(portion):
+    for batch in _portions(fold_text(text).replace("\n", "。")):
+        for node in tagger("")(batch):
             surface = fold_kana(node.surface)
             word = Word(surface, _role(surface, *node.feature[:2]), bool(node.white_space))
             if words and words[-1].text in NEGATIONS and re.match(r"[^\Wぁ-ゖ]", surface):

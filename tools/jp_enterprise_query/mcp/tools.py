@@ -18,7 +18,7 @@ from jp_enterprise_query.service.answer import Output, Paging
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import FilterFlags
 from jp_enterprise_query.service.matching import match, named_columns
-from jp_enterprise_query.service.searches import Reading
+from jp_enterprise_query.service.searches import QueryFlags
 from jp_enterprise_query.service.service import Request
 from jp_enterprise_query.service.status import status
 
@@ -185,8 +185,8 @@ TOOLS = {
         "filters. Write the query in Japanese: a space is AND, and OR, NOT, (brackets) and "
         '"phrases" '
         "work. Few companies have a description.",
-        _own(query=str) | _shared(Reading) | _NARROWING,
-        lambda given: searches.grep(given["query"], _group(Reading, given), **_narrowed(given)),
+        _own(query=str) | _shared(QueryFlags) | _NARROWING,
+        lambda given: searches.grep(given["query"], _group(QueryFlags, given), **_narrowed(given)),
         required="query",
     ),
     "company_show": Tool(

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from jp_enterprise_query import textfiles
-from jp_enterprise_query.batches import portions
+from jp_enterprise_query.batches import batched
 from jp_enterprise_query.locations import file_edition
 from jp_enterprise_query.messages import Message, counted
 from jp_enterprise_query.render.cells import Cell, grid, record_of, records, write_csv
@@ -113,7 +113,7 @@ def _csv(answer: Answer, style: Style) -> Iterator[str]:
     rows: Iterator[Sequence[Cell]] = chain([headings], cells)
     if style.on_terminal:
         rows = ([safe(c) if isinstance(c, str) else c for c in row] for row in rows)
-    for batch in portions(rows, 20):
+    for batch in batched(rows, 20):
         write_csv(text := io.StringIO(), batch)
         yield text.getvalue()
 

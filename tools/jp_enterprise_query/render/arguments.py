@@ -6,7 +6,7 @@ from jp_enterprise_query.search.filters import FILTERS, FLAGS
 from jp_enterprise_query.service.answer import Output, Paging
 from jp_enterprise_query.service.caller import Data
 from jp_enterprise_query.service.context import CALLER_FLAGS, FilterFlags
-from jp_enterprise_query.service.searches import Reading
+from jp_enterprise_query.service.searches import QueryFlags
 
 
 class FlagHelp(NamedTuple):
@@ -19,7 +19,7 @@ class FlagHelp(NamedTuple):
 _FILTERS = {flag: FILTERS[name] for flag, name in FLAGS.items()} | CALLER_FLAGS
 
 SHARED: dict[Any, dict[str, FlagHelp]] = {
-    Reading: {
+    QueryFlags: {
         "regexp": FlagHelp("The query is an RE2 regular expression.", names=("-E", "--regexp")),
         "fixed": FlagHelp("Find the text literally, anywhere.", names=("-F", "--fixed-strings")),
         "any_word": FlagHelp("Rank by the content words of a sentence.", names=("--any",)),

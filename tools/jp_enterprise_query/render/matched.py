@@ -5,8 +5,15 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from jp_enterprise_query.corpus import review
-from jp_enterprise_query.corpus.output_columns import ADDED, ADDED_LAST, REMEMBERED, added_fields
+from jp_enterprise_query.corpus.output_columns import (
+    ADDED,
+    ADDED_LAST,
+    MARK,
+    REMEMBERED,
+    REVIEW_HEADINGS,
+    added_fields,
+    status_in,
+)
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.render.cells import Cell
 from jp_enterprise_query.render.spreadsheets import Grid, Worksheet
@@ -108,7 +115,7 @@ def _updated(column: Column, position: int, sheet: Sheet, hit: Hit) -> object:
     if (value := column.value(hit)) is not None:
         return value
     earlier = hit.details[f"{INPUT}.{sheet.added['corporate_number']}"]
-    was_matched = review.status_in(str(hit.details[f"{INPUT}.{sheet.added['match']}"])) == "matched"
+    was_matched = status_in(str(hit.details[f"{INPUT}.{sheet.added['match']}"])) == "matched"
     is_the_same = not was_matched or earlier == hit.company.corporate_number
     return (hit.details[f"{INPUT}.{position}"] or None) if is_the_same else None
 
@@ -119,17 +126,17 @@ def review_sheet(matched: MatchedList, page: Page, style: Style) -> tuple[list[G
     found = review_lines(sheet, matches, page, Message("(none of these)"))
     if not (lines := style.say_all(list(islice(found, _MOST_REVIEWED)))):
         return [], []
-    name, choice = style.say(Message("Review")), list(review.HEADINGS).index("choice")
+    name, choice = style.say(Message("Review")), list(REVIEW_HEADINGS).index("choice")
     while sheet.place and name in sheet.place.their_sheets:
         name += "_"
-    headings = list(review.HEADINGS.values() if style.is_japanese else review.HEADINGS)
-    shown = [n for n, key in enumerate(review.HEADINGS) if key != "closed"]
+    headings = list(REVIEW_HEADINGS.values() if style.is_japanese else REVIEW_HEADINGS)
+    shown = [n for n, key in enumerate(REVIEW_HEADINGS) if key != "closed"]
     notes: list[str] = [
         Message(
             "The sheet {name} has the open rows. Choose a line for each with {mark}, save the "
             "workbook, and match it again.",
             name=name,
-            mark=review.MARK,
+            mark=MARK,
         )
     ]
     if next(found, None):
@@ -139,4 +146,4 @@ def review_sheet(matched: MatchedList, page: Page, style: Style) -> tuple[list[G
                 limit=_MOST_REVIEWED,
             )
         )
-    return [Grid(name, headings, lines, shown, {choice: [review.MARK]}, is_ruled=True)], notes
+    return [Grid(name, headings, lines, shown, {choice: [MARK]}, is_ruled=True)], notes

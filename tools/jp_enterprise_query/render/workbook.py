@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from jp_enterprise_query.corpus.review import COMMAND, FOUND
+from jp_enterprise_query.corpus.output_columns import COMMAND, FOUND
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.messages import Message, bilingual, joined
 from jp_enterprise_query.render.cells import Cell, grid
-from jp_enterprise_query.render.charts import Block, Report
 from jp_enterprise_query.render.crosstab import (
     MOST_COLUMNS,
     CrossTable,
@@ -19,7 +18,15 @@ from jp_enterprise_query.render.crosstab import (
     label,
 )
 from jp_enterprise_query.render.matched import give_back, review_sheet
-from jp_enterprise_query.render.spreadsheets import EXCEL_ROWS, Grid, Pairs, Worksheet, write_xlsx
+from jp_enterprise_query.render.spreadsheets import (
+    EXCEL_ROWS,
+    Block,
+    Grid,
+    Pairs,
+    Report,
+    Worksheet,
+    write_xlsx,
+)
 from jp_enterprise_query.render.style import Style
 from jp_enterprise_query.render.table import describe
 from jp_enterprise_query.search.groups import IN_LIST, figure

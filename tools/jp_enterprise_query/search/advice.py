@@ -10,7 +10,8 @@ from jp_enterprise_query.corpus.fields.dates import Closure, Date, first_day, la
 from jp_enterprise_query.corpus.freshness import SourceDates
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.messages import SEMICOLON, Message, joined
-from jp_enterprise_query.search.conditions import CLOSED, EXCLUSION, READS_ROWS, Condition, field_of
+from jp_enterprise_query.search.conditions import CLOSED, EXCLUSION, READS_ROWS, Condition
+from jp_enterprise_query.search.field_names import field_of
 from jp_enterprise_query.search.filters import Filters, all_clauses
 from jp_enterprise_query.search.selection import select
 

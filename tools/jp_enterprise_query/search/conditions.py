@@ -10,12 +10,12 @@ from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.fields.categories import NegatedValue, NoSuchValue
 from jp_enterprise_query.corpus.fields.field import Comparison, Field, Verdict
 from jp_enterprise_query.corpus.fields.industries import MainIndustry
-from jp_enterprise_query.corpus.fields.places import LOCATION, Area
+from jp_enterprise_query.corpus.fields.places import Area
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.messages import OR, Message, argument, bilingual, counted, joined, plural
 from jp_enterprise_query.search.clause import KNOWN, Clause
-from jp_enterprise_query.search.field_names import fields_headed, find_field
+from jp_enterprise_query.search.field_names import LOCATION, field_of, fields_headed
 from jp_enterprise_query.search.filters import FILTERS, Filters, all_clauses, flag_of
 
 # The order of testing. What reads rows sees only those that bitmaps have left, and what is
@@ -155,17 +155,6 @@ def _on_closed(count: int) -> str:
         "{count:,} closed, hidden or dropped companies were left out. Add <include_closed> to "
         "keep them.",
     )
-
-
-def field_of(index: Index, clause: Clause) -> Field:
-    if clause.field.lower() == LOCATION.name:
-        return LOCATION
-    field = find_field(index, clause.field)
-    if field.is_own:
-        from jp_enterprise_query.corpus.fields.own import compared_as
-
-        return compared_as(index, field, clause.operator, clause.values)
-    return field
 
 
 def compare(index: Index, field: Field, clause: Clause, typed: str, lenient: bool) -> Comparison:

@@ -1,13 +1,16 @@
 """Which field, or which column of the user's own, a typed name stands for."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from jp_enterprise_query.corpus.company import EXTRA
-from jp_enterprise_query.corpus.fields.field import Field
+from jp_enterprise_query.corpus.fields.field import Comparison, Field, Lookup
+from jp_enterprise_query.corpus.fields.places import ADDRESS, PREFECTURE, Area
+from jp_enterprise_query.corpus.fields.texts import Text
 from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.messages import OR, Message, bilingual, joined, some_of
+from jp_enterprise_query.search.clause import Clause
 
 # These are not in schema.yaml, since as headers of a raw file they would mislead.
 _NICKNAMES = {
@@ -24,6 +27,22 @@ _RESERVED = (
     *("change", "date", "effective", "before", "after", "source", "match", "reason", "candidates"),
     *("estimates", "row", "duplicate_of", "in_list", "in_list_share"),
 )
+
+
+class Location(Area):
+    """What --location filters by. No record has it: it is the prefecture, city and address."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.key = PREFECTURE
+
+    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
+        if operator == "~":
+            return Text(ADDRESS, "").compare(index, operator, texts)
+        return super().compare(index, operator, texts)
+
+
+LOCATION = Location("location", "")
 
 
 def plain_name(typed: str) -> str:
@@ -107,3 +126,14 @@ def _unknown(index: Index, typed: str) -> CompanyError:
             "\nYour own columns are {columns}.", columns=some_of(index.own_columns, 30)
         )
     return BadRequest(message)
+
+
+def field_of(index: Index, clause: Clause) -> Field:
+    if clause.field.lower() == LOCATION.name:
+        return LOCATION
+    field = find_field(index, clause.field)
+    if field.is_own:
+        from jp_enterprise_query.corpus.fields.own import compared_as
+
+        return compared_as(index, field, clause.operator, clause.values)
+    return field

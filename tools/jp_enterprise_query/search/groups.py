@@ -1,6 +1,6 @@
 """Counting a set of rows by the values or bands of one or two fields."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from itertools import compress
 from operator import itemgetter
 from types import MappingProxyType
@@ -22,13 +22,6 @@ CHANGE_AXES = ("month", "kind")  # which changes can be grouped by, beside the f
 
 # The groups of some rows, by the fields at these positions. By none, they are one group.
 Counting = Callable[[BitMap, Sequence[int]], list[Group]]
-
-
-# Roaring keeps a sparse set as arrays, which are slow to intersect. Its complement is plain bits.
-_MOST_COMPLEMENTS = 64  # each takes a bit for every row of the index
-_SPARSE = 500  # a set with fewer than one in this many rows in arrays is quick enough as it is
-_MANY = 8  # sets on each side; with fewer, making the complements costs more than it saves
-_DENSE = 16  # as it does when fewer than one in this many rows are counted
 
 
 class Grouping(NamedTuple):
@@ -75,7 +68,8 @@ def count_groups(index: Index, rows: BitMap, view: View) -> Grouping:
         counts = count_parts(among, parts[outer], in_order=fields[outer].is_ordered)
         if outer == inner:
             return [{**part.values, "count": count} for part, count in counts]
-        table = crossed(among, [part.rows for part, _ in counts], [p.rows for p in parts[inner]])
+        shares = (among & part.rows for part, _ in counts)
+        table = ([its.intersection_cardinality(p.rows) for p in parts[inner]] for its in shares)
         return [
             {**part.values, **second.values, "count": count}
             for (part, _), cells in zip(counts, table, strict=True)
@@ -156,28 +150,3 @@ def _nonempty_sorted(
     if not in_order:
         found.sort(key=itemgetter(1), reverse=True)
     return sorted(found, key=lambda entry: None in entry[0].values.values())
-
-
-def crossed(rows: BitMap, outer: Sequence[BitMap], inner: Sequence[BitMap]) -> list[list[int]]:
-    """For each outer set, how many of these rows it shares with each inner one."""
-    if len(inner) > len(outer) > 0:
-        return list(map(list, zip(*crossed(rows, inner, outer), strict=True)))
-    shares = (rows & each for each in outer)
-    is_dense = rows and len(rows) * _DENSE > rows.max()
-    if not (is_dense and _MANY <= len(inner) <= _MOST_COMPLEMENTS):
-        return [list(map(share.intersection_cardinality, inner)) for share in shares]
-    return list(_by_complements(shares, inner, rows.max() + 1))
-
-
-def _by_complements(
-    shares: Iterable[BitMap], inner: Sequence[BitMap], end: int
-) -> Iterator[list[int]]:
-    outside = [each.flip(0, end) for each in inner]
-    lacking = [each.range_cardinality(0, end) for each in outside]
-    for share in shares:
-        size = len(share)
-        if share.get_statistics()["n_values_array_containers"] * _SPARSE < end:
-            yield [size - n for n in map(share.intersection_cardinality, outside)]
-        else:
-            in_neither = map(share.flip(0, end).intersection_cardinality, outside)
-            yield [size - total + n for total, n in zip(lacking, in_neither, strict=True)]

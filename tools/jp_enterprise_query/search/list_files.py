@@ -10,7 +10,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from jp_enterprise_query.corpus.lists import Rows, Sheets, cells_of
-from jp_enterprise_query.corpus.review import FOUND, spellings
+from jp_enterprise_query.corpus.output_columns import FOUND, spellings
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.search.matching.report import INPUT
 from jp_enterprise_query.search.matching.sheet import is_heading

@@ -13,8 +13,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.lists import Rows
-from jp_enterprise_query.corpus.output_columns import added_columns
-from jp_enterprise_query.corpus.review import EarlierRow, earlier_row
+from jp_enterprise_query.corpus.output_columns import EarlierRow, added_columns, earlier_row
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.identifiers import number_in

@@ -16,7 +16,7 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.search.field_names import find_field
 
 _FEW = 2000  # rows; sorting so few is faster than looking them up in the name bands
-_PORTION = 20_000  # rows sorted at a time, which bounds the memory of --all
+_BATCH = 20_000  # rows sorted at a time, which bounds the memory of --all
 
 
 class Sort(NamedTuple):
@@ -82,19 +82,19 @@ def _by_bitmaps(index: Index, rows: BitMap, sort: Sort, offset: int, count: int)
 
     def splits() -> Iterator[Split]:
         yield from field.splits(index, sort.descending) or ()
-        yield from index.sliced("corporate_number").splits()
+        yield from index.bit_slices("corporate_number").splits()
 
     if offset:
         rows = rows - first(rows, offset, splits())
     while count > 0 and rows:
-        portion = first(rows, min(count, _PORTION), splits())
-        found = sorted(_cells(index, portion, field), key=lambda cells: cells[1])
+        batch = first(rows, min(count, _BATCH), splits())
+        found = sorted(_cells(index, batch, field), key=lambda cells: cells[1])
         keys = {row: None if cell is None else field.sort_key(cell) for row, _, cell in found}
         known = [row for row, key in keys.items() if key is not None]
         yield from sorted(known, key=keys.__getitem__, reverse=sort.descending)  # type: ignore[arg-type]
         yield from (row for row, key in keys.items() if key is None)
-        if count := count - len(portion):
-            rows = rows - portion
+        if count := count - len(batch):
+            rows = rows - batch
 
 
 def _cells(index: Index, rows: BitMap, field: Field) -> Iterator[tuple[int, str, Any]]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from pyroaring import BitMap
 
-from jp_enterprise_query.batches import Progress, portions, silent
+from jp_enterprise_query.batches import Progress, batched, silent
 from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
@@ -39,7 +39,7 @@ SYNONYMS = bundled("skill/jp-enterprise-query/memory/synonyms.txt")
 _BY_SCORE = ("score", "score:desc")
 
 
-PORTION = 5000  # hits held at a time
+BATCH = 5000  # hits held at a time
 
 
 class Searcher:
@@ -221,7 +221,7 @@ class Searcher:
             len(rows),
             view.offset,
             size,
-            tuple(hits) if size <= PORTION else hits,
+            tuple(hits) if size <= BATCH else hits,
             {**applied, **grouping.applied},
             unknown,
             (*notes, *grouping.notes),
@@ -295,7 +295,7 @@ def _tiers(rows: BitMap, ahead: BitMap | None) -> list[BitMap]:
 
 
 class Hits:
-    """Hits read from the index a portion at a time, as often as they are iterated."""
+    """Hits read from the index a batch at a time, as often as they are iterated."""
 
     def __init__(
         self,
@@ -311,12 +311,12 @@ class Hits:
 
     def __iter__(self) -> Iterator[Hit]:
         with self._index.reading():
-            for portion in portions(self._ranked(), PORTION):
-                rows = [row for row, _ in portion]
+            for batch in batched(self._ranked(), BATCH):
+                rows = [row for row, _ in batch]
                 companies = self._index.companies_at(
                     rows, described=self._described, bounded=self._estimated
                 )
-                for company, (_, details) in zip(companies, portion, strict=True):
+                for company, (_, details) in zip(companies, batch, strict=True):
                     yield Hit(company, details, self._excerpt_of(company.text("description")))
 
     def _excerpt_of(self, description: str) -> Excerpt | None:

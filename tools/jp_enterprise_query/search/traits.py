@@ -111,7 +111,7 @@ def same_size(index: Index, seeds: Sequence[Company], weight: float) -> Iterator
             label = (
                 noun + " " + joined([_mark(seeds, field) + show(low), show(high)], Message(" to "))
             )
-            yield Trait(SIZE, label, index.sliced(field).between(low, high, index.live), weight)
+            yield Trait(SIZE, label, index.bit_slices(field).between(low, high, index.live), weight)
             return
 
 

@@ -30,6 +30,7 @@ from jp_enterprise_query.search.filters import (
 from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page
 from jp_enterprise_query.search.searcher import Searcher
 from jp_enterprise_query.service.caller import PAGE_CHARACTERS, PAGE_ROWS, Caller, Limits
+from jp_enterprise_query.textfiles import locked
 
 if TYPE_CHECKING:
     from jp_enterprise_query.search.lists import ListRow
@@ -248,12 +249,10 @@ def _prepare_demo(folder: DataFolder) -> None:
         return
     import shutil
 
-    from filelock import FileLock
-
     from jp_enterprise_query.ingest.importer import import_files
 
     folder.root.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.root / "preparing"):  # other first callers wait, rather than fail
+    with locked(folder.root / "preparing"):  # other first callers wait, rather than fail
         if not _is_demo_ready(folder):
             shutil.rmtree(folder.companies, ignore_errors=True)
             import_files(folder, [_SAMPLE])

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from jp_enterprise_query.claude import installation, memory, plan
-from jp_enterprise_query.claude.session import Event, Session
+from jp_enterprise_query.claude import installation, memory
+from jp_enterprise_query.claude.session import Event, Session, set_active, set_watching
 from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.personal import favorites, notes, recall
@@ -95,11 +95,11 @@ def plan_task(
     if not task.strip():
         raise BadRequest("The task is empty. Give it a name.")
     if watching is None:
-        plan.set_active(_session(context), task, status or "executing", comment)
+        set_active(_session(context), task, status or "executing", comment)
     elif status or comment:
         raise BadRequest("A watched task has only a condition. Leave out <status> and <notes>.")
     else:
-        plan.set_watching(_session(context), task, watching)
+        set_watching(_session(context), task, watching)
 
 
 @request(remembers=True)

@@ -6,7 +6,7 @@ from functools import reduce
 from operator import and_, or_, sub
 from typing import Literal, NamedTuple
 
-from jp_enterprise_query.batches import Progress, portions, silent
+from jp_enterprise_query.batches import Progress, batched, silent
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.locations import pack_beside
@@ -28,7 +28,7 @@ Combination = Literal["union", "intersection", "difference"]
 _COMBINE = {"union": or_, "intersection": and_, "difference": sub}
 
 
-class Reading(NamedTuple):
+class QueryFlags(NamedTuple):
     """How a query is read."""
 
     regexp: bool = False
@@ -71,7 +71,7 @@ def search(
 def grep(
     context: Context,
     query: str,
-    reading: Reading = Reading(),
+    reading: QueryFlags = QueryFlags(),
     files_only: bool = False,
     filters: FilterFlags = NO_FILTERS,
     paging: Paging = Paging(),
@@ -177,7 +177,7 @@ def _with_files(index: Index, page: Page) -> Page:
 
     def hits() -> Iterator[Hit]:
         with index.reading():
-            for batch in portions(page.hits, 1000):
+            for batch in batched(page.hits, 1000):
                 rows = index.rows_of(hit.company.corporate_number for hit in batch).values()
                 paths = (index.companies / file for file in index.files(rows))
                 for hit, path in zip(batch, paths, strict=True):

@@ -27,13 +27,13 @@ from jp_enterprise_query.personal.watches import (
     run_now,
     watch_file,
 )
-from jp_enterprise_query.search.conditions import field_of
+from jp_enterprise_query.search.field_names import field_of
 from jp_enterprise_query.search.page import Hit, Page
 from jp_enterprise_query.service.answer import Answer, Output
 from jp_enterprise_query.service.caller import Data, Limits
 from jp_enterprise_query.service.columns import Column
 from jp_enterprise_query.service.context import Context, FilterFlags
-from jp_enterprise_query.service.searches import Reading
+from jp_enterprise_query.service.searches import QueryFlags
 from jp_enterprise_query.service.service import Request, Service, plain_request, request
 from jp_enterprise_query.textfiles import write_text
 
@@ -73,7 +73,7 @@ class WatchRuns(NamedTuple):
 
 
 def add_watch(
-    name: str, query: str | None, reading: Reading, typed: FilterFlags
+    name: str, query: str | None, reading: QueryFlags, typed: FilterFlags
 ) -> Request[tuple[Watch, int, Sequence[str]]]:
     def answer(context: Context) -> tuple[Watch, int, Sequence[str]]:
         """The watch as it was saved, the size of its present result, and notes on its lists."""

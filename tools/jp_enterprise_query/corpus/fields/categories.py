@@ -180,8 +180,8 @@ class LegalForm(Category):
         others = super().compare(index, "=", [text for text in texts if not read_subtype(text)])
         of_the_form = super().compare(index, "=", subtypes).test(index.live)[0]
         passing = super().compare(index, "~", subtypes).test(of_the_form)[0]
-        for portion, names in index.cells("name", of_the_form):
-            passing.update(compress(portion, (any(map(name.count, subtypes)) for name in names)))
+        for batch, names in index.cells("name", of_the_form):
+            passing.update(compress(batch, (any(map(name.count, subtypes)) for name in names)))
         passing |= others.test(index.live)[0]
         # 社会 must be in the name, but 社団 and 財団 may be left out of it.
         vague = BitMap() if set(subtypes) == {"社会医療法人"} else of_the_form - passing

@@ -245,8 +245,8 @@ class Closure(Text):
 
         def test(rows: BitMap) -> Verdict:
             judged = {verdict: BitMap() for verdict in (True, None, False)}
-            for portion, dates in index.cells(self.key, rows & closed):
-                for row, date in zip(portion, dates, strict=True):
+            for batch, dates in index.cells(self.key, rows & closed):
+                for row, date in zip(batch, dates, strict=True):
                     judged[judge(date)].add(row)
             return judged[True], judged[None]
 
@@ -254,8 +254,8 @@ class Closure(Text):
 
     def cells(self, index: Lookup, rows: BitMap) -> Iterator[Cells]:
         """By year, since only groups are made of these."""
-        for portion, dates in super().cells(index, rows):
-            yield portion, [date[:4] for date in dates]
+        for batch, dates in super().cells(index, rows):
+            yield batch, [date[:4] for date in dates]
 
     def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
         closed = index.known(self.key)

@@ -91,7 +91,7 @@ class Lookup(Protocol):
 
     def keys(self, field: str, starting: str = "") -> list[Any]: ...
 
-    def sliced(self, field: str) -> Numbers: ...
+    def bit_slices(self, field: str) -> Numbers: ...
 
     def cells(self, field: str, rows: BitMap) -> Iterator[Cells]: ...
 
@@ -146,7 +146,7 @@ class Field(ABC):
             noun = self.noun or self.name.removesuffix("_yen").replace("_", " ")
             self.noun = bilingual(noun, self.label)
 
-    # Reading. Each raises ValueError with the reason.
+    # QueryFlags. Each raises ValueError with the reason.
 
     @abstractmethod
     def parse(self, text: str) -> Value | None:

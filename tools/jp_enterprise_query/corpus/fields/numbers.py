@@ -42,7 +42,7 @@ class Ordered(Field):
         return int(value)
 
     def numbers(self, index: Lookup) -> Numbers:
-        return index.sliced(self.key)
+        return index.bit_slices(self.key)
 
     def index_numbers(self, records: Records) -> dict[str, Ordinals]:
         column = [values[self.key] for values in records.values()]

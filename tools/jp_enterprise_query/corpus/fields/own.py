@@ -59,8 +59,8 @@ class _Own(Field):
         """Each row with each of its values."""
         several = rows & index.having(self.key, _SEVERAL)
         yield from index.cells(self.key, rows - several)
-        for portion, cells in index.cells(self.key, several):
-            yield one_per_value(portion, [cell.split(BETWEEN_VALUES) for cell in cells])
+        for batch, cells in index.cells(self.key, several):
+            yield one_per_value(batch, [cell.split(BETWEEN_VALUES) for cell in cells])
 
     def show(self, value: Value) -> str:
         return "; ".join(value) if isinstance(value, tuple) else super().show(value)
@@ -108,7 +108,7 @@ class _Typed(_Own, Ordered):
 
     def numbers(self, index: Lookup) -> Numbers:
         """Of several values, the index holds the largest, by which the company is sorted."""
-        return self.given_numbers or index.sliced(f"({self.kind}){self.label}")
+        return self.given_numbers or index.bit_slices(f"({self.kind}){self.label}")
 
     def cell(self, text: str) -> Any:
         try:
@@ -210,8 +210,8 @@ class OwnNumbers(_Typed, Number):
         return comparison._replace(notes=[note])
 
     def _has_bare_figures(self, index: Lookup) -> bool:
-        portions = self.cells(index, index.known(self.key))
-        return any(cell[-1:].isdecimal() for _, cells in portions for cell in cells)
+        batches = self.cells(index, index.known(self.key))
+        return any(cell[-1:].isdecimal() for _, cells in batches for cell in cells)
 
     def _exported(self, value: Value) -> Value:
         number = None if re.search(_AN_IDENTIFIER, self.label) else self.cell(str(value))
@@ -253,9 +253,9 @@ class OwnTexts(_Own, Text):
         wanted = dict(zip(self.folded(texts), texts, strict=False))
         passing = BitMap()
         found: set[str] = set()
-        for portion, cells in self.cells(index, index.known(self.key)):
+        for batch, cells in self.cells(index, index.known(self.key)):
             folded = list(self.folded(cells))
-            passing.update(compress(portion, map(wanted.__contains__, folded)))
+            passing.update(compress(batch, map(wanted.__contains__, folded)))
             found.update(filter(wanted.__contains__, folded))
         notes = [
             Message(

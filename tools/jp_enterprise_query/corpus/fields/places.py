@@ -60,22 +60,6 @@ class Prefecture(Area):
         return folder_name(stored)  # north to south, as every Japanese table has them
 
 
-class Location(Area):
-    """What --location filters by. No record has it: it is the prefecture, city and address."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.key = PREFECTURE
-
-    def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
-        if operator == "~":
-            return Text(ADDRESS, "").compare(index, operator, texts)
-        return super().compare(index, operator, texts)
-
-
-LOCATION = Location("location", "")
-
-
 class City(Area):
     """府中市 is in two prefectures, so a city's key holds its own."""
 
@@ -181,8 +165,8 @@ def _on_street(index: Lookup, place: "Place", city: str, in_city: BitMap) -> Ver
     town = "" if place.has_crossings else town_key(with_grid_in_full(place.street))
     possible = in_city & (index.in_town(city, town) | index.without_town(city))
     judged = {verdict: BitMap() for verdict in (True, None, False)}
-    for portion, addresses in index.cells(ADDRESS, possible):
-        for row, address in zip(portion, addresses, strict=True):
+    for batch, addresses in index.cells(ADDRESS, possible):
+        for row, address in zip(batch, addresses, strict=True):
             rest = parse_address(address or "", place.prefecture).rest
             judged[place.covers_street(rest)].add(row)
     return judged[True], judged[None]

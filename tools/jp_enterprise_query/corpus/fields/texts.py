@@ -52,7 +52,7 @@ class Text(Field):
         return folded
 
     def cells(self, index: Lookup, rows: BitMap) -> Iterator[Cells]:
-        """Each row with each of its texts, a portion at a time."""
+        """Each row with each of its texts, a batch at a time."""
         return index.cells(self.key, rows)
 
     def operand(self, text: str) -> str:
@@ -67,8 +67,8 @@ class Text(Field):
 
         def test(rows: BitMap) -> Verdict:
             known, passing = rows & index.known(self.key), BitMap()
-            for portion, cells in self.cells(index, known):
-                passing.update(compress(portion, map(accepts, self.folded(cells))))
+            for batch, cells in self.cells(index, known):
+                passing.update(compress(batch, map(accepts, self.folded(cells))))
             return passing, rows - known
 
         return Comparison(test, values, self.name, reads_rows=True)
@@ -76,8 +76,8 @@ class Text(Field):
     def parts(self, index: Lookup, rows: BitMap) -> Iterator[Part]:
         known = rows & index.known(self.key)
         members: dict[str, list[int]] = defaultdict(list)
-        for portion, cells in self.cells(index, known):
-            for row, text in zip(portion, cells, strict=True):
+        for batch, cells in self.cells(index, known):
+            for row, text in zip(batch, cells, strict=True):
                 members[text].append(row)
             if len(members) > MOST_GROUPS:
                 raise ValueError(
@@ -122,8 +122,8 @@ class List(MultiValued, Text):
     """Several texts, of which a filter needs only one."""
 
     def cells(self, index: Lookup, rows: BitMap) -> Iterator[Cells]:
-        for portion, cells in super().cells(index, rows):
-            lists = dict(zip(portion, map(json.loads, cells), strict=True))
+        for batch, cells in super().cells(index, rows):
+            lists = dict(zip(batch, map(json.loads, cells), strict=True))
             yield [row for row in lists for _ in lists[row]], list(chain(*lists.values()))
 
     def operand(self, text: str) -> str:
@@ -201,9 +201,9 @@ class Phone(Code):
         """A cell of several numbers counts as each of them."""
         from jp_enterprise_query.japanese.identifiers import phone_numbers
 
-        for portion, cells in super().cells(index, rows):
+        for batch, cells in super().cells(index, rows):
             each = [found if (found := phone_numbers(cell))[1:] else (cell,) for cell in cells]
-            yield one_per_value(portion, each)
+            yield one_per_value(batch, each)
 
     def folded(self, texts: Collection[str]) -> Iterable[str]:
         from jp_enterprise_query.japanese.identifiers import phone_digits
@@ -250,4 +250,4 @@ class Key(CorporateNumber):
         return from_rows(index, self, BitMap(index.rows_of(numbers).values()), numbers)
 
     def splits(self, index: Lookup, descending: bool) -> Iterator[Split]:
-        return index.sliced(self.key).splits(descending)
+        return index.bit_slices(self.key).splits(descending)

@@ -48,6 +48,7 @@ class Client(requests.Session):
             self.mount(scheme, _Transport(_mirror()))
 
     def retrying(self, attempt: Callable[[], Result]) -> Result:
+        """urllib3's Retry would not repeat a body that broke off, nor renew a form's token."""
         for number in range(1, _ATTEMPTS):
             try:
                 return attempt()

@@ -22,7 +22,7 @@ from jp_enterprise_query.corpus.headers import Headers
 from jp_enterprise_query.corpus.store import Store
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.ingest.fetching.client import Client, FetchError
-from jp_enterprise_query.ingest.import_log import Ledger
+from jp_enterprise_query.ingest.import_log import ImportLog
 from jp_enterprise_query.ingest.recognise import NoNumbers, inputs
 from jp_enterprise_query.locations import DataFolder
 from jp_enterprise_query.messages import Message
@@ -144,19 +144,19 @@ class Fetched(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Visit:
+class FetchState:
     client: Client
     folder: DataFolder
     is_named: bool  # by the user, who then wants it even if it seems unchanged
 
-    def ledger(self) -> Ledger:
+    def import_log(self) -> ImportLog:
         """As it is now, since each import adds to it."""
-        return Ledger(self.folder.state)
+        return ImportLog(self.folder.state)
 
     def is_packed(self) -> bool:
         """Whether the register goes into a pack: the whole country does, in an empty folder."""
         is_empty = not any(Store(self.folder.companies).loose.files())
-        return self.folder.pack.exists() or (is_empty and not self.ledger().limit)
+        return self.folder.pack.exists() or (is_empty and not self.import_log().limit)
 
     def last(self, source: str) -> Fetched:
         return self._fetched().get(source, Fetched())
@@ -179,5 +179,5 @@ class Visit:
         return {}
 
     def _prefectures(self) -> str:
-        whole = (each for each in self.ledger().full_files() if each.is_finished)
+        whole = (each for each in self.import_log().full_files() if each.is_finished)
         return " ".join(sorted({place for each in whole for place in each.prefectures}))

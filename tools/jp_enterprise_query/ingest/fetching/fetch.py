@@ -5,17 +5,15 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from jp_enterprise_query.batches import Progress
 from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.index import build, ownership
 from jp_enterprise_query.index.ownership import sole_writer
 from jp_enterprise_query.ingest.fetching import downloads, sites
 from jp_enterprise_query.ingest.fetching.client import Client, FetchError
-from jp_enterprise_query.ingest.fetching.downloads import Download, Visit
-from jp_enterprise_query.ingest.import_log import Ledger, open_ledger
-from jp_enterprise_query.ingest.importer import ImportOptions, import_download
+from jp_enterprise_query.ingest.fetching.downloads import Download, FetchState
+from jp_enterprise_query.ingest.import_log import ImportLog, open_import_log
+from jp_enterprise_query.ingest.importer import Import, ImportOptions
 from jp_enterprise_query.ingest.sources import SOURCES, source_named
 from jp_enterprise_query.ingest.sources.register import Register
 from jp_enterprise_query.ingest.summary import ImportSummary
@@ -23,6 +21,7 @@ from jp_enterprise_query.japanese.municipalities import PREFECTURES
 from jp_enterprise_query.japanese.places import resolve_location
 from jp_enterprise_query.locations import DataFolder
 from jp_enterprise_query.messages import Message, joined
+from jp_enterprise_query.textfiles import locked
 
 _WHOLE_COUNTRY = ("全国", "all")
 
@@ -50,20 +49,18 @@ def fetch_sources(
     asked = _prefectures(prefectures)
     ownership.check_replaceable(folder)
     folder.create()
-    try:
-        with Client(wait) as client, FileLock(folder.state / "fetching", timeout=0):
-            with sole_writer(folder):
-                build.prepare(folder, progress)
-                _choose_limit(open_ledger(folder), asked, results[0].source == Register.name)
-            downloads.clear_unfinished(folder)
-            for result in results:
-                _Fetch(Visit(client, folder, bool(named)), result, progress, announce).run()
-            # A run was killed or the program is new, and there was nothing more to download.
-            if folder.unindexed.exists() or (folder.db.exists() and not build.can_update(folder)):
-                build.build(folder, progress=progress)
-                announce(Message("Indexed what an earlier run had loaded but not yet indexed."))
-    except Timeout:
-        raise CompanyError("Another fetch is running on {folder}.", folder=folder.root) from None
+    is_busy = CompanyError("Another fetch is running on {folder}.", folder=folder.root)
+    with Client(wait) as client, locked(folder.state / "fetching", is_busy):
+        with sole_writer(folder):
+            build.prepare(folder, progress)
+            _choose_limit(open_import_log(folder), asked, results[0].source == Register.name)
+        downloads.clear_unfinished(folder)
+        for result in results:
+            _Fetch(FetchState(client, folder, bool(named)), result, progress, announce).run()
+        # A run was killed or the program is new, and there was nothing more to download.
+        if folder.unindexed.exists() or (folder.db.exists() and not build.can_update(folder)):
+            build.build(folder, progress=progress)
+            announce(Message("Indexed what an earlier run had loaded but not yet indexed."))
     return results
 
 
@@ -102,15 +99,15 @@ def _prefectures(typed: Sequence[str]) -> set[str]:
     return names
 
 
-def _choose_limit(ledger: Ledger, asked: set[str], has_register: bool) -> None:
+def _choose_limit(log: ImportLog, asked: set[str], has_register: bool) -> None:
     """A folder keeps the prefectures that it has, and gains those that are asked for."""
-    if ledger.has_whole_country or (ledger.is_limit_chosen and not asked):
+    if log.has_whole_country or (log.is_limit_chosen and not asked):
         return
-    held = {*ledger.limit, *(p for each in ledger.full_files() for p in each.prefectures if p)}
+    held = {*log.limit, *(p for each in log.full_files() for p in each.prefectures if p)}
     if places := held | asked:
-        ledger.choose_limit([] if places >= set(PREFECTURES) else sorted(places))
-    elif has_register and all(edition.file for edition in ledger.editions):
-        ledger.choose_limit([])  # or an import that is cut short would pass for a choice
+        log.choose_limit([] if places >= set(PREFECTURES) else sorted(places))
+    elif has_register and all(edition.file for edition in log.editions):
+        log.choose_limit([])  # or an import that is cut short would pass for a choice
     elif has_register:
         raise BadRequest(
             "This folder does not record which prefectures were loaded in full. Name them this "
@@ -120,7 +117,7 @@ def _choose_limit(ledger: Ledger, asked: set[str], has_register: bool) -> None:
 
 @dataclass(frozen=True)
 class _Fetch:
-    visit: Visit
+    fetch: FetchState
     result: Result
     progress: Progress
     announce: Callable[[str], None]
@@ -130,8 +127,8 @@ class _Fetch:
         try:
             if source.name not in sites.SITES:
                 raise FetchError(Message("its site is not open to programs"))
-            downloads.check_room(self.visit.folder)
-            for files in sites.SITES[source.name](self.visit):
+            downloads.check_room(self.fetch.folder)
+            for files in sites.SITES[source.name](self.fetch):
                 self._load(files)
         except (FetchError, BadRequest) as error:
             self.result.error = Message(
@@ -146,10 +143,10 @@ class _Fetch:
         """What has arrived is imported even if the rest fails."""
         paths: list[Path] = []
         failure: FetchError | None = None
-        downloads.check_room(self.visit.folder, sum(download.room for download in files))
+        downloads.check_room(self.fetch.folder, sum(download.room for download in files))
         for _, parts in groupby(files, lambda download: download.part_of or download.name):
             try:
-                paths += downloads.save(self.visit.client, parts, self.visit.folder, self.progress)
+                paths += downloads.save(self.fetch.client, parts, self.fetch.folder, self.progress)
             except FetchError as error:
                 failure = failure or error
                 if not isinstance(error, downloads.Unreadable):  # the next would fail alike
@@ -168,12 +165,13 @@ class _Fetch:
             raise failure
 
     def _import(self, paths: list[Path], has_all_parts: bool) -> None:
-        gaps = self.visit.ledger().freshness().notes()
+        gaps = self.fetch.import_log().freshness().notes()
         for earlier in self.result.imports:  # this import will name those that it leaves
             earlier.notes = [note for note in earlier.notes if note not in gaps]
         self.result.files += paths
         options = ImportOptions(
-            packed=self.result.source == Register.name and self.visit.is_packed()
+            packed=self.result.source == Register.name and self.fetch.is_packed()
         )
-        summary = import_download(self.visit.folder, paths, options, self.progress, has_all_parts)
-        self.result.imports.append(summary)
+        run = Import(self.fetch.folder, paths, options, self.progress)
+        run.has_all_parts = has_all_parts
+        self.result.imports.append(run.run())

@@ -13,7 +13,7 @@ from bs4.element import NavigableString, Tag
 from requests import Response
 
 from jp_enterprise_query.ingest.fetching.client import Client, FetchError
-from jp_enterprise_query.ingest.fetching.downloads import Download, Visit
+from jp_enterprise_query.ingest.fetching.downloads import Download, FetchState
 from jp_enterprise_query.ingest.sources import SOURCES
 from jp_enterprise_query.ingest.sources.edinet import Edinet
 from jp_enterprise_query.ingest.sources.gbizinfo import Gbizinfo, GbizinfoFile
@@ -28,7 +28,7 @@ from jp_enterprise_query.tables.limits import MB
 TOKEN = "GBIZINFO_TOKEN"
 
 # It yields lists of files, and goes on only once a list has been imported whole.
-Site = Callable[[Visit], Iterator[list[Download]]]
+Site = Callable[[FetchState], Iterator[list[Download]]]
 
 _GBIZINFO_DAYS = 28  # its files are gigabytes, and do not say when they change
 _CORPORATIONS_AS_CSV = r"""doDownload\(\s*['"](\d+)['"]\s*,\s*['"]2['"]\s*,\s*['"]01['"]\s*\)"""
@@ -51,31 +51,31 @@ def token() -> str:
     return os.environ.get(TOKEN, "").strip()
 
 
-def _edinet(visit: Visit) -> Iterator[list[Download]]:
-    yield [Download(Edinet.name, "Edinetcode.zip", partial(visit.client.opened, Edinet.download))]
+def _edinet(fetch: FetchState) -> Iterator[list[Download]]:
+    yield [Download(Edinet.name, "Edinetcode.zip", partial(fetch.client.opened, Edinet.download))]
 
 
-def _invoice(visit: Visit) -> Iterator[list[Download]]:
-    page = visit.client.page(Invoice.download)
+def _invoice(fetch: FetchState) -> Iterator[list[Download]]:
+    page = fetch.client.page(Invoice.download)
     actions = (f"{tag.get('onclick')} {tag.get('href')}" for tag in page.find_all(True))
     if not (numbers := list(dict.fromkeys(re.findall(_CORPORATIONS_AS_CSV, " ".join(actions))))):
         raise FetchError(Message("its page has changed: it has no CSV files of corporations"))
-    if visit.is_up_to_date(Invoice.name, " ".join(numbers)):
+    if fetch.is_up_to_date(Invoice.name, " ".join(numbers)):
         return
     url = f"{Invoice.download}/dlfile?dlFilKanriNo={{}}&jinkakukbn=2&type=01"
     yield [
         Download(
             Invoice.name,
             f"invoice_{part:03}.zip",
-            partial(visit.client.opened, url.format(number)),
+            partial(fetch.client.opened, url.format(number)),
             site_name=rf"h_all_\d{{8}}\w*_{part:03}\.zip",
         )
         for part, number in enumerate(numbers, 1)
     ]
-    visit.remember(Invoice.name, " ".join(numbers))
+    fetch.remember(Invoice.name, " ".join(numbers))
 
 
-def _gbizinfo(source: Gbizinfo | GbizinfoFile, visit: Visit) -> Iterator[list[Download]]:
+def _gbizinfo(source: Gbizinfo | GbizinfoFile, fetch: FetchState) -> Iterator[list[Download]]:
     if not token():
         raise FetchError(
             Message(
@@ -83,8 +83,8 @@ def _gbizinfo(source: Gbizinfo | GbizinfoFile, visit: Visit) -> Iterator[list[Do
             )
         )
     since = str(date.today() - timedelta(days=_GBIZINFO_DAYS))
-    if not visit.is_up_to_date(source.name, since=since):
-        post = partial(_post_gbizinfo_form, visit.client, source.file)
+    if not fetch.is_up_to_date(source.name, since=since):
+        post = partial(_post_gbizinfo_form, fetch.client, source.file)
         yield [
             Download(
                 source.name,
@@ -93,7 +93,7 @@ def _gbizinfo(source: Gbizinfo | GbizinfoFile, visit: Visit) -> Iterator[list[Do
                 if_html=Message("; check {variable}", variable=TOKEN),
             )
         ]
-        visit.remember(source.name)
+        fetch.remember(source.name)
 
 
 def _post_gbizinfo_form(client: Client, file: str) -> AbstractContextManager[Response]:
@@ -108,22 +108,22 @@ class _Link(NamedTuple):
     size: int
 
 
-def register_downloads(visit: Visit) -> Iterator[list[Download]]:
+def register_downloads(fetch: FetchState) -> Iterator[list[Download]]:
     """Each list is imported before the next is asked for."""
     try:
-        links, failure = _differences(visit.client), None
+        links, failure = _differences(fetch.client), None
     except FetchError as error:  # the full files are worth having all the same
         links, failure = [], error
-    places, days = visit.ledger().limit or list(PREFECTURES), [link.label for link in links]
-    if stale := _stale(visit, places, days):
-        yield list(_full_files(visit, stale))
-        visit.remember(Register.name, " ".join(days))
+    places, days = fetch.import_log().limit or list(PREFECTURES), [link.label for link in links]
+    if stale := _stale(fetch, places, days):
+        yield list(_full_files(fetch, stale))
+        fetch.remember(Register.name, " ".join(days))
     if failure:
         raise failure
-    ledger = visit.ledger()
-    loaded = [its for place in places if (its := ledger.loaded(Register.name, place))[0]]
+    log = fetch.import_log()
+    loaded = [its for place in places if (its := log.loaded(Register.name, place))[0]]
     yield [
-        _download(visit, DIFFERENCES, link, f"diff_{link.label.replace('-', '')}.zip")
+        _download(fetch, DIFFERENCES, link, f"diff_{link.label.replace('-', '')}.zip")
         for link in links
         if any(link.label > full and link.label not in applied for full, applied in loaded)
     ]
@@ -137,15 +137,15 @@ def _differences(client: Client) -> list[_Link]:
         raise FetchError(Message("its page has changed: the differences have no dates")) from None
 
 
-def _stale(visit: Visit, places: Sequence[str], days: Sequence[str]) -> list[str]:
+def _stale(fetch: FetchState, places: Sequence[str], days: Sequence[str]) -> list[str]:
     """The prefectures that the differences of these days cannot bring up to date."""
-    ledger, last, today = visit.ledger(), visit.last(Register.name), date.today()
+    log, last, today = fetch.import_log(), fetch.last(Register.name), date.today()
     long_ago = str(today - timedelta(days=_KEPT_DAYS))
 
     def is_stale(place: str) -> bool:
-        full, applied = ledger.loaded(Register.name, place)
+        full, applied = log.loaded(Register.name, place)
         if not full:
-            return not ledger.has_whole_country
+            return not log.has_whole_country
         if (last.day, last.edition) == (str(today), " ".join(days)):
             return False  # the site has nothing that it did not have earlier today
         if days and set(working_days(full, days[0])) - {days[0], *applied}:
@@ -155,15 +155,15 @@ def _stale(visit: Visit, places: Sequence[str], days: Sequence[str]) -> list[str
     return list(filter(is_stale, places))
 
 
-def _full_files(visit: Visit, places: Sequence[str]) -> Iterator[Download]:
-    links = _links(visit.client.page(FULL_FILES))
-    ledger, labels = visit.ledger(), {link.label for link in links}
-    if not ledger.limit and _WHOLE_COUNTRY in labels:
-        wanted, is_new = [_WHOLE_COUNTRY], not ledger.has_whole_country
+def _full_files(fetch: FetchState, places: Sequence[str]) -> Iterator[Download]:
+    links = _links(fetch.client.page(FULL_FILES))
+    log, labels = fetch.import_log(), {link.label for link in links}
+    if not log.limit and _WHOLE_COUNTRY in labels:
+        wanted, is_new = [_WHOLE_COUNTRY], not log.has_whole_country
     else:
-        wanted = list(places) if ledger.limit else [p for p in (*places, _ABROAD) if p in labels]
-        is_new = any(not ledger.loaded(Register.name, place)[0] for place in places)
-    growth = (_PACKED_ROOM_PER_BYTE if visit.is_packed() else _ROOM_PER_BYTE) if is_new else 1
+        wanted = list(places) if log.limit else [p for p in (*places, _ABROAD) if p in labels]
+        is_new = any(not log.loaded(Register.name, place)[0] for place in places)
+    growth = (_PACKED_ROOM_PER_BYTE if fetch.is_packed() else _ROOM_PER_BYTE) if is_new else 1
     for place in wanted:
         if not (parts := [link for link in links if link.label == place]):
             raise FetchError(
@@ -172,15 +172,15 @@ def _full_files(visit: Visit, places: Sequence[str]) -> Iterator[Download]:
         stem = "00_zenkoku" if place == _WHOLE_COUNTRY else folder_name(place)[:2]
         for part, link in enumerate(parts, 1):
             name = f"{stem}_all_{part:02}.zip" if len(parts) > 1 else f"{stem}_all.zip"
-            yield _download(visit, FULL_FILES, link, name)._replace(
+            yield _download(fetch, FULL_FILES, link, name)._replace(
                 site_name=rf"{stem}\w*_all_\d{{8}}{f'_{part:02}' * (len(parts) > 1)}\.zip",
                 part_of=place,
                 room=link.size * growth,
             )
 
 
-def _download(visit: Visit, url: str, link: _Link, name: str) -> Download:
-    return Download(Register.name, name, partial(_post, visit.client, url, link.number))
+def _download(fetch: FetchState, url: str, link: _Link, name: str) -> Download:
+    return Download(Register.name, name, partial(_post, fetch.client, url, link.number))
 
 
 def _post(client: Client, url: str, number: str) -> AbstractContextManager[Response]:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from jp_enterprise_query.corpus.lists import Sheets, cells_of, shown_as_header
 from jp_enterprise_query.corpus.migrations import columns_in_command
-from jp_enterprise_query.corpus.output_columns import remembered_in
-from jp_enterprise_query.corpus.review import (
-    HEADINGS,
+from jp_enterprise_query.corpus.output_columns import (
+    REVIEW_HEADINGS,
+    remembered_in,
 )
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.messages import AND, Message, counted, joined
@@ -53,7 +53,7 @@ def read_sheet(
             from jp_enterprise_query.tables.xlsx import notes_on_a_copy
 
             notes += notes_on_a_copy(path)
-        if place and any(len(review[0]) > len(HEADINGS) for review in sheets.reviews):
+        if place and any(len(review[0]) > len(REVIEW_HEADINGS) for review in sheets.reviews):
             notes.append(Message("The review sheet is made anew, without the columns you added."))
         notes += (
             Message("{sheet} was not matched.", sheet=other.name)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from jp_enterprise_query.corpus.company import Company
-from jp_enterprise_query.corpus.review import (
+from jp_enterprise_query.corpus.output_columns import (
     CHOSEN,
     KEPT,
     RULED_OUT,

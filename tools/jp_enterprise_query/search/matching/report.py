@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from jp_enterprise_query.corpus.company import Company
-from jp_enterprise_query.corpus.review import CHOSEN, RULED_OUT, STATUS_LABELS
+from jp_enterprise_query.corpus.output_columns import CHOSEN, RULED_OUT, STATUS_LABELS
 from jp_enterprise_query.messages import Message, counted, joined, plural
 from jp_enterprise_query.search.matching.matcher import Match, Status, first_rows
 from jp_enterprise_query.search.matching.sheet import Sheet
@@ -120,7 +120,7 @@ def _hit(sheet: Sheet, keys: Mapping[int, str], position: int, match: Match, fir
 def review_lines(
     sheet: Sheet, matches: Sequence[Match], page: Page, nobody: str
 ) -> Iterator[list[str | int | None]]:
-    """Under `review.HEADINGS`: each open row's candidates, and then a line that says `nobody`."""
+    """Under `REVIEW_HEADINGS`: each open row's candidates, and then a line that says `nobody`."""
     rows = list(zip(sheet.row_numbers, sheet.entries, matches, strict=True))
     for row, entry, match in rows[page.offset :][: page.size]:
         if match.company or match.reason == RULED_OUT:

@@ -14,7 +14,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.bit_slices import BitSlicedColumn, Counts, as_array, as_bitmap
-from jp_enterprise_query.index.positions import Surroundings
+from jp_enterprise_query.index.positions import TermPositions
 from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.messages import argument, plural
@@ -116,7 +116,7 @@ def with_rules(weighed: Numbers, found: dict[str, Numbers]) -> Numbers:
 
 
 def signs(index: Index, term: Occurrences, rows: BitMap) -> dict[str, Numbers]:
-    around, ids = Surroundings(index, term.highlight.phrases), as_array(rows)
+    around, ids = TermPositions(index, term.highlight.phrases), as_array(rows)
 
     def has(some: BitMap) -> Numbers:
         return np.isin(ids, as_array(some & rows), kind="table").astype(float)
@@ -131,7 +131,7 @@ def signs(index: Index, term: Occurrences, rows: BitMap) -> dict[str, Numbers]:
     suppliers = (index.postings.counts([(word,)]).known for word in _SUPPLIER_WORDS)
     return {
         "log of occurrences": np.log(occurrences),
-        "log of length": np.log(numbers(index.sliced(layout.LENGTH))),
+        "log of length": np.log(numbers(index.bit_slices(layout.LENGTH))),
         "log of first position": np.log(10 + around.words_before(ids)),
         "in the name": has(around.named),
         "share with a mention's ending": times(around.followed(_MENTION_ENDINGS)) / occurrences,

@@ -56,7 +56,7 @@ def _average_length(index: Index) -> tuple[float, BitMap]:
     """In words; and the rows that count as longer by that much."""
     if not (described := _few_described(index)):
         return index.words / len(index.live), BitMap()
-    bits = enumerate(index.sliced(layout.LENGTH).bits)
+    bits = enumerate(index.bit_slices(layout.LENGTH).bits)
     words = sum(described.intersection_cardinality(rows) << bit for bit, rows in bits)
     return max(1, words / len(described)), index.live - described
 
@@ -80,7 +80,7 @@ def _best_first(
 ) -> Iterator[Scored]:
     scores: dict[int, float] = {}
     for score, tied in _levels(index, rows, terms):
-        tied = first(tied, count - len(scores), index.sliced("corporate_number").splits())
+        tied = first(tied, count - len(scores), index.bit_slices("corporate_number").splits())
         scores.update(dict.fromkeys(tied, score))
         if len(scores) == count:
             break
@@ -102,7 +102,7 @@ def _levels(
     steps = [(term.counts.known, n, 1 << len(term.counts.bits)) for n, term in enumerate(terms)]
     for n, term in enumerate(terms):
         steps += reversed([(members, n, 1 << bit) for bit, members in enumerate(term.counts.bits)])
-    lengths = index.sliced(layout.LENGTH).bits
+    lengths = index.bit_slices(layout.LENGTH).bits
     average, bare = _average_length(index)
     steps += [(bare, length, round(average))] if bare else []
     steps += reversed([(members, length, 1 << bit) for bit, members in enumerate(lengths)])
@@ -151,7 +151,7 @@ def score_all(
     """Scores by row, filled in for `rows`."""
     import numpy as np
 
-    lengths = index.sliced(layout.LENGTH).to_array(index.row_count, rows)
+    lengths = index.bit_slices(layout.LENGTH).to_array(index.row_count, rows)
     average, bare = _average_length(index)
     lengths[as_array(bare & rows)] += round(average)
     damping = k1 * (1 - b + b * lengths / average)
@@ -176,6 +176,6 @@ def top(index: Index, rows: BitMap, scores: "NDArray[np.float64]", count: int) -
         theirs = scores[ids]
         ids = ids[theirs >= np.partition(theirs, -count)[-count]]
         rows = as_bitmap(ids)
-    numbers = index.sliced("corporate_number").to_array(index.row_count, rows)
+    numbers = index.bit_slices("corporate_number").to_array(index.row_count, rows)
     ids = ids[np.lexsort((numbers[ids], -scores[ids]))][:count]
     return ((int(row), float(scores[row])) for row in ids)

@@ -4,7 +4,7 @@ from jp_enterprise_query.claude.guards import Guards
 from jp_enterprise_query.claude.scope import Scope
 from jp_enterprise_query.errors import BadRequest, Refused
 from jp_enterprise_query.locations import bundled_skill
-from tests.agent.support import write
+from tests.claude.support import write
 
 
 @pytest.mark.parametrize(

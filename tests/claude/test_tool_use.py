@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from jp_enterprise_query.claude.session import Session
 from jp_enterprise_query.claude.shell import commands_in
 from jp_enterprise_query.claude.tool_use import decide
-from tests.agent.support import enter_project, write
+from tests.claude.support import enter_project, write
 
 FILE = "data/companies/13_東京都/7010001204947.md"
 TOOLS = ".claude/skills/jp-enterprise-query/tools"

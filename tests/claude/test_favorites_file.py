@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jp_enterprise_query.personal.favorites import add_favorites, read_favorites, remove_favorites
-from tests.agent.support import personal, read, write
+from tests.claude.support import personal, read, write
 from tests.support import number
 
 A, B, C = map(number, (1, 2, 3))
