@@ -15,11 +15,13 @@ FILES = [
     f"# top\nprojects:\n  b:\n    companies:\n      # first\n      - corporate_number: {A}\n"
     f"        notes: |\n          two\n          lines\n    # last\n    notes: mine\n",
 ]
-NOTES = st.sampled_from([None, "NO", "null", "a: #b", "0600001", "二\n行"])
+NOTES = st.sampled_from(
+    [None, "NO", "null", "a: #b", "0600001", "a", '"a"', "it's", "\x85\ufeff𠮷", "二\n行"]
+)
 EDITS = st.tuples(st.sampled_from(["1", "b"]), st.sampled_from([A, B, C]), st.booleans(), NOTES)
 
 
-@settings(max_examples=40)
+@settings(max_examples=100)
 @given(st.sampled_from(FILES), st.lists(EDITS, max_size=6))
 def test_any_edits_keep_the_entries_and_the_comments(text, edits):
     def kept():

@@ -146,4 +146,4 @@ def test_governing_imports_nothing_heavy():
     )
     loaded = set(call(sys.executable, "-c", script).stdout.split())
     needs_posix("fcntl")
-    assert not loaded & {"ruamel", "filelock", "asyncio", "logging", "uuid", "numpy"}
+    assert not loaded & {"filelock", "asyncio", "logging", "uuid", "numpy"}

@@ -5,7 +5,7 @@ import pytest
 from tests.support import ON_WINDOWS, run, spawn
 
 HEAVY = {
-    *("yaml", "ruamel", "frontmatter", "rich", "numpy", "filelock", "asyncio"),
+    *("yaml", "frontmatter", "rich", "numpy", "filelock", "asyncio"),
     *("re2", "xlsxwriter", "openpyxl", "logging", "multiprocessing", "pydantic"),
     "phonenumbers",
 }

@@ -196,7 +196,7 @@ def _prune(run: Import) -> None:
 
 
 def _publish_index(run: Import) -> None:
-    run.draft.close()
+    run.draft.close()  # upon which `writing` checks the draft, and renames it into place
     if run.writer:
         run.summary.companies = run.writer.companies
         ownership.mark_current(run.folder)

@@ -21,6 +21,7 @@ from jp_enterprise_query.messages import Message
 from jp_enterprise_query.tables.rows import Row
 
 _COMPANIES_PER_JOB = 2000
+_PRIME = 1009  # it spreads numbers evenly, whatever pattern their last digits have
 _BYTES_PER_JOB = 2_500_000
 
 JobRow = tuple[str, RowReader, Row]  # with the name of its table
@@ -64,7 +65,7 @@ def dealt(job: Job, companies: Iterable[CompanyRows], processes: int) -> Iterato
     by_worker: list[list[CompanyRows]] = [[] for _ in range(processes)]
     count = size = 0
     for number, rows in companies:
-        by_worker[number % 1009 % processes].append((number, rows))
+        by_worker[number % _PRIME % processes].append((number, rows))
         count, size = count + 1, size + sum(map(len, rows))
         if count >= _COMPANIES_PER_JOB * processes or size >= _BYTES_PER_JOB * processes:
             yield from (

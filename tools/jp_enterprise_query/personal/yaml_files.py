@@ -1,12 +1,13 @@
-"""YAML files that people edit, read so that every mistake is reported with its line.
+"""YAML files that people edit: read so that every mistake has its line, and saved with comments.
 
 Scalars stay text until asked for as something else: YAML would make a number of a corporate
 number, and False of NO.
 """
 
+import json
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,9 +16,11 @@ import yaml
 
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.messages import Message, joined
-from jp_enterprise_query.textfiles import read_utf8
+from jp_enterprise_query.textfiles import read_utf8, write_text
 
 _THE_FILE = Message("the file")
+_COMMENT = re.compile(r"""(?>(?:'[^']*'|"[^"]*"|[^#]|(?<=\S)#)*)(#.*)""")
+_NEEDLESS_QUOTES = re.compile(r"""^((?:- )?(?:\w+: )?)(["'])(?!null)(\w(?:[\w ]*\w)?)\2(:?)$""")
 
 
 class _Composer(yaml.composer.Composer):
@@ -63,6 +66,12 @@ class Setting:
 
     def __getitem__(self, key: str) -> "Setting":
         return self.mapping().get(key) or Setting(self.path, self.line, key)
+
+    def plain(self) -> Any:
+        """As dicts, lists and texts, to be changed and saved."""
+        if isinstance(self.value, dict):
+            return {key: each.plain() for key, each in self.value.items()}
+        return [each.plain() for each in self.value] if type(self.value) is list else self.value
 
     def items(self) -> "list[Setting]":
         if self.value is not None and not isinstance(self.value, list):
@@ -160,3 +169,54 @@ def parse_settings(path: Path, text: str) -> Setting:
         raise where.error(Message("this is not valid YAML (a control character)")) from None
     except RecursionError:
         raise Setting(path).error(Message("the values are nested too deeply")) from None
+
+
+def save_settings(path: Path, values: Mapping[str, Any]) -> None:
+    """Lines that say the same stay as they were typed, and no comment is lost."""
+    from difflib import SequenceMatcher
+
+    old, new, merged = read_utf8(path).split("\n"), [*_lines(values), ""], []
+    same = SequenceMatcher(None, list(map(_meaning, old)), list(map(_meaning, new)))
+    for change, old_start, old_end, start, end in same.get_opcodes():
+        before, after = old[old_start:old_end], new[start:end]
+        if change == "equal":
+            merged += [_indent(now) + was.lstrip() for was, now in zip(before, after, strict=True)]
+        else:
+            comments = (line for line in before if _comment(line) or not line)
+            merged += [*(_indent(line) + _comment(line) for line in comments), *after]
+    write_text(path, "\n".join(merged))
+
+
+def _lines(values: Mapping[str, Any]) -> Iterator[str]:
+    """Each value is on one line, so that a comment may stand between any two."""
+    for key, value in values.items():
+        name = key if key.isidentifier() and key != "null" else _scalar(key)
+        if not (value and isinstance(value, dict | list)):
+            yield f"{name}: {_scalar(value)}".rstrip()
+            continue
+        yield f"{name}:"
+        if isinstance(value, dict):
+            yield from (f"  {line}" for line in _lines(value))
+        for item in value if isinstance(value, list) else ():
+            first, *rest = _lines(item) if item and isinstance(item, dict) else [_scalar(item)]
+            yield from (f"  - {first}", *(f"    {line}" for line in rest))
+
+
+def _scalar(value: Any) -> str:
+    """JSON is YAML, but for some characters that do not print."""
+    text = "" if value is None else json.dumps(value, ensure_ascii=False)
+    return "".join(c if c.isprintable() or c == "\u3000" else f"\\U{ord(c):08x}" for c in text)
+
+
+def _meaning(line: str) -> str:
+    bare = line.rstrip().removesuffix(_comment(line)).strip()
+    return _NEEDLESS_QUOTES.sub(r"\1\3\4", bare)
+
+
+def _comment(line: str) -> str:
+    found = _COMMENT.match(line) if "#" in line else None
+    return found[1].rstrip() if found else ""
+
+
+def _indent(line: str) -> str:
+    return line.removesuffix(line.lstrip())

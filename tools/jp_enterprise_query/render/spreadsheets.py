@@ -72,7 +72,7 @@ class Grid(NamedTuple):
         sheet, rows = book.add_worksheet(self.name), iter(self.rows)
         first_rows, heading = list(islice(rows, _MEASURED_ROWS)), book.add_format(HEADING)
         for column, title in enumerate(self.headings):
-            write_text(sheet, 0, column, title, heading)
+            _write_text(sheet, 0, column, title, heading)
         last, filled = self._write_rows(book, sheet, chain(first_rows, rows))
         for column, title in enumerate(self.headings):
             widths = [width(row[column]) for row in first_rows if column < len(row)]
@@ -108,7 +108,7 @@ class Grid(NamedTuple):
                     continue
                 filled.add(column)
                 if isinstance(cell, str):
-                    write_text(sheet, number, column, cell, text)
+                    _write_text(sheet, number, column, cell, text)
                 else:
                     sheet.write_number(number, column, cell, fraction if cell % 1 else whole)
         return number, filled
@@ -130,8 +130,8 @@ class Pairs(NamedTuple):
             # LibreOffice does not grow a row for wrapped text, and would print lines over lines.
             lines = 1 + sum(map(width, value)) // _LINE_WIDTH
             sheet.set_row(number, min(_TALLEST, _LINE_HEIGHT * lines))
-            write_text(sheet, number, 0, label, label_style)
-            write_text(sheet, number, 1, value, value_style)
+            _write_text(sheet, number, 0, label, label_style)
+            _write_text(sheet, number, 1, value, value_style)
 
 
 def fitting_a_cell(text: str) -> str:
@@ -142,7 +142,7 @@ def fitting_a_cell(text: str) -> str:
     return units.decode("utf-16-le")
 
 
-def write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:
     text = fitting_a_cell(text)
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would copy this into the file as markup; in pieces, it is escaped.
@@ -199,15 +199,15 @@ class Report(NamedTuple):
             rows = (row for block in blocks for row in (block.headings, *block.rows))
             sheet.set_column(n, n, column_width(width(row[n]) for row in rows if n < len(row)))
         title = book.add_format({"bold": True, "font_size": 14})
-        write_text(sheet, 0, 0, self.title, title)
+        _write_text(sheet, 0, 0, self.title, title)
         for n, remark in enumerate(self.remarks, 1):
-            write_text(sheet, n, 0, remark, book.add_format({"font_color": "#555555"}))
+            _write_text(sheet, n, 0, remark, book.add_format({"font_color": "#555555"}))
         top, is_wide = len(self.remarks) + 2, columns > _NARROW
         row = top + is_wide * _CHART_ROWS * len(self.charts)
         for block in self.tables:
             row = _write_block(book, sheet, row, block, has_total=True)
         if self.charts:
-            write_text(sheet, row + 1, 0, self.chart_data, title)
+            _write_text(sheet, row + 1, 0, self.chart_data, title)
             row += 2
         for n, block in enumerate(self.charts):
             chart = _chart(book, self.name, row, block)
@@ -217,10 +217,10 @@ class Report(NamedTuple):
 
 def _write_block(book: Any, sheet: Any, top: int, block: Block, *, has_total: bool) -> int:
     """Returns the row on which the next may start."""
-    write_text(sheet, top, 0, block.caption, book.add_format({"bold": True}))
+    _write_text(sheet, top, 0, block.caption, book.add_format({"bold": True}))
     headings = [book.add_format(HEADING | {"align": side}) for side in ("left", "right")]
     for n, heading in enumerate(block.headings):
-        write_text(sheet, top + 1, n, heading, headings[n > 0])
+        _write_text(sheet, top + 1, n, heading, headings[n > 0])
     plain, total = (
         {form: book.add_format({"num_format": form} | more) for form in ("@", _COUNT, _SHARE)}
         for more in (dict[str, object](), {"bold": True, "top": 1})
@@ -230,7 +230,7 @@ def _write_block(book: Any, sheet: Any, top: int, block: Block, *, has_total: bo
         styles = total if has_total and number == last else plain
         for n, cell in enumerate(row):
             if isinstance(cell, str):
-                write_text(sheet, number, n, cell, styles["@"])
+                _write_text(sheet, number, n, cell, styles["@"])
             elif cell is not None:
                 sheet.write_number(number, n, cell, styles[_SHARE if n in block.shares else _COUNT])
     return last + 2

@@ -218,18 +218,18 @@ class Searcher:
             estimated,
         )
         return Page(
-            len(rows),
-            view.offset,
-            size,
-            tuple(hits) if size <= BATCH else hits,
-            {**applied, **grouping.applied},
-            unknown,
-            (*notes, *grouping.notes),
-            grouping.groups,
-            grouping.bands,
-            tuple(dict.fromkeys([*asked, *(field.key for field in sorted_by)])),
-            estimated,
-            grouping.totals,
+            total=len(rows),
+            offset=view.offset,
+            size=size,
+            hits=tuple(hits) if size <= BATCH else hits,
+            applied={**applied, **grouping.applied},
+            unknown=unknown,
+            notes=(*notes, *grouping.notes),
+            groups=grouping.groups,
+            bands=grouping.bands,
+            asked=tuple(dict.fromkeys([*asked, *(field.key for field in sorted_by)])),
+            estimated=estimated,
+            totals=grouping.totals,
         )
 
     def _exactly_named(self, filters: Filters) -> BitMap | None:

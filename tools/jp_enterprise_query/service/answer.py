@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.messages import Message
+from jp_enterprise_query.messages import OR, Message, joined
 from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page, View
 from jp_enterprise_query.service.columns import (
     Column,
@@ -52,7 +52,9 @@ class Output(NamedTuple):
     def format(self) -> str:
         by_suffix = _SUFFIXES.get(self.out.suffix.lower()) if self.out else None
         if self.out and not (by_suffix or self.output):
-            raise BadRequest("<out> needs a name ending in .xlsx, .csv, .json, .jsonl or .txt.")
+            raise BadRequest(
+                "<out> needs a name ending in {suffixes}.", suffixes=joined(_SUFFIXES, OR)
+            )
         if self.output and by_suffix not in (None, "table", self.output):
             raise BadRequest(
                 "<output> {output} contradicts the name {file}. Drop <output>.",
