@@ -175,7 +175,9 @@ def save_settings(path: Path, values: Mapping[str, Any]) -> None:
     """Lines that say the same stay as they were typed, and no comment is lost."""
     from difflib import SequenceMatcher
 
-    old, new, merged = read_utf8(path).split("\n"), [*_lines(values), ""], []
+    text = read_utf8(path)
+    old, new = text.removesuffix("\n").split("\n") if text else [], list(_lines(values))
+    merged: list[str] = []
     same = SequenceMatcher(None, list(map(_meaning, old)), list(map(_meaning, new)))
     for change, old_start, old_end, start, end in same.get_opcodes():
         before, after = old[old_start:old_end], new[start:end]
@@ -184,7 +186,7 @@ def save_settings(path: Path, values: Mapping[str, Any]) -> None:
         else:
             comments = (line for line in before if _comment(line) or not line)
             merged += [*(_indent(line) + _comment(line) for line in comments), *after]
-    write_text(path, "\n".join(merged))
+    write_text(path, "".join(f"{line}\n" for line in merged))
 
 
 def _lines(values: Mapping[str, Any]) -> Iterator[str]:
