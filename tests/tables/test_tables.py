@@ -247,6 +247,11 @@ def test_an_over_long_row_is_shortened_and_the_rest_go_on(line, size):
     assert (last.line, last.text, last.problem) == (3, line, None)
 
 
+def test_a_table_of_too_many_columns_is_refused():
+    with pytest.raises(BadRequest, match="over 2,000 columns"):
+        read("会社名" + ",x" * 2000 + "\n青葉\n")
+
+
 def test_a_line_without_end_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "LINE_CHARACTERS", 1000)
     monkeypatch.setattr(limits, "ENDLESS_LINE_CHARACTERS", 5000)

@@ -1,6 +1,5 @@
 """Small files that people edit: reading them, replacing them whole, and backing them up."""
 
-import hashlib
 import os
 import shutil
 import sys
@@ -182,9 +181,13 @@ def is_ours(path: Path, made_from: str) -> bool:
 
 
 def _mark_of(path: Path) -> Path:
+    import hashlib  # 3 ms that a search can spare
+
     return user_cache() / "outputs" / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()
 
 
 def _digest(path: Path, made_from: str) -> str:
+    import hashlib
+
     with path.open("rb") as file:
         return hashlib.file_digest(file, lambda: hashlib.sha256(os.fsencode(made_from))).hexdigest()

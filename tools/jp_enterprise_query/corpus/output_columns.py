@@ -8,7 +8,6 @@ from typing import NamedTuple
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.japanese.amounts import is_blank
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.messages import Message, labels
@@ -206,6 +205,8 @@ def earlier_row(
     row: Sequence[str], added: Mapping[str, int], choices: Mapping[str, str]
 ) -> EarlierRow:
     cells = {name: row[n].strip() for name, n in added.items() if name in EarlierRow._fields}
+    from jp_enterprise_query.japanese.amounts import is_blank  # 1 ms that a search can spare
+
     filled = {name: text for name, text in cells.items() if not is_blank(text)}
     found = EarlierRow(**filled, choice=None)
     choice, typed = choices.get(found.row), found.by_hand

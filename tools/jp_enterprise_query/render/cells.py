@@ -1,6 +1,5 @@
 """A value as a cell: for a format that has no lists and no booleans, or as a table's text."""
 
-import csv
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TextIO
 
@@ -9,7 +8,6 @@ from jp_enterprise_query.render.style import Style, safe
 from jp_enterprise_query.search.groups import IN_LIST_SHARE
 from jp_enterprise_query.search.page import Group, Hit, Page
 from jp_enterprise_query.service.columns import Column
-from jp_enterprise_query.tables.rows import is_formula
 
 UNKNOWN, UNKNOWN_GROUP = "-", Label("(unknown)")
 
@@ -81,9 +79,11 @@ def grid(
 
 def write_csv(stream: TextIO, rows: Iterable[Sequence[Cell]]) -> None:
     """Write CSV with CRLF line ends; open a file for it with `newline=""`."""
-    writer = csv.writer(stream)
-    writer.writerows(map(_defused, row) for row in rows)
+    import csv
 
+    from jp_enterprise_query.tables.rows import is_formula  # 3 ms that a table can spare
 
-def _defused(cell: Cell) -> Cell:
-    return "'" + cell if isinstance(cell, str) and is_formula(cell) else cell
+    csv.writer(stream).writerows(
+        (f"'{cell}" if isinstance(cell, str) and is_formula(cell) else cell for cell in row)
+        for row in rows
+    )

@@ -8,6 +8,8 @@ CELL_CHARACTERS = 1_000_000
 LINE_CHARACTERS = 8_000_000
 LINES_IN_A_ROW = 5_000
 
+COLUMNS = 2_000  # the widest official file has a few hundred
+
 # Past this much without a line end, the next row is no longer looked for.
 ENDLESS_LINE_CHARACTERS = 256_000_000
 

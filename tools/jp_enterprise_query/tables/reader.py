@@ -7,11 +7,12 @@ from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.tables import archives, delimited
+from jp_enterprise_query.tables import archives, delimited, limits
 from jp_enterprise_query.tables.delimited import IsLabel, Line, labelled_rows
 from jp_enterprise_query.tables.lines import read_lines
 from jp_enterprise_query.tables.rows import Table
 
+_HEAD_ROWS = 10  # among which a header is expected
 _SAMPLE_LINES = 300
 _SAMPLE_CHARACTERS = 1_000_000
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^"\w])"?[,;\t]*', re.IGNORECASE)  # Excel's `sep=;`
@@ -28,7 +29,13 @@ def read_tables(
     found = False
     for content in archives.contents(path):
         for table in tables_in(content, is_label, encoding):
-            if first := list(islice(table.rows, 1)):
+            if first := list(islice(table.rows, _HEAD_ROWS)):
+                if max(len(row.cells) for row in first) > limits.COLUMNS:
+                    raise BadRequest(
+                        "{file} has over {limit:,} columns. Give a table with one company a line.",
+                        file=table.name,
+                        limit=limits.COLUMNS,
+                    )
                 found = True
                 yield replace(table, rows=chain(first, table.rows))
     if not found:
