@@ -249,7 +249,7 @@ def test_an_over_long_row_is_shortened_and_the_rest_go_on(line, size):
 
 def test_a_table_of_too_many_columns_is_refused():
     with pytest.raises(BadRequest, match="over 2,000 columns"):
-        read("会社名" + ",x" * 2000 + "\n青葉\n")
+        read("法人番号,会社名" + ",x" * 2000 + "\n1,青葉\n")
 
 
 def test_a_line_without_end_is_refused(monkeypatch):

@@ -66,7 +66,7 @@ def read_utf8(path: Path) -> str:
 
 def replace(source: Path | str, target: Path | str) -> None:
     """A file that is replaced keeps its permissions."""
-    if sys.platform != "win32":
+    if sys.platform != "win32" and os.access(target, os.F_OK):  # faster than a failing stat
         with suppress(FileNotFoundError):
             os.chmod(source, os.stat(target).st_mode)
     _patiently(os.replace, source, target)

@@ -7,7 +7,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from json.encoder import encode_basestring
 from typing import Any, NamedTuple
 
@@ -199,6 +199,7 @@ def _as_broken_file(fm: str, error: Exception) -> BrokenFile:
     )
 
 
+@lru_cache(maxsize=4096, typed=True)  # places, dates and legal forms recur
 def write_entry(key: str, value: Value) -> str:
     if type(value) is str:
         if value[:1].isdecimal():

@@ -319,7 +319,8 @@ def _place_in_edition(record: Record, job: Job) -> None:
     record.has_siblings, record.is_repeated = job.has_siblings, job.is_repeated
     if source.creates_companies or source.dates_records:
         record.edition = job.edition
-    if scopes := {scope for scope, its in job.superseded.items() if int(record.number) in its}:
+    newer = job.superseded.items()
+    if newer and (scopes := {scope for scope, its in newer if int(record.number) in its}):
         record.is_superseded, record.topics = True, record.topics - scopes
         for key in [key for key in record.values if field_headed(key) in source.replaces]:
             if record.topics:

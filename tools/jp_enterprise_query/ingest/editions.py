@@ -259,10 +259,14 @@ class _Stored:
     def _by_folder(self) -> dict[str, BitMap64]:
         found: dict[str, BitMap64] = defaultdict(BitMap64)
         for file in self._store.files():
-            with suppress(BrokenFile):
-                number = number_in_name(file) or self._store.read(file).values["corporate_number"]
-                found[file.partition("/")[0]].add(int(str(number)))
+            if number := number_in_name(file) or self._number_in(file):
+                found[file.partition("/")[0]].add(int(number))
         return found
+
+    def _number_in(self, file: str) -> str | None:
+        with suppress(BrokenFile):
+            return str(self._store.read(file).values["corporate_number"])
+        return None
 
     @property
     def anywhere(self) -> BitMap64:

@@ -95,7 +95,7 @@ def _after_directions(rest: str) -> list[str]:
 
 def with_grid_in_full(rest: str) -> str:
     """In Hokkaido, 北7西4 is short for 北7条西4丁目."""
-    return _SHORT_GRID.sub(r"\1条", rest)
+    return _SHORT_GRID.sub(lambda found: f"{found[1]}条", rest)
 
 
 def without_section(rest: str) -> str:
