@@ -165,8 +165,10 @@ class Editions:
                     found[scope] |= numbers & listed if doubt else numbers
         return found
 
-    def absent(self, store: Store) -> Iterator[Absent]:
+    def absent(self, store: Store, was_empty: bool) -> Iterator[Absent]:
         """Who has left the sources of this import. Call `settle` once they have been updated."""
+        if was_empty and sum(map(len, self._new.values())) == 1:
+            return  # its one file lists all that is stored
         stored = _Stored(store)
         for source in filter(lambda each: each.keeps_listings, map(source_named, self._new)):
             unsettled = (each for each in self.kept[source.name] if not each.is_settled)

@@ -68,6 +68,7 @@ class Import:
     """What the stages of one import share."""
 
     store: Store
+    was_empty: bool
     log: ImportLog
     writer: Writer | None = None  # without one, the index is built afterwards from the files
 
@@ -131,7 +132,8 @@ def _open_folder(run: Import) -> None:
     if starts_pack := run.options.packed and not folder.pack.exists():
         Pack.create(folder.pack, folder.file_mode)
     run.store = Store(folder.companies)
-    if not (is_empty := run.store.is_empty()) and starts_pack:
+    run.was_empty = is_empty = run.store.is_empty()
+    if starts_pack and not is_empty:
         note = Message("The earlier files are still loose. `company pack` moves them too.")
         run.summary.notes.append(note)
     if run.options.index and (is_empty or is_current):
@@ -170,7 +172,7 @@ def _update_unlisted(run: Import) -> None:
     accounts = {name for name in run.sources.values() if name.startswith(ACCOUNTS)}
     unsettled = repairs.unsettled_companies(run.folder.db) if accounts else BitMap64()
     absent = [Absent(name, "", "", unsettled, only_repairs=True) for name in accounts]
-    _update(run, [*absent, *run.editions.absent(run.store)])
+    _update(run, [*absent, *run.editions.absent(run.store, run.was_empty)])
     run.editions.settle()
 
 
