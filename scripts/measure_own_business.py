@@ -14,15 +14,17 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from pyroaring import BitMap
 
 from jp_enterprise_query import DataFolder, Filters, Searcher, View, import_files
-from jp_enterprise_query.search.text import own_business
+from jp_enterprise_query.index import own_business
+from jp_enterprise_query.japanese.words import tokenize
 from jp_enterprise_query.search.text.grammar import Term
-from jp_enterprise_query.search.text.occurrences import Occurrences, Synonyms
+from jp_enterprise_query.search.text.occurrences import Occurrences
+from jp_enterprise_query.search.text.synonyms import Synonyms
 
 Grades = dict[str, dict[str, int]]  # by query and corporate number
 
+EVERY_ROW = View(limit=None, descriptions=True, excerpts=False, advice=False)
 RECALL = 0.735  # of the main businesses; the cut is set to keep this share of those fitted on
 MINOR_WEIGHT = 0.5  # a minor business may be kept, but need not be
 
@@ -40,9 +42,9 @@ def precision_and_recall(grades: Any, kept: Any) -> tuple[float, float]:
 
 
 def as_released(searcher: Searcher, grades: Grades) -> tuple[float, float]:
-    view, rows = View(limit=None, excerpts=False, advice=False), []
+    rows = []
     for query, graded in grades.items():
-        page = searcher.grep(query, Filters(ids=tuple(graded)), view, mode="own")
+        page = searcher.grep(query, Filters(ids=tuple(graded)), EVERY_ROW, mode="own")
         kept = {company.corporate_number for company in page.companies}
         rows += [(grade, number in kept) for number, grade in graded.items()]
     table = np.array(rows)
@@ -50,17 +52,26 @@ def as_released(searcher: Searcher, grades: Grades) -> tuple[float, float]:
 
 
 def graded_signs(searcher: Searcher, grades: Grades) -> tuple[Any, Any, Any]:
-    """Each match's signs, grade and query."""
-    index, signs, marks, queries = searcher.index, [], [], []
+    """The signs, grade and query of each match, by the commonest way in which its words are cut."""
+    signs: list[list[float]] = []
+    marks, queries = [], []
     for query, graded in grades.items():
-        term = Occurrences.find(index, Term(query), Synonyms())
-        grade_of = {row: graded[number] for number, row in index.rows_of(graded).items()}
-        rows = BitMap(grade_of) & (term.whole.known | term.partial.known)
-        found = own_business.signs(index, term, rows)
-        signs.append(np.column_stack([found[name] for name in own_business.WEIGHTS]))
-        marks += [grade_of[row] for row in rows]
-        queries += [query] * len(rows)
-    return np.vstack(signs), np.array(marks), np.array(queries)
+        term = Occurrences.find(searcher.index, Term(query), Synonyms())
+        endings = {phrase[-2:] for phrase in term.highlight.phrases}
+        companies = searcher.search(Filters(ids=tuple(graded)), EVERY_ROW).companies
+        found = own_business.signs(
+            [tokenize(company.name).split() for company in companies],
+            [tokenize(company.text("description")).split() for company in companies],
+        )
+        table = np.column_stack([found.values[name] for name in own_business.WEIGHTS])
+        entries = defaultdict(list)
+        for entry, (text, *words) in enumerate(zip(*found[:3], strict=True)):
+            if tuple(found.words[word] for word in words if word) in endings:
+                entries[text].append(table[entry].tolist())
+        signs += map(max, entries.values())  # the first sign is how often it occurs
+        marks += [graded[companies[text].corporate_number] for text in entries]
+        queries += [query] * len(entries)
+    return np.array(signs), np.array(marks), np.array(queries)
 
 
 def fit(signs: Any, grades: Any) -> tuple[Any, float]:

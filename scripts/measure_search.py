@@ -1,4 +1,4 @@
-"""Measure what company-grep finds, and how well --any ranks.
+"""Measure what company-grep finds, and how well it ranks.
 
 Usage: python scripts/measure_search.py recall COMPANIES TERMS.txt
        python scripts/measure_search.py ranking JSQUAD.json

@@ -20,7 +20,8 @@ from jp_enterprise_query.index.layout import NAME_WEIGHT, fts_phrase
 from jp_enterprise_query.japanese.words import tokenize
 from jp_enterprise_query.search.searcher import SYNONYMS
 from jp_enterprise_query.search.text import grammar
-from jp_enterprise_query.search.text.occurrences import Occurrences, Synonyms
+from jp_enterprise_query.search.text.occurrences import Occurrences
+from jp_enterprise_query.search.text.synonyms import Synonyms
 from jp_enterprise_query.search.text.terms import with_compounds
 
 

@@ -7,9 +7,9 @@ import pytest
 
 from jp_enterprise_query import Filters, View
 from jp_enterprise_query.index.layout import NAME_WEIGHT
+from jp_enterprise_query.index.own_business import signs
 from jp_enterprise_query.japanese.words import tokenize
-from jp_enterprise_query.search.text.occurrences import Synonyms
-from jp_enterprise_query.search.text.own_business import signs
+from jp_enterprise_query.search.text.synonyms import Synonyms
 from jp_enterprise_query.search.text.terms import FoundQuery
 from tests.search.corpora import EVERY_ROW, described, indexed, positions
 from tests.support import run, run_json

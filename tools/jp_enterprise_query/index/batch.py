@@ -24,6 +24,7 @@ from jp_enterprise_query.corpus.schema import Schema, load_schema
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.bit_slices import BitSlicedColumn
 from jp_enterprise_query.index.layout import BitmapKey
+from jp_enterprise_query.index.own_business import own_terms
 from jp_enterprise_query.index.texts import Packer, row_text
 from jp_enterprise_query.japanese.addresses import parse_address
 from jp_enterprise_query.japanese.identifiers import site_key
@@ -287,12 +288,16 @@ class Preparer:
         # MeCab runs first and alone, which keeps its dictionary in the processor's cache.
         names = tokenize_all([str(values["name"]) for values in records])
         descriptions = tokenize_all([str(values.get("description", "")) for values in records])
-        for name, description in zip(names, descriptions, strict=True):
-            in_name, in_description = name.split(), description.split()
+        in_names, in_descriptions = (list(map(str.split, each)) for each in (names, descriptions))
+        own = iter(
+            own_terms([*compress(in_names, in_descriptions)], [*filter(None, in_descriptions)])
+        )
+        for in_name, in_description in zip(in_names, in_descriptions, strict=True):
             pairs = pairs_in(in_name)
             if in_description or len(set(pairs)) < len(pairs):
                 counts = Counter(pairs_in(in_description) + pairs * layout.NAME_WEIGHT).items()
                 terms = [pair if n == 1 else f"{pair}{layout.TIMES}{n}" for pair, n in counts]
+                terms += next(own) if in_description else ()
             else:  # the same, for a company that is only a name
                 terms = [pair + in_a_name for pair in pairs]
             batch.pairs.append(" ".join(terms).encode())

@@ -11,7 +11,7 @@ import apsw
 import numpy as np
 
 from jp_enterprise_query.index.bit_slices import BitSlicedColumn, Counts
-from jp_enterprise_query.index.layout import JOINT, TIMES, VOCABULARY_VIEWS
+from jp_enterprise_query.index.layout import JOINT, OWN, TIMES, VOCABULARY_VIEWS
 from jp_enterprise_query.index.postings import Postings, list_pairs, list_words
 
 MIN_ROWS = 8000  # reading fewer postings takes a few milliseconds, and bitmaps take space
@@ -40,7 +40,7 @@ def recount(db: apsw.Connection, report: Callable[[int, int], None]) -> None:
     def count(entry: tuple[str, str]) -> tuple[str, bytes]:
         table, term = entry
         listed = (list_pairs if table == "pairs" else list_words)(reader(), [term])
-        phrase = term.replace(JOINT, " ") if table == "pairs" else term
+        phrase = term.replace(JOINT, " ", 1) if table == "pairs" else term
         return phrase, _counted(listed).to_bytes()
 
     db.execute("DELETE FROM frequent")
@@ -72,6 +72,7 @@ def extend(db: apsw.Connection, words: set[str], from_row: int) -> None:
     postings = Postings(db)
     for (term,) in list(db.execute("SELECT term FROM frequent")):
         phrase = tuple(term.split(" "))
-        if words.issuperset(phrase) and (added := postings.occurrences(phrase, from_row)):
+        held = phrase[1].split(JOINT) if phrase[0] == OWN else phrase
+        if words.issuperset(held) and (added := postings.occurrences(phrase, from_row)):
             counts = postings.counts([phrase]) + Counts.of(added)
             db.execute("UPDATE frequent SET counts = ? WHERE term = ?", (counts.to_bytes(), term))

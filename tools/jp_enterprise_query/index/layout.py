@@ -6,7 +6,7 @@ its words retires the old row and appends a new one, and the `live` bitmap says 
 
 from jp_enterprise_query.corpus.schema import Schema
 
-FORMAT_VERSION = 5  # an index of any other is built again
+FORMAT_VERSION = 6  # an index of any other is built again
 TOKENIZER = "mecab/unidic-lite-1.0/1"  # changes whenever the same text would give other words
 APPLICATION_ID = int.from_bytes(b"JPEQ")
 
@@ -15,6 +15,9 @@ NAME_WEIGHT = 3  # a word in the name counts as this many in the description
 # A term of `pairs` is two neighbouring words, and how often a row has them if more than once:
 # 蓄電_池 or 蓄電_池!2. With the count in the term, FTS5 need not store positions.
 JOINT, TIMES = "_", "!"
+# After this, which folding never leaves, comes a word or a pair that names a described company's
+# own business. Its count is how clearly: ｏｗｎ_蓄電_池!3.
+OWN, OWN_LEVELS = "ｏｗｎ", 3
 
 # Tokens of `names`, beside single characters: a whole name, the address's town, and the website.
 WHOLE_NAME, TOWN, SITE = "==", "@@", "//"

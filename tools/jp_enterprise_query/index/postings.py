@@ -4,21 +4,24 @@ Frequent terms have their counts ready as bitmaps. The rest are read from FTS5.
 """
 
 import json
-from collections.abc import Iterable, Sequence
-from itertools import pairwise, repeat
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby, pairwise, repeat
 
 import apsw
 from pyroaring import BitMap
 
 from jp_enterprise_query.index.bit_slices import Counts
-from jp_enterprise_query.index.layout import JOINT, NAME_WEIGHT, TIMES, fts_phrase
+from jp_enterprise_query.index.layout import JOINT, NAME_WEIGHT, OWN, OWN_LEVELS, TIMES, fts_phrase
 from jp_enterprise_query.japanese.words import is_stopword
 
 Phrase = tuple[str, ...]
+Span = tuple[int, int]
 
 _IN_NAME = " || ',' || ".join(["doc"] * NAME_WEIGHT)
 _SAME_PAIR = f"term BETWEEN value AND value || '{TIMES}~'"  # with any count
 _LAST_CHARACTER = "\U0010ffff"
+_NAME_PLACE = 1 << 24
 _FEW_ROWS = 20  # which are looked at sooner than their words are counted
 _LOOKUP_COST = 25  # rows that FTS5 scans in the time of finding one
 
@@ -76,15 +79,60 @@ class Postings:
         )
         return counts + Counts.of(row for row, count in found for _ in range(count))
 
+    def own_business(self, phrases: Iterable[Phrase]) -> Counts:
+        """How clearly these name each described company's business, from 1 up.
+
+        A longer phrase does so where each of its pairs does, and as clearly as the last.
+        """
+        whole, longer = [], []
+        for units in filter(None, map(_own_units, phrases)):
+            if len(units) == 1:
+                whole += units
+            elif (last := self.counts(units[-1:])).known:
+                others = (self.counts([unit]).known for unit in units[:-1])
+                longer.append(last.within(last.known.intersection(*others)))
+        return sum(longer, self.counts(whole))
+
+    def places(self, phrases: Collection[Phrase], rows: BitMap) -> dict[int, list[Span]]:
+        """Where the phrases start and end in these rows. A name lies far past its description."""
+        found: dict[int, list[Span]] = defaultdict(list)
+
+        def gather(match: apsw.FTS5ExtensionApi, length: int) -> None:
+            in_description, in_name = match.phrase_locations(0)
+            starts = in_description + [_NAME_PLACE + at for at in in_name]
+            found[match.rowid] += [(at, at + length) for at in starts]
+
+        self._db.register_fts5_function("gather", gather)  # type: ignore[arg-type]
+        stored, mask = self._stored(set(phrases)), _as_mask(rows)
+        for phrase in phrases if rows else ():
+            query, given = "SELECT gather(docs, ?) FROM docs(?)", (len(phrase), fts_phrase(phrase))
+            among = stored[phrase].known if phrase in stored else BitMap()
+            if len(few := among & rows) * _LOOKUP_COST < among.range_cardinality(rows[0], rows[-1]):
+                self._db.executemany(
+                    f"{query} WHERE rowid = ?", [(*given, r) for r in few]
+                ).fetchall()
+            else:
+                query += " WHERE rowid BETWEEN ? AND ? AND substr(?, rowid + 1, 1) = x'01'"
+                self._db.execute(query, (*given, rows[0], rows[-1], mask)).fetchall()
+        return found
+
     def has(self, phrase: Phrase) -> bool:
         return bool(self._db.execute("SELECT 1 FROM docs(?) LIMIT 1", (fts_phrase(phrase),)).get)
 
     def occurrences(self, phrase: Phrase, from_row: int = 0) -> list[int]:
         """The row of every occurrence of any phrase, found the slow way."""
-        found = self._db.execute(
-            "SELECT rowid, weighted_count(docs) FROM docs(?) WHERE rowid >= ?",
-            (fts_phrase(phrase), from_row),
-        )
+        if phrase[0] == OWN:
+            term, more = JOINT.join(phrase), range(2, OWN_LEVELS + 1)
+            terms = enumerate([term, *(f"{term}{TIMES}{level}" for level in more)], 1)
+            found = self._db.executemany(
+                "SELECT rowid, ? FROM pairs(?) WHERE rowid >= ?",
+                [(level, fts_phrase([each]), from_row) for level, each in terms],
+            )
+        else:
+            found = self._db.execute(
+                "SELECT rowid, weighted_count(docs) FROM docs(?) WHERE rowid >= ?",
+                (fts_phrase(phrase), from_row),
+            )
         return [row for row, count in found for _ in range(count)]
 
     def _phrase_occurrences(self, phrase: Phrase) -> list[int]:
@@ -93,16 +141,13 @@ class Postings:
         if len(stored) < len(set(phrase)):  # a rare word makes a rare phrase
             return self.occurrences(phrase)
         repeated = BitMap.intersection(*(BitMap.union(BitMap(), *c.bits) for c in stored.values()))
-        mask = bytearray(repeated.max() + 1 if repeated else 1)
-        for row in repeated:
-            mask[row] = 1
         once, counted = self._db.execute(
             """SELECT json_group_array(id) FILTER (WHERE count = 1),
                       json_group_array(json_array(id, count)) FILTER (WHERE count > 1)
                FROM (SELECT rowid AS id,
                             iif(substr(?, rowid + 1, 1) = x'01', weighted_count(docs), 1) AS count
                      FROM docs(?) LIMIT -1 OFFSET 0)  -- or SQLite would flatten it, and refuse""",
-            (mask, fts_phrase(phrase)),
+            (_as_mask(repeated), fts_phrase(phrase)),
         ).get
         return [*json.loads(once), *(row for row, n in json.loads(counted) for _ in range(n))]
 
@@ -139,6 +184,19 @@ class Postings:
             (json.dumps(list(map(" ".join, phrases))),),
         )
         return {tuple(term.split(" ")): Counts.from_bytes(data) for term, data in found}
+
+
+def _own_units(phrase: Phrase) -> list[Phrase]:
+    """Its pairs, and its words that are in none, as their own business is indexed."""
+    runs = [list(run) for is_gap, run in groupby(phrase, is_stopword) if not is_gap]
+    return [(OWN, unit) for run in runs for unit in [*map(JOINT.join, pairwise(run))] or run]
+
+
+def _as_mask(rows: BitMap) -> bytearray:
+    mask = bytearray(rows.max() + 1 if rows else 1)
+    for row in rows:
+        mask[row] = 1
+    return mask
 
 
 def list_words(db: apsw.Connection, words: Sequence[str]) -> str:

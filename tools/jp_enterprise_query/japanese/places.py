@@ -41,6 +41,11 @@ class Place:
     def label(self) -> str:
         return f"{self.prefecture}{self.city or ''}{self.street}"
 
+    def holds(self, other: "Place") -> bool:
+        is_in_city = self.city is None or self.covers_city(other.city or "")
+        is_on_street = other.street.startswith(self.street)
+        return self.prefecture == other.prefecture and is_in_city and is_on_street
+
     def covers_city(self, city: str) -> bool:
         """Whether a city of this place's prefecture is in it."""
         if self.city is None or city == self.city:

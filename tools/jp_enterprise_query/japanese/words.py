@@ -160,7 +160,7 @@ class Entry(NamedTuple):
     lemma: str  # 鍍金 for めっき and メッキ; バレー-volley
     lemma_reading: str
     reading: str
-    is_person: bool
+    kind_of_name: str
 
     @property
     def is_noun(self) -> bool:
@@ -173,6 +173,14 @@ class Entry(NamedTuple):
     @property
     def is_name(self) -> bool:
         return self.detail == "固有名詞"
+
+    @property
+    def is_person(self) -> bool:
+        return self.kind_of_name == "人名"
+
+    @property
+    def is_place(self) -> bool:
+        return self.kind_of_name == "地名"
 
     @property
     def lexeme(self) -> tuple[str, str]:
@@ -235,5 +243,5 @@ def _entry(node: Any) -> Entry:
     lemma, sound, reading = (
         features[n] if is_known else "" for n in (_LEMMA, _LEMMA_READING, _READING)
     )
-    kind, detail, is_person = features[0], features[1], features[2] == "人名"
-    return Entry(node.surface, kind, detail, features[4], lemma, sound, reading, is_person)
+    kind, detail, kind_of_name = features[:3]
+    return Entry(node.surface, kind, detail, features[4], lemma, sound, reading, kind_of_name)

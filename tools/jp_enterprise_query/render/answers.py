@@ -95,13 +95,18 @@ def _json(answer: Answer, style: Style) -> Iterator[str]:
     if page.groups is not None:
         envelope["groups"] = list(records(page, answer.columns))
     # The companies follow one at a time, since a million would not fit in memory.
-    yield style.json(style.say_all(envelope)).removesuffix("}") + ', "companies": ['
-    for position, hit in enumerate(page.hits):
-        record = record_of(hit, answer.columns)
-        if hit.excerpt and "excerpt" in record:
-            record["highlights"] = hit.excerpt.highlights
-        yield ("," if position else "") + "\n" + style.json(style.cells(record))
-    yield "]}\n"
+    yield style.json(style.say_all(envelope)).removesuffix("}")
+    for key, hits in (("companies", page.hits), ("related", page.related)):
+        if hits is None:
+            continue
+        yield f', "{key}": ['
+        for position, hit in enumerate(hits):
+            record = record_of(hit, answer.columns)
+            if hit.excerpt and "excerpt" in record:
+                record["highlights"] = hit.excerpt.highlights
+            yield ("," if position else "") + "\n" + style.json(style.cells(record))
+        yield "]"
+    yield "}\n"
 
 
 def _json_lines(answer: Answer, style: Style) -> Iterator[str]:
@@ -191,6 +196,8 @@ def _fitted(answer: Answer, style: Style, characters: int) -> Answer:
         )
         return replace(page, hits=hits[:size], size=size, notes=(*page.notes, note))
 
+    while page.related and not fits(page):
+        page = replace(page, related=page.related[: len(page.related) * 3 // 4])
     if fits(page):
         return answer._replace(page=page)
     sizes = range(1, len(hits if groups is None else groups))

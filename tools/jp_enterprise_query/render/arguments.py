@@ -22,7 +22,9 @@ SHARED: dict[Any, dict[str, FlagHelp]] = {
     QueryFlags: {
         "regexp": FlagHelp("The query is an RE2 regular expression.", names=("-E", "--regexp")),
         "fixed": FlagHelp("Find the text literally, anywhere.", names=("-F", "--fixed-strings")),
-        "any_word": FlagHelp("Rank by the content words of a sentence.", names=("--any",)),
+        "any_word": FlagHelp(
+            "Count and list related companies with the matches.", names=("--any",)
+        ),
         "no_synonyms": FlagHelp("Search only for the words given."),
         "own_business": FlagHelp("Keep those in this business, not those that mention it."),
     },

@@ -12,10 +12,12 @@ from jp_enterprise_query.search.page import Excerpt, Hit, Page
 from jp_enterprise_query.service.answer import Answer
 from jp_enterprise_query.service.columns import Column, basis_of
 
-FOOTER = re.compile(r"\s*(?:(?:Applied|Note|Found|Error):|Rows \d|--offset \d)")
-_APPLIED = Label("Applied: ")
+FOOTER = re.compile(r"\s*(?:(?:Applied|Note|Found|Related|Error):|Rows \d|--offset \d)")
+_APPLIED, RELATED = Label("Applied: "), Label("Related:")
 # What is applied without being typed, or counts rows, is told even where a format has no footer.
 _ALWAYS_TOLD = (
+    "read_as",
+    "or_industry",
     "synonyms",
     "spellings",
     "default_filters",
@@ -34,28 +36,35 @@ _KEYS = labels(
     *("where", "include_closed", "include_unknown", "stated_only", "default_filters", "sort"),
     *("ids", "exclude", "blacklist", "compare", "listed", "found", "excluded", "unresolved"),
     *("query", "any", "regex", "literal", "synonyms", "spellings", "own_business"),
+    *("read_as", "or_industry", "related_words"),
     *("similar", "seeds", "words", "by", "size", "age", "place"),
     *("since", "until", "kind", "covers", "from", "to", "union", "intersection", "difference"),
     *("columns", "corporate_number", "address", "postal_code", "prefecture", "city", "town"),
     *("chome", "house", "securities_code"),
     *("street", "website", "email", "phone", "rows", "matched", "ambiguous", "none"),
 )
-_KEYED_BY_THE_USER = ("synonyms", "spellings")
+_KEYED_BY_THE_USER = ("read_as", "synonyms", "spellings")
 
 
 def table_text(answer: Answer, style: Style) -> Iterator[str]:
     """Tabs rather than padding: in a pipe the reader is a program, or pays by the character."""
     page, columns = answer.page, answer.columns
-    if page.size or page.groups:
+    if page.size or page.groups or page.related:
         yield "\t".join(safe(column.heading) for column in columns) + "\n"
     for group in page.groups or ():
         yield "\t".join(group_text(column, group, style) for column in columns) + "\n"
-    for hit in page.hits:
-        line = "\t".join(
-            _marked(hit.excerpt) if c.name == "excerpt" else text_of(c, hit, style) for c in columns
-        )
-        yield "> " * bool(FOOTER.match(line)) + line + "\n"
+    yield from (_line(hit, columns, style) for hit in page.hits)
+    if page.related:
+        yield style.lines([RELATED])
+        yield from (_line(hit, columns, style) for hit in page.related)
     yield style.lines(footer(page, answer.noun))
+
+
+def _line(hit: Hit, columns: Sequence[Column], style: Style) -> str:
+    line = "\t".join(
+        _marked(hit.excerpt) if c.name == "excerpt" else text_of(c, hit, style) for c in columns
+    )
+    return "> " * bool(FOOTER.match(line)) + line + "\n"
 
 
 def _marked(excerpt: Excerpt | None) -> str:

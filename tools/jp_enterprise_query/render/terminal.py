@@ -12,7 +12,7 @@ from jp_enterprise_query.messages import Message
 from jp_enterprise_query.render.cells import UNKNOWN, group_text, text_of
 from jp_enterprise_query.render.crosstab import CrossTable, label
 from jp_enterprise_query.render.style import NOTE, Style, safe
-from jp_enterprise_query.render.table import footer
+from jp_enterprise_query.render.table import RELATED, footer
 from jp_enterprise_query.search.groups import IN_LIST, MEASURES, figure
 from jp_enterprise_query.search.page import Excerpt, Group
 from jp_enterprise_query.service.answer import Answer
@@ -32,9 +32,9 @@ def on_terminal(answer: Answer, style: Style, width: int) -> Iterator[Text | Tab
     page = answer.page
     if page.groups:
         yield from _crossed(answer, style, width) or _groups(answer, style, width)
-    elif page.size:
+    elif page.size or page.related:
         yield from _companies(answer, style, width)
-    if page.groups or page.size:
+    if page.groups or page.size or page.related:
         yield Text()
     *notes, found = footer(page, answer.noun)
     for note in notes:
@@ -46,15 +46,18 @@ def _companies(answer: Answer, style: Style, width: int) -> Iterator[Text | Tabl
     hits, columns = iter(answer.page.hits), answer.columns
     asked = [column.name for column in columns] if answer.output.fields else answer.page.asked
     spare = [name for name in ("industry", "employees") if name not in asked]
-    measured = list(islice(hits, _MEASURED_ROWS))
+    measured, related = list(islice(hits, _MEASURED_ROWS)), answer.page.related or ()
     for dropped in range(len(spare) + 1):
         shown = [c for c in columns if c.name not in ("excerpt", *spare[:dropped])]
-        grid = _Grid(shown, [[text_of(c, hit, style) for c in shown] for hit in measured], width)
+        rows = [[text_of(c, hit, style) for c in shown] for hit in (*measured, *related)]
+        grid = _Grid(shown, rows, width)
         if not grid.is_cramped:
             break
     if fits := grid.width <= width:
         yield grid.table([], has_header=True)
-    for hit in chain(measured, hits):
+    for hit in chain(measured, hits, related):
+        if related and hit is related[0]:
+            yield Text("\n" * bool(measured) + style.say(RELATED), "bold")
         cells = [text_of(column, hit, style) for column in shown]
         yield grid.table([cells]) if fits else _stacked(grid.headings, cells)
         if hit.excerpt and hit.excerpt.text and any(c.name == "excerpt" for c in columns):

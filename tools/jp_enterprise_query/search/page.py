@@ -24,6 +24,7 @@ class View:
     excerpts: bool = True
     advice: bool = True  # on how to loosen an empty result, or narrow a large one
     compare: tuple[str, ...] | None = None  # corporate numbers to count in each group
+    related: bool = True  # to fill a first page that the matches of a text leave short
     totals: bool = False  # of the groups, by each of their fields
 
     def __post_init__(self) -> None:
@@ -74,6 +75,7 @@ class Page:
     asked: tuple[str, ...] = ()  # the keys of the fields that were filtered or sorted by
     estimated: Mapping[str, int] = field(default_factory=dict)  # matches that rest on one, by field
     totals: Totals | None = None
+    related: tuple[Hit, ...] | None = None  # for a text; they are in no count
 
     @property
     def next_offset(self) -> int | None:

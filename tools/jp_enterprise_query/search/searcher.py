@@ -4,9 +4,8 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self, get_args
 
 from pyroaring import BitMap
 
@@ -15,7 +14,7 @@ from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.locations import DataFolder, bundled
-from jp_enterprise_query.messages import Message
+from jp_enterprise_query.messages import OR, Message, joined
 from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.clause import as_tuple, check_text
 from jp_enterprise_query.search.conditions import Condition, conditions, named_prefectures
@@ -24,15 +23,15 @@ from jp_enterprise_query.search.groups import count_groups
 from jp_enterprise_query.search.order import Sort, ordered, shares
 from jp_enterprise_query.search.page import Excerpt, Hit, Page, Ranked, Ranking, View
 from jp_enterprise_query.search.selection import count_estimates, select
+from jp_enterprise_query.search.text import TextMatch
 
 if TYPE_CHECKING:
     from jp_enterprise_query.search.matching.matcher import Match
     from jp_enterprise_query.search.matching.sheet import Entry
-    from jp_enterprise_query.search.text.occurrences import Synonyms
-    from jp_enterprise_query.search.text.terms import TextMatch
+    from jp_enterprise_query.search.text.synonyms import Synonyms
 
 
-Mode = Literal["query", "own", "any", "regex", "literal"]
+Mode = Literal["query", "own", "any", "any-own", "regex", "literal"]
 
 SYNONYMS = bundled("skill/jp-enterprise-query/memory/synonyms.txt")
 
@@ -79,15 +78,43 @@ class Searcher:
         synonyms: Path | None = SYNONYMS,
         progress: Progress = silent,
     ) -> Page:
-        """The companies whose name or description matches, by BM25; a pattern's by dr_score.
+        """The companies whose name or description matches, best first; a pattern's by dr_score.
 
-        The mode `own` keeps those whose own business the query names, the clearest first.
+        The mode `own` keeps those whose own business the query names, and `any` counts the related
+        as matches.
         """
-        filters, view, index = filters or Filters(), view or View(), self.index
-        with index.reading():
-            match = self._match(query, mode, synonyms, progress)
-            ranking = match.ranking or (self._by_relevance(match) if match.terms else None)
-            return self._answer(filters, view, ranking, match.conditions, match)
+        filters, view = filters or Filters(), view or View()
+        check_text(query, Message("The query"))
+        if mode not in get_args(Mode):
+            raise BadRequest(
+                "The mode is {modes}, not {mode!r}.", modes=joined(get_args(Mode), OR), mode=mode
+            )
+        with self.index.reading():
+            if mode in ("regex", "literal"):
+                from jp_enterprise_query.search.text.scan import match_pattern
+
+                match = match_pattern(self.index, query, progress, literal=mode == "literal")
+            else:
+                from jp_enterprise_query.search.text.box import SearchBox
+                from jp_enterprise_query.search.text.synonyms import Synonyms
+
+                if synonyms not in self._synonyms:
+                    self._synonyms[synonyms] = Synonyms(synonyms)
+                index, known = self._index_for(filters), self._synonyms[synonyms]
+                box = SearchBox(
+                    index, query, filters, known, own="own" in mode, loose="any" in mode
+                )
+                match, filters = box.match(), box.filters
+            return self._answer(filters, view, match.ranking, match.conditions, match)
+
+    def flags_in(self, query: str, mode: Mode) -> list[str]:
+        """The filters that a query stands for, as 鳥取の stands for a location."""
+        if mode in ("regex", "literal"):
+            return []
+        from jp_enterprise_query.search.text.typed_filters import read_filters
+
+        check_text(query, Message("The query"))
+        return read_filters(self.index, query, is_prose="any" in mode).flags
 
     def show(self, numbers: Sequence[str], *, sources: bool = False) -> Page:
         """These companies in full and in this order, closed or not.
@@ -230,56 +257,34 @@ class Searcher:
             asked=tuple(dict.fromkeys([*asked, *(field.key for field in sorted_by)])),
             estimated=estimated,
             totals=grouping.totals,
+            related=text and self._related(filters, of_filters, view, text, rows),
         )
+
+    def _related(
+        self,
+        filters: Filters,
+        tests: Sequence[Condition],
+        view: View,
+        text: "TextMatch",
+        rows: BitMap,
+    ) -> tuple[Hit, ...]:
+        """As many as the matches leave room for on the first page."""
+        index, room = self._index_for(filters), min(view.limit or 0, BATCH) - len(rows)
+        if not (text.related and view.related and room > 0 and not view.offset):
+            return ()
+        wider = text.related()
+        others, ranking = (
+            select(index, filters, [*tests, *wider.conditions]).rows - rows,
+            wider.ranking,
+        )
+        assert ranking
+        return tuple(Hits(index, lambda: ranking(others, 0, room), view, wider.excerpt, ()))
 
     def _exactly_named(self, filters: Filters) -> BitMap | None:
         if not filters.name:
             return None
         named = self.index.schema["name"].compare(self.index, "=", as_tuple(filters.name))
         return named.test(self.index.live)[0]
-
-    def _match(
-        self, query: str, mode: Mode, synonyms: Path | None, progress: Progress
-    ) -> "TextMatch":
-        check_text(query, Message("The query"))
-        if mode in ("regex", "literal"):
-            from jp_enterprise_query.search.text.scan import match_pattern
-
-            return match_pattern(self.index, query, progress, literal=mode == "literal")
-        from jp_enterprise_query.search.text.occurrences import Synonyms
-
-        if synonyms not in self._synonyms:
-            self._synonyms[synonyms] = Synonyms(synonyms)
-        if mode == "any":
-            from jp_enterprise_query.search.text.sentence import match_sentence
-
-            return match_sentence(self.index, query, self._synonyms[synonyms])
-        if mode not in ("query", "own"):
-            raise BadRequest(
-                "The mode is query, own, any, regex or literal, not {mode!r}.", mode=mode
-            )
-        from jp_enterprise_query.search.text.terms import FoundQuery
-
-        found = FoundQuery(self.index, query, self._synonyms[synonyms])
-        if mode == "query":
-            return found.match()
-        from jp_enterprise_query.search.text.own_business import match_own_business
-
-        return match_own_business(self.index, found)
-
-    def _by_relevance(self, match: "TextMatch") -> Ranking:
-        from jp_enterprise_query.search.text.ranking import best, highest_possible
-
-        def ranking(rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
-            whole = match.whole or BitMap()
-            # Where there are partial matches, whole words get a lead that none can make up.
-            lead = 0 if rows <= whole else highest_possible(match.terms)
-            for tier, start, taken in shares(_tiers(rows, whole), offset, count):
-                bonus = lead if tier.intersect(whole) else 0
-                scored = islice(best(self.index, tier, match.terms, start + taken), start, None)
-                yield from ((row, {"score": score + bonus}) for row, score in scored)
-
-        return ranking
 
 
 def _sorted(index: Index, sort: Sort, ahead: BitMap | None = None) -> Ranking:

@@ -125,6 +125,7 @@ class AnswerBuilder:
             descriptions="description" in names,
             excerpts="excerpt" in names or self.named is None,
             compare=tuple(self._context.listed("compare", lists)) if lists else None,
+            related=self.format in ("table", "json"),
             totals=self.format in ("table", "xlsx"),
         )
 
@@ -203,4 +204,6 @@ def _has_unexplained_estimate(page: Page, columns: Sequence[Column]) -> bool:
     if not isinstance(page.hits, tuple):
         return not page.applied.get("stated_only")
     names = {column.name for column in columns}
-    return any(not names.isdisjoint(hit.company.estimates) for hit in page.hits)
+    return any(
+        not names.isdisjoint(hit.company.estimates) for hit in (*page.hits, *(page.related or ()))
+    )

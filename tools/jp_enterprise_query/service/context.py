@@ -92,13 +92,17 @@ class Context(ExitStack):
     def personal(self) -> Personal | None:
         return load_personal()
 
-    def filters(self, typed: FilterFlags) -> Filters:
-        """With the caller's default filters and blacklist, and each list read."""
+    def filters(self, typed: FilterFlags, implied: Sequence[str] = ()) -> Filters:
+        """With the caller's default filters and blacklist, and each list read.
+
+        A default also gives way to the flags that a query has `implied`.
+        """
         flags = dict(typed)
         if flags.pop("no_personal", False):
             self.personal = None
         if self.personal:
-            self._defaults = _defaults_for(self.searcher.index, flags, self.personal)
+            given = dict.fromkeys(implied) | flags
+            self._defaults = _defaults_for(self.searcher.index, given, self.personal)
             where = [*clauses(flags.get("where", ())), *self._defaults.get("where", ())]
             flags |= {**self._defaults, "where": where}
             self.enter_context(self._naming_defaults(self.personal.preferences_path))

@@ -43,15 +43,14 @@ class QueryFlags(NamedTuple):
                 "<regexp>, <fixed_strings> and <any> are different ways to read the query. Choose "
                 "one."
             )
-        if self.own_business and self.regexp + self.fixed + self.any_word:
+        if self.own_business and (self.regexp or self.fixed):
             raise BadRequest(
-                "<own_business> judges words, so it cannot go with <regexp>, <fixed_strings> or "
-                "<any>."
+                "<own_business> judges words, so it cannot go with <regexp> or <fixed_strings>."
             )
+        if self.any_word:
+            return "any-own" if self.own_business else "any"
         if self.own_business:
             return "own"
-        if self.any_word:
-            return "any"
         return "regex" if self.regexp else "literal" if self.fixed else "query"
 
 
@@ -83,9 +82,10 @@ def grep(
         raise BadRequest(
             "<files_only> prints paths alone. Drop <output>, <out>, <fields> and <group_by>."
         )
-    wanted, searcher = context.filters(filters), context.searcher
+    searcher = context.searcher
+    wanted = context.filters(filters, searcher.flags_in(query, mode))
     builder = AnswerBuilder(context, paging, output, ["score", "excerpt"])
-    view = replace(builder.view(), excerpts=False) if files_only else builder.view()
+    view = replace(builder.view(), excerpts=False, related=False) if files_only else builder.view()
     synonyms = None if reading.no_synonyms else context.synonyms
     page = searcher.grep(query, wanted, view, mode=mode, synonyms=synonyms, progress=progress)
     if files_only and not paging.count_only:

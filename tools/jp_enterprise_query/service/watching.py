@@ -84,7 +84,7 @@ def add_watch(
             )
         searcher = context.searcher
         has_synonyms = query is not None and not reading.no_synonyms
-        filters = context.filters(typed)
+        filters = context.filters(typed, searcher.flags_in(query, reading.mode()) if query else ())
         # With a header in full, a clause means the same after another list is imported.
         where = tuple(replace(c, field=field_of(searcher.index, c).name) for c in filters.clauses)
         watch = Watch(

@@ -2,15 +2,17 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
+from jp_enterprise_query.japanese.business_cues import rate_ending
 from jp_enterprise_query.japanese.words import squeeze, tokenize
 from jp_enterprise_query.search.page import Excerpt
 
 _LENGTH = 70  # characters
 _LEAD = 20  # of them before the first match
-_SENTENCES_TRIED = 4  # that match, in search of one with more of the terms
+_SENTENCES_TRIED = 8  # that match, in search of one with more of the terms
 # One that runs on is taken up to a comma or a space, so that no term is split.
 _SENTENCE = re.compile(r"[^。\n]{1,400}(?:。|$|(?=\n)|(?<=[、，\s]))|[^。\n]{1,400}")
 
@@ -37,12 +39,10 @@ class HighlightTerm:
                     yield start, start + len(phrase)
 
 
-def excerpt_of_terms(
-    terms: Sequence[HighlightTerm], text: str, rate: Callable[[list[str], Span], int] | None = None
-) -> Excerpt | None:
-    """The text is cut as the index cut it, so that 京都 is never marked in 東京都.
+def excerpt_of_terms(terms: Sequence[HighlightTerm], text: str) -> Excerpt | None:
+    """The sentence with most of the terms, and among those one that tells of no customer or use.
 
-    `rate` says whether a match is a poor, a fair or a good one to show: -1, 0 or 1.
+    The text is cut as the index cut it, so that 京都 is never marked in 東京都.
     """
     initials = {initial for term in terms for initial in term.initials}
     matching = []
@@ -50,18 +50,19 @@ def excerpt_of_terms(
         if initials.isdisjoint(squeeze(sentence[0])):
             continue
         words = tokenize(sentence[0]).split()
-        if spans := [found for term in terms if (found := list(term.spans(words)))]:
-            rating = max(rate(words, span) for each in spans for span in each) if rate else 1
-            if rate:
-                spans = [[s for s in each if rate(words, s) >= min(0, rating)] for each in spans]
-            matching.append(((rating, len(spans)), spans, sentence, words))
-            is_best = matching[-1][0] == (1, len(terms))
-            if is_best or len(matching) == _SENTENCES_TRIED * (3 if rate else 1):
+        if found := [its for term in terms if (its := list(term.spans(words)))]:
+            rated = {span: rate_ending(words[span[1] : span[1] + 2]) for span in chain(*found)}
+            rating = max(rated.values())
+            spans = sorted(
+                span for span in rated if len(found) > 1 or rated[span] >= min(0, rating)
+            )
+            matching.append(((len(found), rating), spans, sentence, words))
+            is_best = len(found) == len(terms) and rating >= 0
+            if is_best or len(matching) == _SENTENCES_TRIED:
                 break
     if not matching:
         return None
-    _, spans, sentence, words = max(matching, key=lambda entry: entry[0])
-    ordered = sorted(span for found in spans for span in found)
+    _, ordered, sentence, words = max(matching, key=lambda entry: entry[0])
     # Only the matches near the first can be shown, and finding each one's place takes time.
     near = [span for span in ordered if span[0] - ordered[0][0] < _LENGTH // 2]
     return around(text, [_as_written(sentence, words, span) for span in near], sentence.start())

@@ -6,9 +6,11 @@ one   := NOT one | -one | ( query ) | "phrase" | word | word*
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.japanese.phrases import OR_WORDS
 from jp_enterprise_query.messages import Message
 
 MAX_CHARACTERS = 1000
@@ -20,6 +22,7 @@ MAX_DEPTH = 10
 class Term(NamedTuple):
     text: str
     prefix: bool = False
+    is_quoted: bool = False
 
 
 class Not(NamedTuple):
@@ -35,22 +38,19 @@ Query = Term | Not | Joined
 
 # Full-width punctuation and letters read as their ASCII forms; only operators are told by them.
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2212: "-"}
-_CHUNK = re.compile(r'["“”](?P<quoted>[^"“”]*)["“”]\*?|「(?P<cornered>[^」]*)」\*?|[^\s"“”「]+|\S')
+_CHUNK = re.compile(
+    r'(?:["“”](?P<quoted>[^"“”]*)["“”]|「(?P<cornered>[^」]*)」|『(?P<doubled>[^』]*)』)\*?'
+    r'|[^\s"“”「『]+|\S'
+)
 _OPERATORS = ("AND", "OR", "NOT")
 
 
 def parse(text: str) -> Query:
-    if len(text) > MAX_CHARACTERS:
-        raise BadRequest(
-            "A query has at most {limit:,} characters. Shorten it.", limit=MAX_CHARACTERS
-        )
+    check_length(text)
     tokens = list(_tokens(text.translate(_NARROW)))
     if not tokens:
         raise BadRequest("The query is empty. To search by filters alone, use company-search.")
-    if sum(isinstance(token, Term) for token in tokens) > MAX_TERMS:
-        raise BadRequest(
-            "A query has at most {limit} terms. For a passage, use <any>.", limit=MAX_TERMS
-        )
+    check_terms(sum(isinstance(token, Term) for token in tokens))
     tokens.reverse()
     query = _any(tokens, 0)
     if tokens:
@@ -63,14 +63,57 @@ def parse(text: str) -> Query:
     return query
 
 
+def check_length(text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise BadRequest(
+            "A query has at most {limit:,} characters. Shorten it.", limit=MAX_CHARACTERS
+        )
+
+
+def check_terms(count: int) -> None:
+    if count > MAX_TERMS:
+        raise BadRequest(
+            "A query has at most {limit} terms. For a passage, use <any>.", limit=MAX_TERMS
+        )
+
+
+def is_plain(text: str) -> bool:
+    """Whether it has no operator and no quotes."""
+    with suppress(BadRequest):
+        tokens = _tokens(text.translate(_NARROW))
+        return all(isinstance(each, Term) and each == Term(each.text) for each in tokens)
+    return False
+
+
+def terms_of(query: Query, wanted: bool = True) -> Iterator[tuple[Term, bool]]:
+    """Each term, and whether it is looked for rather than excluded."""
+    if isinstance(query, Term):
+        yield query, wanted
+    elif isinstance(query, Not):
+        yield from terms_of(query.operand, not wanted)
+    else:
+        for operand in query.operands:
+            yield from terms_of(operand, wanted)
+
+
+def required(query: Query) -> tuple[Query, ...]:
+    return query.operands if isinstance(query, Joined) and query.operator == "AND" else (query,)
+
+
+def quoted(query: Query) -> Query:
+    """With every term a phrase."""
+    if isinstance(query, Joined):
+        return query._replace(operands=tuple(map(quoted, query.operands)))
+    return Not(quoted(query.operand)) if isinstance(query, Not) else query._replace(is_quoted=True)
+
+
 def show(query: Query, nested: bool = False) -> str:
     """The query with its reading made plain."""
     if isinstance(query, Term):
         text, star = query.text, "*" * query.prefix
         if re.search('["“”]', text):
             return f"「{text}」{star}"
-        is_bare = "「" not in text and list(_tokens(text + star)) == [query]
-        return text + star if is_bare else f'"{text}"{star}'
+        return f'"{text}"{star}' if query.is_quoted else text + star
     if isinstance(query, Not):
         return f"NOT {show(query.operand, True)}"
     text = f" {query.operator} ".join(show(operand, True) for operand in query.operands)
@@ -79,9 +122,9 @@ def show(query: Query, nested: bool = False) -> str:
 
 def _tokens(text: str) -> Iterator[Term | str]:
     for chunk in _CHUNK.finditer(text):
-        if (phrase := chunk["quoted"] or chunk["cornered"]) and phrase.strip():
-            yield Term(" ".join(phrase.split()), chunk[0].endswith("*"))
-        elif chunk[0][0] in '"“”「':
+        if (phrase := chunk.lastgroup and chunk[chunk.lastgroup]) and phrase.strip():
+            yield Term(" ".join(phrase.split()), chunk[0].endswith("*"), is_quoted=True)
+        elif chunk[0][0] in '"“”「『':
             raise BadRequest(
                 "The query has an empty or unclosed quote. For literal text, use <fixed_strings>."
             )
@@ -99,6 +142,8 @@ def _unquoted(chunk: str) -> Iterator[Term | str]:
             continue
         if word.upper() in (*_OPERATORS, "(", ")"):
             yield word.upper()
+        elif re.fullmatch(OR_WORDS, word):
+            yield "OR"
         elif word[0] == "-" and len(word) > 1:
             yield "NOT"
             pending.append(word[1:])
@@ -149,9 +194,9 @@ def _one(tokens: list[Term | str], depth: int) -> Query:
         )
     token = tokens.pop() if tokens else Message("the end")
     if isinstance(token, Term):
-        if len(token.text) > MAX_TERM_CHARACTERS:
+        if len(token.text) > MAX_TERM_CHARACTERS and (token.is_quoted or token.prefix):
             raise BadRequest(
-                "A term has at most {limit} characters. For a sentence, use <any>.",
+                "A phrase has at most {limit} characters. Drop its quotes, or shorten it.",
                 limit=MAX_TERM_CHARACTERS,
             )
         return token

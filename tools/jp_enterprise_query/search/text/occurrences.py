@@ -1,60 +1,24 @@
 """Where a term occurs: as typed, in its other spellings, and as its synonyms."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
-from jp_enterprise_query.errors import BadRequest
+from pyroaring import BitMap
+
 from jp_enterprise_query.index.bit_slices import Counts
+from jp_enterprise_query.index.layout import OWN_LEVELS
 from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.folding import fold_kana, fold_text
 from jp_enterprise_query.japanese.variants import Variant, variants
-from jp_enterprise_query.japanese.words import is_stopword, plain_spelling, squeeze, with_small_tsu
+from jp_enterprise_query.japanese.words import is_stopword, squeeze, with_small_tsu
 from jp_enterprise_query.search.text.excerpts import HighlightTerm
 from jp_enterprise_query.search.text.grammar import Term
 from jp_enterprise_query.search.text.spelling import Spellings, spell
-from jp_enterprise_query.textfiles import NotText, decode
+from jp_enterprise_query.search.text.synonyms import Synonyms
 
 # After these, いか is no squid and のり no seaweed.
 _VERB_ENDINGS = ("ない", "なく", "なかつ", "なけれ", "ず", "せ", "れ", "ます", "まし", "て", "た")
-
-
-class Synonyms:
-    def __init__(self, path: Path | None = None) -> None:
-        self._groups: dict[str, list[str]] = {}
-        for number, line in enumerate(_lines(path) if path else (), 1):
-            if not (line := line.strip()) or line.startswith("#"):
-                continue
-            group = [word.strip() for word in line.replace("＝", "=").split("=")]
-            if len(group) < 2 or not all(group):
-                raise BadRequest(
-                    "{path}:{number}: expected `word = word`. Fix it, or use <no_synonyms>.",
-                    path=path,
-                    number=number,
-                )
-            for word in group:
-                self._groups.setdefault(_key(word), []).extend(group)
-
-    def of(self, term: str) -> list[str]:
-        key = _key(term)
-        return list(dict.fromkeys(word for word in self._groups.get(key, ()) if _key(word) != key))
-
-
-def _key(word: str) -> str:
-    return plain_spelling(squeeze(word) or word)
-
-
-def _lines(path: Path) -> list[str]:
-    try:
-        return decode(path.read_bytes()).split("\n")
-    except NotText as error:
-        raise BadRequest(
-            "{path}:{line}: {error}. Save it as UTF-8, or use <no_synonyms>.",
-            path=path,
-            line=error.line,
-            error=error,
-        ) from None
 
 
 class Occurrences(NamedTuple):
@@ -64,6 +28,21 @@ class Occurrences(NamedTuple):
     highlight: HighlightTerm
     synonyms: Sequence[str] = ()
     spellings: Sequence[str] = ()  # the others that the index holds
+
+    @property
+    def counts(self) -> Counts:
+        return self.whole + self.partial
+
+    @property
+    def rows(self) -> BitMap:
+        return self.whole.known | self.partial.known
+
+    def own_business(self, index: Index) -> list[BitMap]:
+        """The rows whose own business it is, at each level of clarity or above."""
+        rows = self.rows
+        clarity = index.postings.own_business(self.highlight.phrases if rows else ())
+        own = [clarity.at_least(level, rows) for level in range(OWN_LEVELS)]
+        return [own[0] | (rows - index.known("description")), *own[1:]]  # a bare name passes
 
     @classmethod
     def find(cls, index: Index, term: Term, synonyms: Synonyms) -> "Occurrences":
@@ -83,6 +62,12 @@ class Occurrences(NamedTuple):
                     initials.add(squeeze(variant.text)[:1])
                     spellings += [variant.text] if variant.changes else []
                     spellings += _okurigana(index, variant.text, found.whole)
+        # The table's match only as whole words: インフル is not in インフルエンサー.
+        for text in () if term.prefix or term.is_quoted else synonyms.sure(term.text):
+            if (wholly := index.postings.counts(new := spell(index, text).whole - phrases)).known:
+                whole, others = whole + wholly, [*others, text]
+                phrases |= new
+                initials.add(squeeze(text)[:1])
         highlight = HighlightTerm(initials, phrases)
         return cls(term.text, whole, partial, highlight, others, list(dict.fromkeys(spellings)))
 

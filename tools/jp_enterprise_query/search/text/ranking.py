@@ -1,4 +1,4 @@
-"""BM25 over bitmaps, with the same scores as FTS5's `bm25()`, which would score every match.
+"""BM25 over bitmaps, as FTS5's `bm25()` gives it, and bonuses on top for sets of rows.
 
 That holds while most companies have a description. Among a million bare names, the average text
 would be five words long, and any name would outscore any description. There the descriptions set
@@ -8,6 +8,7 @@ the average length and the rarity of words, and a bare name counts as a text of 
 import heapq
 import math
 from collections.abc import Iterator, Sequence
+from itertools import compress, islice
 from itertools import count as serials
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,7 +17,8 @@ from pyroaring import BitMap
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.bit_slices import Counts, as_array, as_bitmap
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.order import first
+from jp_enterprise_query.search.order import first, shares
+from jp_enterprise_query.search.page import Ranked, Ranking
 
 if TYPE_CHECKING:
     import numpy as np
@@ -28,6 +30,9 @@ K1, B = 1.2, 0.75
 _FEW_TERMS, _FEW_ROWS, _SHALLOW = 5, 500, 2000
 
 _PRIOR = 20  # imagined descriptions without the word, since a handful cannot show it to be common
+
+# Powers of two, for which few digits need be read; and what each adds, as a share of a query's idf.
+_SIZES, _SIZE = ((2**5, 2**25), (2**8, 2**29), (2**10, 2**32), (2**12, 2**34)), 0.15
 
 Scored = tuple[int, float]  # a row and its score
 
@@ -46,6 +51,40 @@ class Weighted(NamedTuple):
         return cls(counts, weight * (idf if idf > 0 else 1e-6))
 
 
+class Bonus(NamedTuple):
+    rows: BitMap
+    points: float
+
+
+def by_relevance(
+    index: Index, terms: Sequence[Weighted], bonuses: Sequence[Bonus], tiers: Sequence[BitMap]
+) -> Ranking:
+    """The rows of a tier come before all others, and those of the next before the rest of both."""
+    unit = sum(term.idf for term in terms) or 1
+
+    def ranking(rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
+        added = [*bonuses, *(Bonus(its, unit * _SIZE) for its in _by_size(index, rows))]
+        lead = unit * (K1 + 1) + sum(points for _, points in added)  # which none can make up
+        parts = [rows]
+        for tier in tiers:
+            parts = [half for part in parts for half in (part & tier, part - tier)]
+        parts = list(filter(None, parts))
+        for part, start, taken in shares(parts, offset, count):
+            ahead = lead * (len(parts) - 1 - parts.index(part))
+            scored = islice(best(index, part, terms, start + taken, added), start, None)
+            yield from ((row, {"score": score + ahead}) for row, score in scored)
+
+    return ranking
+
+
+def _by_size(index: Index, rows: BitMap) -> Iterator[BitMap]:
+    """The rows of at least each size: by headcount, and where that is unknown by capital."""
+    employees, capital = index.bit_slices("employees"), index.bit_slices("capital_yen")
+    uncounted = (rows & capital.known) - employees.known
+    for people, yen in _SIZES:
+        yield employees.at_least(people, rows) | (uncounted and capital.at_least(yen, uncounted))
+
+
 def _few_described(index: Index) -> BitMap:
     """The rows with a description, if they are fewer than half."""
     described = index.known("description")
@@ -61,25 +100,27 @@ def _average_length(index: Index) -> tuple[float, BitMap]:
     return max(1, words / len(described)), index.live - described
 
 
-def highest_possible(terms: Sequence[Weighted]) -> float:
-    return sum(term.idf for term in terms) * (K1 + 1)
-
-
-def best(index: Index, rows: BitMap, terms: Sequence[Weighted], count: int) -> Iterator[Scored]:
+def best(
+    index: Index, rows: BitMap, terms: Sequence[Weighted], count: int, bonuses: Sequence[Bonus] = ()
+) -> Iterator[Scored]:
     """The `count` best rows in order, ties by corporate number."""
     if not (rows and count):
         return iter(())
     terms = [term for term in terms if term.counts.known.intersect(rows)]
+    bonuses = [bonus for bonus in bonuses if bonus.rows.intersect(rows)]
     if len(rows) <= _FEW_ROWS or (len(terms) <= _FEW_TERMS and count <= _SHALLOW):
-        return _best_first(index, rows, terms, count)
-    return top(index, rows, score_all(index, rows, terms), count)
+        return _best_first(index, _levels(index, rows, terms, bonuses), count)
+    scores = score_all(index, rows, terms)
+    for members, points in bonuses:
+        scores[as_array(members & rows)] += points
+    return top(index, rows, scores, count)
 
 
 def _best_first(
-    index: Index, rows: BitMap, terms: Sequence[Weighted], count: int
+    index: Index, levels: Iterator[tuple[float, BitMap]], count: int
 ) -> Iterator[Scored]:
     scores: dict[int, float] = {}
-    for score, tied in _levels(index, rows, terms):
+    for score, tied in levels:
         tied = first(tied, count - len(scores), index.bit_slices("corporate_number").splits())
         scores.update(dict.fromkeys(tied, score))
         if len(scores) == count:
@@ -89,7 +130,7 @@ def _best_first(
 
 
 def _levels(
-    index: Index, rows: BitMap, terms: Sequence[Weighted]
+    index: Index, rows: BitMap, terms: Sequence[Weighted], bonuses: Sequence[Bonus]
 ) -> Iterator[tuple[float, BitMap]]:
     """Each score from the highest down, with its rows.
 
@@ -97,24 +138,26 @@ def _levels(
     have. The set with the highest bound is split by one more binary digit of either. When none
     is left the bound is exact, and no row in the heap can beat it.
     """
-    length = len(terms)  # its place in a set's state, after each term's most occurrences
+    # A set's state is each term's most occurrences, its length, and whether it has each bonus.
+    length = len(terms)
     # A step: the rows that have this digit, whose state it is, and how much it may take away.
     steps = [(term.counts.known, n, 1 << len(term.counts.bits)) for n, term in enumerate(terms)]
+    state = [*(amount for _, _, amount in steps), 0, *[1] * len(bonuses)]
+    steps += [(bonus.rows, n, 1) for n, bonus in enumerate(bonuses, length + 1)]
     for n, term in enumerate(terms):
         steps += reversed([(members, n, 1 << bit) for bit, members in enumerate(term.counts.bits)])
     lengths = index.bit_slices(layout.LENGTH).bits
     average, bare = _average_length(index)
     steps += [(bare, length, round(average))] if bare else []
     steps += reversed([(members, length, 1 << bit) for bit, members in enumerate(lengths)])
-    idfs = [term.idf for term in terms]
+    idfs, points = [term.idf for term in terms], [bonus.points for bonus in bonuses]
 
     def bound(state: list[int]) -> float:
         damping, score = K1 * (1 - B + B * state[length] / average), 0.0
         for idf, times in zip(idfs, state, strict=False):
             score += idf * (times * (K1 + 1) / (times + damping))
-        return score
+        return sum(compress(points, state[length + 1 :]), score)
 
-    state = [*(amount for _, _, amount in steps[:length]), 0]
     serial = serials()
     heap = [(-bound(state), next(serial), 0, state, rows, BitMap())]
     level, tied = 0.0, BitMap()

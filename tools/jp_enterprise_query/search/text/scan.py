@@ -20,10 +20,9 @@ from jp_enterprise_query.japanese.folding import compose, fold
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.search.conditions import READS_ROWS, Condition, remembering
 from jp_enterprise_query.search.page import Excerpt
-from jp_enterprise_query.search.text import patterns
+from jp_enterprise_query.search.text import TextMatch, patterns
 from jp_enterprise_query.search.text.excerpts import around
 from jp_enterprise_query.search.text.grammar import MAX_CHARACTERS
-from jp_enterprise_query.search.text.terms import TextMatch
 
 _MANY_WORDS = 300  # a kanji in more words than this rules out too few rows
 # In UTF-8: the two voicing marks, and the first bytes of the accents.

@@ -1,10 +1,8 @@
-"""A query's terms against the index: which rows match, and what ranks them."""
+"""A query's terms against the index: which rows match, whose business it is, and their order."""
 
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial, reduce
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, reduce
 from itertools import chain, pairwise
 from operator import and_, or_
 from typing import NamedTuple
@@ -12,91 +10,141 @@ from typing import NamedTuple
 from pyroaring import BitMap
 
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.index.layout import OWN_LEVELS
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.words import is_latin, is_stopword, squeeze
-from jp_enterprise_query.messages import Message, joined, plural
-from jp_enterprise_query.search.conditions import Condition, among
-from jp_enterprise_query.search.page import DEFAULT_LIMIT, Excerpt, Ranking
+from jp_enterprise_query.japanese import phrases
+from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.japanese.words import is_stopword, squeeze
+from jp_enterprise_query.search.page import Ranking
 from jp_enterprise_query.search.text import grammar
-from jp_enterprise_query.search.text.excerpts import excerpt_of_terms
-from jp_enterprise_query.search.text.grammar import Joined, Not, Query, Term
-from jp_enterprise_query.search.text.occurrences import Occurrences, Synonyms, also_searched
-from jp_enterprise_query.search.text.ranking import Weighted
-from jp_enterprise_query.search.text.spelling import inside_longer_words, spell
+from jp_enterprise_query.search.text.closeness import standing_close
+from jp_enterprise_query.search.text.grammar import MAX_TERM_CHARACTERS, Joined, Not, Query, Term
+from jp_enterprise_query.search.text.occurrences import Occurrences, also_searched
+from jp_enterprise_query.search.text.passed_over import on_passed_over
+from jp_enterprise_query.search.text.ranking import Bonus, Weighted, by_relevance
+from jp_enterprise_query.search.text.spelling import spell
+from jp_enterprise_query.search.text.synonyms import Synonyms
 
 # A run of words with a particle takes about a millisecond in a million descriptions.
 MIN_RUNS, RUNS_BY_DESCRIPTIONS = 2000, 5 * 10**9
 _FEW_TERMS = 3
 
+# What each level of clarity adds to a score, and whole words, as shares of the query's idf.
+_CLARITY, _WHOLE_WORDS = 0.3, 0.3
 
-_ROWS_READ, _EXAMPLES = 20, 3
-_TERMS_TOLD = 3
 
+class Verdicts(NamedTuple):
+    """The rows that match; and of those, the rows that match so well."""
 
-class TextMatch(NamedTuple):
-    """What any kind of text search gives the searcher."""
+    rows: BitMap
+    whole: BitMap  # by whole words, as they were typed
+    own: Sequence[BitMap]  # as the company's own business, at each level of clarity or above
 
-    conditions: Sequence[Condition]
-    excerpt: Callable[[str], Excerpt | None]
-    terms: Sequence[Weighted] = ()  # none if the matches are not ranked
-    whole: BitMap | None = None  # the rows that match by whole words, and so rank first
-    advice: Callable[[BitMap], Iterable[str]] | None = None  # given the rows that were searched
-    ranking: Ranking | None = None  # in place of BM25
+    @classmethod
+    def sure(cls, rows: BitMap) -> "Verdicts":
+        return cls(rows, rows, [rows] * OWN_LEVELS)
+
+    @classmethod
+    def joined(
+        cls, join: Callable[[BitMap, BitMap], BitMap], parts: Sequence["Verdicts"]
+    ) -> "Verdicts":
+        rows, whole, own = zip(*parts, strict=True)
+        levels = zip(*own, strict=True)
+        return cls(reduce(join, rows), reduce(join, whole), [reduce(join, its) for its in levels])
 
 
 class FoundQuery:
-    """A query, with the occurrences of each of its terms."""
+    """A query, with the occurrences of each of its terms and of their words."""
 
-    def __init__(self, index: Index, text: str, synonyms: Synonyms) -> None:
-        self._index, self._written = index, grammar.parse(text)
-        self.tree = with_compounds(self._written, synonyms)
-        _check_particles(index, {term for term, _ in _terms(self.tree)})
-        self.found: dict[Term, Occurrences] = {}
-        for term, _ in _terms(self.tree):
-            if not squeeze(term.text):
-                raise BadRequest(
-                    "{text!r} is not indexed. To find it as written, use <fixed_strings>.",
-                    text=term.text,
-                )
-            self.found[term] = self.found.get(term) or Occurrences.find(index, term, synonyms)
-        self._counts = {term: each.whole + each.partial for term, each in self.found.items()}
-        self._wanted = list(dict.fromkeys(term for term, wanted in _terms(self.tree) if wanted))
-        self.highlights = [self.found[term].highlight for term in self._wanted]
+    def __init__(self, index: Index, written: Query, synonyms: Synonyms) -> None:
+        self.index, self.synonyms, self._written = index, synonyms, written
+        self.tree = with_compounds(written, synonyms)
+        terms = list(grammar.terms_of(self.tree))
+        self.wanted = list(dict.fromkeys(term for term, is_wanted in terms if is_wanted))
+        self._readings = {term: self._read(term) for term, _ in terms}
+        sought = dict.fromkeys(word for term, _ in terms for word in self._words_of(term))
+        grammar.check_terms(sum(len({*chain(*its)}) for its in self._readings.values()))
+        _check_particles(index, {*sought})
+        self._found = {word: Occurrences.find(index, word, synonyms) for word in sought}
+        self._verdicts = {term: self._judge(term) for term in self._readings}
+        words = dict.fromkeys(word for term in self.wanted for word in self._words_of(term))
+        self.words = [self._found[word] for word in words]
 
-    def rows(self, query: Query, wholly: bool = False) -> BitMap:
+    def _read(self, term: Term) -> list[phrases.Reading]:
+        """The readings that find more than the term as it is typed."""
+        if not squeeze(term.text):
+            raise BadRequest(
+                "{text!r} is not indexed. To find it as written, use <fixed_strings>.",
+                text=term.text,
+            )
+        found = (
+            [] if term.is_quoted or term.prefix else phrases.readings(term.text, self.synonyms.has)
+        )
+        if any(len(part.text) > MAX_TERM_CHARACTERS for part in chain(*found)):
+            raise BadRequest(
+                "A word has at most {limit} characters. Shorten it.", limit=MAX_TERM_CHARACTERS
+            )
+        return [its for its in found if [part.text for part in its] != [fold_text(term.text)]]
+
+    def _words_of(self, term: Term) -> list[Term]:
+        parts = (Term(part.text) for part in chain(*self._readings[term]) if squeeze(part.text))
+        return [*[term] * (len(term.text) <= MAX_TERM_CHARACTERS), *parts]
+
+    def _judge(self, term: Term) -> Verdicts:
+        typed = self._found.get(term)
+        found = [self.verdicts_on(typed) if typed else Verdicts.sure(BitMap())]
+        for reading in self._readings[term]:
+            links = [(self._found[Term(part.text)], part.reach) for part in reading]
+            rows = standing_close(self.index, links, self.index.live - found[0].rows)
+            # Its rarest word names the trade, and its last says what is made of it.
+            topics = [self._found[Term(p.text)] for p in reading if p.is_topic] or [links[-1][0]]
+            judged = {its.term: its for its in (min(topics, key=lambda t: len(t.rows)), topics[-1])}
+            near = Verdicts(rows, rows if len(links) == 1 else BitMap(), [rows] * OWN_LEVELS)
+            on_topics = (self.verdicts_on(its) for its in judged.values())
+            found.append(Verdicts.joined(and_, [near, *on_topics]))
+        return Verdicts.joined(or_, found)
+
+    def verdicts_on(self, word: Occurrences) -> Verdicts:
+        return Verdicts(word.rows, word.whole.known, word.own_business(self.index))
+
+    def widen(self, term: Term, rows: BitMap) -> None:
+        """Let a term match these companies too, as the best of its matches."""
+        self._verdicts[term] = Verdicts.joined(or_, [self._verdicts[term], Verdicts.sure(rows)])
+
+    def verdicts(self, query: Query) -> Verdicts:
+        """AND is as clear as its least clear part, and OR as its clearest."""
         if isinstance(query, Term):
-            return (self.found[query].whole if wholly else self._counts[query]).known
+            return self._verdicts[query]
         if isinstance(query, Not):
-            return self._index.live - self.rows(query.operand)
-        operands = (self.rows(operand, wholly) for operand in query.operands)
-        return reduce(and_ if query.operator == "AND" else or_, operands)
+            return Verdicts.sure(self.index.live - self.verdicts(query.operand).rows)
+        join = and_ if query.operator == "AND" else or_
+        return Verdicts.joined(join, list(map(self.verdicts, query.operands)))
 
-    def match(self) -> TextMatch:
-        tree = self.tree
-        applied = {"query": grammar.show(self._written), **also_searched(self.found.values())}
-        # Each word that must be there is a condition, so that advice can name the one at fault.
-        required = tree.operands if isinstance(tree, Joined) and tree.operator == "AND" else [tree]
-        return TextMatch(
-            [among(f"`{grammar.show(part)}`", applied, self.rows(part)) for part in required],
-            partial(excerpt_of_terms, self.highlights),
-            [Weighted.of(self._index, self._counts[term]) for term in self._wanted],
-            self.rows(tree, wholly=True),
-            self._advice,
+    @cached_property
+    def applied(self) -> dict[str, object]:
+        read = {
+            term.text: " OR ".join(" ".join(part.text for part in each) for each in readings)
+            for term, readings in self._readings.items()
+            if readings
+        }
+        applied = {"query": grammar.show(self._written), **({"read_as": read} if read else {})}
+        return applied | also_searched(self._found.values())
+
+    def ranking(self, first: BitMap) -> Ranking:
+        """`first` has the companies that match by more than their text."""
+        _, whole, (own, *clearer) = self.verdicts(self.tree)
+        terms = [Weighted.of(self.index, word.counts) for word in self.words if word.rows]
+        unit = sum(term.idf for term in terms) or 1
+        bonuses = [Bonus(whole, unit * _WHOLE_WORDS), *(Bonus(r, unit * _CLARITY) for r in clearer)]
+        return by_relevance(
+            self.index, terms, bonuses, [first | self.index.known("description"), own]
         )
 
     def on_passed_over(self, searched: BitMap) -> Iterator[str]:
-        whole_words = [self.found[term] for term in self._wanted if not term.prefix]
-        return on_passed_over(self._index, whole_words, searched)
-
-    def _advice(self, searched: BitMap) -> Iterator[str]:
-        yield from self.on_passed_over(searched)
-        if len(searched & self.rows(self.tree) & self._index.known("description")) > DEFAULT_LIMIT:
-            yield (
-                Message(
-                    "A description may only mention the words, as a customer or a use. "
-                    "<own_business> keeps the companies that are in that business."
-                )
-            )
+        typed = (self._found.get(term) for term in self.wanted if not term.prefix)
+        return on_passed_over(
+            self.index, list(filter(None, typed)), searched - self.verdicts(self.tree).rows
+        )
 
 
 def _check_particles(index: Index, terms: set[Term]) -> None:
@@ -117,16 +165,6 @@ def _check_particles(index: Index, terms: set[Term]) -> None:
             )
 
 
-def _terms(query: Query, wanted: bool = True) -> Iterator[tuple[Term, bool]]:
-    if isinstance(query, Term):
-        yield query, wanted
-    elif isinstance(query, Not):
-        yield from _terms(query.operand, not wanted)
-    else:
-        for operand in query.operands:
-            yield from _terms(operand, wanted)
-
-
 def with_compounds(query: Query, synonyms: Synonyms) -> Query:
     """People leave the quotes off HR Tech, and still mean HRテック too."""
     if isinstance(query, Term):
@@ -136,43 +174,10 @@ def with_compounds(query: Query, synonyms: Synonyms) -> Query:
     operands = [with_compounds(operand, synonyms) for operand in query.operands]
     for position, (a, b) in enumerate(pairwise(operands) if query.operator == "AND" else ()):
         if isinstance(a, Term) and isinstance(b, Term) and synonyms.of(f"{a.text} {b.text}"):
-            either = Joined("OR", (Joined("AND", (a, b)), Term(f"{a.text} {b.text}")))
+            either = Joined(
+                "OR", (Joined("AND", (a, b)), Term(f"{a.text} {b.text}", is_quoted=True))
+            )
             rest = with_compounds(Joined("AND", tuple(operands[position + 2 :])), synonyms)
             assert isinstance(rest, Joined)
             return Joined("AND", (*operands[:position], either, *rest.operands))
     return Joined(query.operator, tuple(operands))
-
-
-def on_passed_over(index: Index, terms: Sequence[Occurrences], among: BitMap) -> Iterator[str]:
-    strict = ((each, inside_longer_words(index, each.term)) for each in terms)
-    for each, phrases in [entry for entry in strict if entry[1]][:_TERMS_TOLD]:
-        rows = among & index.postings.counts(phrases - each.highlight.phrases).known
-        if rows := rows - each.whole.known - each.partial.known:
-            if examples := _examples(index, each.term, rows):
-                rule = Message(
-                    "`{term}` does not match inside a longer word, such as {examples}.",
-                    term=each.term,
-                    examples=joined(examples),
-                )
-            else:
-                rule = Message("`{term}` does not match inside a longer word.", term=each.term)
-            yield plural(
-                len(rows),
-                "{rule} At least {count:,} company has it only there. Use <fixed_strings> to find "
-                "it anywhere.",
-                "{rule} At least {count:,} companies have it only there. Use <fixed_strings> to "
-                "find it anywhere.",
-                rule=rule,
-            )
-
-
-def _examples(index: Index, term: str, rows: BitMap) -> list[str]:
-    """The commonest longer words in a sample of the rows, as they are written."""
-    term = unicodedata.normalize("NFKC", term)
-    script = "[a-z0-9]" if is_latin(term[-1]) else "[ァ-ヺー]" if term[0] > "ゖ" else "[ぁ-ゖ]"
-    longer = re.compile(f"{script}{{0,8}}{re.escape(term)}{script}{{0,8}}", re.IGNORECASE)
-    words = Counter[str]()
-    for company in index.companies_at(list(rows[:: len(rows) // _ROWS_READ + 1]), described=True):
-        text = unicodedata.normalize("NFKC", f"{company.name}\n{company.text('description')}")
-        words.update(list(dict.fromkeys(w for w in longer.findall(text) if len(w) > len(term))))
-    return [word for word, _ in words.most_common(_EXAMPLES)]

@@ -1,0 +1,225 @@
+"""The search box: what a person types is read, matched, ranked, and filled out with the related."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import accumulate
+from typing import cast
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.corpus.fields.field import Verdict
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.index.layout import WHOLE_NAME
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.japanese.phrases import without_request
+from jp_enterprise_query.japanese.words import tokenize
+from jp_enterprise_query.messages import Message, argument, counted, plural
+from jp_enterprise_query.search.conditions import EXCLUSION, Condition, among, conditions
+from jp_enterprise_query.search.filters import Filters, Texts
+from jp_enterprise_query.search.page import DEFAULT_LIMIT, Ranked, Ranking
+from jp_enterprise_query.search.selection import select
+from jp_enterprise_query.search.text import TextMatch, grammar
+from jp_enterprise_query.search.text.excerpts import HighlightTerm, excerpt_of_terms
+from jp_enterprise_query.search.text.grammar import Joined, Not, Query, Term
+from jp_enterprise_query.search.text.occurrences import also_searched
+from jp_enterprise_query.search.text.ranking import Weighted, by_relevance
+from jp_enterprise_query.search.text.related import Related
+from jp_enterprise_query.search.text.synonyms import Synonyms
+from jp_enterprise_query.search.text.terms import FoundQuery, Verdicts
+from jp_enterprise_query.search.text.typed_filters import (
+    Narrowed,
+    industry_named,
+    read_filters,
+    with_filters,
+)
+
+_BEST_HITS = 3
+
+
+class SearchBox:
+    """`own` keeps those whose own business it is. `loose` counts the related as matches."""
+
+    def __init__(
+        self,
+        index: Index,
+        query: str,
+        filters: Filters,
+        synonyms: Synonyms,
+        *,
+        own: bool,
+        loose: bool,
+    ) -> None:
+        self._index, self._synonyms, self._is_own, self._is_loose = index, synonyms, own, loose
+        self._read = read = read_filters(index, query, is_prose=loose)
+        self.filters = with_filters(filters, read, query)
+        self._query: FoundQuery | None = None
+        self._named = BitMap()  # the rows that match by more than their text
+        self._industry: Condition | None = None
+        with suppress(*[BadRequest] * loose):  # any prose will do
+            if read.text or not read.filters:
+                self._query = FoundQuery(index, _parsed(read), synonyms)
+        if self._query and read.industry:
+            self._industry = self._by_industry(self._query, Term(read.industry))
+        elif self._query and grammar.is_plain(read.text):
+            self._named = named_rows(index, read.text)
+            for term in self._query.wanted:
+                self._query.widen(term, self._named)
+
+    def match(self) -> TextMatch:
+        if self._is_loose and (self._read.text or not self._read.filters):
+            return self._related()
+        if not (query := self._query):
+            return TextMatch([], lambda _: None, by_relevance(self._index, [], [], []))
+        # Each word that must be there is a condition, so that advice can name the one at fault.
+        tests = [
+            among(f"`{grammar.show(part)}`", query.applied, query.verdicts(part).rows)
+            for part in grammar.required(query.tree)
+        ]
+        tests[-1] = self._industry or tests[-1]
+        return self._as_match(
+            tests,
+            query.verdicts(query.tree).own[0],
+            [word.highlight for word in query.words],
+            query.ranking(self._named),
+        )._replace(advice=partial(self._advice, query), related=self._related)
+
+    def _as_match(
+        self,
+        tests: list[Condition],
+        own: BitMap,
+        highlights: Sequence[HighlightTerm],
+        ranking: Ranking,
+    ) -> TextMatch:
+        if self._is_own:
+            is_own = among(argument("own_business"), {"own_business": {}}, own)
+            tests.append(is_own._replace(stage=EXCLUSION, on_left_out=_on_mentions))
+            ranking = partial(_from_a_half_to_one, ranking)
+        return TextMatch(tests, partial(excerpt_of_terms, highlights), ranking)
+
+    def _by_industry(self, query: FoundQuery, term: Term) -> Condition:
+        """By text too, but for a company of another industry that only mentions the word."""
+        [flag] = conditions(
+            self._index, Filters(industry=(term.text,), lenient=True, include_closed=True)
+        )
+        self._named, unknown = flag.test(self._index.live)
+        query.widen(term, self._named)
+        found = query.verdicts(term)
+        passing = found.own[0] | (found.rows & unknown)
+
+        def test(rows: BitMap) -> Verdict:
+            return rows & passing, (rows & unknown) - passing
+
+        applied = {**query.applied, "or_industry": flag.applied["industry"]}
+        return flag._replace(flag=f"`{term.text}`", applied=applied, test=test)
+
+    def _related(self) -> TextMatch:
+        """With the matches among them, and first."""
+        index, query = self._index, self._query
+        texts = [term.text for term in query.wanted] if query else [self._read.text]
+        related = Related(index, texts, self._synonyms)
+        if not (related.found or query):
+            raise BadRequest("The sentence has no content word to look for. Add a noun or two.")
+        matches, allowed = Verdicts.sure(BitMap()), index.live
+        if query:
+            matches = query.verdicts(query.tree)
+            excluded = (part for part in grammar.required(query.tree) if isinstance(part, Not))
+            allowed = allowed.intersection(*(query.verdicts(part).rows for part in excluded))
+            related.terms += (Weighted.of(index, word.counts, 0.5) for word in query.words)
+        # The best hits are those of all companies, so that counts add up across filters.
+        described = index.known("description")
+        tiers = [matches.rows, described | self._named]
+        best = (related.rows | matches.rows) & allowed & described
+        best = best & matches.rows or best
+        hits = by_relevance(index, related.terms, related.bonuses, tiers)(best, 0, _BEST_HITS)
+        related.borrow_from([row for row, _ in hits])
+        applied: dict[str, object] = {
+            "any": list(related.found),
+            **also_searched(related.found.values()),
+        }
+        applied |= {"related_words": related.looser} if related.looser else {}
+        return self._as_match(
+            [among(Message("the sentence"), applied, (related.rows | matches.rows) & allowed)],
+            matches.own[0] | (related.own - matches.rows),
+            related.highlights,
+            by_relevance(index, related.terms, related.bonuses, tiers),
+        )
+
+    def _advice(self, query: FoundQuery, searched: BitMap) -> Iterator[str]:
+        yield from query.on_passed_over(searched)
+        found, word = query.verdicts(query.tree), without_request(self._read.text)
+        if self._is_own or self._industry:
+            return
+        if not self.filters.industry and grammar.is_plain(word) and industry_named(word):
+            by_flag = replace(self.filters, industry=(word,), lenient=True)
+            if count := len(select(self._index, by_flag, conditions(self._index, by_flag)).rows):
+                yield Message(
+                    "This looked for the word alone. <industry> {word} finds {companies}.",
+                    word=word,
+                    companies=counted(count, "company"),
+                )
+        if len(searched & (found.rows - found.own[0])) > DEFAULT_LIMIT:
+            yield Message(
+                "A description may only mention the words, as a customer or a use. "
+                "<own_business> keeps the companies that are in that business."
+            )
+
+
+def _parsed(read: Narrowed) -> Query:
+    """Without the terms that only ask, as the second of 物流 会社 does."""
+    query = grammar.parse(read.text)
+    if isinstance(query, Term) or not grammar.is_plain(read.text):
+        return query
+    terms = [term for term, _ in grammar.terms_of(query)]
+    kept = [term for term in terms if without_request(term.text) or term.text == read.industry]
+    return kept[0] if len(kept) == 1 else Joined("AND", tuple(kept or terms))
+
+
+def named_rows(index: Index, text: str) -> BitMap:
+    """The companies with this number or code, or whose English or former name starts so."""
+    text = fold_text(text).strip()
+    if re.fullmatch("t?[0-9-]{13,16}", text):
+        return BitMap(index.rows_of([re.sub("[t-]", "", text)]).values())
+    if re.fullmatch("[1-9][0-9a-z][0-9][0-9a-z]0?", text):
+        return index.schema["securities_code"].compare(index, "=", [text]).test(index.live)[0]
+    from jp_enterprise_query.japanese.names import name_key
+
+    if len(key := name_key(text)) < 2:
+        return BitMap()
+    rows = index.named([WHOLE_NAME + key], prefix=True)
+    rows &= index.known("name_en") | index.known("former_names")
+
+    def starts_so(name: str) -> bool:
+        words = re.findall(r"\w+", name) if name.isascii() else tokenize(name).split()
+        return name_key(name).startswith(key) and key in map(
+            name_key, accumulate(words, "{} {}".format)
+        )
+
+    found = zip(rows, index.companies_at(list(rows)), strict=True)
+    return BitMap(
+        row
+        for row, company in found
+        if any(
+            map(starts_so, [company.text("name_en"), *cast(Texts, company["former_names"] or ())])
+        )
+    )
+
+
+def _from_a_half_to_one(
+    ranking: Ranking, rows: BitMap, offset: int, count: int
+) -> Iterator[Ranked]:
+    for row, details in ranking(rows, offset, count):
+        yield row, {"score": 1 - 0.5 / (1 + cast(float, details["score"]))}
+
+
+def _on_mentions(count: int) -> str:
+    return plural(
+        count,
+        "{count:,} company was left out because it seems only to mention the words. Drop "
+        "<own_business> to keep it.",
+        "{count:,} companies were left out because they seem only to mention the words. Drop "
+        "<own_business> to keep them.",
+    )

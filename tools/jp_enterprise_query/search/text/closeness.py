@@ -1,0 +1,57 @@
+"""The rows in which a compound's words stand close together, in the name or in one sentence."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.index.postings import Span
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.japanese.phrases import ANYWHERE
+from jp_enterprise_query.search.text.occurrences import Occurrences
+
+Link = tuple[Occurrences, int]  # a word, and the most words between it and the one before
+
+_BATCH = 30_000  # rows whose places are held at a time
+_FULL_STOP = [("。",)]
+
+
+def standing_close(index: Index, links: Sequence[Link], rows: BitMap) -> BitMap:
+    """Those of the rows that have each word within its reach of the last, on either side."""
+    rows = rows.intersection(*(word.rows for word, _ in links))
+    starts = [at for at, (_, reach) in enumerate(links) if reach == ANYWHERE]
+    for start, end in zip(starts, [*starts[1:], len(links)], strict=True):
+        if end - start > 1:
+            batches = (rows[at : at + _BATCH] for at in range(0, len(rows), _BATCH))
+            rows = BitMap().union(*(_chained(index, links[start:end], its) for its in batches))
+    return rows
+
+
+def _chained(index: Index, links: Sequence[Link], rows: BitMap) -> BitMap:
+    places: list[dict[int, list[Span]]] = []
+    reaches = [reach for _, reach in links[1:]]
+
+    def holds(row: int, stops: Sequence[int] = ()) -> bool:
+        ends = places[0].get(row, [])
+        for spans, reach in zip(places[1:], reaches, strict=False):
+            ends = _within(reach, spans.get(row, []), ends, stops)
+        return bool(ends)
+
+    for word, _ in links:  # each leaves fewer rows for the next to be read in
+        places.append(index.postings.places(word.highlight.phrases, rows))
+        rows = BitMap(filter(holds, rows)) if len(places) > 1 else rows
+    stops = index.postings.places(_FULL_STOP, rows)
+    return BitMap(row for row in rows if holds(row, [at for at, _ in stops.get(row, ())]))
+
+
+def _within(reach: int, spans: list[Span], others: list[Span], stops: Sequence[int]) -> list[Span]:
+    return [
+        (start, end)
+        for start, end in spans
+        if any(
+            start - reach <= its_end
+            and its_start <= end + reach
+            and bisect_left(stops, start) == bisect_left(stops, its_start)
+            for its_start, its_end in others
+        )
+    ]

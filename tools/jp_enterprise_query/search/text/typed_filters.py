@@ -1,0 +1,160 @@
+"""The place, size and industry in a query: 大阪の従業員100人以上の製造業."""
+
+import operator
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.japanese.phrases import COMPANY_WORDS, OR_WORDS, last_noun, without_request
+from jp_enterprise_query.japanese.words import read_entries
+from jp_enterprise_query.search.filters import FILTERS, Filters, count, flag_of, yen
+from jp_enterprise_query.search.text import grammar
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.japanese.classification import Span
+    from jp_enterprise_query.japanese.places import Place
+
+_FIGURE = "[0-9一二三四五六七八九十百千][0-9,.〇一二三四五六七八九十百千万億]{0,20}"
+_SIZE = (
+    rf"(?:(?:従業員|正?社員)数?|(?P<capital>資本金)|(?:^|(?<=の))(?={_FIGURE}[人名]))[がは]? ?"
+    rf"(?P<figure>{_FIGURE})(?P<unit>[人名円]?)"
+    rf"(?:(?P<bound>以上|以下|以内|まで|未満|超え?)|(?:[-〜~]|から)(?P<high>{_FIGURE})[人名円](?:まで|以下)?)"
+    "(?:いる|規模)?[ので、]?"
+)
+_BEYOND = {"未満": -1, "超": 1, "超え": 1}
+_AFTER_A_PLACE = "にある|に本社[がの]ある|に本社を置く|の|で"
+_LONGEST_PLACE = 40
+_AREA = "(?:[都道府県市区町村郡圏内]|地方|丁目)$"
+_LISTED = rf"(?<![非未])上場(?:している|の)?(?=(?:{COMPANY_WORDS}))"
+# Such a place or size is the customer's: 従業員100人以上の企業向けの研修.
+_OF_A_CUSTOMER = rf"\w{{0,2}}(?:{COMPANY_WORDS})(?:向け|を対象|に対|への)"
+
+
+class Narrowed(NamedTuple):
+    text: str  # what is left to look for
+    filters: dict[str, Any]  # arguments of `Filters`
+    industry: str = ""  # the last word of `text`, if it is to match by industry too
+
+    @property
+    def flags(self) -> list[str]:
+        names = [*self.filters, *["industry"] * bool(self.industry)]
+        return [FILTERS[name].flag or name for name in names if name != "where"]
+
+
+def read_filters(index: Index, query: str, *, is_prose: bool = False) -> Narrowed:
+    """`is_prose` text may be about anything, so its place must be one that has companies."""
+    grammar.check_length(query)
+    if not grammar.is_plain(query):
+        return Narrowed(query, {})
+    text, filters = unicodedata.normalize("NFKC", query).strip(), dict[str, Any]()
+    for size in list(re.finditer(_SIZE, text))[::-1] if re.search("[人名]|資本金", text) else ():
+        if not re.match(_OF_A_CUSTOMER, text[size.end() :]) and (bounds := _bounds(size)):
+            text, filters = text[: size.start()] + text[size.end() :], filters | bounds
+    for cut in re.finditer(_AFTER_A_PLACE, text[:_LONGEST_PLACE]):
+        names, rest = re.split(f"[、・やと]|{OR_WORDS}", text[: cut.start()]), text[cut.end() :]
+        places = [_places(name) for name in names] if rest and all(names) else [()]
+        if all(places) and not re.match(_OF_A_CUSTOMER, rest):
+            if not is_prose or index.having("prefecture", places[0][0].prefecture):
+                text, filters = rest.lstrip("、 "), {"location": tuple(names), **filters}
+            break
+    listed = re.search(_LISTED, text) if "上場" in text and index.known("listed") else None
+    if listed and not without_request(text[listed.end() :]):
+        text, filters["where"] = text[: listed.start()] + text[listed.end() :], ("listed=yes",)
+    if not filters:
+        return Narrowed(query, {})
+    head, noun = last_noun(without_request(text) or ("メーカー" if "メーカー" in text else ""))
+    if industry_named(noun):
+        return Narrowed(f"{head} {noun}".strip(), filters, noun)
+    return Narrowed(text if head or noun else "", filters)
+
+
+def industry_named(word: str) -> "Span | None":
+    from jp_enterprise_query.japanese.classification import Span, group_named, read_name
+
+    if group := group_named(word):
+        return group.span
+    return Span((code,)) if (code := read_name(word)) else None
+
+
+def _bounds(size: re.Match[str]) -> dict[str, int]:
+    name, read = ("capital_yen", yen) if size["capital"] else ("employees", count)
+    if size["capital"] and not (size["unit"] or size["figure"][-1] in "万億"):
+        return {}  # the 1 of 1〜5億円
+    with suppress(ValueError):
+        figure, bound = read(size["figure"] + size["unit"]), size["bound"]
+        if not bound:
+            return {f"min_{name}": figure, f"max_{name}": read(size["high"])}
+        end = "min" if bound[0] == "超" or bound == "以上" else "max"
+        return {f"{end}_{name}": max(0, figure + _BEYOND.get(bound, 0))}
+    return {}
+
+
+def _places(name: str) -> "tuple[Place, ...]":
+    """Many a word is a town too (森, 光, 日立), so a bare name must be known as a place's."""
+    entries, is_marked = read_entries(name), re.search(_AREA, name)
+    if not is_marked and (
+        name == "中国" or not all(e.is_place or e.text in "都道府県市区郡" for e in entries)
+    ):
+        return ()
+    from jp_enterprise_query.japanese.municipalities import areas_named, place_key
+    from jp_enterprise_query.japanese.places import resolve_location
+
+    try:
+        places = resolve_location(name)
+    except BadRequest:
+        if is_marked and areas_named(place_key(name)):  # 府中市, of which there are two
+            raise
+        return ()
+    is_a_town = all(e.is_place or e.is_numeral or re.match(_AREA, e.text) for e in entries)
+    is_by_sound = len(places) == 1 and not is_marked and name[:2] not in places[0].label
+    return () if is_by_sound or (places[0].street and not is_a_town) else places
+
+
+def with_filters(filters: Filters, read: Narrowed, query: str) -> Filters:
+    """Both those that were given and those of the query."""
+    for name, given in _disagreeing(filters, read):
+        raise BadRequest(
+            "The query {query!r} disagrees with {flag} {value}. Drop one of them.",
+            query=query[:80],
+            flag=flag_of(name),
+            value=", ".join(given) if isinstance(given, tuple) else given,
+        )
+    more = dict(read.filters)
+    where = [*filters.where, *more.pop("where", ())]
+    if filters.location and "location" in more:
+        where.append("location=" + "|".join(more.pop("location")))
+    return replace(filters, **more, where=tuple(where))
+
+
+def _disagreeing(filters: Filters, read: Narrowed) -> Iterator[tuple[str, Any]]:
+    for name, ours in read.filters.items():
+        if name[:4] in ("min_", "max_"):
+            low, high = (f"{end}_{name[4:]}" for end in ("min", "max"))
+            for flag, agrees in ((low, operator.le), (high, operator.ge)):
+                given = getattr(filters, flag)
+                if given is not None and not (
+                    given == ours if flag == name else agrees(given, ours)
+                ):
+                    yield flag, given
+    if "location" in read.filters and (filters.location or filters.not_location):
+        from jp_enterprise_query.japanese.places import resolve_location
+
+        places, inside, outside = (
+            [place for name in names for place in resolve_location(name)]
+            for names in (read.filters["location"], filters.location, filters.not_location)
+        )
+        if inside and not any(a.holds(b) or b.holds(a) for a in places for b in inside):
+            yield "location", filters.location
+        if all(any(other.holds(place) for other in outside) for place in places):
+            yield "not_location", filters.not_location
+    if span := read.industry and industry_named(read.industry):
+        given = [industry_named(name) for name in filters.industry]
+        if given and all(its and its.holds(span) is False for its in given):
+            yield "industry", filters.industry
+        if any(its and its.holds(span) for its in map(industry_named, filters.not_industry)):
+            yield "not_industry", filters.not_industry
