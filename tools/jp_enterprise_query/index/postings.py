@@ -4,9 +4,10 @@ Frequent terms have their counts ready as bitmaps. The rest are read from FTS5.
 """
 
 import json
+from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from itertools import groupby, pairwise, repeat
+from itertools import dropwhile, pairwise, repeat, takewhile
 
 import apsw
 from pyroaring import BitMap
@@ -32,6 +33,7 @@ class Postings:
     def __init__(self, db: apsw.Connection) -> None:
         self._db = db
         db.register_fts5_function("weighted_count", _weighted_count)
+        db.register_fts5_function("starts", _starts)
 
     def counts(self, phrases: Iterable[Phrase]) -> Counts:
         """The occurrences of all these phrases together."""
@@ -82,39 +84,26 @@ class Postings:
     def own_business(self, phrases: Iterable[Phrase]) -> Counts:
         """How clearly these name each described company's business, from 1 up.
 
-        A longer phrase does so where each of its pairs does, and as clearly as the last.
+        A longer phrase is judged by its last pair of words, since what follows that decides.
         """
-        whole, longer = [], []
-        for units in filter(None, map(_own_units, phrases)):
-            if len(units) == 1:
-                whole += units
-            elif (last := self.counts(units[-1:])).known:
-                others = (self.counts([unit]).known for unit in units[:-1])
-                longer.append(last.within(last.known.intersection(*others)))
-        return sum(longer, self.counts(whole))
+        endings = ([*takewhile(_is_content, dropwhile(is_stopword, reversed(p)))] for p in phrases)
+        return self.counts((OWN, JOINT.join(words[1::-1])) for words in endings if words)
 
     def places(self, phrases: Collection[Phrase], rows: BitMap) -> dict[int, list[Span]]:
         """Where the phrases start and end in these rows. A name lies far past its description."""
-        found: dict[int, list[Span]] = defaultdict(list)
-
-        def gather(match: apsw.FTS5ExtensionApi, length: int) -> None:
-            in_description, in_name = match.phrase_locations(0)
-            starts = in_description + [_NAME_PLACE + at for at in in_name]
-            found[match.rowid] += [(at, at + length) for at in starts]
-
-        self._db.register_fts5_function("gather", gather)  # type: ignore[arg-type]
+        places: dict[int, list[Span]] = defaultdict(list)
         stored, mask = self._stored(set(phrases)), _as_mask(rows)
+        query = "SELECT rowid, starts(docs) FROM docs(?) WHERE rowid"
         for phrase in phrases if rows else ():
-            query, given = "SELECT gather(docs, ?) FROM docs(?)", (len(phrase), fts_phrase(phrase))
-            among = stored[phrase].known if phrase in stored else BitMap()
+            among, text = stored[phrase].known if phrase in stored else BitMap(), fts_phrase(phrase)
             if len(few := among & rows) * _LOOKUP_COST < among.range_cardinality(rows[0], rows[-1]):
-                self._db.executemany(
-                    f"{query} WHERE rowid = ?", [(*given, r) for r in few]
-                ).fetchall()
+                found = self._db.executemany(f"{query} = ?", zip(repeat(text), few))
             else:
-                query += " WHERE rowid BETWEEN ? AND ? AND substr(?, rowid + 1, 1) = x'01'"
-                self._db.execute(query, (*given, rows[0], rows[-1], mask)).fetchall()
-        return found
+                masked = f"{query} BETWEEN ? AND ? AND substr(?, rowid + 1, 1) = x'01'"
+                found = self._db.execute(masked, (text, rows[0], rows[-1], mask))
+            for row, starts in found:
+                places[row] += [(at, at + len(phrase)) for at in array("I", starts)]
+        return places
 
     def has(self, phrase: Phrase) -> bool:
         return bool(self._db.execute("SELECT 1 FROM docs(?) LIMIT 1", (fts_phrase(phrase),)).get)
@@ -186,10 +175,8 @@ class Postings:
         return {tuple(term.split(" ")): Counts.from_bytes(data) for term, data in found}
 
 
-def _own_units(phrase: Phrase) -> list[Phrase]:
-    """Its pairs, and its words that are in none, as their own business is indexed."""
-    runs = [list(run) for is_gap, run in groupby(phrase, is_stopword) if not is_gap]
-    return [(OWN, unit) for run in runs for unit in [*map(JOINT.join, pairwise(run))] or run]
+def _is_content(word: str) -> bool:
+    return not is_stopword(word)
 
 
 def _as_mask(rows: BitMap) -> bytearray:
@@ -234,3 +221,8 @@ def _just_below(term: str) -> str:
 def _weighted_count(match: apsw.FTS5ExtensionApi, *_: object) -> int:
     in_description, in_name = match.phrase_locations(0)
     return len(in_description) + NAME_WEIGHT * len(in_name)
+
+
+def _starts(match: apsw.FTS5ExtensionApi, *_: object) -> bytes:
+    in_description, in_name = match.phrase_locations(0)
+    return array("I", in_description + [_NAME_PLACE + at for at in in_name]).tobytes()

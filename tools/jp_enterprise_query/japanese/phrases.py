@@ -19,7 +19,7 @@ COMPANY_WORDS = "会社|企業|メーカー|業者|事業者|ところ|法人"
 # The most words that may stand between two words of a phrase.
 IN_A_LOANWORD = 2  # クラウド型サービス, but no 老人ホームと、その給食センター
 IN_A_COMPOUND = 5
-IN_A_CLAUSE = 10
+IN_A_CLAUSE = 8
 ANYWHERE = 0
 _LONGEST_KNOWN = 4  # parts that together may have a synonym: 電子+商+取引
 
@@ -69,6 +69,7 @@ def readings(typed: str, is_known: Callable[[str], object]) -> list[Reading]:
     found: list[Reading] = []
     for text in filter(None, re.split(OR_WORDS, fold_text(typed))):
         subject = without_request(text)
+        found += [(Part(subject, ANYWHERE),)] if subject and is_known(subject) else ()
         for parts in _alternatives(_pieces(subject)) or [[Part(subject or text, ANYWHERE)]]:
             parts[0] = parts[0]._replace(reach=ANYWHERE)
             found += tuple(_without_trade_suffix(parts)), tuple(_around_known(parts, is_known))
@@ -92,13 +93,13 @@ def last_noun(text: str) -> tuple[str, str]:
     """A text before its last run of nouns, and that run."""
     start = len(text)
     for entry in reversed(read_entries(text)):
-        if not (text.endswith(entry.text, 0, start) and _is_nominal(entry)) or entry.text in _FOR:
+        if not (text.endswith(entry.text, 0, start) and is_nominal(entry)) or entry.text in _FOR:
             break
         start -= len(entry.text)
     return text[:start], text[start:]
 
 
-def _is_nominal(entry: Entry) -> bool:
+def is_nominal(entry: Entry) -> bool:
     return entry.is_noun or entry.kind in ("接頭辞", "接尾辞", "記号")
 
 
@@ -106,7 +107,7 @@ def _is_idle(entries: Sequence[Entry], at: int, *, is_last: bool = False) -> boo
     """Whether a word says nothing of the business."""
     entry, before = entries[at], entries[at - 1] if at else None
     after = "".join(each.text for each in entries[at + 1 : at + 2])
-    follows_a_noun = before is not None and _is_nominal(before)
+    follows_a_noun = before is not None and is_nominal(before)
     if entry.lemma in _REQUESTS or entry.text in _FORMAL_NOUNS:
         return not (after and entries[at + 1].kind == "接尾辞")  # ものづくり
     if entry.text in _LAST_NOUNS:
@@ -142,7 +143,7 @@ def _pieces(text: str) -> list[_Piece]:
             pieces.append(_Piece(word, "for"))
         elif _is_idle(entries, at):
             pieces.append(_Piece(word, "or" if word == "や" else "dropped"))
-        elif not _is_nominal(entry) and (len(word) < 2 or entry.kind not in ("動詞", "形容詞")):
+        elif not is_nominal(entry) and (len(word) < 2 or entry.kind not in ("動詞", "形容詞")):
             return []
         elif word in _OF_A_COMPANY and text.count(f"{word}会社"):
             pieces.append(_Piece(word, "prefix"))

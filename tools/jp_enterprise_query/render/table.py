@@ -17,7 +17,6 @@ _APPLIED, RELATED = Label("Applied: "), Label("Related:")
 # What is applied without being typed, or counts rows, is told even where a format has no footer.
 _ALWAYS_TOLD = (
     "read_as",
-    "or_industry",
     "synonyms",
     "spellings",
     "default_filters",
@@ -36,7 +35,7 @@ _KEYS = labels(
     *("where", "include_closed", "include_unknown", "stated_only", "default_filters", "sort"),
     *("ids", "exclude", "blacklist", "compare", "listed", "found", "excluded", "unresolved"),
     *("query", "any", "regex", "literal", "synonyms", "spellings", "own_business"),
-    *("read_as", "or_industry", "related_words"),
+    *("read_as", "from_query", "or_by_text", "listed_or_unknown", "related_words"),
     *("similar", "seeds", "words", "by", "size", "age", "place"),
     *("since", "until", "kind", "covers", "from", "to", "union", "intersection", "difference"),
     *("columns", "corporate_number", "address", "postal_code", "prefecture", "city", "town"),
@@ -142,7 +141,8 @@ def found_line(count: int, noun: str = "companies") -> str:
 def remarks(page: Page, offers_more: bool = True) -> list[str]:
     """The footer's lines that matter even beside a bare count, CSV or a file."""
     lines = [NOTE + note for note in page.notes]
-    lines += (_APPLIED + describe({k: page.applied[k]}) for k in _ALWAYS_TOLD if k in page.applied)
+    told = page.applied if "from_query" in page.applied else _ALWAYS_TOLD
+    lines += (_APPLIED + describe({k: page.applied[k]}) for k in told if k in page.applied)
     return lines if page.next_offset is None else [*lines, NOTE + _row_range(page, offers_more)]
 
 

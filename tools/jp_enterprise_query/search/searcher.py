@@ -84,6 +84,7 @@ class Searcher:
         as matches.
         """
         filters, view = filters or Filters(), view or View()
+        implied: list[str] = []
         check_text(query, Message("The query"))
         if mode not in get_args(Mode):
             raise BadRequest(
@@ -104,8 +105,9 @@ class Searcher:
                 box = SearchBox(
                     index, query, filters, known, own="own" in mode, loose="any" in mode
                 )
-                match, filters = box.match(), box.filters
-            return self._answer(filters, view, match.ranking, match.conditions, match)
+                match, filters, implied = box.match(), box.filters, box.flags
+            page = self._answer(filters, view, match.ranking, match.conditions, match)
+        return replace(page, applied={**page.applied, "from_query": implied}) if implied else page
 
     def flags_in(self, query: str, mode: Mode) -> list[str]:
         """The filters that a query stands for, as 鳥取の stands for a location."""

@@ -190,7 +190,7 @@ def distinctive_words(index: Index, seeds: Sequence[Company], own: BitMap) -> di
     """The words that the seeds use much and others little, as written, weightiest first."""
     length = max(_OPENING, _CHARACTERS // max(1, len(seeds)))
     texts = [business_only(seed.text("description")[:length], seed.name) for seed in seeds]
-    uses, described = _phrase_weights(texts), index.known("description")
+    uses, described = phrase_weights(texts), index.known("description")
     found = []
     for phrase in sorted(uses, key=lambda phrase: -uses[phrase])[:_LOOKED_UP]:
         counts = index.postings.counts([phrase])
@@ -208,7 +208,7 @@ def distinctive_words(index: Index, seeds: Sequence[Company], own: BitMap) -> di
     return dict(zip(written, (term for _, _, term in chosen), strict=True))
 
 
-def _phrase_weights(texts: Sequence[str]) -> dict[Phrase, float]:
+def phrase_weights(texts: Sequence[str]) -> dict[Phrase, float]:
     """The weight of each phrase in the texts. Each text counts equally, however long it is."""
     uses: dict[Phrase, float] = defaultdict(float)
     for text in texts:

@@ -101,7 +101,7 @@ class Context(ExitStack):
         if flags.pop("no_personal", False):
             self.personal = None
         if self.personal:
-            given = dict.fromkeys(implied) | flags
+            given = dict.fromkeys(implied, ()) | flags
             self._defaults = _defaults_for(self.searcher.index, given, self.personal)
             where = [*clauses(flags.get("where", ())), *self._defaults.get("where", ())]
             flags |= {**self._defaults, "where": where}

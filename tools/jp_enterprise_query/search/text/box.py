@@ -37,6 +37,7 @@ from jp_enterprise_query.search.text.typed_filters import (
     with_filters,
 )
 
+_AS_READ = 0.75  # the weight of a query's own terms, beside its single words
 _BEST_HITS = 3
 
 
@@ -55,7 +56,7 @@ class SearchBox:
     ) -> None:
         self._index, self._synonyms, self._is_own, self._is_loose = index, synonyms, own, loose
         self._read = read = read_filters(index, query, is_prose=loose)
-        self.filters = with_filters(filters, read, query)
+        self.filters, self.flags = with_filters(filters, read, query), read.flags
         self._query: FoundQuery | None = None
         self._named = BitMap()  # the rows that match by more than their text
         self._industry: Condition | None = None
@@ -84,7 +85,7 @@ class SearchBox:
             tests,
             query.verdicts(query.tree).own[0],
             [word.highlight for word in query.words],
-            query.ranking(self._named),
+            query.ranking(self._named, self._read.industry),
         )._replace(advice=partial(self._advice, query), related=self._related)
 
     def _as_match(
@@ -94,6 +95,12 @@ class SearchBox:
         highlights: Sequence[HighlightTerm],
         ranking: Ranking,
     ) -> TextMatch:
+        if self._read.is_listed:  # many filers' listing is unknown, and they are kept
+            live = self._index.live
+            listed, unknown = (
+                self._index.schema["listed"].compare(self._index, "=", ["yes"]).test(live)
+            )
+            tests.append(among("上場", {"listed_or_unknown": True}, listed | unknown))
         if self._is_own:
             is_own = among(argument("own_business"), {"own_business": {}}, own)
             tests.append(is_own._replace(stage=EXCLUSION, on_left_out=_on_mentions))
@@ -113,7 +120,7 @@ class SearchBox:
         def test(rows: BitMap) -> Verdict:
             return rows & passing, (rows & unknown) - passing
 
-        applied = {**query.applied, "or_industry": flag.applied["industry"]}
+        applied = {**query.applied, **flag.applied, "or_by_text": True}
         return flag._replace(flag=f"`{term.text}`", applied=applied, test=test)
 
     def _related(self) -> TextMatch:
@@ -128,14 +135,14 @@ class SearchBox:
             matches = query.verdicts(query.tree)
             excluded = (part for part in grammar.required(query.tree) if isinstance(part, Not))
             allowed = allowed.intersection(*(query.verdicts(part).rows for part in excluded))
-            related.terms += (Weighted.of(index, word.counts, 0.5) for word in query.words)
+            related.terms += (Weighted.of(index, word.counts, _AS_READ) for word in query.words)
         # The best hits are those of all companies, so that counts add up across filters.
         described = index.known("description")
         tiers = [matches.rows, described | self._named]
         best = (related.rows | matches.rows) & allowed & described
-        best = best & matches.rows or best
-        hits = by_relevance(index, related.terms, related.bonuses, tiers)(best, 0, _BEST_HITS)
-        related.borrow_from([row for row, _ in hits])
+        hits = by_relevance(index, related.terms, related.bonuses, [])(best, 0, _BEST_HITS)
+        related.borrow_from(seeds := [row for row, _ in hits])
+        tiers += (BitMap([row]) for row in seeds)  # their own words must not reorder them
         applied: dict[str, object] = {
             "any": list(related.found),
             **also_searched(related.found.values()),

@@ -17,7 +17,7 @@ _FULL_STOP = [("。",)]
 
 
 def standing_close(index: Index, links: Sequence[Link], rows: BitMap) -> BitMap:
-    """Those of the rows that have each word within its reach of the last, on either side."""
+    """Those of the rows that have each word within its reach after the last, or half before."""
     rows = rows.intersection(*(word.rows for word, _ in links))
     starts = [at for at, (_, reach) in enumerate(links) if reach == ANYWHERE]
     for start, end in zip(starts, [*starts[1:], len(links)], strict=True):
@@ -49,8 +49,8 @@ def _within(reach: int, spans: list[Span], others: list[Span], stops: Sequence[i
         (start, end)
         for start, end in spans
         if any(
-            start - reach <= its_end
-            and its_start <= end + reach
+            start - its_end <= reach
+            and its_start - end <= reach // 2
             and bisect_left(stops, start) == bisect_left(stops, its_start)
             for its_start, its_end in others
         )

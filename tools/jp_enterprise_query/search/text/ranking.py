@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 K1, B = 1.2, 0.75
+_LONG_TEXT = 150  # words on average, past which a word must recur more to count as much
 
 # Past any of these, splitting sets is slower than importing NumPy and scoring every row.
 _FEW_TERMS, _FEW_ROWS, _SHALLOW = 5, 500, 2000
@@ -32,7 +33,7 @@ _FEW_TERMS, _FEW_ROWS, _SHALLOW = 5, 500, 2000
 _PRIOR = 20  # imagined descriptions without the word, since a handful cannot show it to be common
 
 # Powers of two, for which few digits need be read; and what each adds, as a share of a query's idf.
-_SIZES, _SIZE = ((2**5, 2**25), (2**8, 2**29), (2**10, 2**32), (2**12, 2**34)), 0.15
+_SIZES, _SIZE = ((2**5, 2**25), (2**8, 2**29), (2**10, 2**32), (2**12, 2**34)), 0.04
 
 Scored = tuple[int, float]  # a row and its score
 
@@ -64,7 +65,9 @@ def by_relevance(
 
     def ranking(rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
         added = [*bonuses, *(Bonus(its, unit * _SIZE) for its in _by_size(index, rows))]
-        lead = unit * (K1 + 1) + sum(points for _, points in added)  # which none can make up
+        lead = unit * (_k1(_average_length(index)[0]) + 1) + sum(
+            points for _, points in added
+        )  # which none can make up
         parts = [rows]
         for tier in tiers:
             parts = [half for part in parts for half in (part & tier, part - tier)]
@@ -94,10 +97,14 @@ def _few_described(index: Index) -> BitMap:
 def _average_length(index: Index) -> tuple[float, BitMap]:
     """In words; and the rows that count as longer by that much."""
     if not (described := _few_described(index)):
-        return index.words / len(index.live), BitMap()
+        return index.words / (len(index.live) or 1), BitMap()
     bits = enumerate(index.bit_slices(layout.LENGTH).bits)
     words = sum(described.intersection_cardinality(rows) << bit for bit, rows in bits)
     return max(1, words / len(described)), index.live - described
+
+
+def _k1(average_length: float) -> float:
+    return K1 * math.sqrt(max(1, average_length / _LONG_TEXT))
 
 
 def best(
@@ -152,10 +159,12 @@ def _levels(
     steps += reversed([(members, length, 1 << bit) for bit, members in enumerate(lengths)])
     idfs, points = [term.idf for term in terms], [bonus.points for bonus in bonuses]
 
+    k1 = _k1(average)
+
     def bound(state: list[int]) -> float:
-        damping, score = K1 * (1 - B + B * state[length] / average), 0.0
+        damping, score = k1 * (1 - B + B * state[length] / average), 0.0
         for idf, times in zip(idfs, state, strict=False):
-            score += idf * (times * (K1 + 1) / (times + damping))
+            score += idf * (times * (k1 + 1) / (times + damping))
         return sum(compress(points, state[length + 1 :]), score)
 
     serial = serials()
@@ -189,7 +198,7 @@ def _levels(
 
 
 def score_all(
-    index: Index, rows: BitMap, terms: Sequence[Weighted], k1: float = K1, b: float = B
+    index: Index, rows: BitMap, terms: Sequence[Weighted], k1: float | None = None, b: float = B
 ) -> "NDArray[np.float64]":
     """Scores by row, filled in for `rows`."""
     import numpy as np
@@ -197,6 +206,7 @@ def score_all(
     lengths = index.bit_slices(layout.LENGTH).to_array(index.row_count, rows)
     average, bare = _average_length(index)
     lengths[as_array(bare & rows)] += round(average)
+    k1 = k1 or _k1(average)
     damping = k1 * (1 - b + b * lengths / average)
     scores = np.zeros(index.row_count)
     # One array serves all terms: fresh pages cost the most.

@@ -3,19 +3,24 @@
 Affixes, light verbs and neighbouring pairs add to a score, but bring no company by themselves.
 """
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 
 from pyroaring import BitMap
 
 from jp_enterprise_query.index.bit_slices import Counts
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.folding import fold_kana, fold_text
-from jp_enterprise_query.japanese.phrases import is_request, without_request
-from jp_enterprise_query.japanese.words import Word, content_words, read_words, squeeze
+from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.japanese.phrases import is_nominal, is_request, without_request
+from jp_enterprise_query.japanese.words import (
+    Word,
+    read_entries,
+    read_words,
+    squeeze,
+)
+from jp_enterprise_query.search.similar import business_only, phrase_weights
 from jp_enterprise_query.search.text.excerpts import HighlightTerm
 from jp_enterprise_query.search.text.grammar import MAX_TERM_CHARACTERS, Term
 from jp_enterprise_query.search.text.occurrences import Occurrences
@@ -27,17 +32,19 @@ from jp_enterprise_query.search.text.synonyms import Synonyms
 _WEIGHTS = {"name": 1.3, "content": 1.0, "affix": 0.5, "minor": 0.5}
 _PAIR_WEIGHT = 0.4  # of two words that are neighbours in the text as in the sentence
 _PARTIAL_WEIGHT = 0.4  # of a word that is only part of the text's
-_LOOSE_WEIGHT = 0.5
-_OWN_WEIGHT = 0.3  # of a word's idf, for each level of clarity as the company's own business
+_LOOSE_WEIGHT = 0.75
+_OWN_WEIGHT = 0.5  # of a word's idf, for each level of clarity as the company's own business
+_SHORT_QUERY = 3  # words; a longer one says enough, so those two count for less
 
 _MOST_EXPANDED = 12  # words also looked for inside other words, which is the costly part
 _LONGEST_COMPOUND = 4  # words that together may have a synonym: 電子+商+取引
 
-_BEST_HITS, _OPENING = 3, 1500  # and the characters that are read of each
-_LOOKED_UP, _BORROWED = 40, 10  # of their words
-_BORROWED_WEIGHT = 0.3
-_RARE = 0.03  # of the descriptions
-_SHARED = 3  # borrowed words that bring a company
+_INDUSTRY_WEIGHT = 0.25  # of having theirs
+_OPENING = 2000  # characters that are read of each of the best hits
+_LOOKED_UP, _BORROWED = 80, 30  # of their words
+_BORROWED_WEIGHT = 0.7  # of them all, to the query's own
+_COMMON, _RARE = 0.2, 0.03  # of the descriptions
+_BRINGING, _SHARED = 10, 2  # of so many first words, so many rare ones bring a company
 
 
 class Related:
@@ -46,10 +53,10 @@ class Related:
         self.rows, self.own = BitMap(), BitMap()
         self.terms: list[Weighted] = []
         self.bonuses: list[Bonus] = []
+        self.highlights: list[HighlightTerm] = []
         subjects = list(filter(None, map(without_request, texts))) or texts
         as_cut = read_words("、".join(subjects))
         words = _rejoined(as_cut)
-        words += _compounds(words, synonyms)
         weights = {word.text: _WEIGHTS[word.role] for word in words if word.role != "stopword"}
         content = [word.text for word in words if word.role in ("name", "content")]
         wanted = [word for word in content if not is_request(word)] or content or weights
@@ -57,34 +64,36 @@ class Related:
         self.found = {word: _as_it_stands(word, counts[word]) for word in wanted}
         # The rarest words decide the order, and a common word is inside the most others.
         expandable = [word for word in self.found if 1 < len(word) <= MAX_TERM_CHARACTERS]
-        expandable.sort(key=lambda word: (not synonyms.has(word), len(counts[word].known)))
+        expandable.sort(key=lambda word: (not synonyms.of(word), len(counts[word].known)))
         for word in expandable[:_MOST_EXPANDED]:
-            self.found[word] = Occurrences.find(index, Term(word), synonyms)
-        for word, weight in weights.items():
-            if word in self.found:
-                self._add(self.found[word], weight)
-            else:
-                self.terms.append(Weighted.of(index, counts[word], weight))
+            self.found[word] = Occurrences.find(index, Term(word, is_quoted=True), synonyms)
+        self.looser: list[str] = []
+        self._vagueness = min(1, _SHORT_QUERY / len(weights or "1")) ** 2
+        for run in dict.fromkeys(_runs(subjects)):
+            if synonyms.has(run) and len(self.found) < len(counts) + _MOST_EXPANDED:
+                self.found[squeeze(run)] = Occurrences.find(index, Term(run), synonyms)
+            if len(self.looser) < _MOST_EXPANDED:
+                self._add_looser(synonyms.loose(run))
+        for word, found in self.found.items():
+            self._add(found, weights.pop(word, 1))
+        self.terms += (Weighted.of(index, counts[word], weight) for word, weight in weights.items())
         pairs = [
             (a.text, b.text) for a, b in pairwise(as_cut) if "stopword" not in (a.role, b.role)
         ]
         for pair in dict.fromkeys(pairs):
             self.terms.append(Weighted.of(index, index.postings.counts([pair]), _PAIR_WEIGHT))
-        self.highlights = [each.highlight for each in self.found.values()]
-        self.looser: list[str] = []
-        for text in [*subjects, *_as_written(expandable[:_MOST_EXPANDED], subjects)]:
-            self._add_looser(synonyms.loose(text))
 
     def _add(self, word: Occurrences, weight: float) -> None:
         index = self._index
         self.rows |= word.rows
+        self.highlights.append(word.highlight)
         self.terms.append(Weighted.of(index, word.whole, weight))
         # Rare as a part, a word is no rarer for that: it weighs as all its rows together.
         idf = Weighted.of(index, word.counts).idf
         self.terms.append(Weighted(word.partial, idf * _PARTIAL_WEIGHT))
         own = word.own_business(index)
         self.own |= own[0]
-        self.bonuses += (Bonus(rows, idf * weight * _OWN_WEIGHT) for rows in own)
+        self.bonuses += (Bonus(rows, idf * weight * _OWN_WEIGHT * self._vagueness) for rows in own)
 
     def _add_looser(self, words: Sequence[str]) -> None:
         """Together they count as one word."""
@@ -94,37 +103,37 @@ class Related:
             highlight = HighlightTerm({squeeze(word)[0] for word in held}, phrases)
             self._add(
                 Occurrences("", self._index.postings.counts(phrases), Counts.of(()), highlight),
-                _LOOSE_WEIGHT,
+                _LOOSE_WEIGHT * self._vagueness,
             )
-            self.highlights.append(highlight)
             self.looser += held
 
     def borrow_from(self, hits: Sequence[int]) -> None:
-        """Add the rare words that the best hits share, or that the only one repeats."""
+        """Add the words that the best hits use much, and other companies little."""
         index, described = self._index, self._index.known("description")
-        texts = index.texts.descriptions(hits).values()
-        uses = [Counter(content_words(text[:_OPENING])) for text in texts]
-        scores: dict[str, float] = {}
-        for word in {word for each in uses for word in each if len(word) > 1} - self.found.keys():
-            times = [each[word] for each in uses if word in each]
-            if len(times) > 1 or (len(uses) == 1 and times[0] > 1):
-                scores[word] = sum(map(math.log1p, times))
-        rare = []
-        for word in sorted(scores, key=lambda word: (-scores[word], word))[:_LOOKED_UP]:
-            term = Weighted.of(index, index.postings.counts([(word,)]), _BORROWED_WEIGHT)
-            if term.counts.known.intersection_cardinality(described) <= _RARE * len(described):
-                rare.append((scores[word] * term.idf, word, term))
-        borrowed = [term for *_, term in sorted(rare, reverse=True)[:_BORROWED]]
-        self.terms += borrowed
-        shared = sum((Counts.each(term.counts.known, 1) for term in borrowed), Counts.of(()))
+        seeds = index.companies_at(hits, described=True)
+        uses = phrase_weights(
+            [business_only(c.text("description")[:_OPENING], c.name) for c in seeds]
+        )
+        for industry, n in Counter(filter(None, (c.text("industry") for c in seeds))).items():
+            points = _INDUSTRY_WEIGHT * n / len(seeds) * sum(t.idf for t in self.terms)
+            self.bonuses.append(Bonus(index.stated.having("industry", industry), points))
+        found = []
+        for phrase in sorted(uses, key=lambda phrase: (-uses[phrase], phrase))[:_LOOKED_UP]:
+            term = Weighted.of(index, index.postings.counts([phrase]), uses[phrase])
+            if (
+                len(hits)
+                < (having := len(term.counts.known & described))
+                <= _COMMON * len(described)
+            ):
+                found.append((term, having))
+        found = sorted(found, key=lambda entry: -entry[0].idf)[:_BORROWED]
+        scale = (
+            _BORROWED_WEIGHT * sum(t.idf for t in self.terms) / (sum(t.idf for t, _ in found) or 1)
+        )
+        self.terms += (term._replace(idf=term.idf * scale) for term, _ in found)
+        rare = (term.counts.known for term, n in found[:_BRINGING] if n <= _RARE * len(described))
+        shared = sum((Counts.each(rows & described, 1) for rows in rare), Counts.of(()))
         self.rows |= shared.at_least(_SHARED - 1, shared.known)
-
-
-def _as_written(words: Sequence[str], texts: Sequence[str]) -> Iterator[str]:
-    """The index has ネツト, and the table of synonyms ネット."""
-    written = fold_text("、".join(texts))
-    folded = "".join(fold_kana(character)[0] for character in written)
-    return (written[at : at + len(w)] if (at := folded.find(w)) >= 0 else w for w in words)
 
 
 def _as_it_stands(word: str, counts: Counts) -> Occurrences:
@@ -151,14 +160,12 @@ def _belong_together(a: Word, b: Word) -> bool:
     return a.role == b.role == "affix" and lengths == (1, 1)  # 中+小
 
 
-def _compounds(words: list[Word], synonyms: Synonyms) -> list[Word]:
-    """MeCab cuts 人工知能 in two, and neither half means AI."""
-    return [Word(text, "content", False) for text in _runs(words) if synonyms.has(text)]
-
-
-def _runs(words: list[Word]) -> Iterator[str]:
-    for length in range(2, _LONGEST_COMPOUND + 1):
-        for start in range(len(words) - length + 1):
-            run = words[start : start + length]
-            if "stopword" not in (run[0].role, run[-1].role):
-                yield "".join(word.text for word in run)
+def _runs(texts: Sequence[str]) -> Iterator[str]:
+    """Each noun and run of nouns. MeCab cuts 人工知能 in two, and neither half means AI."""
+    for text in texts:
+        yield text
+        entries = read_entries(fold_text(text))
+        for start, length in product(range(len(entries)), range(1, _LONGEST_COMPOUND + 1)):
+            run = entries[start : start + length]
+            if all(map(is_nominal, run)) and not is_request(run[-1].text):
+                yield "".join(entry.text for entry in run)

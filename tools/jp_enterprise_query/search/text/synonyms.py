@@ -1,4 +1,4 @@
-"""Words for the same thing: a team's own, and the bundled table of equivalent nouns."""
+"""Words for the same thing: a team's own, and the bundled tables of equivalent nouns."""
 
 from functools import cache, lru_cache
 from pathlib import Path
@@ -51,22 +51,26 @@ class Synonyms:
 
 @lru_cache(maxsize=1024)
 def _equivalents(word: str) -> tuple[list[str], list[str]]:
-    """The table is searched as it is, since parsing it would take longer than a query does."""
-    table, sure, loose = _table(), list[str](), list[str]()
+    """The tables are searched as they are, since parsing them would take longer than a query."""
+    (table, lowered), sure, loose = _tables(), list[str](), list[str]()
     for form in (word, f"{word}ー")[: 1 + (len(word) > 2)] if word.isalnum() else ():
         at = 0
-        while (at := table.find(form.encode(), at)) >= 0:
+        while (at := lowered.find(form.encode(), at)) >= 0:
             start, at = table.rfind(b"\n", 0, at) + 1, table.index(b"\n", at)
-            cells = [cell.split(" ") for cell in table[start:at].decode().split("\t")]
-            if any(form in cell or cell == [f"?{form}"] for cell in cells):
-                for cell in (cell for cell in cells if cell[0][0] != "?"):
-                    (sure if form in cell else loose).extend(w for w in cell if w != form)
-    return sure, loose
+            line = table[start:at].decode()
+            if form in line.lower().replace("?", "").split():
+                for cell in (cell for cell in line.split("\t") if cell[0] != "?"):
+                    others = [each for each in cell.split() if each.lower() != form]
+                    (sure if form in cell.lower().split() else loose).extend(others)
+    return list(dict.fromkeys(sure)), [each for each in dict.fromkeys(loose) if each not in sure]
 
 
 @cache
-def _table() -> bytes:
-    return bundled("data/equivalents.tsv").read_bytes().partition(b"\n\n")[2]
+def _tables() -> tuple[bytes, bytes]:
+    """Without their headers; and the same in lower case."""
+    files = (bundled(f"data/{name}.tsv").read_bytes() for name in ("trade_terms", "equivalents"))
+    table = b"".join(file.replace(b"\r", b"").partition(b"\n\n")[2] for file in files)
+    return table, table.lower()
 
 
 def _key(word: str) -> str:

@@ -130,10 +130,11 @@ class FoundQuery:
         applied = {"query": grammar.show(self._written), **({"read_as": read} if read else {})}
         return applied | also_searched(self._found.values())
 
-    def ranking(self, first: BitMap) -> Ranking:
-        """`first` has the companies that match by more than their text."""
+    def ranking(self, first: BitMap, industry: str) -> Ranking:
+        """`first` match by more than their text. To say 製造業 makes no maker a better one."""
         _, whole, (own, *clearer) = self.verdicts(self.tree)
-        terms = [Weighted.of(self.index, word.counts) for word in self.words if word.rows]
+        words = (word for word in self.words if word.rows and word.term not in industry)
+        terms = [Weighted.of(self.index, word.counts) for word in words]
         unit = sum(term.idf for term in terms) or 1
         bonuses = [Bonus(whole, unit * _WHOLE_WORDS), *(Bonus(r, unit * _CLARITY) for r in clearer)]
         return by_relevance(

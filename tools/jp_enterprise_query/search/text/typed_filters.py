@@ -39,11 +39,12 @@ class Narrowed(NamedTuple):
     text: str  # what is left to look for
     filters: dict[str, Any]  # arguments of `Filters`
     industry: str = ""  # the last word of `text`, if it is to match by industry too
+    is_listed: bool = False  # it asks for 上場企業 in some business
 
     @property
     def flags(self) -> list[str]:
         names = [*self.filters, *["industry"] * bool(self.industry)]
-        return [FILTERS[name].flag or name for name in names if name != "where"]
+        return [FILTERS[name].flag or name for name in names]
 
 
 def read_filters(index: Index, query: str, *, is_prose: bool = False) -> Narrowed:
@@ -62,15 +63,17 @@ def read_filters(index: Index, query: str, *, is_prose: bool = False) -> Narrowe
             if not is_prose or index.having("prefecture", places[0][0].prefecture):
                 text, filters = rest.lstrip("、 "), {"location": tuple(names), **filters}
             break
-    listed = re.search(_LISTED, text) if "上場" in text and index.known("listed") else None
-    if listed and not without_request(text[listed.end() :]):
-        text, filters["where"] = text[: listed.start()] + text[listed.end() :], ("listed=yes",)
-    if not filters:
+    listed = re.search(_LISTED, text) if "上場" in text else None
+    if is_listed := bool(listed and not without_request(text[listed.end() :])):
+        text = re.sub(_LISTED, "", text)
+    if not (filters or is_listed):
         return Narrowed(query, {})
     head, noun = last_noun(without_request(text) or ("メーカー" if "メーカー" in text else ""))
-    if industry_named(noun):
-        return Narrowed(f"{head} {noun}".strip(), filters, noun)
-    return Narrowed(text if head or noun else "", filters)
+    industry = noun if filters and industry_named(noun) else ""
+    if is_listed and (industry or not (head or noun)):
+        filters["where"], is_listed = ("listed=yes",), False
+    text = f"{head} {noun}".strip() if industry else text if head or noun else ""
+    return Narrowed(text, filters, industry, is_listed)
 
 
 def industry_named(word: str) -> "Span | None":
