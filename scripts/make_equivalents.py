@@ -57,11 +57,14 @@ def swap_of(one: str, other: str) -> frozenset[str]:
 
 
 def is_abbreviation(short: str, long: str) -> bool:
-    if long.startswith(short):  # アルミ is アルミニウム, but マット is no マットレス
-        return len(long) - len(short) > 2 < len(short) and not re.search(KANJI, long)
-    # 通販 for 通信販売. スマホ keeps an older spelling of its last sound.
-    is_within = re.match(".*".join(short), long.replace("フォ", "フォホ"))
-    return bool(is_within) and 1 < len(short) < len(long)
+    """通販 for 通信販売. スマホ keeps an older spelling of its last sound."""
+    if long.startswith(short):  # a search for アルミ finds アルミニウム as it is
+        return False
+    if re.sub("[ぁ-ゖ]", "", long) == re.sub("[ぁ-ゖ]", "", short):  # 生物 and 生き物
+        return False
+    return 1 < len(short) < len(long) and bool(
+        re.match(".*".join(short), long.replace("フォ", "フォホ"))
+    )
 
 
 def lines(groups: dict[int, set[str]], spellings: dict[str, set[str]]) -> Iterator[str]:

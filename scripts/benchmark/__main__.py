@@ -18,7 +18,7 @@ from benchmark import cases, corpus, register, sql_peers, text_peers
 from benchmark.cases import Case
 from benchmark.timing import Shell, once, say, seconds, time_commands
 from jp_enterprise_query import Page, Searcher, View
-from jp_enterprise_query.search.text import patterns
+from jp_enterprise_query.search.text import grammar, patterns
 
 PARTS = "import,commands,filters,text,patterns,jobs,updates,columns,register"
 
@@ -81,13 +81,14 @@ def _import(shell: Shell, raw: Path, work: Path, peers: bool) -> None:
 def _commands(shell: Shell) -> None:
     time_commands(shell, "COMPANY-SEARCH", cases.FILTERS + cases.LOOKUPS)
     time_commands(shell, "COMPANY-GREP", cases.TEXTS)
+    time_commands(shell, "EVERYDAY QUERIES", cases.EVERYDAY)
     time_commands(shell, "--OWN-BUSINESS", cases.OWN_BUSINESS)
     time_commands(shell, "--ANY", cases.SENTENCES)
 
 
 def _ours(searcher: Searcher, case: Case) -> Page:
     """The work that a peer does too: no excerpts, and no advice on narrowing."""
-    view = replace(case.view, advice=False, excerpts=False)
+    view = replace(case.view, advice=False, excerpts=False, related=False)
     if case.query is None:
         return searcher.search(case.filters, view)
     return searcher.grep(case.query, case.filters, view, mode=case.mode)
@@ -136,7 +137,10 @@ def _text(searcher: Searcher, scratch: Path) -> None:
         fts5 = text_peers.fts5_question(searcher, case, page)
         return {"tantivy": tantivy.question(case), "FTS5": fts5}
 
-    _race(searcher, "RANKED TEXT", cases.TEXTS, questions)
+    # In quotes, since no peer finds a compound's words apart.
+    trees = ((case, grammar.quoted(grammar.parse(case.query or ""))) for case in cases.TEXTS)
+    phrases = [replace(case, query=grammar.show(tree)) for case, tree in trees]
+    _race(searcher, "RANKED TEXT", phrases, questions)
 
 
 def _patterns(shell: Shell, searcher: Searcher, peers: bool) -> None:

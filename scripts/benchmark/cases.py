@@ -97,6 +97,33 @@ TEXTS = [
     Case(TOKYO, query="事業"),
     Case(view=View(offset=5000), query="販売"),
 ]
+# As people type them. No peer reads these, so they are timed only as commands.
+EVERYDAY = [
+    Case(query=text)
+    for text in (
+        *(
+            "金型製造",
+            "医療機器の製造販売",
+            "食品の卸売",
+            "産業廃棄物収集運搬",
+            "お葬式",
+            "ネット通販",
+        ),
+        *(
+            "鳥取の工務店",
+            "大阪の従業員100人以上の製造業",
+            "保育園を運営している会社",
+            "スマホゲーム",
+        ),
+        *(
+            "物流倉庫の運営",
+            "中古車 買取",
+            "外壁の塗装や防水が得意な会社を探して",
+            "飲食店向けの予約システム",
+        ),
+        *("半導体の検査装置を作っているメーカー", "清酒または焼酎", "勤怠管理クラウド"),
+    )
+]
 OWN_BUSINESS = [replace(case, mode="own") for case in TEXTS]
 SENTENCES = [Case(query=SENTENCE, mode="any")]
 PATTERNS = [

@@ -266,3 +266,19 @@ def test_a_watch_follows_its_files_from_anywhere_and_outlives_them():
     rename(1)
     done = company("watch", "run", "mine")
     assert "改名1" in done.stdout and "mine.csv" in done.stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--own-business"]], ids=["query", "own"])
+def test_wider_rules_for_matching_are_no_news(flags):
+    def load_texts(*texts):
+        rows = [{"address": TOKYO, "description": text} for text in texts]
+        import_files(DataFolder.at(Path.home() / "data"), [write_labelled(Path("raw.md"), rows)])
+
+    load_texts("金型製造", "金型の製造")
+    company("watch", "add", "dies", "金型製造", *flags)
+    last = personal("watches/dies.last")  # as it was when only the phrase matched
+    write(last, read(last).replace(', "rules": 2', "").replace(f"{number(2)}\n", ""))
+    load_texts("金型製造", "金型の製造", "金型製造の工場")
+    assert changes() == [("dies", "entered", number(3))]
+    load_texts("金型製造", "金型の製造", "金型製造の工場", "金型を製造する")
+    assert changes() == [("dies", "entered", number(4))]

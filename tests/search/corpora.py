@@ -90,7 +90,7 @@ def random_record(chance, serial):
         "phone": chance.choice(list(PHONES)),
         **{column: chance.choice(list(cells)) for column, cells in OWN.items()},
         "representative": chance.choice(["甲", "乙", "丙"]),
-        "description": "".join(word + chance.choice(["、", "と", "の"]) for word in words) + "等。",
+        "description": "".join(word + chance.choice(["、", "。", "の"]) for word in words) + "等。",
     }
     record = {
         "corporate_number": number(serial),

@@ -2,10 +2,13 @@
 
 import random
 from dataclasses import replace
+from itertools import pairwise, product
 
 import pytest
 
 from jp_enterprise_query import Filters, View
+from jp_enterprise_query.japanese.phrases import IN_A_CLAUSE, IN_A_COMPOUND
+from jp_enterprise_query.japanese.words import tokenize
 from tests.search import naive
 from tests.search.corpora import EVERY_ROW, PROFIT, RANK, VISITED, WORDS, numbers
 
@@ -103,6 +106,34 @@ def test_boolean_queries_under_filters_equal_a_scan(corpus):
         view = replace(view, sort=view.sort or "employees")
         having = [r for r in records if matches(f"{r['name']} {r.get('description')}")]
         check(searcher.grep(query, filters, view), having, filters, view)
+
+
+def stand_close(record, words, reaches):
+    """Whether some sentence has each word within its reach of the one before."""
+    for text in (record["name"], *record.get("description", "").split("。")):
+        cut = tokenize(text).split()
+        for places in product(*([n for n, its in enumerate(cut) if its == w] for w in words)):
+            gaps = zip(pairwise(places), reaches, strict=True)
+            if all(-(reach * 2 // 3) - 1 <= b - a <= reach + 1 for (a, b), reach in gaps):
+                return True
+    return False
+
+
+def test_compounds_under_filters_equal_a_scan_and_their_groups_add_up(corpus):
+    (searcher, records), chance, totals = corpus, random.Random(0), set()
+    for _ in range(25):
+        words, joint = chance.sample(WORDS[3:], chance.choice([2, 2, 3])), chance.choice(["", "の"])
+        words[-1] = chance.choice([words[-1], "販売"])
+        reaches = [IN_A_CLAUSE if joint or w in WORDS[:4] else IN_A_COMPOUND for w in words[1:]]
+        query, filters = joint.join(words), naive.random_filters(chance, 0.05)
+        having = [record for record in records if stand_close(record, words, reaches)]
+        view = View(sort="employees", excerpts=False, group_by=("prefecture",))
+        page = searcher.grep(query, filters, view, synonyms=None)
+        check(page, having, filters, view)
+        assert sum(group["count"] for group in page.groups) == page.total
+        assert not {hit.company.corporate_number for hit in page.related} & {*numbers(page)}
+        totals.add(page.total)
+    assert len(totals) > 8
 
 
 def test_patterns_under_filters_equal_a_scan(corpus):

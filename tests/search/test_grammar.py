@@ -23,6 +23,8 @@ PIECES += [
     "_",
     "!",
 ]
+PIECES += [*"『』、やお屋", "または", "向け", "会社", "を探して", "東京の", "府中市の", "上場"]
+PIECES += ["従業員", "100人", "以上", "製造業", "スマホ"]
 
 
 def random_texts(count):
@@ -40,6 +42,7 @@ def random_texts(count):
         ('a -b not c -"d e" -(f g)', 'a AND NOT b AND NOT c AND NOT "d e" AND NOT (f AND g)'),
         ("a NOT NOT b", "a AND b"),
         ("“a b” 「c d」 ＂or＂", '"a b" AND "c d" AND "or"'),
+        ("『a b』 または c", '"a b" OR c'),
         ("Kube* ｋ＊", "Kube* AND k*"),
         ("M&A C++ e-learning name:x NEAR", "M&A AND C++ AND e-learning AND name:x AND NEAR"),
         ("(株)テスト テスト(株)", "(株)テスト AND テスト(株)"),
@@ -61,7 +64,7 @@ def test_a_query_is_read_as(query, reading):
         ("(a", "never closed"),
         ("a)", "no \\("),
         ('"a', "unclosed quote"),
-        ("a" * 101, "100 characters"),
+        (f'"{"a" * 101}"', "100 characters"),
         ("a " * 51, "50 terms"),
         ("(" * 11 + "a" + ")" * 11, "10 deep"),
         ("(" * 1000, "10 deep"),
@@ -96,9 +99,10 @@ def test_particles_that_stand_for_too_many_runs_of_words_are_refused(sample, mon
             searcher.grep("の大 OR の中 OR をス OR をコ OR の一 OR をサ")
 
 
-@pytest.mark.parametrize("mode", ["query", "any"])
+@pytest.mark.parametrize("mode", ["query", "any", "any-own"])
 def test_random_queries_are_answered_or_refused(sample, mode):
     longest = ["ア" * 100, "の" * 100, "1" * 100, "a." * 50, "開発の" * 33, "サービス" * 25]
+    longest += ["開発や" * 333, "東京の" * 333, "従業員1人以上" * 125, "会社を" * 333, "あ" * 1000]
     answered = 0
     with Searcher(sample) as searcher:
         for text in [*random_texts(500), *longest]:

@@ -2,16 +2,14 @@
 
 import math
 import random
+import re
 
 import pytest
 
 from jp_enterprise_query import Filters, View
-from jp_enterprise_query.index.layout import NAME_WEIGHT
+from jp_enterprise_query.index.layout import NAME_WEIGHT, OWN
 from jp_enterprise_query.index.own_business import signs
-from jp_enterprise_query.japanese.words import tokenize
-from jp_enterprise_query.search.text.synonyms import Synonyms
-from jp_enterprise_query.search.text.terms import FoundQuery
-from tests.search.corpora import EVERY_ROW, described, indexed, positions
+from tests.search.corpora import EVERY_ROW, WORDS, described, indexed, numbers, positions
 from tests.support import run, run_json
 
 ASIDES = "品質の向上と人材の育成に努めております。" * 40
@@ -52,7 +50,11 @@ def test_only_mentions_that_pass_the_filters_are_counted(searcher):
 def test_the_clearest_come_first_on_every_page(searcher):
     page = own(searcher, "造船")
     scores, order = [hit.details["score"] for hit in page.hits], positions(page)
-    assert scores == sorted(scores, reverse=True) and order.index(0) < order.index(7)
+    assert (
+        scores == sorted(scores, reverse=True)
+        and 0.5 < scores[-1] < scores[0] < 1
+        and order[-1] == 2
+    )
     assert positions(own(searcher, "造船", view=View(offset=1, limit=2))) == order[1:3]
 
 
@@ -75,35 +77,61 @@ def test_a_result_that_the_flag_emptied_says_so(searcher):
 
 
 def test_a_large_result_points_to_the_flag(tmp_path):
-    searcher = described(tmp_path, ["造船と海運", *["造船"] * 50])
+    searcher = described(tmp_path, ["造船と海運", *["造船向けの部品"] * 51])
     assert any("`own_business`" in note for note in searcher.grep("造船").notes)
     assert not any("`own_business`" in note for note in searcher.grep("海運").notes)
 
 
-def test_the_signs_from_the_index_are_those_of_reading_each_text(tmp_path):
-    chance, pieces = random.Random(3), ["塗料", "塗料", "向け", "事業", "製造", "の", "、", "倉庫"]
-    records = [
-        {"name": chance.choice(["見本", "見本", "青空塗料"]), "description": "".join(words)}
-        for words in (chance.choices(pieces, k=chance.randrange(1, 25)) for _ in range(80))
-    ]
-    index = indexed(tmp_path, records).index
-    [term] = FoundQuery(index, "塗料", Synonyms()).found.values()
-    found = signs(index, term, term.whole.known)
-    companies = index.companies_at(list(term.whole.known), described=True)
-    for n, company in enumerate(companies):
-        words, in_name = tokenize(company.text("description")).split(), "塗料" in company.name
+def test_the_signs_of_many_texts_at_once_are_those_of_reading_each():
+    chance = random.Random(3)
+    pieces = ["塗料", "塗料", "向け", "事業", "製造", "の", "、", "。", "倉庫", "業", "界", "株"]
+    texts = [chance.choices(pieces, k=chance.randrange(1, 30)) for _ in range(200)]
+    names = [chance.choice([["見本"], ["株", "青空", "塗料"]]) for _ in texts]
+    found, checked = signs(names, texts), 0
+    for n, (text, first, last) in enumerate(zip(*found[:3], strict=True)):
+        if (found.words[first], found.words[last]) != ("", "塗料"):
+            continue
+        words, in_name, checked = texts[text], "塗料" in names[text], checked + 1
         places = [at for at, word in enumerate(words) if word == "塗料"]
-        after = [words[at + 1] for at in places if at + 1 < len(words)]
+        after = [" ".join(words[at + 1 : at + 16]) for at in places]
         times = len(places) + NAME_WEIGHT * in_name
-        assert found["in the name"][n] == in_name
-        assert found["share with a mention's ending"][n] == after.count("向け") / times
-        assert math.expm1(found["log of own endings"][n]) == pytest.approx(
-            after.count("事業") + after.count("製造")
+        mentions = sum(bool(re.match("向け|業 界|業 向け", each)) for each in after)
+        uses = sum(bool(re.match("([^。 ]+ ){0,13}(向け|業 界)", each)) for each in after)
+        assert {name: values[n].item() for name, values in found.values.items()} == pytest.approx(
+            {
+                "log of occurrences": math.log(times),
+                "log of length": math.log(len(words) + len(names[text])),
+                "log of first position": math.log(10 + [*places, 0][0]),
+                "in the name": in_name,
+                "share with a mention's ending": mentions / times,
+                "log of own endings": math.log1p(sum(e[:2] in ("事業", "製造") for e in after)),
+                "share before a use": uses / times,
+                "share before a pursuit": 0,
+                "beside a word for doing": any(
+                    "製造" in words[max(0, at - 2) : at + 3] for at in places
+                ),
+                "near a company's name": any(
+                    "株" in words[max(0, at - 11) : at + 12] for at in places
+                ),
+                "supplier words": "向け" in words,
+            }
         )
-        assert math.exp(found["log of first position"][n]) == pytest.approx(10 + [*places, 0][0])
-        is_beside = any("製造" in words[max(0, at - 2) : at + 3] for at in places)
-        assert found["beside a word for doing"][n] == is_beside
-    assert len(companies) > 60
+    assert checked > 150
+
+
+def test_a_compound_and_a_sentence_are_judged_by_their_trade(searcher):
+    assert sorted(positions(own(searcher, "塗料製造"))) == [3, 4]
+    assert sorted(positions(searcher.grep("造船や潜水艦の会社", mode="any-own"))) == [0, 1, 2, 7]
+
+
+def test_an_update_and_a_rebuild_judge_alike(corpus, tmp_path):
+    searcher, records = corpus
+    assert any(
+        term.startswith(OWN) for (term,) in searcher.index.db.execute("SELECT term FROM frequent")
+    )
+    rebuilt = indexed(tmp_path, records)
+    for word in WORDS:
+        assert {*numbers(own(searcher, word))} == {*numbers(own(rebuilt, word))}
 
 
 def test_the_flag_works_at_the_shell_and_only_on_words(searcher):

@@ -1,16 +1,21 @@
-"""Scores and order, against FTS5's own bm25() over the same words."""
+"""Scores against FTS5's own bm25() over the same words, and what comes first beyond that."""
 
 import random
+from dataclasses import replace
 
 import apsw
 import pytest
+from pyroaring import BitMap
 
 from jp_enterprise_query import Filters, View
 from jp_enterprise_query.index.layout import NAME_WEIGHT
 from jp_enterprise_query.japanese.words import tokenize
-from jp_enterprise_query.search.text.ranking import Weighted, best, score_all, top
+from jp_enterprise_query.search.text.grammar import Term
+from jp_enterprise_query.search.text.occurrences import Occurrences
+from jp_enterprise_query.search.text.ranking import Bonus, Weighted, best, score_all, top
+from jp_enterprise_query.search.text.synonyms import Synonyms
 from tests.search import naive
-from tests.search.corpora import EVERY_ROW, WORDS, described, indexed, numbers, positions
+from tests.search.corpora import EVERY_ROW, WORDS, indexed, numbers, positions
 
 
 @pytest.fixture(scope="module")
@@ -35,16 +40,23 @@ def bm25(corpus):
 
 def check(corpus, bm25, terms, operator, filters, view):
     searcher, records = corpus
-    page = searcher.grep(f" {operator} ".join(terms), filters, view, synonyms=None)
+    index, query = searcher.index, f" {operator} ".join(f'"{term}"' for term in terms)
+    page = searcher.grep(query, filters, replace(EVERY_ROW, sort="name"), synonyms=None)
+    rows = BitMap(index.rows_of(numbers(page)).values())
+    weighted = [
+        Weighted.of(index, Occurrences.find(index, Term(term), Synonyms()).counts) for term in terms
+    ]
     allowed = {record["corporate_number"] for record in naive.select(records, filters)[0]}
     scores = {key: score for key, score in bm25(terms, operator).items() if key in allowed}
     end = None if view.limit is None else view.offset + view.limit
-    found = [(hit.company.corporate_number, hit.details["score"]) for hit in page.hits]
+    ranked = dict(list(best(index, rows, weighted, end or len(rows)))[view.offset :])
+    cells = list(index.columns(ranked, "corporate_number", "employees"))
+    found = [(key, ranked[row]) for row, key, _ in cells]
     ours = [score for _, score in found]
     assert page.total == len(scores)
     assert ours == pytest.approx(sorted(scores.values(), reverse=True)[view.offset : end], rel=1e-9)
     assert ours == pytest.approx([scores[key] for key, _ in found], rel=1e-9)
-    assert found == sorted(set(found), key=lambda entry: (-entry[1], entry[0]))
+    assert cells == sorted(cells, key=lambda c: (-ranked[c[0]], -(c[2] or 0), c[1]))
 
 
 def test_the_corpus_has_words_with_bitmaps_and_words_without(corpus):
@@ -89,25 +101,36 @@ def test_a_name_counts_for_more_than_a_description(tmp_path):
     assert positions(indexed(tmp_path, records).grep("物流")) == [1, 0]
 
 
-def test_whole_words_rank_above_parts_of_words_on_every_page(tmp_path):
-    texts = ["アプリケーション、アプリケーション", "アプリの開発。" + "その他の事業。" * 30, "飲食"]
-    searcher = described(tmp_path, texts)
-    page = searcher.grep("アプリ")
-    first, second = (hit.details["score"] for hit in page.hits)
-    assert positions(page) == [1, 0] and first > second
-    assert positions(searcher.grep("アプリ", view=View(offset=1))) == [0]
+ASIDES = "品質の向上に努めております。" * 20
 
 
-@pytest.mark.parametrize("mode", ["query", "any"])
-def test_among_bare_names_a_name_ranks_between_a_subject_and_a_mention(tmp_path, mode):
-    asides = "品質の向上に努めております。" * 20
-    records = [
-        {"description": f"物流を担う。{asides}"},
-        {"name": "青空物流"},
-        {"description": "物流を担う。" * 8 + asides},
-        *[{}] * 200,
-    ]
-    assert positions(indexed(tmp_path, records).grep("物流", mode=mode)) == [2, 1, 0]
+@pytest.mark.parametrize(
+    ("query", "second", "first"),
+    [
+        ("アプリ", "アプリケーションの開発", "アプリの開発と保守"),
+        ("金型製造", "金型の製造", "金型製造と部品の加工"),
+        ("物流", "物流業界向けの装置。物流用の部品。物流向けの保守。", f"物流事業を営む。{ASIDES}"),
+        ("物流", {"name": "物流"}, f"{ASIDES}物流向けの装置も作る。"),
+        (
+            "物流",
+            {"description": "物流", "employees": 50},
+            {"description": "物流", "employees": 60},
+        ),
+        (
+            "物流",
+            {"description": "物流", "capital_yen": 10**6},
+            {"description": "物流", "capital_yen": 10**9},
+        ),
+    ],
+    ids=["whole words", "as typed", "own business", "described", "headcount", "capital"],
+)
+def test_what_comes_first_on_every_page(tmp_path, query, second, first):
+    records = [{"description": each} if isinstance(each, str) else each for each in (second, first)]
+    searcher = indexed(tmp_path, [*records, *[{"description": ASIDES}] * 3, *[{}] * 20])
+    page = searcher.grep(query)
+    ahead, behind = (hit.details["score"] for hit in page.hits)
+    assert positions(page) == [1, 0] and ahead >= behind
+    assert positions(searcher.grep(query, view=View(offset=1))) == [0]
 
 
 def test_among_bare_names_splitting_sets_scores_as_scoring_every_row(tmp_path):
@@ -118,5 +141,10 @@ def test_among_bare_names_splitting_sets_scores_as_scoring_every_row(tmp_path):
     index = indexed(tmp_path, records).index
     terms = [Weighted.of(index, index.postings.counts([(word,)])) for word in WORDS[3:6]]
     rows = terms[0].counts.known | terms[1].counts.known
-    every = dict(top(index, rows, score_all(index, rows, terms), len(rows)))
-    assert dict(best(index, rows, terms, len(rows))) == pytest.approx(every) and len(every) > 100
+    bonuses = [Bonus(BitMap(chance.sample(list(rows), 40)), points) for points in (0.3, 2)]
+    scores = score_all(index, rows, terms)
+    for members, points in bonuses:
+        scores[list(members)] += points
+    every = dict(top(index, rows, scores, len(rows)))
+    assert dict(best(index, rows, terms, len(rows), bonuses)) == pytest.approx(every)
+    assert len(every) > 100

@@ -173,8 +173,9 @@ def upgraded_watch(saved: Json) -> Json:
 
 
 def upgraded_run(saved: Json, path: Path) -> Json:
-    """A watch's last run had only its file's time for a date."""
-    return {"day": time.strftime("%Y-%m-%d", time.localtime(path.stat().st_mtime))} | saved
+    """A watch's last run had only its file's time for a date, and matched terms as phrases."""
+    day = time.strftime("%Y-%m-%d", time.localtime(path.stat().st_mtime))
+    return {"day": day, "rules": 1} | saved
 
 
 def upgraded_manifest(saved: Json) -> Json:

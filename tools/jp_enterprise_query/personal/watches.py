@@ -32,6 +32,8 @@ from jp_enterprise_query.textfiles import read_utf8, user_lock, write_text
 Cells = Mapping[str, Mapping[str, str]]  # by corporate number and heading
 
 
+RULES = 2  # by which words are matched; it rises when the same query would find other companies
+
 _EVERY_ROW = View(limit=None, excerpts=False, advice=False)
 
 
@@ -153,6 +155,7 @@ class Run(NamedTuple):
     day: str
     log: Marks | None = None  # how far the log of changes went, if that is known
     data_date: str | None = None
+    rules: int = RULES
 
     @classmethod
     def read(cls, path: Path) -> "Run | None":
@@ -168,7 +171,7 @@ class Run(NamedTuple):
         raise BadRequest("{path} is damaged. Delete it to start the watch afresh.", path=path)
 
     def __str__(self) -> str:
-        more = json.dumps({"day": self.day, "log": self.log, "data_date": self.data_date})
+        more = json.dumps({key: getattr(self, key) for key in self._fields[2:]})
         return "\n".join((f"{self.stamp} {more}", *self.numbers)) + "\n"
 
 
@@ -198,18 +201,33 @@ def run_now(watch: Watch, searcher: Searcher, stamp: str) -> Run:
 def find_news(watch: Watch, searcher: Searcher, stamp: str, last: Run | None) -> News:
     """A watch written by hand has no last run, and starts with no news."""
     # When the last company of a watched category leaves, that is news rather than a typo.
-    run = run_now(replace(watch, filters=replace(watch.filters, lenient=True)), searcher, stamp)
+    watch = replace(watch, filters=replace(watch.filters, lenient=True))
+    run, log = run_now(watch, searcher, stamp), ChangeLog(searcher.folder.state)
     last = last or run
     before, now = set(last.numbers) - watch.blacklist(), set(run.numbers)
+    if last.rules != RULES and watch.query and watch.mode not in ("regex", "literal"):
+        before = now ^ ((before ^ now) & _really_changed(watch, searcher, last, run))
     unjudged = _broken(searcher, before - now)
     now.update(unjudged)
     watched = before - set(watch.filters.exclude or ())
     if (listed := watch.filters.ids) is not None:  # who has just joined the list counts at once
         watched = (watched | now).intersection(listed)
-    changes = without_repeats(_logged(ChangeLog(searcher.folder.state), last, run, watched))
+    changes = without_repeats(c for c in _logged(log, last, run, watched) if c.kind != "new")
     companies = _companies(searcher, (before ^ now) | {c.corporate_number for c in changes})
     run = run._replace(numbers=sorted(now))
     return News(run, sorted(now - before), sorted(before - now), changes, companies, unjudged)
+
+
+def _really_changed(watch: Watch, searcher: Searcher, last: Run, now: Run) -> set[str]:
+    """Who may have entered or left since a run under other rules, which are no news themselves."""
+    from jp_enterprise_query.search.text import grammar
+
+    log, numbers = ChangeLog(searcher.folder.state), {*last.numbers, *now.numbers}
+    changed = {change.corporate_number for change in _logged(log, last, now, numbers)}
+    if watch.mode == "query":  # in quotes, a term matches as it did then
+        query = grammar.show(grammar.quoted(grammar.parse(watch.query or "")))
+        changed |= {*last.numbers} ^ {*run_now(replace(watch, query=query), searcher, "").numbers}
+    return changed
 
 
 def _logged(log: ChangeLog, last: Run, now: Run, numbers: Collection[str]) -> Iterator[Change]:
@@ -222,7 +240,7 @@ def _logged(log: ChangeLog, last: Run, now: Run, numbers: Collection[str]) -> It
             continue
         known = set()  # a file that is imported again may log its events again
         for offset, change in log.read(month):
-            if change.corporate_number not in numbers or change.kind == "new":
+            if change.corporate_number not in numbers:
                 continue
             event = change._replace(before=None)
             if offset < start or (not is_appended and change.date < last.day):

@@ -128,7 +128,7 @@ class SearchBox:
         index, query = self._index, self._query
         texts = [term.text for term in query.wanted] if query else [self._read.text]
         related = Related(index, texts, self._synonyms)
-        if not (related.found or query):
+        if self._is_loose and not related.found:
             raise BadRequest("The sentence has no content word to look for. Add a noun or two.")
         matches, allowed = Verdicts.sure(BitMap()), index.live
         if query:

@@ -17,7 +17,7 @@ _FULL_STOP = [("。",)]
 
 
 def standing_close(index: Index, links: Sequence[Link], rows: BitMap) -> BitMap:
-    """Those of the rows that have each word within its reach after the last, or half before."""
+    """Those of the rows that have each word within its reach after the last, or nearer before."""
     rows = rows.intersection(*(word.rows for word, _ in links))
     starts = [at for at, (_, reach) in enumerate(links) if reach == ANYWHERE]
     for start, end in zip(starts, [*starts[1:], len(links)], strict=True):
@@ -50,7 +50,7 @@ def _within(reach: int, spans: list[Span], others: list[Span], stops: Sequence[i
         for start, end in spans
         if any(
             start - its_end <= reach
-            and its_start - end <= reach // 2
+            and its_start - end <= reach * 2 // 3
             and bisect_left(stops, start) == bisect_left(stops, its_start)
             for its_start, its_end in others
         )

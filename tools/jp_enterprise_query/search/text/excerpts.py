@@ -95,9 +95,10 @@ def around(text: str, spans: Sequence[Span], earliest: int = 0) -> Excerpt:
     lead = "…" if start > earliest and text[earliest:start].strip() else ""
     shift = len(lead) - start
     highlights: list[Span] = []
-    for low, high in spans:
-        low = max(low + shift, highlights[-1][1] if highlights else len(lead))
-        if low < (high := min(high, end) + shift):
+    for low, high in ((low + shift, min(high, end) + shift) for low, high in spans):
+        if highlights and low <= highlights[-1][1]:  # 勤怠, 勤怠管理 and 管理 are marked as one
+            low, high = highlights[-1][0], max(high, highlights.pop()[1])
+        if (low := max(low, len(lead))) < high:
             highlights.append((low, high))
     window = text[start:end].replace("\n", " ")
     return Excerpt(lead + window + ("…" if end < len(text) else ""), tuple(highlights))

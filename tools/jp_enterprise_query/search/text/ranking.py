@@ -8,7 +8,7 @@ the average length and the rarity of words, and a bare name counts as a text of 
 import heapq
 import math
 from collections.abc import Iterator, Sequence
-from itertools import compress, islice
+from itertools import chain, compress, islice
 from itertools import count as serials
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -110,7 +110,7 @@ def _k1(average_length: float) -> float:
 def best(
     index: Index, rows: BitMap, terms: Sequence[Weighted], count: int, bonuses: Sequence[Bonus] = ()
 ) -> Iterator[Scored]:
-    """The `count` best rows in order, ties by corporate number."""
+    """The `count` best rows in order. Ties go to the larger company, and then by number."""
     if not (rows and count):
         return iter(())
     terms = [term for term in terms if term.counts.known.intersect(rows)]
@@ -127,13 +127,16 @@ def _best_first(
     index: Index, levels: Iterator[tuple[float, BitMap]], count: int
 ) -> Iterator[Scored]:
     scores: dict[int, float] = {}
+    employees, numbers = index.stated.bit_slices("employees"), index.bit_slices("corporate_number")
+    larger = [(bits, True) for bits in reversed(employees.bits)] if employees.known else []
     for score, tied in levels:
-        tied = first(tied, count - len(scores), index.bit_slices("corporate_number").splits())
+        tied = first(tied, count - len(scores), chain(larger, numbers.splits()))
         scores.update(dict.fromkeys(tied, score))
         if len(scores) == count:
             break
-    found = sorted(index.columns(scores, "corporate_number"), key=lambda r: (-scores[r[0]], r[1]))
-    return ((row, scores[row]) for row, _ in found)
+    found = index.columns(scores, "employees", "corporate_number")
+    ordered = sorted(found, key=lambda cells: (-scores[cells[0]], -(cells[1] or 0), cells[2]))
+    return ((row, scores[row]) for row, *_ in ordered)
 
 
 def _levels(
@@ -221,7 +224,7 @@ def score_all(
 
 
 def top(index: Index, rows: BitMap, scores: "NDArray[np.float64]", count: int) -> Iterator[Scored]:
-    """The `count` rows with the highest of these scores, ties by corporate number."""
+    """The `count` rows with the highest of these scores, and ties as in `best`."""
     import numpy as np
 
     ids = as_array(rows)
@@ -229,6 +232,9 @@ def top(index: Index, rows: BitMap, scores: "NDArray[np.float64]", count: int) -
         theirs = scores[ids]
         ids = ids[theirs >= np.partition(theirs, -count)[-count]]
         rows = as_bitmap(ids)
-    numbers = index.bit_slices("corporate_number").to_array(index.row_count, rows)
-    ids = ids[np.lexsort((numbers[ids], -scores[ids]))][:count]
+    numbers, employees = (
+        index.stated.bit_slices(field).to_array(index.row_count, rows)[ids]
+        for field in ("corporate_number", "employees")
+    )
+    ids = ids[np.lexsort((numbers, -employees, -scores[ids]))][:count]
     return ((int(row), float(scores[row])) for row in ids)

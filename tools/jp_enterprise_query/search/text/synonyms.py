@@ -74,7 +74,7 @@ def _tables() -> tuple[bytes, bytes]:
 
 
 def _key(word: str) -> str:
-    return plain_spelling(squeeze(word) or word)
+    return word and plain_spelling(squeeze(word) or word)
 
 
 def _lines(path: Path) -> list[str]:

@@ -84,10 +84,11 @@ class FoundQuery:
             raise BadRequest(
                 "A word has at most {limit} characters. Shorten it.", limit=MAX_TERM_CHARACTERS
             )
+        found = [its for its in found if all(squeeze(part.text) for part in its)]
         return [its for its in found if [part.text for part in its] != [fold_text(term.text)]]
 
     def _words_of(self, term: Term) -> list[Term]:
-        parts = (Term(part.text) for part in chain(*self._readings[term]) if squeeze(part.text))
+        parts = (Term(part.text) for part in chain(*self._readings[term]))
         return [*[term] * (len(term.text) <= MAX_TERM_CHARACTERS), *parts]
 
     def _judge(self, term: Term) -> Verdicts:

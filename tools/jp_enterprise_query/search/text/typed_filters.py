@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from jp_enterprise_query.japanese.places import Place
 
 _FIGURE = "[0-9一二三四五六七八九十百千][0-9,.〇一二三四五六七八九十百千万億]{0,20}"
+_HEADCOUNT = f"(?:{_FIGURE}[-〜~])?{_FIGURE}[人名]"
 _SIZE = (
-    rf"(?:(?:従業員|正?社員)数?|(?P<capital>資本金)|(?:^|(?<=の))(?={_FIGURE}[人名]))[がは]? ?"
+    rf"(?:(?:従業員|正?社員)数?|(?P<capital>資本金)|(?:^|(?<=の))(?={_HEADCOUNT}))[がは]? ?"
     rf"(?P<figure>{_FIGURE})(?P<unit>[人名円]?)"
     rf"(?:(?P<bound>以上|以下|以内|まで|未満|超え?)|(?:[-〜~]|から)(?P<high>{_FIGURE})[人名円](?:まで|以下)?)"
     "(?:いる|規模)?[ので、]?"
