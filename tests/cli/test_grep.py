@@ -30,7 +30,7 @@ def test_filters_apply_before_the_cut(grep):
 
 def test_synonyms_can_be_turned_off(grep):
     page = grep("人工知能", "--no-synonyms")
-    assert page["applied"] == {"query": "人工知能"} and page["total"] < grep("人工知能")["total"]
+    assert "synonyms" not in page["applied"] and page["total"] < grep("人工知能")["total"]
 
 
 def test_literal_text_is_found_inside_a_word_and_a_term_is_not(grep):

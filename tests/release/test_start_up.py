@@ -33,4 +33,4 @@ def test_a_search_by_filters_imports_nothing_heavy(output):
 
 
 def test_a_text_search_adds_only_mecab_and_zstd():
-    assert imported_by("grep", "AI OR 機械学習") & HEAVY == set()
+    assert imported_by("grep", "AI OR 機械学習", "--limit", "5") & HEAVY == set()

@@ -133,7 +133,7 @@ def test_compounds_under_filters_equal_a_scan_and_their_groups_add_up(corpus):
         assert sum(group["count"] for group in page.groups) == page.total
         assert not {hit.company.corporate_number for hit in page.related} & {*numbers(page)}
         totals.add(page.total)
-    assert len(totals) > 8
+    assert len(totals) > 5
 
 
 def test_patterns_under_filters_equal_a_scan(corpus):

@@ -113,7 +113,7 @@ def test_the_signs_of_many_texts_at_once_are_those_of_reading_each():
                 "near a company's name": any(
                     "株" in words[max(0, at - 11) : at + 12] for at in places
                 ),
-                "supplier words": "向け" in words,
+                "supplier words": int("向け" in words),
             }
         )
     assert checked > 150

@@ -14,6 +14,7 @@ NOT_MESSAGES = {
     "claude/settings_json.py": {"QUERIES", "rules_for"},
     "claude/shell.py": {"_COUNTERPARTS"},
     "cli/hook.py": None,  # it must speak even if the package is broken
+    "index/own_business.py": None,
     "render/terminal.py": {"_excerpt"},
     "corpus/fields/industries.py": {"sql_columns"},
     "corpus/fields/places.py": {"sql_columns"},
@@ -34,7 +35,6 @@ NOT_MESSAGES = {
     "search/matching/headings.py": None,
     "search/matching/report.py": {"_keys"},
     "search/text/grammar.py": {"show"},
-    "search/text/own_business.py": {"WEIGHTS", "with_rules", "signs"},
 }
 _SQL = re.compile(r"SELECT|INSERT|PRAGMA|CREATE|DELETE|UPDATE|WHERE|DROP| IN |PRIMARY|VACUUM")
 # Two words in a row, of which one may be a placeholder.

@@ -24,8 +24,8 @@ class View:
     excerpts: bool = True
     advice: bool = True  # on how to loosen an empty result, or narrow a large one
     compare: tuple[str, ...] | None = None  # corporate numbers to count in each group
-    related: bool = True  # to fill a first page that the matches of a text leave short
     totals: bool = False  # of the groups, by each of their fields
+    related: bool = True  # to fill a first page that the matches of a text leave short
 
     def __post_init__(self) -> None:
         if self.offset < 0 or (self.limit or 0) < 0:

@@ -27,12 +27,12 @@ from jp_enterprise_query.search.text.excerpts import HighlightTerm, excerpt_of_t
 from jp_enterprise_query.search.text.grammar import Joined, Not, Query, Term
 from jp_enterprise_query.search.text.occurrences import also_searched
 from jp_enterprise_query.search.text.ranking import Weighted, by_relevance
-from jp_enterprise_query.search.text.related import Related
 from jp_enterprise_query.search.text.synonyms import Synonyms
 from jp_enterprise_query.search.text.terms import FoundQuery, Verdicts
 from jp_enterprise_query.search.text.typed_filters import (
     Narrowed,
     industry_named,
+    may_be_an_industry,
     read_filters,
     with_filters,
 )
@@ -125,6 +125,8 @@ class SearchBox:
 
     def _related(self) -> TextMatch:
         """With the matches among them, and first."""
+        from jp_enterprise_query.search.text.related import Related  # and NumPy, in 70 ms
+
         index, query = self._index, self._query
         texts = [term.text for term in query.wanted] if query else [self._read.text]
         related = Related(index, texts, self._synonyms)
@@ -160,7 +162,7 @@ class SearchBox:
         found, word = query.verdicts(query.tree), without_request(self._read.text)
         if self._is_own or self._industry:
             return
-        if not self.filters.industry and grammar.is_plain(word) and industry_named(word):
+        if not self.filters.industry and may_be_an_industry(word) and industry_named(word):
             by_flag = replace(self.filters, industry=(word,), lenient=True)
             if count := len(select(self._index, by_flag, conditions(self._index, by_flag)).rows):
                 yield Message(

@@ -1,6 +1,6 @@
 """Where a term occurs: as typed, in its other spellings, and as its synonyms."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from pyroaring import BitMap
@@ -43,6 +43,12 @@ class Occurrences(NamedTuple):
         clarity = index.postings.own_business(self.highlight.phrases if rows else ())
         own = [clarity.at_least(level, rows) for level in range(OWN_LEVELS)]
         return [own[0] | (rows - index.known("description")), *own[1:]]  # a bare name passes
+
+    @classmethod
+    def of(cls, index: Index, term: str, phrases: Collection[Phrase]) -> "Occurrences":
+        """Just these runs of words, with no search for other cuts or spellings."""
+        highlight = HighlightTerm({phrase[0][0] for phrase in phrases}, set(phrases))
+        return cls(term, index.postings.counts(phrases), Counts.of(()), highlight)
 
     @classmethod
     def find(cls, index: Index, term: Term, synonyms: Synonyms) -> "Occurrences":

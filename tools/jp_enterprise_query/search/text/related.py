@@ -60,8 +60,9 @@ class Related:
         weights = {word.text: _WEIGHTS[word.role] for word in words if word.role != "stopword"}
         content = [word.text for word in words if word.role in ("name", "content")]
         wanted = [word for word in content if not is_request(word)] or content or weights
-        counts = {word: index.postings.counts([(word,)]) for word in weights}
-        self.found = {word: _as_it_stands(word, counts[word]) for word in wanted}
+        plain = {word: Occurrences.of(index, word, [(word,)]) for word in weights}
+        counts = {word: its.whole for word, its in plain.items()}
+        self.found = {word: plain[word] for word in wanted}
         # The rarest words decide the order, and a common word is inside the most others.
         expandable = [word for word in self.found if 1 < len(word) <= MAX_TERM_CHARACTERS]
         expandable.sort(key=lambda word: (not synonyms.of(word), len(counts[word].known)))
@@ -99,12 +100,8 @@ class Related:
         """Together they count as one word."""
         spelt = {word: spell(self._index, word).whole for word in words if word not in self.looser}
         if held := {w: its for w, its in spelt.items() if any(map(self._index.postings.has, its))}:
-            phrases = set().union(*held.values())
-            highlight = HighlightTerm({squeeze(word)[0] for word in held}, phrases)
-            self._add(
-                Occurrences("", self._index.postings.counts(phrases), Counts.of(()), highlight),
-                _LOOSE_WEIGHT * self._vagueness,
-            )
+            found = Occurrences.of(self._index, "", set().union(*held.values()))
+            self._add(found, _LOOSE_WEIGHT * self._vagueness)
             self.looser += held
 
     def borrow_from(self, hits: Sequence[int]) -> None:
@@ -134,10 +131,6 @@ class Related:
         rare = (term.counts.known for term, n in found[:_BRINGING] if n <= _RARE * len(described))
         shared = sum((Counts.each(rows & described, 1) for rows in rare), Counts.of(()))
         self.rows |= shared.at_least(_SHARED - 1, shared.known)
-
-
-def _as_it_stands(word: str, counts: Counts) -> Occurrences:
-    return Occurrences(word, counts, Counts.of(()), HighlightTerm({word[0]}, {(word,)}))
 
 
 def _rejoined(words: list[Word]) -> list[Word]:

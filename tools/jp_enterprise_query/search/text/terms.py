@@ -14,7 +14,7 @@ from jp_enterprise_query.index.layout import OWN_LEVELS
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese import phrases
 from jp_enterprise_query.japanese.folding import fold_text
-from jp_enterprise_query.japanese.words import is_stopword, squeeze
+from jp_enterprise_query.japanese.words import is_stopword, squeeze, tokenize
 from jp_enterprise_query.search.page import Ranking
 from jp_enterprise_query.search.text import grammar
 from jp_enterprise_query.search.text.closeness import standing_close
@@ -64,8 +64,15 @@ class FoundQuery:
         self._readings = {term: self._read(term) for term, _ in terms}
         sought = dict.fromkeys(word for term, _ in terms for word in self._words_of(term))
         grammar.check_terms(sum(len({*chain(*its)}) for its in self._readings.values()))
-        _check_particles(index, {*sought})
-        self._found = {word: Occurrences.find(index, word, synonyms) for word in sought}
+        # A clause is found by its words, so as it was typed it needs no costly other spellings.
+        clauses = {term for term, its in self._readings.items() if _drops_words(term, its)}
+        _check_particles(index, sought.keys() - clauses)
+        self._found = {
+            word: Occurrences.of(index, word.text, [tuple(tokenize(word.text).split())])
+            if word in clauses
+            else Occurrences.find(index, word, synonyms)
+            for word in sought
+        }
         self._verdicts = {term: self._judge(term) for term in self._readings}
         words = dict.fromkeys(word for term in self.wanted for word in self._words_of(term))
         self.words = [self._found[word] for word in words]
@@ -96,7 +103,9 @@ class FoundQuery:
         found = [self.verdicts_on(typed) if typed else Verdicts.sure(BitMap())]
         for reading in self._readings[term]:
             links = [(self._found[Term(part.text)], part.reach) for part in reading]
-            rows = standing_close(self.index, links, self.index.live - found[0].rows)
+            rows = standing_close(
+                self.index, links, self.index.live.difference(*(f.rows for f in found))
+            )
             # Its rarest word names the trade, and its last says what is made of it.
             topics = [self._found[Term(p.text)] for p in reading if p.is_topic] or [links[-1][0]]
             judged = {its.term: its for its in (min(topics, key=lambda t: len(t.rows)), topics[-1])}
@@ -147,6 +156,12 @@ class FoundQuery:
         return on_passed_over(
             self.index, list(filter(None, typed)), searched - self.verdicts(self.tree).rows
         )
+
+
+def _drops_words(term: Term, readings: Sequence[phrases.Reading]) -> bool:
+    has_hiragana = bool(readings and re.search("[ぁ-ゖ]", term.text))
+    spelt = ("".join(part.text for part in reading) for reading in readings)
+    return has_hiragana and fold_text(term.text) not in spelt
 
 
 def _check_particles(index: Index, terms: set[Term]) -> None:

@@ -12,6 +12,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.phrases import COMPANY_WORDS, OR_WORDS, last_noun, without_request
 from jp_enterprise_query.japanese.words import read_entries
+from jp_enterprise_query.locations import bundled
 from jp_enterprise_query.search.filters import FILTERS, Filters, count, flag_of, yen
 from jp_enterprise_query.search.text import grammar
 
@@ -75,6 +76,13 @@ def read_filters(index: Index, query: str, *, is_prose: bool = False) -> Narrowe
         filters["where"], is_listed = ("listed=yes",), False
     text = f"{head} {noun}".strip() if industry else text if head or noun else ""
     return Narrowed(text, filters, industry, is_listed)
+
+
+def may_be_an_industry(word: str) -> bool:
+    """A glance at the tables, which take 20 ms to read."""
+    tables = (bundled(f"data/{name}.tsv").read_bytes() for name in ("industry_groups", "jsic"))
+    names = b"".join(tables).lower().replace(b"\n", b"\t").replace(b",", b"\t")
+    return any(f"\t{word}{end}".encode() in names for end in "\t（")
 
 
 def industry_named(word: str) -> "Span | None":
