@@ -4,7 +4,7 @@ from contextlib import suppress
 import pytest
 
 from jp_enterprise_query import BadRequest, Searcher, View
-from jp_enterprise_query.search.text import terms
+from jp_enterprise_query.search.text import closeness, terms
 from jp_enterprise_query.search.text.grammar import parse, show
 
 PIECES = [*'()（）"“”「」-*&+.:^\\・。ー　\0\n\u200b\u3099', " ", " ", " ", " OR ", " and ", "NOT "]
@@ -110,3 +110,13 @@ def test_random_queries_are_answered_or_refused(sample, mode):
                 list(searcher.grep(text, view=View(limit=2), mode=mode).hits)
                 answered += 1
     assert answered > 100
+
+
+def test_compounds_of_too_many_or_too_common_words_are_refused(sample, monkeypatch):
+    monkeypatch.setattr(closeness, "MOST_PLACES", 10)
+    with Searcher(sample) as searcher:
+        with pytest.raises(BadRequest, match="too common"):
+            searcher.grep("製造の販売 OR 開発の支援 OR サービスの提供")
+        with pytest.raises(BadRequest, match="50 terms"):
+            searcher.grep("潜水艦の" * 60)
+        assert searcher.grep("開発の支援 OR サービスの提供", mode="any").total

@@ -40,7 +40,9 @@ _FORMAL_NOUNS = ("こと", "もの", "ため", "よう", "等", "など", "す�
 _LIGHT_ACTS = ("提供", "展開", "対応", "特化", "活用", "利用")  # as verbs
 _FOR = ("向け", "向", "用")
 _SHOP = "屋"
-_DOING = _words("製造 製作 制作 生産 開発 販売 卸 卸売 小売 運営 経営 施工 提供 事業 業務 サービス")
+DOING_WORDS = _words(
+    "製造 製作 制作 生産 開発 販売 卸 卸売 小売 運営 経営 施工 提供 事業 業務 サービス"
+)
 # What may follow a noun. After anything else, MeCab has cut a word apart: 冷凍+か+に.
 _AFTER_A_NOUN = _words(
     "の を に が は で と へ も や な だ から まで など です って なら し する さ できる でき"
@@ -159,7 +161,7 @@ def _pieces(text: str) -> list[_Piece]:
 def _is_bound(before: str, entry: Entry) -> bool:
     """Whether two pieces mean nothing apart."""
     word, both = entry.text, before + entry.text
-    if entry.kind == "接頭辞" or word in _DOING:
+    if entry.kind == "接頭辞" or word in DOING_WORDS:
         return False
     if re.fullmatch("[ァ-ヺー]+", both):  # コンサ+ル, コン+サル
         return min(len(before), len(word)) == 1 or len(both) <= 4 or not entry.lemma
@@ -192,11 +194,11 @@ def _alternatives(pieces: Sequence[_Piece]) -> list[list[Part]]:
 def _part(text: str, before: _Piece) -> Part:
     if before.kind == "pause":
         reach = ANYWHERE
-    elif before.kind != "word" or text in _DOING:
+    elif before.kind != "word" or text in DOING_WORDS:
         reach = IN_A_CLAUSE
     else:
         reach = IN_A_LOANWORD if re.fullmatch("[ァ-ヺー]+", before.text + text) else IN_A_COMPOUND
-    return Part(text, reach, text not in _DOING)
+    return Part(text, reach, text not in DOING_WORDS)
 
 
 def _without_trade_suffix(parts: Sequence[Part]) -> Iterator[Part]:
@@ -204,7 +206,7 @@ def _without_trade_suffix(parts: Sequence[Part]) -> Iterator[Part]:
     for part in parts:
         stem = part.text.removesuffix("業")
         is_a_trade = part.reach != ANYWHERE and len(stem) == 2 and stem != part.text
-        yield Part(stem, part.reach, stem not in _DOING) if is_a_trade else part
+        yield Part(stem, part.reach, stem not in DOING_WORDS) if is_a_trade else part
 
 
 def _around_known(parts: Sequence[Part], is_known: Callable[[str], object]) -> list[Part]:

@@ -1,31 +1,25 @@
 """The search box: what a person types is read, matched, ranked, and filled out with the related."""
 
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
 from typing import cast
 
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.fields.field import Verdict
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.index.layout import WHOLE_NAME
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.phrases import without_request
-from jp_enterprise_query.japanese.words import tokenize
 from jp_enterprise_query.messages import Message, argument, counted, plural
 from jp_enterprise_query.search.conditions import EXCLUSION, Condition, among, conditions
-from jp_enterprise_query.search.filters import Filters, Texts
+from jp_enterprise_query.search.filters import Filters
 from jp_enterprise_query.search.page import DEFAULT_LIMIT, Ranked, Ranking
 from jp_enterprise_query.search.selection import select
 from jp_enterprise_query.search.text import TextMatch, grammar
 from jp_enterprise_query.search.text.excerpts import HighlightTerm, excerpt_of_terms
 from jp_enterprise_query.search.text.grammar import Joined, Not, Query, Term
-from jp_enterprise_query.search.text.occurrences import also_searched
+from jp_enterprise_query.search.text.other_names import named_rows
 from jp_enterprise_query.search.text.ranking import Weighted, by_relevance
 from jp_enterprise_query.search.text.synonyms import Synonyms
 from jp_enterprise_query.search.text.terms import FoundQuery, Verdicts
@@ -60,9 +54,13 @@ class SearchBox:
         self._query: FoundQuery | None = None
         self._named = BitMap()  # the rows that match by more than their text
         self._industry: Condition | None = None
-        with suppress(*[BadRequest] * loose):  # any prose will do
-            if read.text or not read.filters:
+        self._is_only_filters = bool(read.filters) and not read.text
+        try:
+            if not self._is_only_filters:
                 self._query = FoundQuery(index, _parsed(read), synonyms)
+        except BadRequest:
+            if not loose:  # for which any prose will do
+                raise
         if self._query and read.industry:
             self._industry = self._by_industry(self._query, Term(read.industry))
         elif self._query and grammar.is_plain(read.text):
@@ -71,7 +69,7 @@ class SearchBox:
                 self._query.widen(term, self._named)
 
     def match(self) -> TextMatch:
-        if self._is_loose and (self._read.text or not self._read.filters):
+        if self._is_loose and not self._is_only_filters:
             return self._related()
         if not (query := self._query):
             return TextMatch([], lambda _: None, by_relevance(self._index, [], [], []))
@@ -96,10 +94,8 @@ class SearchBox:
         ranking: Ranking,
     ) -> TextMatch:
         if self._read.is_listed:  # many filers' listing is unknown, and they are kept
-            live = self._index.live
-            listed, unknown = (
-                self._index.schema["listed"].compare(self._index, "=", ["yes"]).test(live)
-            )
+            comparison = self._index.schema["listed"].compare(self._index, "=", ["yes"])
+            listed, unknown = comparison.test(self._index.live)
             tests.append(among("上場", {"listed_or_unknown": True}, listed | unknown))
         if self._is_own:
             is_own = among(argument("own_business"), {"own_business": {}}, own)
@@ -145,11 +141,9 @@ class SearchBox:
         hits = by_relevance(index, related.terms, related.bonuses, [])(best, 0, _BEST_HITS)
         related.borrow_from(seeds := [row for row, _ in hits])
         tiers += (BitMap([row]) for row in seeds)  # their own words must not reorder them
-        applied: dict[str, object] = {
-            "any": list(related.found),
-            **also_searched(related.found.values()),
-        }
-        applied |= {"related_words": related.looser} if related.looser else {}
+        applied = related.applied
+        if self._industry:
+            applied |= {key: self._industry.applied[key] for key in ("industry", "or_by_text")}
         return self._as_match(
             [among(Message("the sentence"), applied, (related.rows | matches.rows) & allowed)],
             matches.own[0] | (related.own - matches.rows),
@@ -185,36 +179,6 @@ def _parsed(read: Narrowed) -> Query:
     terms = [term for term, _ in grammar.terms_of(query)]
     kept = [term for term in terms if without_request(term.text) or term.text == read.industry]
     return kept[0] if len(kept) == 1 else Joined("AND", tuple(kept or terms))
-
-
-def named_rows(index: Index, text: str) -> BitMap:
-    """The companies with this number or code, or whose English or former name starts so."""
-    text = fold_text(text).strip()
-    if re.fullmatch("t?[0-9-]{13,16}", text):
-        return BitMap(index.rows_of([re.sub("[t-]", "", text)]).values())
-    if re.fullmatch("[1-9][0-9a-z][0-9][0-9a-z]0?", text):
-        return index.schema["securities_code"].compare(index, "=", [text]).test(index.live)[0]
-    from jp_enterprise_query.japanese.names import name_key
-
-    if len(key := name_key(text)) < 2:
-        return BitMap()
-    rows = index.named([WHOLE_NAME + key], prefix=True)
-    rows &= index.known("name_en") | index.known("former_names")
-
-    def starts_so(name: str) -> bool:
-        words = re.findall(r"\w+", name) if name.isascii() else tokenize(name).split()
-        return name_key(name).startswith(key) and key in map(
-            name_key, accumulate(words, "{} {}".format)
-        )
-
-    found = zip(rows, index.companies_at(list(rows)), strict=True)
-    return BitMap(
-        row
-        for row, company in found
-        if any(
-            map(starts_so, [company.text("name_en"), *cast(Texts, company["former_names"] or ())])
-        )
-    )
 
 
 def _from_a_half_to_one(

@@ -1,10 +1,11 @@
 """The rows in which a compound's words stand close together, in the name or in one sentence."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from pyroaring import BitMap
 
+from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.postings import Span
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.phrases import ANYWHERE
@@ -12,8 +13,22 @@ from jp_enterprise_query.search.text.occurrences import Occurrences
 
 Link = tuple[Occurrences, int]  # a word, and the most words between it and the one before
 
+MOST_PLACES = 1_000_000  # companies times words, which take up to ten seconds to read
 _BATCH = 30_000  # rows whose places are held at a time
 _FULL_STOP = [("。",)]
+
+
+def check_work(compounds: Iterable[Sequence[Link]]) -> None:
+    longer = (links for links in compounds if any(reach != ANYWHERE for _, reach in links))
+    work = sum(
+        len(links) * len(BitMap.intersection(*(w.rows for w, _ in links))) for links in longer
+    )
+    if work > MOST_PLACES:
+        raise BadRequest(
+            "These words are too common to be found close together: that would take over "
+            "{limit:,} looks. Put spaces between them, or quotes around them.",
+            limit=MOST_PLACES,
+        )
 
 
 def standing_close(index: Index, links: Sequence[Link], rows: BitMap) -> BitMap:

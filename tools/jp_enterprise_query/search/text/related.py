@@ -4,16 +4,21 @@ Affixes, light verbs and neighbouring pairs add to a score, but bring no company
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 
 from pyroaring import BitMap
 
 from jp_enterprise_query.index.bit_slices import Counts
+from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.folding import fold_text
-from jp_enterprise_query.japanese.phrases import is_nominal, is_request, without_request
+from jp_enterprise_query.japanese.phrases import (
+    DOING_WORDS,
+    is_nominal,
+    is_request,
+    without_request,
+)
 from jp_enterprise_query.japanese.words import (
     Word,
     read_entries,
@@ -23,12 +28,12 @@ from jp_enterprise_query.japanese.words import (
 from jp_enterprise_query.search.similar import business_only, phrase_weights
 from jp_enterprise_query.search.text.excerpts import HighlightTerm
 from jp_enterprise_query.search.text.grammar import MAX_TERM_CHARACTERS, Term
-from jp_enterprise_query.search.text.occurrences import Occurrences
+from jp_enterprise_query.search.text.occurrences import Occurrences, also_searched
 from jp_enterprise_query.search.text.ranking import Bonus, Weighted
 from jp_enterprise_query.search.text.spelling import spell
 from jp_enterprise_query.search.text.synonyms import Synonyms
 
-# `scripts/measure_search.py` shows the effect of these.
+# scripts/measure_themes.py and measure_search.py show the effect of these.
 _WEIGHTS = {"name": 1.3, "content": 1.0, "affix": 0.5, "minor": 0.5}
 _PAIR_WEIGHT = 0.4  # of two words that are neighbours in the text as in the sentence
 _PARTIAL_WEIGHT = 0.4  # of a word that is only part of the text's
@@ -39,8 +44,8 @@ _SHORT_QUERY = 3  # words; a longer one says enough, so those two count for less
 _MOST_EXPANDED = 12  # words also looked for inside other words, which is the costly part
 _LONGEST_COMPOUND = 4  # words that together may have a synonym: 電子+商+取引
 
-_INDUSTRY_WEIGHT = 0.25  # of having theirs
 _OPENING = 2000  # characters that are read of each of the best hits
+_INDUSTRY_WEIGHT = 0.25  # of having theirs
 _LOOKED_UP, _BORROWED = 80, 30  # of their words
 _BORROWED_WEIGHT = 0.7  # of them all, to the query's own
 _COMMON, _RARE = 0.2, 0.03  # of the descriptions
@@ -49,40 +54,45 @@ _BRINGING, _SHARED = 10, 2  # of so many first words, so many rare ones bring a 
 
 class Related:
     def __init__(self, index: Index, texts: Sequence[str], synonyms: Synonyms) -> None:
-        self._index = index
+        self._index, self._synonyms = index, synonyms
         self.rows, self.own = BitMap(), BitMap()
         self.terms: list[Weighted] = []
         self.bonuses: list[Bonus] = []
         self.highlights: list[HighlightTerm] = []
+        self._looser: list[str] = []
         subjects = list(filter(None, map(without_request, texts))) or texts
         as_cut = read_words("、".join(subjects))
-        words = _rejoined(as_cut)
-        weights = {word.text: _WEIGHTS[word.role] for word in words if word.role != "stopword"}
+        words = [word for word in _rejoined(as_cut) if word.role != "stopword"]
+        weights = {word.text: _WEIGHTS[word.role] for word in words}
+        self._vagueness = min(1, _SHORT_QUERY / max(1, len(weights))) ** 2
         content = [word.text for word in words if word.role in ("name", "content")]
-        wanted = [word for word in content if not is_request(word)] or content or weights
-        plain = {word: Occurrences.of(index, word, [(word,)]) for word in weights}
-        counts = {word: its.whole for word, its in plain.items()}
-        self.found = {word: plain[word] for word in wanted}
-        # The rarest words decide the order, and a common word is inside the most others.
-        expandable = [word for word in self.found if 1 < len(word) <= MAX_TERM_CHARACTERS]
-        expandable.sort(key=lambda word: (not synonyms.of(word), len(counts[word].known)))
-        for word in expandable[:_MOST_EXPANDED]:
-            self.found[word] = Occurrences.find(index, Term(word, is_quoted=True), synonyms)
-        self.looser: list[str] = []
-        self._vagueness = min(1, _SHORT_QUERY / len(weights or "1")) ** 2
-        for run in dict.fromkeys(_runs(subjects)):
-            if synonyms.has(run) and len(self.found) < len(counts) + _MOST_EXPANDED:
-                self.found[squeeze(run)] = Occurrences.find(index, Term(run), synonyms)
-            if len(self.looser) < _MOST_EXPANDED:
-                self._add_looser(synonyms.loose(run))
+        self.found = self._find([w for w in content if not is_request(w)] or content or [*weights])
+        runs = list(dict.fromkeys(_runs(subjects)))
+        for run in islice(filter(synonyms.has, runs), _MOST_EXPANDED):
+            self.found[squeeze(run)] = Occurrences.find(index, Term(run), synonyms)
+        for looser in islice(filter(None, map(synonyms.loose, runs)), _MOST_EXPANDED):
+            self._add_looser(looser)
         for word, found in self.found.items():
             self._add(found, weights.pop(word, 1))
-        self.terms += (Weighted.of(index, counts[word], weight) for word, weight in weights.items())
-        pairs = [
-            (a.text, b.text) for a, b in pairwise(as_cut) if "stopword" not in (a.role, b.role)
-        ]
-        for pair in dict.fromkeys(pairs):
-            self.terms.append(Weighted.of(index, index.postings.counts([pair]), _PAIR_WEIGHT))
+        lesser: dict[Phrase, float] = {(word,): weight for word, weight in weights.items()}
+        for a, b in pairwise(as_cut):
+            lesser |= {(a.text, b.text): _PAIR_WEIGHT} if "stopword" not in (a.role, b.role) else {}
+        for phrase, weight in lesser.items():
+            self.terms.append(Weighted.of(index, index.postings.counts([phrase]), weight))
+
+    @property
+    def applied(self) -> dict[str, object]:
+        looser = {"related_words": self._looser} if self._looser else {}
+        return {"any": list(self.found), **also_searched(self.found.values()), **looser}
+
+    def _find(self, words: Sequence[str]) -> dict[str, Occurrences]:
+        found = {word: Occurrences.of(self._index, word, [(word,)]) for word in words}
+        # The rarest words decide the order, and a common word is inside the most others.
+        expandable = [word for word in found if 1 < len(word) <= MAX_TERM_CHARACTERS]
+        expandable.sort(key=lambda word: (not self._synonyms.of(word), len(found[word].rows)))
+        for word in expandable[:_MOST_EXPANDED]:
+            found[word] = Occurrences.find(self._index, Term(word, is_quoted=True), self._synonyms)
+        return found
 
     def _add(self, word: Occurrences, weight: float) -> None:
         index = self._index
@@ -93,44 +103,40 @@ class Related:
         idf = Weighted.of(index, word.counts).idf
         self.terms.append(Weighted(word.partial, idf * _PARTIAL_WEIGHT))
         own = word.own_business(index)
-        self.own |= own[0]
+        self.own |= BitMap() if word.term in DOING_WORDS else own[0]
         self.bonuses += (Bonus(rows, idf * weight * _OWN_WEIGHT * self._vagueness) for rows in own)
 
     def _add_looser(self, words: Sequence[str]) -> None:
         """Together they count as one word."""
-        spelt = {word: spell(self._index, word).whole for word in words if word not in self.looser}
+        spelt = {word: spell(self._index, word).whole for word in words if word not in self._looser}
         if held := {w: its for w, its in spelt.items() if any(map(self._index.postings.has, its))}:
             found = Occurrences.of(self._index, "", set().union(*held.values()))
             self._add(found, _LOOSE_WEIGHT * self._vagueness)
-            self.looser += held
+            self._looser += held
 
     def borrow_from(self, hits: Sequence[int]) -> None:
-        """Add the words that the best hits use much, and other companies little."""
+        """Add the industry of the best hits, and the words that they use much and others little."""
         index, described = self._index, self._index.known("description")
-        seeds = index.companies_at(hits, described=True)
+        seeds, unit = index.companies_at(hits, described=True), sum(t.idf for t in self.terms)
+        for industry in filter(None, (seed.text("industry") for seed in seeds)):
+            rows = index.stated.having("industry", industry)
+            self.bonuses.append(Bonus(rows, unit * _INDUSTRY_WEIGHT / len(seeds)))
+
+        def having(term: Weighted) -> int:
+            return term.counts.known.intersection_cardinality(described)
+
         uses = phrase_weights(
             [business_only(c.text("description")[:_OPENING], c.name) for c in seeds]
         )
-        for industry, n in Counter(filter(None, (c.text("industry") for c in seeds))).items():
-            points = _INDUSTRY_WEIGHT * n / len(seeds) * sum(t.idf for t in self.terms)
-            self.bonuses.append(Bonus(index.stated.having("industry", industry), points))
-        found = []
-        for phrase in sorted(uses, key=lambda phrase: (-uses[phrase], phrase))[:_LOOKED_UP]:
-            term = Weighted.of(index, index.postings.counts([phrase]), uses[phrase])
-            if (
-                len(hits)
-                < (having := len(term.counts.known & described))
-                <= _COMMON * len(described)
-            ):
-                found.append((term, having))
-        found = sorted(found, key=lambda entry: -entry[0].idf)[:_BORROWED]
-        scale = (
-            _BORROWED_WEIGHT * sum(t.idf for t in self.terms) / (sum(t.idf for t, _ in found) or 1)
-        )
-        self.terms += (term._replace(idf=term.idf * scale) for term, _ in found)
-        rare = (term.counts.known for term, n in found[:_BRINGING] if n <= _RARE * len(described))
-        shared = sum((Counts.each(rows & described, 1) for rows in rare), Counts.of(()))
-        self.rows |= shared.at_least(_SHARED - 1, shared.known)
+        commonest = sorted(uses, key=lambda phrase: (-uses[phrase], phrase))[:_LOOKED_UP]
+        terms = [Weighted.of(index, index.postings.counts([p]), uses[p]) for p in commonest]
+        terms = [term for term in terms if len(hits) < having(term) <= _COMMON * len(described)]
+        terms = sorted(terms, key=lambda term: -term.idf)[:_BORROWED]
+        scale = _BORROWED_WEIGHT * unit / (sum(term.idf for term in terms) or 1)
+        self.terms += (term._replace(idf=term.idf * scale) for term in terms)
+        rare = (term for term in terms[:_BRINGING] if having(term) <= _RARE * len(described))
+        shared = sum((Counts.each(term.counts.known, 1) for term in rare), Counts.of(()))
+        self.rows |= shared.at_least(_SHARED - 1, described)
 
 
 def _rejoined(words: list[Word]) -> list[Word]:

@@ -1,5 +1,6 @@
 """Words for the same thing: a team's own, and the bundled tables of equivalent nouns."""
 
+import re
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -58,10 +59,10 @@ def _equivalents(word: str) -> tuple[list[str], list[str]]:
         while (at := lowered.find(form.encode(), at)) >= 0:
             start, at = table.rfind(b"\n", 0, at) + 1, table.index(b"\n", at)
             line = table[start:at].decode()
-            if form in line.lower().replace("?", "").split():
-                for cell in (cell for cell in line.split("\t") if cell[0] != "?"):
-                    others = [each for each in cell.split() if each.lower() != form]
-                    (sure if form in cell.lower().split() else loose).extend(others)
+            if form in re.split(r"[\s?~]", line.lower()):
+                for cell in line.split("\t"):
+                    others = [w for w in cell.split() if w[0] not in "?~" and w.lower() != form]
+                    (sure if form in re.split("[ ~]", cell.lower()) else loose).extend(others)
     return list(dict.fromkeys(sure)), [each for each in dict.fromkeys(loose) if each not in sure]
 
 

@@ -1,6 +1,7 @@
 """A query's terms against the index: which rows match, whose business it is, and their order."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, reduce
 from itertools import chain, pairwise
@@ -17,7 +18,7 @@ from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.words import is_stopword, squeeze, tokenize
 from jp_enterprise_query.search.page import Ranking
 from jp_enterprise_query.search.text import grammar
-from jp_enterprise_query.search.text.closeness import standing_close
+from jp_enterprise_query.search.text.closeness import Link, check_work, standing_close
 from jp_enterprise_query.search.text.grammar import MAX_TERM_CHARACTERS, Joined, Not, Query, Term
 from jp_enterprise_query.search.text.occurrences import Occurrences, also_searched
 from jp_enterprise_query.search.text.passed_over import on_passed_over
@@ -57,13 +58,13 @@ class FoundQuery:
     """A query, with the occurrences of each of its terms and of their words."""
 
     def __init__(self, index: Index, written: Query, synonyms: Synonyms) -> None:
-        self.index, self.synonyms, self._written = index, synonyms, written
+        self._index, self._synonyms, self._written = index, synonyms, written
         self.tree = with_compounds(written, synonyms)
         terms = list(grammar.terms_of(self.tree))
         self.wanted = list(dict.fromkeys(term for term, is_wanted in terms if is_wanted))
         self._readings = {term: self._read(term) for term, _ in terms}
         sought = dict.fromkeys(word for term, _ in terms for word in self._words_of(term))
-        grammar.check_terms(sum(len({*chain(*its)}) for its in self._readings.values()))
+        grammar.check_terms(sum(map(_count_words, self._readings.values())))
         # A clause is found by its words, so as it was typed it needs no costly other spellings.
         clauses = {term for term, its in self._readings.items() if _drops_words(term, its)}
         _check_particles(index, sought.keys() - clauses)
@@ -73,6 +74,7 @@ class FoundQuery:
             else Occurrences.find(index, word, synonyms)
             for word in sought
         }
+        check_work(map(self._links, chain(*self._readings.values())))
         self._verdicts = {term: self._judge(term) for term in self._readings}
         words = dict.fromkeys(word for term in self.wanted for word in self._words_of(term))
         self.words = [self._found[word] for word in words]
@@ -85,7 +87,7 @@ class FoundQuery:
                 text=term.text,
             )
         found = (
-            [] if term.is_quoted or term.prefix else phrases.readings(term.text, self.synonyms.has)
+            [] if term.is_quoted or term.prefix else phrases.readings(term.text, self._synonyms.has)
         )
         if any(len(part.text) > MAX_TERM_CHARACTERS for part in chain(*found)):
             raise BadRequest(
@@ -98,24 +100,28 @@ class FoundQuery:
         parts = (Term(part.text) for part in chain(*self._readings[term]))
         return [*[term] * (len(term.text) <= MAX_TERM_CHARACTERS), *parts]
 
+    def _links(self, reading: phrases.Reading) -> list[Link]:
+        return [(self._found[Term(part.text)], part.reach) for part in reading]
+
     def _judge(self, term: Term) -> Verdicts:
         typed = self._found.get(term)
-        found = [self.verdicts_on(typed) if typed else Verdicts.sure(BitMap())]
+        found = [self._verdicts_on(typed) if typed else Verdicts.sure(BitMap())]
         for reading in self._readings[term]:
-            links = [(self._found[Term(part.text)], part.reach) for part in reading]
-            rows = standing_close(
-                self.index, links, self.index.live.difference(*(f.rows for f in found))
+            links, undecided = (
+                self._links(reading),
+                self._index.live.difference(*(f.rows for f in found)),
             )
+            rows = standing_close(self._index, links, undecided)
             # Its rarest word names the trade, and its last says what is made of it.
             topics = [self._found[Term(p.text)] for p in reading if p.is_topic] or [links[-1][0]]
             judged = {its.term: its for its in (min(topics, key=lambda t: len(t.rows)), topics[-1])}
             near = Verdicts(rows, rows if len(links) == 1 else BitMap(), [rows] * OWN_LEVELS)
-            on_topics = (self.verdicts_on(its) for its in judged.values())
+            on_topics = (self._verdicts_on(its) for its in judged.values())
             found.append(Verdicts.joined(and_, [near, *on_topics]))
         return Verdicts.joined(or_, found)
 
-    def verdicts_on(self, word: Occurrences) -> Verdicts:
-        return Verdicts(word.rows, word.whole.known, word.own_business(self.index))
+    def _verdicts_on(self, word: Occurrences) -> Verdicts:
+        return Verdicts(word.rows, word.whole.known, word.own_business(self._index))
 
     def widen(self, term: Term, rows: BitMap) -> None:
         """Let a term match these companies too, as the best of its matches."""
@@ -126,7 +132,7 @@ class FoundQuery:
         if isinstance(query, Term):
             return self._verdicts[query]
         if isinstance(query, Not):
-            return Verdicts.sure(self.index.live - self.verdicts(query.operand).rows)
+            return Verdicts.sure(self._index.live - self.verdicts(query.operand).rows)
         join = and_ if query.operator == "AND" else or_
         return Verdicts.joined(join, list(map(self.verdicts, query.operands)))
 
@@ -144,18 +150,23 @@ class FoundQuery:
         """`first` match by more than their text. To say 製造業 makes no maker a better one."""
         _, whole, (own, *clearer) = self.verdicts(self.tree)
         words = (word for word in self.words if word.rows and word.term not in industry)
-        terms = [Weighted.of(self.index, word.counts) for word in words]
+        terms = [Weighted.of(self._index, word.counts) for word in words]
         unit = sum(term.idf for term in terms) or 1
         bonuses = [Bonus(whole, unit * _WHOLE_WORDS), *(Bonus(r, unit * _CLARITY) for r in clearer)]
         return by_relevance(
-            self.index, terms, bonuses, [first | self.index.known("description"), own]
+            self._index, terms, bonuses, [first | self._index.known("description"), own]
         )
 
     def on_passed_over(self, searched: BitMap) -> Iterator[str]:
         typed = (self._found.get(term) for term in self.wanted if not term.prefix)
         return on_passed_over(
-            self.index, list(filter(None, typed)), searched - self.verdicts(self.tree).rows
+            self._index, list(filter(None, typed)), searched - self.verdicts(self.tree).rows
         )
+
+
+def _count_words(readings: Sequence[phrases.Reading]) -> int:
+    """What its readings share counts once, and what one of them repeats each time."""
+    return reduce(or_, map(Counter, readings), Counter[phrases.Part]()).total()
 
 
 def _drops_words(term: Term, readings: Sequence[phrases.Reading]) -> bool:

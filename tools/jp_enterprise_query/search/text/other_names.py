@@ -1,0 +1,41 @@
+"""The companies that a lone term names by something other than their present name."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import cast
+
+from pyroaring import BitMap
+
+from jp_enterprise_query.index.layout import WHOLE_NAME
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.japanese.folding import fold_text
+from jp_enterprise_query.japanese.names import name_key
+from jp_enterprise_query.japanese.words import tokenize
+from jp_enterprise_query.search.filters import Texts
+
+
+def named_rows(index: Index, text: str) -> BitMap:
+    """Those with this number or code, or whose English or former name starts with these words."""
+    text = fold_text(text).strip()
+    if re.fullmatch("t?[0-9-]{13,16}", text):
+        return BitMap(index.rows_of([re.sub("[t-]", "", text)]).values())
+    if re.fullmatch("[1-9][0-9a-z][0-9][0-9a-z]0?", text):
+        return index.schema["securities_code"].compare(index, "=", [text]).test(index.live)[0]
+    if len(key := name_key(text)) < 2:
+        return BitMap()
+    rows = index.named([WHOLE_NAME + key], prefix=True)
+    rows &= index.known("name_en") | index.known("former_names")
+    return BitMap(
+        row
+        for row, company in zip(rows, index.companies_at(list(rows)), strict=True)
+        for name in (company.text("name_en"), *cast(Texts, company["former_names"] or ()))
+        if name_key(name).startswith(key) and key in map(name_key, _openings(name))
+    )
+
+
+def _openings(name: str) -> Iterator[str]:
+    """Its first word, its first two, and so on."""
+    if name.isascii():
+        return accumulate(re.findall(r"\w+", name), "{} {}".format)
+    return accumulate(tokenize(name).split())
