@@ -50,7 +50,9 @@ def read_dictionary() -> tuple[dict[int, set[str]], dict[str, set[str]]]:
 
 def swap_of(one: str, other: str) -> frozenset[str]:
     """The two kanji in which two words differ, if that is all: 屋 and 店 for 肉屋 and 肉店."""
-    if len(one) != len(other) or len(one) < 2 or not re.fullmatch(f"{KANJI}+", one + other):
+    if len(one) != len(other) or not re.fullmatch(f"{KANJI}+", one + other):
+        return frozenset()
+    if len(one) <= 2 and one[0] != other[0]:  # 採用 is not 雇用
         return frozenset()
     swaps = [frozenset(pair) for pair in zip(one, other, strict=True) if pair[0] != pair[1]]
     return swaps[0] if len(swaps) == 1 else frozenset()

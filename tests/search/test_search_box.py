@@ -60,6 +60,7 @@ def related(page):
         ),
         ("関西の100〜300人の企業", Filters(location="関西", min_employees=100, max_employees=300)),
         ("資本金1億円以上の会社", Filters(min_capital_yen=10**8)),
+        ("米子の会社", Filters(location="米子")),
         ("鳥取や大阪の会社", Filters(location=("鳥取", "大阪"))),
         ("大阪の上場企業", Filters(location="大阪", where="listed=yes")),
     ],
@@ -92,6 +93,11 @@ def test_an_industry_also_matches_by_text_unless_that_only_mentions_it(searcher)
 )
 def test_what_only_looks_like_a_filter_stays_text(searcher, query):
     assert "from_query" not in searcher.grep(query).applied
+
+
+def test_a_spaced_place_is_a_word_and_a_note_says_how_to_make_it_the_place(searcher):
+    page = searcher.grep("鳥取 工務店")
+    assert page.total == 0 and any("鳥取の工務店" in note for note in page.notes)
 
 
 def test_a_place_of_several_namesakes_is_asked_about(searcher):

@@ -80,7 +80,8 @@ def readings(typed: str, is_known: Callable[[str], object]) -> list[Reading]:
 
 def without_request(text: str) -> str:
     """ハムを作っているメーカーを教えて is ハム. Nothing is left of 会社."""
-    text = whole = re.sub("事?業者$", "会社", re.sub(_ASKING, r"\1", fold_text(text)).rstrip())
+    text = re.sub("^(?:日本|国内|全国)の(?=.)", "", re.sub(_ASKING, r"\1", fold_text(text)))
+    text = whole = re.sub("事?業者$", "会社", text.rstrip())
     entries = read_entries(text)
     while entries and _is_idle(entries, len(entries) - 1, is_last=True):
         text = text.removesuffix(entries.pop().text).rstrip()

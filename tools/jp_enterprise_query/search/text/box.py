@@ -1,6 +1,7 @@
 """The search box: what a person types is read, matched, ranked, and filled out with the related."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import cast
@@ -25,14 +26,14 @@ from jp_enterprise_query.search.text.synonyms import Synonyms
 from jp_enterprise_query.search.text.terms import FoundQuery, Verdicts
 from jp_enterprise_query.search.text.typed_filters import (
     Narrowed,
-    industry_named,
+    is_an_industry,
     may_be_an_industry,
     read_filters,
     with_filters,
 )
 
 _AS_READ = 0.75  # the weight of a query's own terms, beside its single words
-_BEST_HITS = 3
+_BEST_HITS = 5
 
 
 class SearchBox:
@@ -105,9 +106,7 @@ class SearchBox:
 
     def _by_industry(self, query: FoundQuery, term: Term) -> Condition:
         """By text too, but for a company of another industry that only mentions the word."""
-        [flag] = conditions(
-            self._index, Filters(industry=(term.text,), lenient=True, include_closed=True)
-        )
+        [flag] = conditions(self._index, Filters(industry=(term.text,), include_closed=True))
         self._named, unknown = flag.test(self._index.live)
         query.widen(term, self._named)
         found = query.verdicts(term)
@@ -156,8 +155,21 @@ class SearchBox:
         found, word = query.verdicts(query.tree), without_request(self._read.text)
         if self._is_own or self._industry:
             return
-        if not self.filters.industry and may_be_an_industry(word) and industry_named(word):
-            by_flag = replace(self.filters, industry=(word,), lenient=True)
+        first, *others = self._read.text.split()
+        if others and not self.flags and len(searched & found.rows) < DEFAULT_LIMIT:
+            with suppress(BadRequest):
+                if read_filters(self._index, placed := f"{first}の{' '.join(others)}").filters:
+                    yield Message(
+                        "{word} was looked for as a word. For the place, write {query}.",
+                        word=first,
+                        query=placed,
+                    )
+        if (
+            not self.filters.industry
+            and may_be_an_industry(word)
+            and is_an_industry(self._index, word)
+        ):
+            by_flag = replace(self.filters, industry=(word,))
             if count := len(select(self._index, by_flag, conditions(self._index, by_flag)).rows):
                 yield Message(
                     "This looked for the word alone. <industry> {word} finds {companies}.",

@@ -35,7 +35,7 @@ from jp_enterprise_query.search.text.synonyms import Synonyms
 
 # scripts/measure_themes.py and measure_search.py show the effect of these.
 _WEIGHTS = {"name": 1.3, "content": 1.0, "affix": 0.5, "minor": 0.5}
-_PAIR_WEIGHT = 0.4  # of two words that are neighbours in the text as in the sentence
+_PAIR_WEIGHT = 0.5  # of two words that are neighbours in the text as in the sentence
 _PARTIAL_WEIGHT = 0.4  # of a word that is only part of the text's
 _LOOSE_WEIGHT = 0.75
 _OWN_WEIGHT = 0.5  # of a word's idf, for each level of clarity as the company's own business
@@ -45,7 +45,7 @@ _MOST_EXPANDED = 12  # words also looked for inside other words, which is the co
 _LONGEST_COMPOUND = 4  # words that together may have a synonym: 電子+商+取引
 
 _OPENING = 2000  # characters that are read of each of the best hits
-_INDUSTRY_WEIGHT = 0.25  # of having theirs
+_INDUSTRY_WEIGHT = 0.4  # of having theirs
 _LOOKED_UP, _BORROWED = 80, 30  # of their words
 _BORROWED_WEIGHT = 0.7  # of them all, to the query's own
 _COMMON, _RARE = 0.2, 0.03  # of the descriptions

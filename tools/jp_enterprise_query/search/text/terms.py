@@ -149,7 +149,7 @@ class FoundQuery:
     def ranking(self, first: BitMap, industry: str) -> Ranking:
         """`first` match by more than their text. To say 製造業 makes no maker a better one."""
         _, whole, (own, *clearer) = self.verdicts(self.tree)
-        words = (word for word in self.words if word.rows and word.term not in industry)
+        words = [word for word in self.words if word.rows and word.term not in industry]
         terms = [Weighted.of(self._index, word.counts) for word in words]
         unit = sum(term.idf for term in terms) or 1
         bonuses = [Bonus(whole, unit * _WHOLE_WORDS), *(Bonus(r, unit * _CLARITY) for r in clearer)]

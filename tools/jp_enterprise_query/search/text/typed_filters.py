@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from jp_enterprise_query.corpus.fields.categories import NoSuchValue
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.phrases import COMPANY_WORDS, OR_WORDS, last_noun, without_request
@@ -71,7 +72,7 @@ def read_filters(index: Index, query: str, *, is_prose: bool = False) -> Narrowe
     if not (filters or is_listed):
         return Narrowed(query, {})
     head, noun = last_noun(without_request(text) or ("メーカー" if "メーカー" in text else ""))
-    industry = noun if filters and industry_named(noun) else ""
+    industry = noun if filters and is_an_industry(index, noun) else ""
     if is_listed and (industry or not (head or noun)):
         filters["where"], is_listed = ("listed=yes",), False
     text = f"{head} {noun}".strip() if industry else text if head or noun else ""
@@ -85,12 +86,20 @@ def may_be_an_industry(word: str) -> bool:
     return any(f"\t{word}{end}".encode() in names for end in "\t（")
 
 
-def industry_named(word: str) -> "Span | None":
-    from jp_enterprise_query.japanese.classification import Span, group_named, read_name
+def is_an_industry(index: Index, word: str) -> bool:
+    """Whether it names one, and the filter would take it."""
+    with suppress(NoSuchValue):
+        return bool(industry_named(word) and index.schema["industry"].compare(index, "=", [word]))
+    return False
 
-    if group := group_named(word):
-        return group.span
-    return Span((code,)) if (code := read_name(word)) else None
+
+def industry_named(word: str) -> "Span | None":
+    """A group, a class, or a trade such as 印刷 that is in the names of classes."""
+    from jp_enterprise_query.japanese.industries import read_request, suggested_by
+
+    request = read_request(word) if word else None
+    is_one = request and request.is_word and request.span.codes
+    return request.span if request and is_one and (request.is_class or suggested_by(word)) else None
 
 
 def _bounds(size: re.Match[str]) -> dict[str, int]:
@@ -107,11 +116,10 @@ def _bounds(size: re.Match[str]) -> dict[str, int]:
 
 
 def _places(name: str) -> "tuple[Place, ...]":
-    """Many a word is a town too (森, 光, 日立), so a bare name must be known as a place's."""
+    """Many a word is a town too (森, トヨタ), so a bare one must be a name, as the town writes it."""
     entries, is_marked = read_entries(name), re.search(_AREA, name)
-    if not is_marked and (
-        name == "中国" or not all(e.is_place or e.text in "都道府県市区郡" for e in entries)
-    ):
+    is_a_name = any(e.is_name for e in entries) or re.fullmatch("[ぁ-ゖ]{4,}", name)  # さいたま
+    if not (is_marked or (is_a_name and len(name) > 1 and name != "中国")):
         return ()
     from jp_enterprise_query.japanese.municipalities import areas_named, place_key
     from jp_enterprise_query.japanese.places import resolve_location
@@ -119,12 +127,18 @@ def _places(name: str) -> "tuple[Place, ...]":
     try:
         places = resolve_location(name)
     except BadRequest:
-        if is_marked and areas_named(place_key(name)):  # 府中市, of which there are two
+        is_a_city = entries[0].is_place and name.endswith("市")
+        if is_a_city or (is_marked and areas_named(place_key(name))):  # it is gone, or ambiguous
             raise
         return ()
-    is_a_town = all(e.is_place or e.is_numeral or re.match(_AREA, e.text) for e in entries)
-    is_by_sound = len(places) == 1 and not is_marked and name[:2] not in places[0].label
-    return () if is_by_sound or (places[0].street and not is_a_town) else places
+    place, is_an_area = (
+        places[0],
+        all(e.is_place or e.is_numeral or re.match(_AREA, e.text) for e in entries),
+    )
+    if place.street:
+        return places if is_an_area else ()
+    is_as_written = name[:2] in place.label and (is_an_area or place.label.endswith("市"))
+    return places if is_marked or len(places) > 1 or is_as_written else ()
 
 
 def with_filters(filters: Filters, read: Narrowed, query: str) -> Filters:
