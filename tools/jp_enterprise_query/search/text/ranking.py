@@ -33,7 +33,7 @@ _FEW_TERMS, _FEW_ROWS, _SHALLOW = 5, 500, 2000
 _PRIOR = 20  # imagined descriptions without the word, since a handful cannot show it to be common
 
 # Powers of two, for which few digits need be read; and what each adds, as a share of a query's idf.
-_SIZES, _SIZE = ((2**5, 2**25), (2**8, 2**29), (2**10, 2**32), (2**12, 2**34)), 0.03
+_SIZES, _SIZE = ((2**5, 2**25), (2**8, 2**29), (2**10, 2**32), (2**12, 2**34)), 0.02
 
 Scored = tuple[int, float]  # a row and its score
 

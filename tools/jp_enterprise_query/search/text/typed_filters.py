@@ -116,7 +116,7 @@ def _bounds(size: re.Match[str]) -> dict[str, int]:
 
 
 def _places(name: str) -> "tuple[Place, ...]":
-    """Many a word is a town too (森, トヨタ), so a bare one must be a name, as the town writes it."""
+    """Many a word is a town too (森, トヨタ), so a bare one must be a name, as it is written."""
     entries, is_marked = read_entries(name), re.search(_AREA, name)
     is_a_name = any(e.is_name for e in entries) or re.fullmatch("[ぁ-ゖ]{4,}", name)  # さいたま
     if not (is_marked or (is_a_name and len(name) > 1 and name != "中国")):
