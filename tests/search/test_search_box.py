@@ -81,6 +81,7 @@ def test_an_industry_also_matches_by_text_unless_that_only_mentions_it(searcher)
     "query",
     [
         "森の工務店",
+        "ビエンチャン市の工務店",
         "トヨタの金型",
         "中国の金型",
         "大阪城の工務店",

@@ -106,7 +106,7 @@ def _one_location(text: str) -> tuple[Place, ...]:
         places = _resolve(next(stems, ""))
         places = () if places and places[0].street else places
     if not places:
-        raise BadRequest(_former_place_message(text) or _unknown_place_message(text))
+        raise BadRequest(former_place_message(text) or _unknown_place_message(text))
     if places[0].street in _VAGUE:
         raise BadRequest(
             "The location {text!r} has no border. Name each city or prefecture.", text=text
@@ -273,7 +273,7 @@ def _place(area: Area, street: str = "") -> Place:
     return Place(area.prefecture, area.city or None, street)
 
 
-def _former_place_message(text: str) -> str:
+def former_place_message(text: str) -> str:
     """A merged municipality is refused, because its successor usually covers more land."""
     now = [
         prefecture + city

@@ -61,7 +61,7 @@ def read_filters(index: Index, query: str, *, is_prose: bool = False) -> Narrowe
             text, filters = text[: size.start()] + text[size.end() :], filters | bounds
     for cut in re.finditer(_AFTER_A_PLACE, text[:_LONGEST_PLACE]):
         names, rest = re.split(f"[、・やと]|{OR_WORDS}", text[: cut.start()]), text[cut.end() :]
-        places = [_places(name) for name in names] if rest and all(names) else [()]
+        places = [_places(name, is_prose) for name in names] if rest and all(names) else [()]
         if all(places) and not re.match(_OF_A_CUSTOMER, rest):
             if not is_prose or index.having("prefecture", places[0][0].prefecture):
                 text, filters = rest.lstrip("、 "), {"location": tuple(names), **filters}
@@ -115,21 +115,24 @@ def _bounds(size: re.Match[str]) -> dict[str, int]:
     return {}
 
 
-def _places(name: str) -> "tuple[Place, ...]":
+def _places(name: str, is_prose: bool) -> "tuple[Place, ...]":
     """Many a word is a town too (森, トヨタ), so a bare one must be a name, as it is written."""
     entries, is_marked = read_entries(name), re.search(_AREA, name)
     is_a_name = any(e.is_name for e in entries) or re.fullmatch("[ぁ-ゖ]{4,}", name)  # さいたま
     if not (is_marked or (is_a_name and len(name) > 1 and name != "中国")):
         return ()
     from jp_enterprise_query.japanese.municipalities import areas_named, place_key
-    from jp_enterprise_query.japanese.places import resolve_location
+    from jp_enterprise_query.japanese.places import former_place_message, resolve_location
 
     try:
         places = resolve_location(name)
     except BadRequest:
-        is_a_city = entries[0].is_place and name.endswith("市")
-        if is_a_city or (is_marked and areas_named(place_key(name))):  # it is gone, or ambiguous
-            raise
+        if (
+            is_marked
+            and not is_prose
+            and (areas_named(place_key(name)) or former_place_message(name))
+        ):
+            raise  # it is ambiguous, or gone
         return ()
     place, is_an_area = (
         places[0],
