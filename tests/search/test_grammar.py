@@ -94,9 +94,9 @@ def test_particles_that_stand_for_too_many_runs_of_words_are_refused(sample, mon
     monkeypatch.setattr(terms, "MIN_RUNS", 20)
     monkeypatch.setattr(terms, "RUNS_BY_DESCRIPTIONS", 0)
     with Searcher(sample) as searcher:
-        assert searcher.grep("の製造 OR の販売 OR を運営 OR を開発").total
+        assert searcher.grep('"の製造" OR "の販売" OR "を運営" OR "を開発"').total
         with pytest.raises(BadRequest, match="over 20 runs"):
-            searcher.grep("の大 OR の中 OR をス OR をコ OR の一 OR をサ")
+            searcher.grep('"の大" OR "の中" OR "をス" OR "をコ" OR "の一" OR "をサ"')
 
 
 @pytest.mark.parametrize("mode", ["query", "any", "any-own"])

@@ -101,6 +101,14 @@ def test_a_spaced_place_is_a_word_and_a_note_says_how_to_make_it_the_place(searc
     assert page.total == 0 and any("鳥取の工務店" in note for note in page.notes)
 
 
+def test_a_place_may_stand_before_the_word_for_a_company(searcher):
+    assert positions(searcher.grep("金型を扱っている鳥取の会社を教えて")) == [9]
+
+
+def test_what_is_done_to_a_product_is_no_industry(searcher):
+    assert positions(searcher.grep("大阪で金型を製造している会社")) == [5]
+
+
 def test_a_place_of_several_namesakes_is_asked_about(searcher):
     with pytest.raises(BadRequest, match="東京都府中市"):
         searcher.grep("府中市の工務店")

@@ -116,7 +116,7 @@ def test_a_sentence_ranks_by_its_content_words(tmp_path):
     ]
     page = described(tmp_path, texts).grep("中小企業向けの勤怠管理クラウド", mode="any")
     assert positions(page) == [1, 0]
-    assert page.applied["any"] == ["中小", "勤怠", "管理", "クラウド"]
+    assert page.applied["any"] == ["中小", "勤怠", "管理", "クラウド", "勤怠管理"]
 
 
 @pytest.mark.parametrize(

@@ -34,11 +34,12 @@ def grep(
 ) -> None:
     """Search names and descriptions, best match first, under any of the filters.
 
-    Words side by side must all be there. A query may also use OR, NOT or -word, "a phrase",
-    (brackets) and prefix*.
+    Type a phrase or a sentence, with a place or a size if you like. A query may also use OR, NOT
+    or -word, "an exact phrase", (brackets) and prefix*.
 
     \b
     Examples:
+      company-grep 大阪で塗料を製造している会社
       company-grep "AI OR 機械学習" --location 東京 --max-employees 100
       company-grep 造船 --own-business
       company-grep -E "従業員.*[1-4][0-9]名"

@@ -176,15 +176,13 @@ _ROWS = {name: _NARROWING[name] for name in ("limit", "offset")}
 TOOLS = {
     "company_search": Tool(
         "Find, count or export Japanese companies by their fields: place, industry, size, age, "
-        "listing, name or any other. For an industry, prefer this to company_grep.",
+        "listing, name or any other.",
         _NARROWING,
         lambda given: searches.search(**_narrowed(given)),
     ),
     "company_grep": Tool(
-        "Search the names and descriptions of Japanese companies, best match first, under any "
-        "filters. Write the query in Japanese: a space is AND, and OR, NOT, (brackets) and "
-        '"phrases" '
-        "work. Few companies have a description.",
+        "Find Japanese companies by trade, product or theme, best first. Pass the user's words in "
+        "Japanese. Rows after Related: are near misses. Few companies have a description.",
         _own(query=str) | _shared(QueryFlags) | _NARROWING,
         lambda given: searches.grep(given["query"], _group(QueryFlags, given), **_narrowed(given)),
         required="query",

@@ -83,7 +83,7 @@ class SearchBox:
         return self._as_match(
             tests,
             query.verdicts(query.tree).own[0],
-            [word.highlight for word in query.words],
+            [word.highlight for word in sorted(query.words, key=lambda word: len(word.rows))],
             query.ranking(self._named, self._read.industry),
         )._replace(advice=partial(self._advice, query), related=self._related)
 
@@ -146,7 +146,7 @@ class SearchBox:
         return self._as_match(
             [among(Message("the sentence"), applied, (related.rows | matches.rows) & allowed)],
             matches.own[0] | (related.own - matches.rows),
-            related.highlights,
+            [word.highlight for word in sorted(related.words, key=lambda word: len(word.rows))],
             by_relevance(index, related.terms, related.bonuses, tiers),
         )
 

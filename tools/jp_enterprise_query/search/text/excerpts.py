@@ -32,6 +32,9 @@ class HighlightTerm:
             phrases.setdefault(phrase[0], []).append(phrase)
         return phrases
 
+    def may_be_in(self, squeezed: str) -> bool:
+        return any("".join(phrase) in squeezed for phrase in self.phrases)
+
     def spans(self, words: list[str]) -> Iterator[Span]:
         for start, word in enumerate(words):
             for phrase in self._by_first_word.get(word, ()):
@@ -40,10 +43,13 @@ class HighlightTerm:
 
 
 def excerpt_of_terms(terms: Sequence[HighlightTerm], text: str) -> Excerpt | None:
-    """The sentence with most of the terms, and among those one that tells of no customer or use.
+    """A sentence with the first of the terms that the text has, and with most of the others.
 
+    Among those, one that tells of no customer or use.
     The text is cut as the index cut it, so that 京都 is never marked in 東京都.
     """
+    squeezed = squeeze(text) if len(terms) > 1 else ""
+    terms = [term for term in terms if not squeezed or term.may_be_in(squeezed)]
     initials = {initial for term in terms for initial in term.initials}
     matching = []
     for sentence in _SENTENCE.finditer(text):
@@ -56,8 +62,10 @@ def excerpt_of_terms(terms: Sequence[HighlightTerm], text: str) -> Excerpt | Non
             spans = sorted(
                 span for span in rated if len(found) > 1 or rated[span] >= min(0, rating)
             )
-            matching.append(((len(found), rating), spans, sentence, words))
+            has_first = any(terms[0].spans(words))
+            matching.append(((has_first, len(found), rating), spans, sentence, words))
             is_best = len(found) == len(terms) and rating >= 0
+            initials = terms[0].initials  # having one to fall back on
             if is_best or len(matching) == _SENTENCES_TRIED:
                 break
     if not matching:

@@ -26,7 +26,6 @@ from jp_enterprise_query.japanese.words import (
     squeeze,
 )
 from jp_enterprise_query.search.similar import business_only, phrase_weights
-from jp_enterprise_query.search.text.excerpts import HighlightTerm
 from jp_enterprise_query.search.text.grammar import MAX_TERM_CHARACTERS, Term
 from jp_enterprise_query.search.text.occurrences import Occurrences, also_searched
 from jp_enterprise_query.search.text.ranking import Bonus, Weighted
@@ -58,7 +57,7 @@ class Related:
         self.rows, self.own = BitMap(), BitMap()
         self.terms: list[Weighted] = []
         self.bonuses: list[Bonus] = []
-        self.highlights: list[HighlightTerm] = []
+        self.words: list[Occurrences] = []
         self._looser: list[str] = []
         subjects = list(filter(None, map(without_request, texts))) or texts
         as_cut = read_words("、".join(subjects))
@@ -97,7 +96,7 @@ class Related:
     def _add(self, word: Occurrences, weight: float) -> None:
         index = self._index
         self.rows |= word.rows
-        self.highlights.append(word.highlight)
+        self.words.append(word)
         self.terms.append(Weighted.of(index, word.whole, weight))
         # Rare as a part, a word is no rarer for that: it weighs as all its rows together.
         idf = Weighted.of(index, word.counts).idf

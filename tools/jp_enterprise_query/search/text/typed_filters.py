@@ -11,9 +11,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from jp_enterprise_query.corpus.fields.categories import NoSuchValue
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.phrases import COMPANY_WORDS, OR_WORDS, last_noun, without_request
+from jp_enterprise_query.japanese.phrases import (
+    COMPANY_WORDS,
+    DOING_WORDS,
+    OR_WORDS,
+    last_noun,
+    without_request,
+)
 from jp_enterprise_query.japanese.words import read_entries
 from jp_enterprise_query.locations import bundled
+from jp_enterprise_query.messages import Label
 from jp_enterprise_query.search.filters import FILTERS, Filters, count, flag_of, yen
 from jp_enterprise_query.search.text import grammar
 
@@ -32,6 +39,9 @@ _SIZE = (
 _BEYOND = {"未満": -1, "超": 1, "超え": 1}
 _AFTER_A_PLACE = "にある|に本社[がの]ある|に本社を置く|の|で"
 _LONGEST_PLACE = 40
+_LATE_PLACE = (
+    rf"(?P<business>.+[るたな])(?P<place>\w{{2,12}})の(?P<rest>(?:{COMPANY_WORDS}).{{0,15}})"
+)
 _AREA = "(?:[都道府県市区町村郡圏内]|地方|丁目)$"
 _LISTED = rf"(?<![非未])上場(?:している|の)?(?=(?:{COMPANY_WORDS}))"
 # Such a place or size is the customer's: 従業員100人以上の企業向けの研修.
@@ -47,7 +57,7 @@ class Narrowed(NamedTuple):
     @property
     def flags(self) -> list[str]:
         names = [*self.filters, *["industry"] * bool(self.industry)]
-        return [FILTERS[name].flag or name for name in names]
+        return [Label(FILTERS[name].flag or name) for name in names]
 
 
 def read_filters(index: Index, query: str, *, is_prose: bool = False) -> Narrowed:
@@ -59,6 +69,8 @@ def read_filters(index: Index, query: str, *, is_prose: bool = False) -> Narrowe
     for size in list(re.finditer(_SIZE, text))[::-1] if re.search("[人名]|資本金", text) else ():
         if not re.match(_OF_A_CUSTOMER, text[size.end() :]) and (bounds := _bounds(size)):
             text, filters = text[: size.start()] + text[size.end() :], filters | bounds
+    if (late := re.fullmatch(_LATE_PLACE, text)) and _places(late["place"], is_prose):
+        text = f"{late['place']}の{late['business']}{late['rest']}"
     for cut in re.finditer(_AFTER_A_PLACE, text[:_LONGEST_PLACE]):
         names, rest = re.split(f"[、・やと]|{OR_WORDS}", text[: cut.start()]), text[cut.end() :]
         places = [_places(name, is_prose) for name in names] if rest and all(names) else [()]
@@ -72,7 +84,8 @@ def read_filters(index: Index, query: str, *, is_prose: bool = False) -> Narrowe
     if not (filters or is_listed):
         return Narrowed(query, {})
     head, noun = last_noun(without_request(text) or ("メーカー" if "メーカー" in text else ""))
-    industry = noun if filters and is_an_industry(index, noun) else ""
+    is_an_act = without_request(head) and noun in DOING_WORDS  # as in 金型を製造
+    industry = noun if filters and not is_an_act and is_an_industry(index, noun) else ""
     if is_listed and (industry or not (head or noun)):
         filters["where"], is_listed = ("listed=yes",), False
     text = f"{head} {noun}".strip() if industry else text if head or noun else ""
