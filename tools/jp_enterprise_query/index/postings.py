@@ -105,6 +105,13 @@ class Postings:
                 places[row] += [(at, at + len(phrase)) for at in array("I", starts)]
         return places
 
+    def rows(self, phrase: Phrase) -> BitMap:
+        """Those of `counts`, found far sooner where long texts repeat it."""
+        if stored := self._stored({phrase}):
+            return stored[phrase].known
+        query = "SELECT json_group_array(rowid) FROM docs(?)"
+        return BitMap(json.loads(self._db.execute(query, (fts_phrase(phrase),)).get))
+
     def has(self, phrase: Phrase) -> bool:
         return bool(self._db.execute("SELECT 1 FROM docs(?) LIMIT 1", (fts_phrase(phrase),)).get)
 

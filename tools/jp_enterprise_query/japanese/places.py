@@ -97,15 +97,19 @@ def _are_of_one_rank(names: list[str]) -> bool:
     )
 
 
-def _one_location(text: str) -> tuple[Place, ...]:
-    """The places of a prefecture, region, JIS code, city or address prefix."""
+def places_named(text: str) -> tuple[Place, ...]:
+    """Those of a prefecture, region, JIS code, city or address prefix; none if it is unknown."""
     places = _resolve(_SHORT_NAMES.get(text, text))
     if not places or places[0].street in _WHOLE_OF:
         # 稚内 is a city and 丸の内 a street, so this comes second.
         stems = (text.removesuffix(word) for word in _WHOLE_OF if text.endswith(word))
         places = _resolve(next(stems, ""))
         places = () if places and places[0].street else places
-    if not places:
+    return places
+
+
+def _one_location(text: str) -> tuple[Place, ...]:
+    if not (places := places_named(text)):
         raise BadRequest(former_place_message(text) or _unknown_place_message(text))
     if places[0].street in _VAGUE:
         raise BadRequest(

@@ -12,7 +12,7 @@ from jp_enterprise_query.search.page import Excerpt
 
 _LENGTH = 70  # characters
 _LEAD = 20  # of them before the first match
-_SENTENCES_TRIED = 8  # that match, in search of one with more of the terms
+_SENTENCES_TRIED, _ENOUGH = 6, 3  # that match, in search of one with so many of the terms
 # One that runs on is taken up to a comma or a space, so that no term is split.
 _SENTENCE = re.compile(r"[^。\n]{1,400}(?:。|$|(?=\n)|(?<=[、，\s]))|[^。\n]{1,400}")
 
@@ -64,7 +64,7 @@ def excerpt_of_terms(terms: Sequence[HighlightTerm], text: str) -> Excerpt | Non
             )
             has_first = any(terms[0].spans(words))
             matching.append(((has_first, len(found), rating), spans, sentence, words))
-            is_best = len(found) == len(terms) and rating >= 0
+            is_best = has_first and len(found) >= min(_ENOUGH, len(terms)) and rating >= 0
             initials = terms[0].initials  # having one to fall back on
             if is_best or len(matching) == _SENTENCES_TRIED:
                 break

@@ -3,6 +3,7 @@
 Affixes, light verbs and neighbouring pairs add to a score, but bring no company by themselves.
 """
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise, product
@@ -121,19 +122,20 @@ class Related:
             rows = index.stated.having("industry", industry)
             self.bonuses.append(Bonus(rows, unit * _INDUSTRY_WEIGHT / len(seeds)))
 
-        def having(term: Weighted) -> int:
-            return term.counts.known.intersection_cardinality(described)
-
         uses = phrase_weights(
             [business_only(c.text("description")[:_OPENING], c.name) for c in seeds]
         )
         commonest = sorted(uses, key=lambda phrase: (-uses[phrase], phrase))[:_LOOKED_UP]
-        terms = [Weighted.of(index, index.postings.counts([p]), uses[p]) for p in commonest]
-        terms = [term for term in terms if len(hits) < having(term) <= _COMMON * len(described)]
-        terms = sorted(terms, key=lambda term: -term.idf)[:_BORROWED]
+        having = {p: index.postings.rows(p).intersection_cardinality(described) for p in commonest}
+        telling = [p for p in commonest if len(hits) < having[p] <= _COMMON * len(described)]
+        telling.sort(key=lambda phrase: uses[phrase] * math.log(having[phrase] / len(described)))
+        terms = [
+            Weighted.of(index, index.postings.counts([p]), uses[p]) for p in telling[:_BORROWED]
+        ]
         scale = _BORROWED_WEIGHT * unit / (sum(term.idf for term in terms) or 1)
         self.terms += (term._replace(idf=term.idf * scale) for term in terms)
-        rare = (term for term in terms[:_BRINGING] if having(term) <= _RARE * len(described))
+        first = zip(telling[:_BRINGING], terms, strict=False)
+        rare = (term for phrase, term in first if having[phrase] <= _RARE * len(described))
         shared = sum((Counts.each(term.counts.known, 1) for term in rare), Counts.of(()))
         self.rows |= shared.at_least(_SHARED - 1, described)
 

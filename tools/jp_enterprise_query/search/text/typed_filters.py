@@ -134,18 +134,17 @@ def _places(name: str, is_prose: bool) -> "tuple[Place, ...]":
     is_a_name = any(e.is_name for e in entries) or re.fullmatch("[ぁ-ゖ]{4,}", name)  # さいたま
     if not (is_marked or (is_a_name and len(name) > 1 and name != "中国")):
         return ()
-    from jp_enterprise_query.japanese.municipalities import areas_named, place_key
-    from jp_enterprise_query.japanese.places import former_place_message, resolve_location
+    from jp_enterprise_query.japanese.places import former_place_message, places_named
 
     try:
-        places = resolve_location(name)
-    except BadRequest:
-        if (
-            is_marked
-            and not is_prose
-            and (areas_named(place_key(name)) or former_place_message(name))
-        ):
-            raise  # it is ambiguous, or gone
+        places = places_named(name)
+        if not places and is_marked and (is_gone := former_place_message(name)):
+            raise BadRequest(is_gone)
+    except BadRequest:  # it is ambiguous, or gone
+        if is_marked and not is_prose:
+            raise
+        places = ()
+    if not places:
         return ()
     place, is_an_area = (
         places[0],
