@@ -13,6 +13,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.index.bit_slices import Counts
 from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.japanese.business_words import business_only, phrase_weights
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.phrases import (
     DOING_WORDS,
@@ -26,7 +27,6 @@ from jp_enterprise_query.japanese.words import (
     read_words,
     squeeze,
 )
-from jp_enterprise_query.search.similar import business_only, phrase_weights
 from jp_enterprise_query.search.text.grammar import MAX_TERM_CHARACTERS, Term
 from jp_enterprise_query.search.text.occurrences import Occurrences, also_searched
 from jp_enterprise_query.search.text.ranking import Bonus, Weighted
