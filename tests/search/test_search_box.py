@@ -60,6 +60,7 @@ def related(page):
         ),
         ("関西の100〜300人の企業", Filters(location="関西", min_employees=100, max_employees=300)),
         ("資本金1億円以上の会社", Filters(min_capital_yen=10**8)),
+        ("従業員100人以上300人以下の企業", Filters(min_employees=100, max_employees=300)),
         ("米子の会社", Filters(location="米子")),
         ("鳥取や大阪の会社", Filters(location=("鳥取", "大阪"))),
         ("大阪の上場企業", Filters(location="大阪", where="listed=yes")),
@@ -103,6 +104,10 @@ def test_a_spaced_place_is_a_word_and_a_note_says_how_to_make_it_the_place(searc
 
 def test_a_place_may_stand_before_the_word_for_a_company(searcher):
     assert positions(searcher.grep("金型を扱っている鳥取の会社を教えて")) == [9]
+
+
+def test_the_end_of_a_spaced_name_is_no_industry(searcher):
+    assert searcher.grep("大阪のHR Tech").total == 0
 
 
 def test_what_is_done_to_a_product_is_no_industry(searcher):

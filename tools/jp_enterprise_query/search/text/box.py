@@ -62,7 +62,8 @@ class SearchBox:
         except BadRequest:
             if not loose:  # for which any prose will do
                 raise
-        if self._query and read.industry:
+        # The Tech of HR Tech is no industry.
+        if self._query and grammar.required(self._query.tree)[-1] == Term(read.industry):
             self._industry = self._by_industry(self._query, Term(read.industry))
         elif self._query and grammar.is_plain(read.text):
             self._named = named_rows(index, read.text)

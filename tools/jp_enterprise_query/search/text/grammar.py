@@ -23,7 +23,6 @@ class Term(NamedTuple):
     text: str
     prefix: bool = False
     is_quoted: bool = False
-    follows: bool = False  # another word, in a compound
 
 
 class Not(NamedTuple):

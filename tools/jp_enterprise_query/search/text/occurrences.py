@@ -69,8 +69,7 @@ class Occurrences(NamedTuple):
                     spellings += [variant.text] if variant.changes else []
                     spellings += _okurigana(index, variant.text, found.whole)
         # The table's match only as whole words: インフル is not in インフルエンサー.
-        is_exact = term.prefix or term.is_quoted
-        for text in () if is_exact else synonyms.sure(term.text, follows=term.follows):
+        for text in () if term.prefix or term.is_quoted else synonyms.sure(term.text):
             if (wholly := index.postings.counts(new := spell(index, text).whole - phrases)).known:
                 whole, others = whole + wholly, [*others, text]
                 phrases |= new

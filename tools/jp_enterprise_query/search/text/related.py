@@ -167,5 +167,6 @@ def _runs(texts: Sequence[str]) -> Iterator[str]:
         entries = read_entries(fold_text(text))
         for start, length in product(range(len(entries)), range(1, _LONGEST_COMPOUND + 1)):
             run = entries[start : start + length]
-            if all(map(is_nominal, run)) and not is_request(run[-1].text):
+            is_a_noun = run[0].kind != "接尾辞" and all(map(is_nominal, run))
+            if is_a_noun and not is_request(run[-1].text):
                 yield "".join(entry.text for entry in run)

@@ -10,10 +10,6 @@ from jp_enterprise_query.japanese.words import plain_spelling, squeeze
 from jp_enterprise_query.locations import bundled
 from jp_enterprise_query.textfiles import NotText, decode
 
-# After another word these say the same, as in ホテルの運営 and ホテルの経営. Alone they do not.
-_SAME_ACTS = {"製造": "生産 製作", "生産": "製造", "製作": "制作 製造", "制作": "製作"}
-_SAME_ACTS |= {"運営": "経営", "経営": "運営"}
-
 
 class Synonyms:
     """Without a team's file, there are none at all."""
@@ -39,10 +35,9 @@ class Synonyms:
         key = _key(term)
         return list(dict.fromkeys(word for word in self._groups.get(key, ()) if _key(word) != key))
 
-    def sure(self, term: str, *, follows: bool = False) -> list[str]:
+    def sure(self, term: str) -> list[str]:
         """The table's, where they may add matches."""
-        acts = _SAME_ACTS.get(term, "").split() if follows and self._has_table else []
-        return self._in_table(term)[0] + acts
+        return self._in_table(term)[0]
 
     def loose(self, term: str) -> list[str]:
         """The table's others, which only bring related companies."""

@@ -97,11 +97,11 @@ class FoundQuery:
         return [its for its in found if [part.text for part in its] != [fold_text(term.text)]]
 
     def _words_of(self, term: Term) -> list[Term]:
-        parts = map(_term_of, chain(*self._readings[term]))
+        parts = (Term(part.text) for part in chain(*self._readings[term]))
         return [*[term] * (len(term.text) <= MAX_TERM_CHARACTERS), *parts]
 
     def _links(self, reading: phrases.Reading) -> list[Link]:
-        return [(self._found[_term_of(part)], part.reach) for part in reading]
+        return [(self._found[Term(part.text)], part.reach) for part in reading]
 
     def _judge(self, term: Term) -> Verdicts:
         typed = self._found.get(term)
@@ -113,7 +113,7 @@ class FoundQuery:
             )
             rows = standing_close(self._index, links, undecided)
             # Its rarest word names the trade, and its last says what is made of it.
-            topics = [self._found[_term_of(p)] for p in reading if p.is_topic] or [links[-1][0]]
+            topics = [self._found[Term(p.text)] for p in reading if p.is_topic] or [links[-1][0]]
             judged = {its.term: its for its in (min(topics, key=lambda t: len(t.rows)), topics[-1])}
             near = Verdicts(rows, rows if len(links) == 1 else BitMap(), [rows] * OWN_LEVELS)
             on_topics = (self._verdicts_on(its) for its in judged.values())
@@ -162,10 +162,6 @@ class FoundQuery:
         return on_passed_over(
             self._index, list(filter(None, typed)), searched - self.verdicts(self.tree).rows
         )
-
-
-def _term_of(part: phrases.Part) -> Term:
-    return Term(part.text, follows=bool(part.reach) and part.text in phrases.DOING_WORDS)
 
 
 def _count_words(readings: Sequence[phrases.Reading]) -> int:
