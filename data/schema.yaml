@@ -179,6 +179,7 @@ phone:
   label: 電話番号
   aliases: [代表電話番号, 代表電話, 代表番号, 会社電話番号, 企業電話番号, phone_number, telephone]
   loose: [電話, tel]
+  score: 10
 revenue_yen:
   type: yen
   label: 売上高
@@ -257,3 +258,7 @@ dropped:
   type: mark
   hides_company: true
   label: 最新版に不掲載
+also_known_as:
+  type: list
+  noun: name from another source
+  label: 別出典の社名

@@ -20,7 +20,9 @@ from jp_enterprise_query.japanese.folding import fold
 HEADER = """\
 # Equivalent nouns. A line is one meaning: words between spaces are sure equivalents, and those
 # between tabs are only related. A word after ? has other meanings too.
-# Made by scripts/make_equivalents.py from SudachiDict (core, {version}), by selecting and
+"""
+CREDIT = """\
+# Made by scripts/{script}.py from SudachiDict (core, {version}), by selecting and
 # regrouping its entries. Copyright (c) Works Applications Co., Ltd. Licensed under the
 # Apache License, Version 2.0: see equivalents.LICENSE. It includes UniDic (Copyright (c) 2011-2013,
 # The UniDic Consortium; BSD 3-Clause) and a part of NEologd (Apache-2.0).
@@ -93,8 +95,8 @@ def lines(groups: dict[int, set[str]], spellings: dict[str, set[str]]) -> Iterat
 
 
 def main() -> None:
-    sys.stdout.write(HEADER.format(version=version("sudachidict-core")))
-    sys.stdout.writelines(sorted(set(lines(*read_dictionary()))))
+    credit = CREDIT.format(script="make_equivalents", version=version("sudachidict-core"))
+    sys.stdout.writelines([HEADER, credit, *sorted(set(lines(*read_dictionary())))])
 
 
 if __name__ == "__main__":

@@ -128,6 +128,14 @@ def number(serial):
     return f"{check_digit(base)}{base}"
 
 
+def larger_first(record):
+    people = (
+        record.get("insured") or None if record.get("employees") is None else record["employees"]
+    )
+    sizes = (people, record.get("capital_yen"))
+    return *(1 if size is None else -size for size in sizes), record["corporate_number"]
+
+
 def read_cases(file):
     """The rows of a tab-separated table under tests/."""
     lines = (ROOT / "tests" / file).read_text("utf-8").splitlines()

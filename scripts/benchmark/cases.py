@@ -76,6 +76,8 @@ THIN_FILTERS = [
 # No peer folds names or reads addresses, so these are timed only as commands.
 LOOKUPS = [
     Case(Filters(name="青葉")),
+    Case(Filters(name="JR東日本")),
+    Case(Filters(name="マブチモータース")),
     Case(Filters(name="サービス")),
     Case(Filters(location=("東京都渋谷区神宮前",))),
 ]

@@ -78,7 +78,8 @@ def question(searcher: Searcher, case: Case, page: Page) -> Callable[[Ask], int]
         grouping = f"SELECT count(*), {keys} {source} GROUP BY {keys}"
         return lambda ask: sum(group[0] for group in ask(grouping))
     sort = Sort.read(searcher.index, case.view.sort or "dr_score")
-    order = f"{str(sort).replace(':', ' ')} NULLS LAST, corporate_number"
+    order = f"{str(sort).replace(':', ' ')} NULLS LAST, "
+    order += "employees DESC NULLS LAST, capital_yen DESC NULLS LAST, corporate_number"
     rows = f"SELECT * {source} ORDER BY {order} LIMIT 50 OFFSET {case.view.offset}"
 
     def count_and_page(ask: Ask) -> int:

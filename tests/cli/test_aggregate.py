@@ -1,9 +1,10 @@
+import json
 from pathlib import Path
 
 import pytest
 
 from tests.customers import NUMBERS, small_register
-from tests.support import ROOT, needs_posix, number, run, run_json, spawn
+from tests.support import ROOT, needs_posix, number, run_json, spawn
 
 SCRIPT = ROOT / "scripts/aggregate_results.sh"
 
@@ -27,7 +28,8 @@ def test_lists_are_merged_by_corporate_number(data, operation, keys):
 
 
 def test_a_single_page_and_unknown_numbers_are_reported(data):
-    run("company-search", "--limit", 2, "--out", "page.json", "--data", data)
+    page = {"total": 60, "companies": [number(1)] * 50}
+    Path("page.json").write_text(json.dumps(page), "utf-8")
     flags = ("--output", "csv", "--data", data)
     done = spawn(SCRIPT, "union", "page.json", "-", *flags, input=number(999))
     assert "page.json is only one page" in done.stderr

@@ -76,10 +76,10 @@ def test_one_of_the_first_to_be_numbered_is_only_known_to_be_older(env):
 
 def test_a_table_marks_them_and_show_gives_the_basis(env):
     table = run("company-search", "--name", "工務店", env=env).stdout
-    assert "\t≈建設業\t-\t≈12\n" in table and "≈ marks an estimate" in table
+    assert "\t≈建設業\t-\t≈12\n" in table and "≈ estimated" in table
     assert "≈" not in run("company-search", "--name", "双葉", env=env).stdout
     shown = run("company", "show", number(1), env=env).stdout
-    assert "industry:         ≈建設業  [estimated from name: 工務店]" in shown
+    assert "≈建設業 (estimated from name: 工務店)" in shown
 
 
 def test_a_sheet_has_them_in_columns_of_their_own(env, tmp_path):

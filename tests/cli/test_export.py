@@ -31,7 +31,7 @@ def test_a_workbook_has_every_row_with_text_as_text_and_numbers_as_numbers(searc
     search("--out", "list.xlsx")
     sheet = openpyxl.load_workbook("list.xlsx").worksheets[0]
     first = {heading.value: cell for heading, cell in zip(sheet[1], sheet[2], strict=True)}
-    assert (first["法人番号"].value, first["郵便番号"].value) == (number(1), "0600001")
+    assert (first["法人番号"].value, first["郵便番号"].value) == (number(1), "060-0001")
     assert (first["従業員数"].value, first["企業名"].data_type) == (1200, "s")
     assert (sheet.max_row, sheet.freeze_panes, sheet.auto_filter.ref) == (
         61,

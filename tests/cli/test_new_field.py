@@ -85,4 +85,5 @@ def test_the_fields_are_exported_and_survive_their_files(env, home):
     exported = dict(zip(*openpyxl.load_workbook("list.xlsx").worksheets[0].values, strict=True))
     for kind, (_, (_, value), _) in CASES.items():
         cell = "; ".join(value) if isinstance(value, list) else "yes" if value is True else value
+        cell = "100-0001" if kind == "postal_code" else cell
         assert exported[f"試験{kind}" + "(円)" * (kind == "yen")] == cell

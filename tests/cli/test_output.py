@@ -74,7 +74,7 @@ def test_groups_have_bars_on_a_terminal(sample):
 
 def test_a_table_in_a_pipe_is_plain_and_has_one_line_a_company(odd):
     done = run("company-grep", "物流", "--min-employees", 1, "--data", odd)
-    heading, first, second, applied, _, note, found = done.stdout.splitlines()
+    heading, first, second, applied, note, _, found = done.stdout.splitlines()
     assert heading.split("\t") == ["ID", "NAME", "INDUSTRY", "LOCATION", "EMP", "EXCERPT"]
     assert first.count("\t") == second.count("\t") == 5 and "**物流**" in second
     assert (

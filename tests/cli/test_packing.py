@@ -44,10 +44,10 @@ def test_a_packed_company_s_file_is_one_command_away():
     assert run("company", "unpack", *listed.stdout.splitlines()).stdout == listed.stdout
     assert all(Path(path).is_file() for path in listed.stdout.splitlines())
 
-    assert f"company unpack {KNOWN}" in run("company", "show", KNOWN).stdout
+    assert f"company unpack {KNOWN}" in run("company", "show", KNOWN, "--sources").stdout
     [file] = run_json("company", "unpack", KNOWN)["files"]
     assert KNOWN in Path(file).read_text("utf-8")
-    assert "unpack" not in run("company", "show", KNOWN).stdout
+    assert "unpack" not in run("company", "show", KNOWN, "--sources").stdout
 
 
 @pytest.mark.parametrize("command", ["pack", "unpack"])

@@ -17,9 +17,9 @@ def corpus(tmp_path, monkeypatch):
     return corpus
 
 
-def test_show_gives_every_field_the_file_and_the_description(corpus):
+def test_show_with_sources_gives_every_field_the_file_and_the_description(corpus):
     corpus.labelled({"備考": "紹介", "事業内容": "家具の製造"})
-    shown = run("company", "show", number(1), number(9)).stdout
+    shown = run("company", "show", number(1), number(9), "--sources").stdout
     for part in [
         "".join(OSAKA),
         "備考: 紹介",

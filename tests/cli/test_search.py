@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from tests.support import ROOT, run, run_json
+from tests.support import ROOT, larger_first, run, run_json
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +20,7 @@ def search(sample):
 
 def test_the_first_fifty_come_by_dr_score_with_the_true_total(search, everyone):
     page = search("")
-    best = sorted(everyone, key=lambda c: (-c["dr_score"], c["corporate_number"]))[:50]
+    best = sorted(everyone, key=lambda c: (-c["dr_score"], *larger_first(c)))[:50]
     assert list(page) == [
         "total",
         "offset",
@@ -29,6 +29,8 @@ def test_the_first_fifty_come_by_dr_score_with_the_true_total(search, everyone):
         "unknown",
         "notes",
         "estimated",
+        "closed",
+        "data_date",
         "companies",
     ]
     assert (page["total"], page["offset"], page["next_offset"]) == (len(everyone), 0, 50)

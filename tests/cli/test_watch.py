@@ -277,8 +277,21 @@ def test_wider_rules_for_matching_are_no_news(flags):
     load_texts("金型製造", "金型の製造")
     company("watch", "add", "dies", "金型製造", *flags)
     last = personal("watches/dies.last")  # as it was when only the phrase matched
-    write(last, read(last).replace(', "rules": 2', "").replace(f"{number(2)}\n", ""))
+    write(last, read(last).replace(', "rules": 3', "").replace(f"{number(2)}\n", ""))
     load_texts("金型製造", "金型の製造", "金型製造の工場")
     assert changes() == [("dies", "entered", number(3))]
     load_texts("金型製造", "金型の製造", "金型製造の工場", "金型を製造する")
     assert changes() == [("dies", "entered", number(4))]
+
+
+def test_wider_rules_for_names_are_no_news():
+    def load_names(*names):
+        rows = [{"address": TOKYO, "name": name} for name in names]
+        import_files(DataFolder.at(Path.home() / "data"), [write_labelled(Path("raw.md"), rows)])
+
+    load_names("青葉信金サービス", "青葉信用金庫")
+    company("watch", "add", "banks", "--name", "信金")
+    last = personal("watches/banks.last")
+    write(last, read(last).replace('"rules": 3', '"rules": 2').replace(f"{number(2)}\n", ""))
+    load_names("青葉信金サービス", "青葉信用金庫", "若葉信用金庫")
+    assert changes() == [("banks", "entered", number(3))]

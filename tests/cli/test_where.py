@@ -73,7 +73,7 @@ def test_each_source_fills_its_fields_and_keeps_no_copy_under_extra():
     new |= {"edinet_code": "E00001", "fiscal_month": 3}
     assert company.items() >= (new | {"phone": "0312345678", "revenue_yen": 5 * 10**9}).items()
     assert company["extra"].keys().isdisjoint(["上場区分", "証券コード", "決算日"])
-    assert company["dr_score"] == 20
+    assert company["dr_score"] == 30
 
 
 def test_listed_makers_with_a_march_year_end():

@@ -75,14 +75,14 @@ def json_keys(data):
     env = {"COMPANY_DATA": data}
     imported = run_json("company", "import", SAMPLE, env=env)
     found = run_json("company-search", env=env)
-    number = found["companies"][0]["corporate_number"]
+    number = "9994942859575"
     outputs = {
         "import": imported,
         "search": found,
         "groups": run_json("company-search", "--group-by", "industry", env=env),
         "grep": run_json("company-grep", "AI", env=env),
         "show": run_json("company", "show", number, env=env),
-        "similar": run_json("company", "similar", number, env=env),
+        "similar": run_json("company", "similar", number, "--min-capital", 1, env=env),
         "match": run_json("company", "match", SAMPLE.with_name("customers.csv"), env=env),
         **{name: run_json("company", name, env=env) for name in ("status", "verify", "build")},
     }

@@ -19,7 +19,7 @@ from tests.search.corpora import (
     RANK,
     VISITED,
 )
-from tests.support import number
+from tests.support import larger_first, number
 
 # What is typed, and the prefecture and start of the city that it means.
 LOCATIONS = {
@@ -291,7 +291,7 @@ def select(records, filters):
 def in_order(records, sort):
     field, _, direction = (sort or "dr_score").partition(":")
     key = NORTH_TO_SOUTH.index if field == "prefecture" else lambda value: value
-    records = sorted(records, key=lambda record: record["corporate_number"])
+    records = sorted(records, key=larger_first)
     value = meaning if field in (PROFIT, VISITED) else dict.get
     known = sorted(
         (record for record in records if value(record, field) is not None),

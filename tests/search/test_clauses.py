@@ -170,7 +170,7 @@ def test_a_bare_figure_in_a_header_s_unit_is_owned_up_to(searcher):
 
 
 def test_a_value_that_no_cell_has_is_named_even_under_negation(searcher):
-    assert "'001、002'" in searcher.search(Filters(where="支店!=001、002")).notes[1]
+    assert "'001、002'" in searcher.search(Filters(where="支店!=001、002")).notes[-1]
 
 
 def test_text_among_numbers_keeps_its_group_and_differs_from_each(tmp_path):
@@ -205,7 +205,7 @@ def test_a_clause_does_not_read_more_descriptions_than_the_limit(tmp_path, monke
 def test_advice_blames_the_exclusion_that_emptied_a_result(searcher):
     notes = searcher.search(Filters(name="青空", exclude=number(0))).notes
     assert notes == (
-        "Adding `exclude` emptied the result: 1 matched before it.",
+        "Adding `exclude` emptied the result: 1 matched before it. "
         "Dropping one condition would give 1 without `name`; 1 without `exclude`.",
     )
     assert "closed, hidden or dropped" in searcher.search(Filters(name="商会")).notes[-1]

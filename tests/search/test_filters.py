@@ -6,7 +6,6 @@ from contextlib import suppress
 import pytest
 
 from jp_enterprise_query import BadRequest, DataFolder, Filters, Searcher, View, import_files
-from jp_enterprise_query.search.advice import ON_MANY
 from tests.search.corpora import EVERY_ROW, indexed, numbers, positions
 from tests.support import number, read_cases, run, write_labelled
 
@@ -83,13 +82,6 @@ def test_a_closed_company_is_found_only_by_flag_or_by_number(named):
 def test_filters_survive_being_saved():
     filters = Filters(location=("東京",), max_employees=0, ids=(), include_unknown=True)
     assert Filters.from_json(filters.to_json()) == filters
-
-
-def test_only_a_large_result_suggests_grouping(corpus):
-    searcher, _ = corpus
-    makers = searcher.search(Filters(where="sector=製造業"))
-    assert ON_MANY in searcher.search().notes
-    assert makers.total < 1000 and ON_MANY not in makers.notes
 
 
 def test_random_filter_values_are_answered_or_refused(named):

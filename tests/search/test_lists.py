@@ -7,7 +7,7 @@ from jp_enterprise_query import BadRequest, Searcher
 from jp_enterprise_query.search.lists import PageCaps, read_list
 from tests.claude.support import enter_project
 from tests.customers import NUMBERS, SHIBUYA, small_register
-from tests.support import number, run
+from tests.support import number, run, run_json
 
 AOBA, OSAKA = NUMBERS["aoba"], NUMBERS["aoba_osaka"]
 CUSTOMERS = f"得意先名,住所\n㈱新芽,{SHIBUYA}\n株式会社青葉,\n株式会社まぼろし,{SHIBUYA}\n"
@@ -61,11 +61,18 @@ def test_the_successor_that_a_result_shows_is_not_in_the_list(read, data):
 
 
 @pytest.mark.parametrize("file", ["page.json", "page.txt", "page.xlsx"])
-def test_one_page_of_a_result_is_said_to_be_one(read, data, file):
-    run("company-search", "--limit", 2, "--out", file, "--data", data)
+def test_a_usual_page_is_said_to_be_one_and_a_chosen_length_is_not(read, file):
+    run("company-search", "--limit", 50, "--out", file, "--demo")
+    assert "is only one page, with 50 of" in read(file=file).notes[0]
+    run("company-search", "--limit", 20, "--out", file, "--demo", "--force")
     listed = read(file=file)
-    assert len(listed.numbers) == 2
-    assert "is only one page, with 2 of 15 rows" in listed.notes[0]
+    assert len(listed.numbers) == 20 and not listed.notes
+
+
+def test_the_related_companies_of_a_saved_table_are_not_in_the_list(read):
+    table = run("company-grep", "製造 塗料", "--demo").stdout
+    assert "Related:" in table
+    assert len(read(table).numbers) == run_json("company-grep", "製造 塗料", "--demo")["total"]
 
 
 def test_a_format_with_no_total_is_doubted_at_exactly_a_page(read):

@@ -9,7 +9,7 @@ import pytest
 from jp_enterprise_query import Filters, View
 from jp_enterprise_query.index.layout import NAME_WEIGHT, OWN
 from jp_enterprise_query.index.own_business import signs
-from tests.search.corpora import EVERY_ROW, WORDS, described, indexed, numbers, positions
+from tests.search.corpora import EVERY_ROW, WORDS, indexed, numbers, positions
 from tests.support import run, run_json
 
 ASIDES = "品質の向上と人材の育成に努めております。" * 40
@@ -39,7 +39,6 @@ def test_a_trade_a_short_list_and_a_name_pass_and_mentions_are_counted(searcher)
     page = own(searcher, "造船")
     assert sorted(positions(page)) == [0, 1, 2, 7]
     assert page.applied["own_business"] == {"excluded": 4}
-    assert any(note.startswith("4 companies were left out because") for note in page.notes)
 
 
 def test_only_mentions_that_pass_the_filters_are_counted(searcher):
@@ -74,12 +73,6 @@ def test_each_word_that_must_be_there_must_be_the_business(searcher, query, kept
 def test_a_result_that_the_flag_emptied_says_so(searcher):
     assert any("`own_business` emptied" in note for note in own(searcher, "造船 塗料").notes)
     assert own(searcher, "潜水艦").total == 0
-
-
-def test_a_large_result_points_to_the_flag(tmp_path):
-    searcher = described(tmp_path, ["造船と海運", *["造船向けの部品"] * 51])
-    assert any("`own_business`" in note for note in searcher.grep("造船").notes)
-    assert not any("`own_business`" in note for note in searcher.grep("海運").notes)
 
 
 def test_the_signs_of_many_texts_at_once_are_those_of_reading_each():

@@ -16,6 +16,7 @@ from jp_enterprise_query.search.text.ranking import Bonus, Weighted, best, score
 from jp_enterprise_query.search.text.synonyms import Synonyms
 from tests.search import naive
 from tests.search.corpora import EVERY_ROW, WORDS, indexed, numbers, positions
+from tests.support import larger_first
 
 
 @pytest.fixture(scope="module")
@@ -50,13 +51,14 @@ def check(corpus, bm25, terms, operator, filters, view):
     scores = {key: score for key, score in bm25(terms, operator).items() if key in allowed}
     end = None if view.limit is None else view.offset + view.limit
     ranked = dict(list(best(index, rows, weighted, end or len(rows)))[view.offset :])
-    cells = list(index.columns(ranked, "corporate_number", "employees"))
-    found = [(key, ranked[row]) for row, key, _ in cells]
+    cells = list(index.columns(ranked, "corporate_number"))
+    found = [(key, ranked[row]) for row, key in cells]
     ours = [score for _, score in found]
     assert page.total == len(scores)
     assert ours == pytest.approx(sorted(scores.values(), reverse=True)[view.offset : end], rel=1e-9)
     assert ours == pytest.approx([scores[key] for key, _ in found], rel=1e-9)
-    assert cells == sorted(cells, key=lambda c: (-ranked[c[0]], -(c[2] or 0), c[1]))
+    ties = {record["corporate_number"]: larger_first(record) for record in records}
+    assert cells == sorted(cells, key=lambda c: (-ranked[c[0]], ties[c[1]]))
 
 
 def test_the_corpus_has_words_with_bitmaps_and_words_without(corpus):

@@ -82,7 +82,7 @@ def thin(tmp_path_factory):
 
 def test_a_bare_company_is_compared_by_trade_name_size_age_and_place(thin):
     page = thin.similar([number(0)])
-    assert positions(page) == [1, 2, 3]
+    assert positions(page) == [1, 3, 2]  # the last has 400 people
     kinds = {"industry", "name", "size", "age", "place"}
     assert set(page.applied["similar"]["by"]) == kinds and page.estimated == {"industry": 3}
     assert {"name: 工務店", "place: 鳥取市"} <= set(page.hits[0].details["shared"])
@@ -111,4 +111,4 @@ def test_companies_names_and_a_filing_s_phrases_are_not_shared_words(tmp_path):
     filing = "連結子会社のアオゾラ物産㈱、Aozora Asia Pte. Ltd.、上海見本貿易有限公司は{}を扱う。"
     texts = [filing.format("金型") + "事業系統図は省略する。"] * 2
     [hit] = described(tmp_path, texts).similar([number(0)]).hits
-    assert set(hit.details["shared"]) == {"金型", "扱う"}
+    assert set(hit.details["shared"]) == {"金型"}

@@ -95,9 +95,9 @@ def test_a_search_says_when_many_companies_have_no_description(tmp_path):
     searcher = indexed(
         tmp_path, [{"description": "物流", "employees": 5}, {}, {"name": "青空物流"}]
     )
-    assert "2 of the 3 companies searched have no description" in searcher.grep("物流").notes[0]
+    assert "Only 1 of 3 companies have a description" in searcher.grep("物流").notes[-1]
     # The size filter cannot judge them, but they were searched all the same.
-    assert "2 of the 3 companies" in searcher.grep("物流", Filters(min_employees=1)).notes[0]
+    assert "Only 1 of 3" in searcher.grep("物流", Filters(min_employees=1)).notes[-1]
     assert "description" not in "".join(searcher.grep("物流", Filters(ids=number(0))).notes)
 
 

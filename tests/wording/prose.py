@@ -13,6 +13,7 @@ NOT_MESSAGES = {
     "claude/session.py": {"record", "save_log", "_history_entry", "_Plan"},
     "claude/settings_json.py": {"QUERIES", "rules_for"},
     "claude/shell.py": {"_COUNTERPARTS"},
+    "cli/app.py": {"meant"},
     "cli/hook.py": None,  # it must speak even if the package is broken
     "index/own_business.py": None,
     "render/terminal.py": {"_excerpt"},
@@ -21,11 +22,14 @@ NOT_MESSAGES = {
     "corpus/pack.py": {"stamps"},
     "index/layout.py": None,
     "index/postings.py": None,
-    "index/reader.py": {"_FROM_ROWS", "sorted_by"},
+    "index/reader.py": {"_FROM_ROWS", "_LARGER_FIRST", "sorted_by"},
     "index/vocabulary.py": None,
     "ingest/columns.py": {"columns_of"},
     "ingest/sources/invoice.py": {"_WITHHELD"},
     "japanese/addresses.py": {"_ENGLISH_NAMES"},
+    "japanese/business_words.py": {"_OF_ANY_TRADE"},
+    "japanese/short_names.py": {"_HEADS"},
+    "search/lookup/guesses.py": {"query"},
     "japanese/dates.py": {"_MONTH_NAMES"},
     "japanese/trade_words.py": None,
     "mcp/server.py": {"_INSTRUCTIONS"},  # these two are for a model, as SKILL.md is

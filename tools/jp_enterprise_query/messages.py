@@ -5,7 +5,7 @@ front end calls by its own name, such as --limit.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
 ARGUMENT = re.compile(r"<([a-z_]+)>")
@@ -20,6 +20,7 @@ class Message(str):
     msgid: str  # in the catalogue; blank if it has no words of its own
     english: str  # the same, unless it is a plural
     values: dict[str, object]
+    brief: Mapping[str, object] | None = None  # see `hint`
 
     def __new__(cls, msgid: str, /, **values: object) -> Self:
         text = ARGUMENT.sub(r"`\1`", msgid) if "<" in msgid else msgid
@@ -58,6 +59,12 @@ def joined(parts: Iterable[str], separator: str = COMMA) -> str:
     message = Message(places, parts=parts, separator=separator)
     message.msgid = ""
     return message
+
+
+def hint(note: Message, **brief: object) -> Message:
+    """A note that gives way when an answer has enough. `brief` then joins its `Applied:` line."""
+    note.brief = brief
+    return note
 
 
 def argument(name: str) -> Message:

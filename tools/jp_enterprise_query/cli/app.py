@@ -17,7 +17,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from jp_enterprise_query.claude.skill import MANIFEST
 from jp_enterprise_query.cli.output import discard_output, fail, flagged_language, style_of
-from jp_enterprise_query.errors import CompanyError, cause_of
+from jp_enterprise_query.errors import BadRequest, CompanyError, cause_of
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.personal.preferences import language_in_environment
 from jp_enterprise_query.render.arguments import OWN, SHARED, FlagHelp
@@ -46,14 +46,67 @@ Lang = Annotated[
 ]
 
 
+# Listed first in the help.
+_EVERYDAY = (
+    *("location", "industry", "name", "min_employees", "max_employees", "companies_only"),
+    *(
+        "own_business",
+        "where",
+        "exclude",
+        "sort",
+        "limit",
+        "count_only",
+        "group_by",
+        "fields",
+        "out",
+    ),
+)
+# What people type for a flag or a command that has another name here.
+_MEANT = {
+    **dict.fromkeys(["--prefecture", "--city", "--address", "--region", "--area"], "--location"),
+    **dict.fromkeys(["--employees", "--size"], "--min-employees"),
+    **dict.fromkeys(["--json", "--format"], "--output json"),
+    **dict.fromkeys(["--csv", "--excel", "--xlsx", "--export"], "--out FILE"),
+    **dict.fromkeys(["grep", "--query", "--keyword", "--text"], "company-grep WORDS"),
+    "search": "company-search",
+}
+
+
 class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.allow_extra_args = self.name == "search"
+        try:
+            words = super().parse_args(ctx, args)
+        except _UsageError as error:
+            if "location" in (parameter.name for parameter in self.params):
+                _point_to_what_is_meant(getattr(error, "option_name", ""))
+            raise
+        if words and not ctx.resilient_parsing:
+            raise BadRequest(
+                "company-search takes only flags. For a company, give <name> {words}; for a trade "
+                "or a product, run `company-grep {words}`.",
+                words=" ".join(words)[:80],
+            )
+        return words
+
     def get_help(self, ctx: Any) -> str:
         return _help_in_japanese(self, ctx) or super().get_help(ctx)
 
 
 class _Group(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if not (ctx.parent or ctx.resilient_parsing):
+            _point_to_what_is_meant(args[0])
+        return super().resolve_command(ctx, args)
+
     def get_help(self, ctx: Any) -> str:
         return _help_in_japanese(self, ctx) or super().get_help(ctx)
+
+
+def _point_to_what_is_meant(typed: str) -> None:
+    meant = _MEANT.get(typed) if typed.isascii() else f"company show {typed[:80]}"
+    if meant:
+        raise BadRequest("There is no {typed}. Use `{meant}`.", typed=typed[:80], meant=meant)
 
 
 def _help_in_japanese(command: _Command | _Group, context: Any) -> str | None:
@@ -72,6 +125,7 @@ class App(typer.Typer):
         # Plain help and errors: rich would box them, wrap them and slow every mistake down.
         super().__init__(
             help=help,
+            short_help=help and help.partition(". ")[0].removesuffix(".") + ".",
             cls=_Group,
             callback=_with_lang(lambda: None) if help else None,
             no_args_is_help=no_args_is_help,
@@ -82,7 +136,10 @@ class App(typer.Typer):
 
     def add(self, name: str | None = None) -> Callable[[Function], Function]:
         def register(function: Function) -> Function:
-            self.command(name, cls=_Command)(_with_lang(_with_shared_flags(function)))
+            summary = (function.__doc__ or "").partition("\n")[0]  # which typer would cut short
+            self.command(name, cls=_Command, short_help=summary)(
+                _with_lang(_with_shared_flags(function))
+            )
             return function
 
         return register
@@ -218,4 +275,8 @@ def _with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
             given[name] = {k: v for k, v in values.items() if v} if is_typed else group(**values)
         command(**given)
 
+    if FilterFlags in groups.values():
+        places = {name: n for n, name in enumerate(_EVERYDAY)}
+        places |= dict.fromkeys(inspect.signature(command).parameters.keys() - groups.keys(), -1)
+        parameters.sort(key=lambda parameter: places.get(parameter.name, len(places)))
     return declared(gathered, parameters)

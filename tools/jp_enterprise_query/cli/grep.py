@@ -21,7 +21,7 @@ app = App()
 
 @app.add()
 def grep(
-    words: Annotated[list[str], positional("query")],
+    words: Annotated[list[str] | None, positional("query")] = None,
     *,
     reading: QueryFlags,
     files_only: Annotated[
@@ -44,6 +44,8 @@ def grep(
       company-grep 造船 --own-business
       company-grep -E "従業員.*[1-4][0-9]名"
     """
+    if not words:
+        raise BadRequest("Give the words to look for. With flags alone, run company-search.")
     query, *extra = words
     if extra:
         raise BadRequest('The query must be one argument. Put it in quotes: "AI 開発"')

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from jp_enterprise_query.cli.app import App, ReportFormat
+from jp_enterprise_query.cli.app import App, ReportFormat, positional
 from jp_enterprise_query.cli.output import ask, print_json, print_report, say, tell, write
 from jp_enterprise_query.messages import Message, joined
 from jp_enterprise_query.personal.notes import one_line
@@ -27,7 +27,7 @@ AnyProject = Annotated[str | None, typer.Option(help="Only this project.")]
 
 @favorites.add("add")
 def add_favorites(
-    numbers: Numbers,
+    numbers: Annotated[list[str], positional("numbers")],
     *,
     project: Annotated[str, typer.Option(help="The list to put them on.")] = "default",
     notes: Annotated[str | None, typer.Option(help="What to remember about them.")] = None,

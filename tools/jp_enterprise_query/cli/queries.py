@@ -37,10 +37,13 @@ def show(
     output: Output,
     data: Data,
 ) -> None:
-    """Everything that is known about these companies.
+    """A profile of each company, to read before a call.
+
+    --fields all, --output json and --sources give everything that is known.
 
     \b
-    Example:
+    Examples:
+      company show ヒトノワークス
       company show 9994942859575 --sources
     """
     print_answer(ask(searches.show(numbers, sources, output), data))

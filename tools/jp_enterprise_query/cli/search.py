@@ -12,11 +12,12 @@ app = App()
 
 @app.add()
 def search(filters: FilterFlags, paging: Paging, output: Output, data: Data) -> None:
-    """Find companies by any of their fields. The most complete records come first.
+    """Find companies by any of their fields. The best known and largest come first.
 
     \b
     Examples:
       company-search --location 東京 --max-employees 50
+      company-search --name ヒトノワークス
       company-search --industry 製造業 --group-by prefecture
       company-search --where 'employees>=100' --not-location 東京 --companies-only
     """

@@ -7,6 +7,7 @@ from typing import NamedTuple
 Value = str | int | float | bool | tuple[str, ...]
 
 EXTRA = "extra."  # starts the key of a column that maps to no field
+ALSO_KNOWN_AS = "also_known_as"  # the names that lost to a more trusted source's
 BETWEEN_VALUES = "\uffff"  # of an own column, in the index. No text holds it.
 ACCOUNTS = "accounts:"  # starts the name of a source that is an account list
 
@@ -32,6 +33,11 @@ class Company:
         """A field's text, or nothing when it is unknown."""
         return str(self.values.get(field, ""))
 
+    def texts(self, field: str) -> tuple[str, ...]:
+        """The values of a field that may have several."""
+        value = self.values.get(field, ())
+        return value if isinstance(value, tuple) else (str(value),)
+
     @property
     def corporate_number(self) -> str:
         return self.text("corporate_number")
@@ -42,8 +48,7 @@ class Company:
 
     @property
     def former_names(self) -> tuple[str, ...]:
-        names = self.values.get("former_names")
-        return names if isinstance(names, tuple) else ()
+        return self.texts("former_names")
 
     @property
     def extra(self) -> dict[str, Value]:

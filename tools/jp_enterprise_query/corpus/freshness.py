@@ -144,6 +144,14 @@ class Freshness(NamedTuple):
         return min(stated, default="") or max((s.date for s in self.leading), default="") or None
 
     @property
+    def stated_date(self) -> str | None:
+        """`data_date`, unless that is only the day of an import."""
+        return self.data_date if any(dates.as_of for dates in self.leading) else None
+
+    def narrowed(self, prefectures: Collection[str]) -> "Freshness":
+        return self._replace(sources={n: s.narrowed(prefectures) for n, s in self.sources.items()})
+
+    @property
     def loaded(self) -> set[str]:
         """The prefectures that a whole full file has covered."""
         dated = (dates.prefectures.values() for dates in self.sources.values())

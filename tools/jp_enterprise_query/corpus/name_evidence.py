@@ -4,22 +4,29 @@ import re
 from enum import IntEnum
 from typing import NamedTuple
 
-from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.company import ALSO_KNOWN_AS, Company
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.name_variants import addressee, other_names
 from jp_enterprise_query.japanese.names import Name, legal_form_of, name_key, parse_name
 from jp_enterprise_query.messages import Message
 
 _BANKS_FORM = re.compile(r"^[ァ-ヺ]{1,3}\)|\([ァ-ヺ]{1,3}$")  # ｶ)ｱｵﾊﾞ and ｱｵﾊﾞ(ｶ
+_OTHER_NAMES = {
+    "kana": Message("reading"),
+    "name_en": Message("English name"),
+    ALSO_KNOWN_AS: Message("name in another source"),
+}
 
 
 class NameLevel(IntEnum):
     """How well the names agree."""
 
     OTHER = 0  # another name, or another legal form: 有限会社青葉 may be 株式会社青葉's sister
-    LOOSE = 1
-    FORMER = 2
-    EXACT = 3
+    SHORTENED = 1  # 青葉 of 青葉運輸
+    SHORT_NAME = 2  # a well-known one: ホンダ
+    LOOSE = 3
+    FORMER = 4
+    EXACT = 5
 
 
 class Evidence(NamedTuple):
@@ -61,8 +68,8 @@ def by_name(name: str, company: Company) -> Evidence:
         if name_key(former) == key:
             level = min(_compare_names(ours, parse_name(former)).level, NameLevel.FORMER)
             found.insert(-1, Evidence(level, Message("former name")))
-    for field, words in (("kana", Message("reading")), ("name_en", Message("English name"))):
-        if name_key(company.text(field)) == key:
+    for field, words in _OTHER_NAMES.items():
+        if key in map(name_key, company.texts(field)):
             # A union's reading is often just its employer's: 青葉労働組合 reads アオバ.
             is_other = ours.legal_form not in (None, parse_name(company.name).legal_form)
             found.insert(-1, Evidence(NameLevel.OTHER if is_other else NameLevel.LOOSE, words))

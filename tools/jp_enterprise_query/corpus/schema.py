@@ -40,7 +40,7 @@ class Schema(Mapping[str, Field]):
 
     def _score_for(self, known: tuple[str, ...]) -> int:
         """The dr_score of a company that has these fields, and is given none."""
-        return sum(field.score for field in self.values() if field.name in known)
+        return min(100, sum(field.score for field in self.values() if field.name in known))
 
     def estimates(self, values: Mapping[str, Value], guess: Estimate | None) -> dict[str, Estimate]:
         """The estimates of those fields that have no stated value."""

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.company import EXTRA, Estimate, Value
+from jp_enterprise_query.corpus.company import ALSO_KNOWN_AS, EXTRA, Estimate, Value
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.fields.dates import FIRST_NUMBERED
 from jp_enterprise_query.corpus.fields.field import Records
@@ -28,10 +28,10 @@ from jp_enterprise_query.index.own_business import own_terms
 from jp_enterprise_query.index.texts import Packer, row_text
 from jp_enterprise_query.japanese.addresses import parse_address
 from jp_enterprise_query.japanese.identifiers import site_key
-from jp_enterprise_query.japanese.names import name_key
+from jp_enterprise_query.japanese.names import name_key, parse_name
 from jp_enterprise_query.japanese.streets import town_key, with_grid_in_full
 from jp_enterprise_query.japanese.trade_words import Guess, guess_industry
-from jp_enterprise_query.japanese.words import is_stopword, tokenize_all
+from jp_enterprise_query.japanese.words import is_stopword, reading_of, tokenize_all
 from jp_enterprise_query.locations import bundled
 
 Values = Mapping[str, Value]
@@ -238,8 +238,8 @@ def class_bitmaps(
 
 
 # All that the tables of words and texts are made from.
-_NAMES = ("name", "kana", "name_en")
-_WORDED = (*_NAMES, "former_names", "prefecture", "city", "address", "website", "description")
+_NAMES, _NAME_LISTS = ("name", "kana", "name_en"), ("former_names", ALSO_KNOWN_AS)
+_WORDED = (*_NAMES, *_NAME_LISTS, "prefecture", "city", "address", "website", "description")
 
 
 @dataclass
@@ -322,9 +322,12 @@ class _Words(dict[str, bool]):
 
 def _name_tokens(values: Mapping[str, Any]) -> bytes:
     known = values.get
-    keys = map(name_key, filter(None, [*map(known, _NAMES), *known("former_names", ())]))
+    names = [*map(known, _NAMES), *known("former_names", ()), *known(ALSO_KNOWN_AS, ())]
+    keys = map(name_key, filter(None, names))
     # The whole name also keeps a phrase of characters from running on into the next name.
     tokens = [f"{' '.join(key)} {layout.WHOLE_NAME}{key}" for key in dict.fromkeys(keys) if key]
+    if "description" in values and "kana" not in values:  # as is true of many listed companies
+        tokens.append(layout.SOUND + name_key(reading_of(parse_name(values["name"]).core)))
     if city := known("city"):
         rest = parse_address(known("address", ""), known("prefecture")).rest
         tokens.append(layout.town_token(city, town_key(with_grid_in_full(rest))))

@@ -6,7 +6,7 @@ its words retires the old row and appends a new one, and the `live` bitmap says 
 
 from jp_enterprise_query.corpus.schema import Schema
 
-FORMAT_VERSION = 6  # an index of any other is built again
+FORMAT_VERSION = 7  # an index of any other is built again
 TOKENIZER = "mecab/unidic-lite-1.0/1"  # changes whenever the same text would give other words
 APPLICATION_ID = int.from_bytes(b"JPEQ")
 
@@ -19,8 +19,9 @@ JOINT, TIMES = "_", "!"
 # own business. Its count is how clearly: ｏｗｎ_蓄電_池!3.
 OWN, OWN_LEVELS = "ｏｗｎ", 3
 
-# Tokens of `names`, beside single characters: a whole name, the address's town, and the website.
-WHOLE_NAME, TOWN, SITE = "==", "@@", "//"
+# Tokens of `names`, beside single characters: a whole name, the reading that MeCab gives a name
+# that has none, the address's town, and the website.
+WHOLE_NAME, SOUND, TOWN, SITE = "==", "~~", "@@", "//"
 
 # Rows of `bitmaps` are keyed (field, value), or (field, bit) for a number. These are the others.
 LIVE, LENGTH, NAME_BAND = "(live)", "(length)", "(name band)"

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 REBUILD = Message("Rebuild it from the Markdown files with `company build --rebuild`.")
 
 _FROM_ROWS = "FROM json_each(?) CROSS JOIN companies ON companies.id = value"
+_LARGER_FIRST = "coalesce(employees, nullif(insured, 0)) DESC, capital_yen DESC, corporate_number"
 _BATCH = 20_000  # rows whose cells are held at a time
 _CACHE_KB = 16_000  # of pages; a term that lies inside a thousand words touches as many
 
@@ -234,13 +235,25 @@ class Index:
     def sorted_by(
         self, field: str, rows: BitMap, descending: bool, offset: int, count: int
     ) -> Iterator[int]:
-        """Some of these rows in SQL's order of a field, and then of their numbers."""
-        order = f"{_column(field)} {'DESC' * descending}, corporate_number"
+        """Some of these rows in SQL's order of a field, and then the larger first."""
+        column = _column(field)
+        if field == "address" and rows <= self.known(field):
+            from jp_enterprise_query.japanese.streets import in_street_order
+
+            self.db.create_scalar_function(
+                "in_street_order", lambda *its: in_street_order(*map(str, its))
+            )
+            column = "in_street_order(address, coalesce(city, ''))"
+        order = f"{column} {'DESC' * descending}, {_LARGER_FIRST}"
         found = self.db.execute(
             f"SELECT companies.id {_FROM_ROWS} ORDER BY {order} LIMIT ? OFFSET ?",
             (as_json(rows), count, offset),
         )
         return (row for (row,) in found)
+
+    def larger_first(self, rows: Iterable[int]) -> list[int]:
+        query = f"SELECT companies.id {_FROM_ROWS} ORDER BY {_LARGER_FIRST}"
+        return [row for (row,) in self.db.execute(query, (as_json(rows),))]
 
     def companies_at(
         self, rows: Sequence[int], *, described: bool = False, bounded: Container[str] = ()
@@ -280,7 +293,14 @@ class Index:
 
     def named(self, tokens: Sequence[str], *, prefix: bool = False) -> BitMap:
         """The rows that have this phrase in `names`."""
-        query = layout.fts_phrase(tuple(tokens)) + ("*" if prefix else "")
+        return self.matching_names(layout.fts_phrase(tuple(tokens)) + "*" * prefix)
+
+    def with_any_name(self, keys: Iterable[str]) -> BitMap:
+        """The rows that have one of these keys as a whole name."""
+        query = " OR ".join(layout.fts_phrase([layout.WHOLE_NAME + key]) for key in keys)
+        return self.matching_names(query) if query else BitMap()
+
+    def matching_names(self, query: str) -> BitMap:
         listed = self.db.execute("SELECT json_group_array(rowid) FROM names(?)", (query,)).get
         return BitMap(json.loads(listed)) & self.live
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeGuard
 
-from jp_enterprise_query.corpus.company import EXTRA, Company, Value
+from jp_enterprise_query.corpus.company import ALSO_KNOWN_AS, EXTRA, Company, Value
 from jp_enterprise_query.corpus.document import Document, one_or_several
 from jp_enterprise_query.corpus.headers import SCOPES, Headers
 from jp_enterprise_query.corpus.name_evidence import is_mere_spelling, is_spelling
@@ -29,6 +29,7 @@ from jp_enterprise_query.japanese.units import UNSTATED, is_too_small_beside
 
 _CLASSIFICATIONS = ("industry",)  # fields in which two sources can differ and both be right
 _DEPENDENTS = ("prefecture", "city", "postal_code", "legal_form")  # of an address or a name
+_NAME_LISTS = ("former_names", ALSO_KNOWN_AS)
 _NOTE_ON_A_NAME = re.compile(r"【[^】]*】|御中$")
 
 Update = dict[str, Value | None]  # None clears a field
@@ -122,12 +123,25 @@ class _Merge:
             former.append(old_name)
         if is_ours and (former or name != old_name):
             self._apply({"former_names": _former_names(self._document, former)})
+        self._keep_outranked_name()
         self._record_source_date(today)
         return self._result
 
+    def _keep_outranked_name(self) -> None:
+        """A name that lost to a more trusted source still finds the company."""
+        lost = "name" in self._result.outranked and not self._source.only_fills
+        if not (lost or ALSO_KNOWN_AS in self._held) or self._document.is_edited(ALSO_KNOWN_AS):
+            return
+        names = {*Company(self._held).texts(ALSO_KNOWN_AS)}
+        names.update(Company(self._record.values).texts("name") if lost else ())
+        company = Company({**self._held, ALSO_KNOWN_AS: ()})
+        kept = (name for name in sorted(names) if not is_spelling(name, company))
+        self._apply({ALSO_KNOWN_AS: tuple(kept) or None})
+
     def _winners(self) -> Update:
         held, offered = self._held, _with_derived(self._record, self._document.prefecture)
-        offered.pop("former_names", None)
+        for key in _NAME_LISTS:
+            offered.pop(key, None)
         if self._record.unread:
             self._drop_unread(offered)
         if self._source.is_a_list:
@@ -448,7 +462,7 @@ class _Merge:
 
 def _holds_tags(key: str) -> bool:
     """Of a key with several values: whether each source has its share of them."""
-    return key != "former_names" and not key.startswith(EXTRA)
+    return key not in _NAME_LISTS and not key.startswith(EXTRA)
 
 
 def _is_same_place(key: str, ours: Mapping[str, Value], theirs: Mapping[str, Value]) -> bool:

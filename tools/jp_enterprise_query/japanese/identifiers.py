@@ -124,6 +124,19 @@ def phone_numbers(text: str) -> tuple[str, ...]:
     return tuple(f"{0 if code == 81 else code}{own}" for code, own in numbers if len(own) > 8)
 
 
+def hyphenated(phone: str) -> str:
+    """0857228111 is 0857-22-8111. A cell that says more than one number stays as it is."""
+    if re.fullmatch(r"0\d{1,4}-\d{1,4}-\d{3,4}", text := unicodedata.normalize("NFKC", phone)):
+        return text
+    if not (re.fullmatch(f"(?:[0-9()+]|{_SEPARATORS})+", text) and len(phone_numbers(text)) == 1):
+        return phone
+    import phonenumbers
+
+    number = phonenumbers.parse(phone_numbers(text)[0], "JP")
+    written = phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.NATIONAL)
+    return written if written.replace("-", "") == phone_numbers(text)[0] else phone
+
+
 def telling_phones(text: str) -> set[str]:
     """The numbers of a cell that can tell a company, unlike a form's 03-1234-5678."""
     return {number for number in phone_numbers(text) if not _PLACEHOLDER_PHONE.search(number)}

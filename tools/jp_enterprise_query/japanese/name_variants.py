@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from jp_enterprise_query.japanese.folding import fold_kana, fold_text, to_katakana
 from jp_enterprise_query.japanese.municipalities import PREFECTURES, all_areas
 from jp_enterprise_query.japanese.names import parse_name, read_legal_form
-from jp_enterprise_query.japanese.numerals import in_kanji
+from jp_enterprise_query.japanese.numerals import in_digits, in_kanji
 from jp_enterprise_query.japanese.variants import without_repeat_marks
 from jp_enterprise_query.japanese.words import read_entries
 from jp_enterprise_query.tables.rows import unescaped
@@ -120,6 +120,10 @@ def names_a_branch(name: str) -> bool:
     return bool(is_office and _without_subunits(name))
 
 
+def is_a_local_government(name: str) -> bool:
+    return name[-1:] in "都道府県市区町村" and name in _places()
+
+
 def _without_code(name: str) -> Iterator[str]:
     """10234 株式会社青葉, (取引停止)株式会社青葉."""
     if (code := _CODE.match(name)) and not (code[1] and read_legal_form(code[1])):
@@ -206,6 +210,9 @@ def _places() -> frozenset[str]:
 
 
 _READ_ALOUD |= {"&": "アンド", "+": "プラス"}
+_SPELT_OUT = {"エイチ": "h", "エイ": "a", "ケイ": "k", "ジェイ": "j"}
+_SPELT_OUT |= {kana: letter for letter, kana in _READ_ALOUD.items()}
+_INITIALS_IN_A_NAME = re.compile("(?<![a-z])[a-z&]{2,5}(?![a-z])|&")
 # Kanji that look like kana or stand for one, and kanji that one surname is written with.
 _SAME = dict(
     zip("卜力工口二夕八之乃齋齊斎嶋嶌冨曾籔藪", "トカエロニタハノノ斉斉斉島島富曽薮薮", strict=True)
@@ -215,7 +222,7 @@ _SHORTER = {"ホールディングス": "hd", "ホールディング": "hd", "�
 
 _LOST_KANJI = re.compile("[_〓?]+")  # a kanji that Shift_JIS lacks
 _WILDCARD = "□"
-_KANA_OR_LETTER = re.compile("[a-zぁ-ゖァ-ヺー]")
+KANA_OR_LETTERS = re.compile("[a-zぁ-ゖァ-ヺー]+")
 _MIN_LENGTH_FOR_TYPO = 6
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _DIGITS = re.compile("[0-9]+")
@@ -226,10 +233,38 @@ _LONG_VOWEL = re.compile(
 )
 
 
+def respellings(name: str) -> list[str]:
+    """Letters as they are read, and numbers in kanji, or the reverse: SKR物産, 第3交通."""
+    core, aloud = parse_name(name).core, "|".join(_SPELT_OUT)
+    read = _INITIALS_IN_A_NAME.sub(lambda found: found[0].translate(_PLAIN), core)
+    respelt = (
+        read,
+        read.replace("エー", "エイ").replace("ケー", "ケイ").replace("ェー", "ェイ"),
+        re.sub(f"(?:{aloud}){{2,}}", lambda run: re.sub(aloud, _letter, run[0]), core),
+        core.replace("アンド", "&"),
+        _DIGITS.sub(lambda digits: in_kanji(digits[0]), core),
+        re.sub("(?<=第)[一二三四五六七八九十]+", lambda kanji: in_digits(kanji[0]), core),
+    )
+    return [each for each in dict.fromkeys(respelt) if each != core]
+
+
+def _letter(spelt_out: re.Match[str]) -> str:
+    return _SPELT_OUT[spelt_out[0]]
+
+
+def slip_between(a: str, b: str) -> str:
+    """The characters in which they differ, if one is added, lost, changed or swapped."""
+    while a and a[:1] == b[:1]:
+        a, b = a[1:], b[1:]
+    while a and a[-1:] == b[-1:]:
+        a, b = a[:-1], b[:-1]
+    return a + b if max(len(a), len(b)) == 1 or (len(a) == 2 and a == b[::-1]) else ""
+
+
 # The tests below are too loose for a whole country. They are for the few companies at one address.
 def are_alike(a: str, b: str) -> bool:
     """MKT and エム・ケー・ティー, 第1 and 第一, メイプル and メープル; not 第一 and 第二."""
-    ours, theirs = _spelling(a), _spelling(b)
+    ours, theirs = loose_spelling(a), loose_spelling(b)
     if _WILDCARD not in ours + theirs or len(ours) != len(theirs) or len(ours) < 3:
         return bool(ours) and ours == theirs
     differing = [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]]
@@ -241,7 +276,7 @@ def shortens(short: str, long: str) -> bool:
 
     青葉 may stand for 青葉運輸, but 株式会社青葉 is a whole name, and so another company's.
     """
-    ours, theirs = _spelling(short), _spelling(long)
+    ours, theirs = loose_spelling(short), loose_spelling(long)
     if len(ours) < 2 or (ours in theirs and parse_name(short).legal_form):
         return False
     remaining = iter(theirs)
@@ -251,18 +286,13 @@ def shortens(short: str, long: str) -> bool:
 def is_mistyped(a: str, b: str) -> bool:
     """One kana or letter added, lost or changed in a long name. Another kanji is another name."""
     ours, theirs = parse_name(a).core, parse_name(b).core
-    if min(len(ours), len(theirs)) < _MIN_LENGTH_FOR_TYPO or abs(len(ours) - len(theirs)) > 1:
-        return False
-    return not _single_deletions(ours).isdisjoint(_single_deletions(theirs))
-
-
-def _single_deletions(name: str) -> set[str]:
-    positions = (found.start() for found in _KANA_OR_LETTER.finditer(name))
-    return {name, *(name[:at] + name[at + 1 :] for at in positions)}
+    is_long = min(len(ours), len(theirs)) >= _MIN_LENGTH_FOR_TYPO
+    return is_long and bool(KANA_OR_LETTERS.fullmatch(slip_between(ours, theirs)))
 
 
 @lru_cache(maxsize=4096)
-def _spelling(name: str) -> str:
+def loose_spelling(name: str) -> str:
+    """What the names that `are_alike` share."""
     text = without_repeat_marks(parse_name(_LOST_KANJI.sub(_WILDCARD, fold_text(name))).core)
     text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", text)))
     text = _KANJI_ONE_FOR_LONG_VOWEL.sub("ー", text)

@@ -62,6 +62,15 @@ def town_key(rest: str) -> str:
     return _fold_town(rest[: _block_start(rest)])
 
 
+def in_street_order(address: str, city: str) -> str:
+    """What the addresses of one city sort by: ６番地 before 10番地, and 二丁目 before 三丁目."""
+    rest = (address.partition(city)[2] if city else "") or address
+    start = _block_start(rest := fold_text(rest))
+    town = re.sub(f"{_KANJI_NUMBER}(?=条|線|番)", lambda n: in_digits(n[0]), rest[:start])
+    key = f"{town}\t{_block_numbers(rest[start:])}\t{rest}"
+    return _DIGIT_RUN.sub(lambda number: number[0].zfill(12), key)
+
+
 def starts_with(rest: str, street: str) -> bool | None:
     """Whether an address is in a town or block: 神宮前1 holds 神宮前1-2-3 but not 神宮前10-1.
 

@@ -191,6 +191,11 @@ def read_entries(text: str) -> list[Entry]:
     return list(map(_entry, tagger("")(text)))
 
 
+def reading_of(name: str) -> str:
+    """Its likeliest reading. Names are often read otherwise."""
+    return "".join(entry.reading or entry.text for entry in read_entries(name[:_MAX_CALL]))
+
+
 def as_noun(text: str, *, in_compound: bool = False) -> Entry | None:
     """The noun that the whole text spells, unless it is usually another kind of word: ます."""
     entries = read_entries(text)

@@ -188,8 +188,8 @@ TOOLS = {
         required="query",
     ),
     "company_show": Tool(
-        "Everything that is known about some companies, by their corporate numbers. The user's "
-        "own columns come only where fields names them.",
+        "A profile of each company. Give the name as the user said it, a code or a number. The "
+        "user's own columns come only where fields names them.",
         _own(numbers=_Texts, sources=bool) | _shared(Output),
         lambda given: searches.show(given["numbers"], "sources" in given, _group(Output, given)),
         required="numbers",

@@ -24,6 +24,7 @@ from jp_enterprise_query.locations import file_edition, personal_folder
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.personal.favorites import favorites_file
 from jp_enterprise_query.personal.preferences import load_personal
+from jp_enterprise_query.search.clause import Clause, as_tuple
 from jp_enterprise_query.search.filters import Filters
 from jp_enterprise_query.search.page import View
 from jp_enterprise_query.search.searcher import Mode, Searcher
@@ -32,7 +33,8 @@ from jp_enterprise_query.textfiles import read_utf8, user_lock, write_text
 Cells = Mapping[str, Mapping[str, str]]  # by corporate number and heading
 
 
-RULES = 2  # by which words are matched; it rises when the same query would find other companies
+# By which words and names are matched. It rises when the same search would find other companies.
+RULES, _WORDS_SINCE, _NAMES_SINCE = 3, 2, 3
 
 _EVERY_ROW = View(limit=None, excerpts=False, advice=False)
 
@@ -205,8 +207,10 @@ def find_news(watch: Watch, searcher: Searcher, stamp: str, last: Run | None) ->
     run, log = run_now(watch, searcher, stamp), ChangeLog(searcher.folder.state)
     last = last or run
     before, now = set(last.numbers) - watch.blacklist(), set(run.numbers)
-    if last.rules != RULES and watch.query and watch.mode not in ("regex", "literal"):
-        before = now ^ ((before ^ now) & _really_changed(watch, searcher, last, run))
+    if (then := _as_it_matched(watch, last.rules)) != watch:  # the difference is no news
+        changed = {c.corporate_number for c in _logged(log, last, run, {*last.numbers, *now})}
+        changed |= {*last.numbers} ^ {*run_now(then, searcher, "").numbers} if then else set()
+        before = now ^ ((before ^ now) & changed)
     unjudged = _broken(searcher, before - now)
     now.update(unjudged)
     watched = before - set(watch.filters.exclude or ())
@@ -218,16 +222,18 @@ def find_news(watch: Watch, searcher: Searcher, stamp: str, last: Run | None) ->
     return News(run, sorted(now - before), sorted(before - now), changes, companies, unjudged)
 
 
-def _really_changed(watch: Watch, searcher: Searcher, last: Run, now: Run) -> set[str]:
-    """Who may have entered or left since a run under other rules, which are no news themselves."""
+def _as_it_matched(watch: Watch, rules: int) -> Watch | None:
+    """A search that finds what this one did under earlier rules, if there is any."""
     from jp_enterprise_query.search.text import grammar
 
-    log, numbers = ChangeLog(searcher.folder.state), {*last.numbers, *now.numbers}
-    changed = {change.corporate_number for change in _logged(log, last, now, numbers)}
-    if watch.mode == "query":  # in quotes, a term matches as it did then
-        query = grammar.show(grammar.quoted(grammar.parse(watch.query or "")))
-        changed |= {*last.numbers} ^ {*run_now(replace(watch, query=query), searcher, "").numbers}
-    return changed
+    if rules < _NAMES_SINCE and (names := watch.filters.name):
+        where = (*watch.filters.where, Clause("name", "~", as_tuple(names)))
+        watch = replace(watch, filters=replace(watch.filters, name=None, where=where))
+    if rules >= _WORDS_SINCE or not watch.query or watch.mode in ("regex", "literal"):
+        return watch
+    if watch.mode != "query":
+        return None
+    return replace(watch, query=grammar.show(grammar.quoted(grammar.parse(watch.query))))
 
 
 def _logged(log: ChangeLog, last: Run, now: Run, numbers: Collection[str]) -> Iterator[Change]:

@@ -15,7 +15,7 @@ from jp_enterprise_query.locations import file_edition
 from jp_enterprise_query.messages import Message, counted
 from jp_enterprise_query.render.cells import Cell, grid, record_of, records, write_csv
 from jp_enterprise_query.render.style import Style, safe
-from jp_enterprise_query.render.table import profiles_text, remarks, table_text
+from jp_enterprise_query.render.table import remarks, table_text
 from jp_enterprise_query.search.page import Hit, Page
 from jp_enterprise_query.service.answer import Answer
 from jp_enterprise_query.service.columns import Column
@@ -38,7 +38,7 @@ def render(answer: Answer, reader: Style) -> Printout:
     if answer.most_characters:
         answer = _fitted(answer, style, answer.most_characters)
     format = answer.output.format()
-    has_notes = format == "json" or (format == "table" and answer.shape in ("rows", "profiles"))
+    has_notes = format == "json" or (format == "table" and answer.shape not in ("count", "paths"))
     return Printout(_text(answer, style), () if has_notes else remarks(answer.page))
 
 
@@ -85,13 +85,17 @@ def _text(answer: Answer, style: Style) -> Iterable[str]:
         return [f"{answer.page.total}\n"]
     if answer.shape == "paths":
         return (safe(str(hit.details["file"])) + "\n" for hit in answer.page.hits)
-    return (profiles_text if answer.shape == "profiles" else FORMATS[format])(answer, style)
+    if answer.shape in ("profiles", "sources"):
+        from jp_enterprise_query.render.profile import profiles_text
+
+        return profiles_text(answer, style)
+    return FORMATS[format](answer, style)
 
 
 def _json(answer: Answer, style: Style) -> Iterator[str]:
     page = answer.page
     keys = "total", "offset", "next_offset", "applied", "unknown", "notes", "estimated"
-    envelope = {key: getattr(page, key) for key in keys}
+    envelope = {key: getattr(page, key) for key in (*keys, "closed", "data_date")}
     if page.groups is not None:
         envelope["groups"] = list(records(page, answer.columns))
     # The companies follow one at a time, since a million would not fit in memory.

@@ -56,9 +56,9 @@ SHARED: dict[Any, dict[str, FlagHelp]] = {
 # What single requests take beside those.
 OWN: dict[str, FlagHelp] = {
     "query": FlagHelp("What to look for.", "QUERY"),
-    "numbers": FlagHelp("Corporate numbers.", "NUMBER..."),
+    "numbers": FlagHelp("Names, securities codes or corporate numbers.", "COMPANY..."),
     "sources": FlagHelp("Also say where each value came from, and its date."),
-    "seeds": FlagHelp("The companies to start from.", "NUMBER..."),
+    "seeds": FlagHelp("The companies to start from, by name, code or number.", "COMPANY..."),
     "like": FlagHelp("Start from a list, - (stdin) or favorites[:PROJECT].", "FILE"),
     "since": FlagHelp("Published on or after this day.", "DATE"),
     "until": FlagHelp("And on or before this day, month or year.", "DATE"),

@@ -1,21 +1,22 @@
-"""An answer as plain text: a table, a profile of each company, and the footer under either."""
+"""An answer as a plain table, and the footer under it."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.japanese.numerals import in_man
-from jp_enterprise_query.messages import Label, Message, bilingual, joined, labels, plural
-from jp_enterprise_query.render.cells import UNKNOWN, as_cell, group_text, text_of
-from jp_enterprise_query.render.style import NOTE, Style, padded, safe
+from jp_enterprise_query.messages import Label, bilingual, joined, labels, plural
+from jp_enterprise_query.render.cells import UNKNOWN, group_text, text_of
+from jp_enterprise_query.render.style import NOTE, Style, safe
 from jp_enterprise_query.search.page import Excerpt, Hit, Page
 from jp_enterprise_query.service.answer import Answer
-from jp_enterprise_query.service.columns import Column, basis_of
+from jp_enterprise_query.service.columns import Column
 
 FOOTER = re.compile(r"\s*(?:(?:Applied|Note|Found|Related|Error):|Rows \d|--offset \d)")
 _APPLIED, RELATED = Label("Applied: "), Label("Related:")
 # What is applied without being typed, or counts rows, is told even where a format has no footer.
 _ALWAYS_TOLD = (
+    "taken",
+    "own_business",
     "read_as",
     "synonyms",
     "spellings",
@@ -26,8 +27,6 @@ _ALWAYS_TOLD = (
     "columns",
     "rows",
 )
-_TITLE_WIDTH = 18  # cells
-_A_TITLE = re.compile(r".{1,40}[:：]")
 _KEYS = labels(
     *("location", "industry", "sub_industry", "funding_stage", "status", "legal_form", "name"),
     *("min_employees", "max_employees", "min_capital", "max_capital", "founded_after"),
@@ -39,9 +38,13 @@ _KEYS = labels(
     *("similar", "seeds", "words", "by", "size", "age", "place"),
     *("since", "until", "kind", "covers", "from", "to", "union", "intersection", "difference"),
     *("columns", "corporate_number", "address", "postal_code", "prefecture", "city", "town"),
+    *("unknown", "described", "by_industry", "inside_longer_words", "changes"),
+    *("closed_left_out", "data_date", "in_doubt", "successors", "employees", "capital_yen"),
+    *("founded", "sector", "new", "renamed", "moved", "closed", "merged"),
     *("chome", "house", "securities_code"),
     *("street", "website", "email", "phone", "rows", "matched", "ambiguous", "none"),
 )
+_KEYS["estimated"] = Label("≈ estimated")
 _KEYED_BY_THE_USER = ("read_as", "synonyms", "spellings")
 
 
@@ -75,53 +78,8 @@ def _marked(excerpt: Excerpt | None) -> str:
     return text.replace("****", "")
 
 
-def profiles_text(answer: Answer, style: Style) -> Iterator[str]:
-    page = answer.page
-    yield from (style.lines(_profile(hit, answer.columns, style)) for hit in page.hits)
-    yield style.lines([*(NOTE + note for note in page.notes), found_line(page.total)])
-
-
-def _profile(hit: Hit, columns: Sequence[Column], style: Style) -> Iterator[str]:
-    company, fields = hit.company, {c.name: c.field for c in columns if c.field}
-
-    def titled(name: str) -> str:
-        is_translated = style.is_japanese and style.translates_labels and name in fields
-        title = fields[name].label if is_translated else style.say(name)
-        return padded(f"{title}: ", _TITLE_WIDTH)
-
-    for name, field in fields.items():
-        if (value := company[name]) is not None and not field.is_body:
-            yield titled(name) + field.show(value) + _source(hit, name)
-        elif estimate := company.estimates.get(name):
-            basis = Message("[estimated from {basis}]", basis=basis_of(estimate))
-            yield f"{titled(name)}≈{field.show(estimate.value)}  " + basis
-    for header, value in company.extra.items() if any(c.name == "extra" for c in columns) else ():
-        title = re.split("[:：]", header)[0].strip()
-        prefix = EXTRA * bool(title in (*fields, "file") or FOOTER.match(f"{title}:"))
-        yield f"{prefix}{header}: {as_cell(value)}" + _source(hit, EXTRA + header)
-    if source := _source(hit, "description"):
-        yield titled("description") + Message("below") + source
-    yield f"{titled(Label('file'))}{hit.details['file']}"
-    if hit.details["is_packed"]:
-        yield " " * _TITLE_WIDTH + Message(
-            "It is packed. `company unpack {number}` writes it.", number=company.corporate_number
-        )
-    yield ""
-    if description := company.text("description"):
-        # Quoted, no line of it can pass for a field or for the footer.
-        lines = description.split("\n")
-        quote = "> " * any(_A_TITLE.match(line) or FOOTER.match(line) for line in lines)
-        yield from (*(quote + line for line in lines), "")
-
-
-def _source(hit: Hit, key: str) -> str:
-    sources = hit.details.get("sources")
-    origin = sources.get(key) if isinstance(sources, dict) else None
-    return "  [" + joined(filter(None, origin.values()), " ") + "]" if origin else ""
-
-
 def footer(page: Page, noun: str) -> list[str]:
-    lines = [_APPLIED + describe(page.applied)] if page.applied else []
+    lines = [_APPLIED + applied] if (applied := applied_line(page)) else []
     lines += (NOTE + note for note in page.notes)
     if page.next_offset is not None or (page.offset and page.groups is None):
         lines.append(_row_range(page))
@@ -143,6 +101,7 @@ def remarks(page: Page, offers_more: bool = True) -> list[str]:
     lines = [NOTE + note for note in page.notes]
     told = page.applied if "from_query" in page.applied else _ALWAYS_TOLD
     lines += (_APPLIED + describe({k: page.applied[k]}) for k in told if k in page.applied)
+    lines += [_APPLIED + describe(page.asides)] * bool(page.asides)
     return lines if page.next_offset is None else [*lines, NOTE + _row_range(page, offers_more)]
 
 
@@ -156,6 +115,12 @@ def _row_range(page: Page, offers_more: bool = True) -> str:
     return rows + Label("; next: <offset> {offset}", offset=page.next_offset)
 
 
+def applied_line(page: Page) -> str:
+    """How a request was read, the counts that no note gives, and the date of the data."""
+    more = {"closed_left_out": page.closed, "data_date": page.data_date}
+    return describe({**page.applied, **page.asides, **{k: v for k, v in more.items() if v}})
+
+
 def describe(applied: Mapping[str, object]) -> str:
     """How a request was read, on one line."""
     return joined((_shown(key, value, _KEYS) for key, value in applied.items()), "; ")
@@ -165,6 +130,12 @@ def _shown(key: str, value: object, keys: Mapping[str, str]) -> str:
     if isinstance(value, int) and key.endswith("_yen"):
         key, value = key.removesuffix("_yen"), in_man(value)
     name = keys.get(key, key)
+    if key == "taken" and isinstance(value, dict):
+        each = (
+            Label("{text} is {name} {corporate_number} (by {by})", text=text, **its)
+            for text, its in value.items()
+        )
+        return joined(each, "; ")
     if isinstance(value, dict):
         inner = {} if key in _KEYED_BY_THE_USER else keys
         return name + " (" + joined((_shown(*each, inner) for each in value.items()), ", ") + ")"

@@ -28,7 +28,7 @@ from jp_enterprise_query.render.spreadsheets import (
     write_xlsx,
 )
 from jp_enterprise_query.render.style import Style
-from jp_enterprise_query.render.table import describe
+from jp_enterprise_query.render.table import applied_line, describe
 from jp_enterprise_query.search.groups import IN_LIST, figure
 from jp_enterprise_query.search.page import Group
 from jp_enterprise_query.service.answer import Answer
@@ -67,7 +67,7 @@ def _about(answer: Answer, style: Style) -> Pairs:
     page, sources = answer.page, answer.freshness.sources.items()
     entries = [
         (COMMAND, answer.command),
-        (APPLIED, describe(page.applied)),
+        (APPLIED, applied_line(replace(page, data_date=None))),
         (FOUND, f"{page.total:,}"),
         *((Message("Note"), note) for note in page.notes),
         (DATA_DATE, answer.freshness.data_date or ""),

@@ -1,4 +1,4 @@
-"""What to try next when a result is empty, too large to read, or thinner than it looks."""
+"""What to try next when a result is empty, or thinner than it looks."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -9,14 +9,12 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.fields.dates import Closure, Date, first_day, last_day
 from jp_enterprise_query.corpus.freshness import SourceDates
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.messages import SEMICOLON, Message, joined
+from jp_enterprise_query.messages import SEMICOLON, Message, hint, joined
 from jp_enterprise_query.search.conditions import CLOSED, EXCLUSION, READS_ROWS, Condition
 from jp_enterprise_query.search.field_names import field_of
 from jp_enterprise_query.search.filters import Filters, all_clauses
 from jp_enterprise_query.search.selection import select
 
-MANY = 1000
-ON_MANY = Message("To narrow it, count these by place, industry or size with <group_by>.")
 _FEW_DESCRIPTIONS = 0.9  # of the filtered companies; below it, a text search says so
 _FROM_A_DAY = {False: ("=", ">", ">="), True: ("<", "<=")}  # by whether the clause is negated
 
@@ -28,14 +26,15 @@ def searched_rows(index: Index, filters: Filters, conditions: Sequence[Condition
 
 
 def on_missing_descriptions(index: Index, searched: BitMap) -> Iterator[str]:
-    blank = searched.difference_cardinality(index.known("description"))
-    if len(searched) - blank < _FEW_DESCRIPTIONS * len(searched):
-        yield Message(
-            "{blank:,} of the {count:,} companies searched have no description, so only their "
-            "names could match.",
-            blank=blank,
+    described = searched.intersection_cardinality(index.known("description"))
+    if described < _FEW_DESCRIPTIONS * len(searched):
+        note = Message(
+            "Only {described:,} of {count:,} companies have a description; the rest can match "
+            "by name alone.",
+            described=described,
             count=len(searched),
         )
+        yield hint(note, described=f"{described}/{len(searched)}")
 
 
 def on_data_end(index: Index, filters: Filters, sources: Sequence[SourceDates]) -> Iterator[str]:
@@ -76,16 +75,19 @@ def on_nothing(index: Index, filters: Filters, conditions: Sequence[Condition]) 
         return
     last = next(n for n in range(len(asked)) if not count(asked[: n + 1]))
     if asked[last].stage != EXCLUSION and count(asked, ()):
-        yield Message("Every company that matches is closed, hidden or dropped.")
+        yield Message(
+            "Every company that matches is closed, hidden or dropped. Add <include_closed>."
+        )
         return
     flag, before = asked[last].flag, count(asked[:last])
-    yield Message(
-        "Adding {condition} emptied the result: {count:,} matched before it.",
-        condition=flag,
-        count=before,
-    )
-    if asked[last].hint:
-        yield asked[last].hint
+    sentences: list[str] = [
+        Message(
+            "Adding {condition} emptied the result: {count:,} matched before it.",
+            condition=flag,
+            count=before,
+        ),
+        asked[last].hint,
+    ]
     if len(asked) > 1:
         dropped = (
             Message(
@@ -95,6 +97,9 @@ def on_nothing(index: Index, filters: Filters, conditions: Sequence[Condition]) 
             )
             for each in asked
         )
-        yield Message(
-            "Dropping one condition would give {dropped}.", dropped=joined(dropped, SEMICOLON)
+        sentences.append(
+            Message(
+                "Dropping one condition would give {dropped}.", dropped=joined(dropped, SEMICOLON)
+            )
         )
+    yield joined(filter(None, sentences), " ")

@@ -26,7 +26,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.changes import day_number, read_logged
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.messages import SEMICOLON, Message, argument, joined
+from jp_enterprise_query.messages import SEMICOLON, Message, argument, hint, joined
 from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.conditions import among, conditions, named_prefectures
 from jp_enterprise_query.search.filters import Filters
@@ -172,7 +172,7 @@ def changes(
         changed = among(argument("since"), bounds, history.rows)
         tests = [changed, *conditions(index, replace(filters, include_closed=True))]
         selection = select(index, replace(filters, include_closed=False), tests)
-        rows, applied, unknown, notes, _ = selection
+        rows, applied, unknown, notes, *_ = selection
         counts = history.count(rows)
         if by_change:
             grouping = count_changes(index, history, rows, view)
@@ -192,19 +192,19 @@ def changes(
             with suppress(BadRequest):  # without --since, a filter may have too much to read
                 notes += advice.on_nothing(index, filters, tests)
         named = named_prefectures(index, filters)
-    dates = {source: its.narrowed(named) for source, its in freshness.sources.items()}
     notes[:0] = LogChecksums(state, index.log_marks).notes(first_day, last_day)
     notes += on_estimates
     if kinds:
         applied["kind"] = list(kinds)
+    on_kinds = []
     if counts.total():
         each = joined(
             Message("{count:,} {what}", count=counts[kind], what=KIND_LABELS[kind])
             for kind in KINDS
             if counts[kind]
         )
-        notes.append(Message("The changes are {each}.", each=each))
-    applied["covers"], on_coverage = _coverage(freshness._replace(sources=dates), first_day)
+        on_kinds.append(hint(Message("The changes are {each}.", each=each), changes=dict(+counts)))
+    applied["covers"], on_coverage = _coverage(freshness.narrowed(named), first_day)
     hits = tuple(_hit(change, companies) for change in shown)
     return Page(
         total=len(rows) if view.group_by and not by_change else counts.total(),
@@ -213,7 +213,8 @@ def changes(
         hits=hits,
         applied={**applied, **grouping.applied},
         unknown=unknown,
-        notes=(*notes, *on_coverage, *grouping.notes),
+        notes=(*notes, *on_coverage, *grouping.notes, *on_kinds),
+        asides=selection.asides,
         groups=grouping.groups,
         bands=grouping.bands,
         asked=tuple(condition.column for condition in tests if condition.column),
@@ -275,7 +276,7 @@ def _coverage(freshness: Freshness, first_day: str) -> tuple[dict[str, str], lis
                 )
             )
         else:
-            notes.append(Message("The record of changes ends on {ends}.", ends=ends))
+            notes.append(hint(Message("The record of changes ends on {ends}.", ends=ends)))
     return {key: day for key, day in (("from", start), ("to", end)) if day}, notes
 
 

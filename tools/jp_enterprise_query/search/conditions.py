@@ -2,21 +2,25 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.fields.categories import NegatedValue, NoSuchValue
-from jp_enterprise_query.corpus.fields.field import Comparison, Field, Verdict
+from jp_enterprise_query.corpus.fields.field import Comparison, Field, Verdict, union
 from jp_enterprise_query.corpus.fields.industries import MainIndustry
 from jp_enterprise_query.corpus.fields.places import Area
+from jp_enterprise_query.corpus.fields.texts import Name
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.messages import OR, Message, argument, bilingual, counted, joined, plural
+from jp_enterprise_query.messages import OR, Message, argument, bilingual, counted, joined
 from jp_enterprise_query.search.clause import KNOWN, Clause
 from jp_enterprise_query.search.field_names import LOCATION, field_of, fields_headed
 from jp_enterprise_query.search.filters import FILTERS, Filters, all_clauses, flag_of
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.search.lookup.names import NameSearch
 
 # The order of testing. What reads rows sees only those that bitmaps have left, and what is
 # reported as left out is counted among the rows that passed everything else.
@@ -36,7 +40,7 @@ class Condition(NamedTuple):
     notes: Sequence[str] = ()
     hint: str = ""  # for when it leaves no company
     estimated: BitMap | None = None  # the rows that it judges by an estimate
-    on_left_out: Callable[[int], str] | None = None  # from CLOSED on: a note on how many fail it
+    looked_up: Sequence["NameSearch"] = ()  # for each --name, which also order the rows
 
 
 def among(flag: str, applied: Mapping[str, object], rows: BitMap) -> Condition:
@@ -66,6 +70,8 @@ def named_prefectures(index: Index, filters: Filters) -> set[str]:
 def _shorthand(index: Index, filters: Filters, name: str, clause: Clause) -> Condition:
     field, flag, given = field_of(index, clause), flag_of(name), getattr(filters, name)
     typed = flag + " " + " ".join(clause.values)[:80]
+    if name == "name":
+        return _by_name(index, clause.values, given, typed)
     comparison = compare(index, field, clause, typed, filters.lenient)
     read: object
     if isinstance(given, bool):
@@ -73,6 +79,18 @@ def _shorthand(index: Index, filters: Filters, name: str, clause: Clause) -> Con
     else:
         read = list(comparison.values) if isinstance(given, tuple) else comparison.values[0]
     return _condition(index, field, comparison, flag, {name: read})
+
+
+def _by_name(index: Index, texts: Sequence[str], given: object, typed: str) -> Condition:
+    from jp_enterprise_query.search.lookup.names import NameSearch
+
+    try:
+        searches = [NameSearch(index, text) for text in texts]
+    except ValueError as error:
+        raise BadRequest("{text} cannot be read: {error}.", text=typed, error=error) from None
+    applied = {"name": list(texts) if isinstance(given, tuple) else given}
+    condition = among(argument("name"), applied, union(each.rows for each in searches))
+    return condition._replace(notes=Name.notes_on(texts), looked_up=searches)
 
 
 def _where(index: Index, filters: Filters, clause: Clause) -> Condition:
@@ -144,17 +162,7 @@ def _closed(index: Index, filters: Filters, clauses: Sequence[Condition]) -> Ite
         asked = {clause.column for clause in clauses}
         unwanted = (index.known(name) for name in index.schema.hiding if name not in asked)
         is_open = among("", {}, index.live.difference(BitMap(), *unwanted))
-        yield is_open._replace(stage=CLOSED, on_left_out=_on_closed)
-
-
-def _on_closed(count: int) -> str:
-    return plural(
-        count,
-        "{count:,} closed, hidden or dropped company was left out. Add <include_closed> to keep "
-        "it.",
-        "{count:,} closed, hidden or dropped companies were left out. Add <include_closed> to "
-        "keep them.",
-    )
+        yield is_open._replace(stage=CLOSED)
 
 
 def compare(index: Index, field: Field, clause: Clause, typed: str, lenient: bool) -> Comparison:

@@ -4,6 +4,7 @@ This is the one declaration of the filters. Flags, help, default filters, watche
 are made from it. `where` reaches every field, so a filter is added here only as a shorthand.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
@@ -78,6 +79,11 @@ def corporate_numbers(value: Any) -> tuple[str, ...]:
         text if len(text) == 13 and text.isascii() and text.isdigit() else read_number(text)
         for text in as_tuple(value)
     )
+
+
+def is_meant_as_a_number(text: str) -> bool:
+    """Rightly written or not, as 7.01E+12 is. A shorter run of digits is a code or a name."""
+    return bool(re.fullmatch(r"\W*[TtＴ]?(?:[\Wー]*\d){6,}\W*|[\d.]+[Ee]\+\d+", text[:100]))
 
 
 def read_number(text: str) -> str:
@@ -167,7 +173,7 @@ class Filters:
         FilterSpec(
             names,
             "TEXT",
-            "Part of a name, reading, English or former name. Repeat for OR.",
+            "A name or a part of one, a short name, a reading or a code. Repeat for OR.",
             "name",
             "~",
         ),

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ from jp_enterprise_query.tables.reader import tables_in
 
 _FOUND = re.compile(r"Found: (\d+) \w+")
 _FOOTER = re.compile(r"(?:Applied: |Note: |Rows \d+-\d+ of |--offset \d+ is past )[^\t]*")
-_SHOWN = re.compile(r"corporate_number: +(\d{13})")
+_SHOWN = re.compile(r"(?:corporate_number|Number|法人番号): +(\d{13})\b")
 
 
 class Saved(NamedTuple):
@@ -42,7 +43,7 @@ def read_saved(path: Path) -> Iterator[Saved]:
         elif re.match(r'\s*(?:\{|\[\s*(?:[\[{"\]]|\d{13}|$))', lines[0]):
             yield _json(content.name, lines)._replace(lines=lines)
         elif found := _FOUND.fullmatch(lines[-1]):
-            yield Saved([_printed_table(lines[:-1])], int(found[1]))
+            yield Saved([_printed_table(lines[:-1])], int(found[1]), lines=lines)
         else:
             yield _tables(replace(content, stream=_stream(data)))._replace(lines=lines)
 
@@ -60,9 +61,10 @@ def _tables(content: archives.Text | archives.Workbook) -> Saved:
 
 
 def _printed_table(lines: Sequence[str]) -> Rows:
-    if lines and _SHOWN.fullmatch(lines[0]):
-        return [[found[1]] for found in map(_SHOWN.fullmatch, lines) if found]
-    rows = [line.split("\t") for line in lines if not _FOOTER.fullmatch(line)]
+    if shown := [[found[1]] for found in map(_SHOWN.match, lines) if found]:
+        return shown
+    matches = takewhile("Related:".__ne__, lines)
+    rows = [line.split("\t") for line in matches if not _FOOTER.fullmatch(line)]
     if rows and "match" not in rows[0]:
         rows[0] = ["corporate_number" if heading == "ID" else heading for heading in rows[0]]
     return rows

@@ -18,7 +18,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.japanese.names import parse_name
-from jp_enterprise_query.messages import Message, counted
+from jp_enterprise_query.messages import Message, counted, hint
 from jp_enterprise_query.search.list_files import Saved, read_saved
 from jp_enterprise_query.search.matching.matcher import Matcher, are_all_elsewhere
 from jp_enterprise_query.search.matching.rematch import notes_on_choices
@@ -104,13 +104,12 @@ def read_list(
         numbers += rivals
         ambiguous += 1
     if ambiguous:
-        notes.append(
-            Message(
-                "Every candidate was left out for {rows} of {name} in doubt.",
-                rows=counted(ambiguous, "row"),
-                name=name,
-            )
+        note = Message(
+            "Every candidate was left out for {rows} of {name} in doubt.",
+            rows=counted(ambiguous, "row"),
+            name=name,
         )
+        notes.append(hint(note, in_doubt=ambiguous))
     if unresolved:
         notes.append(
             Message(
@@ -121,13 +120,12 @@ def read_list(
         )
     if excluding and (successors := _successors(index, numbers)):
         numbers += successors
-        notes.append(
-            Message(
-                "Because of mergers, {name} also leaves out {successors}.",
-                name=name,
-                successors=counted(len(successors), "successor"),
-            )
+        note = Message(
+            "Because of mergers, {name} also leaves out {successors}.",
+            name=name,
+            successors=counted(len(successors), "successor"),
         )
+        notes.append(hint(note, successors=len(successors)))
     return Listed(tuple(dict.fromkeys(numbers)), unresolved, tuple(notes))
 
 
@@ -187,7 +185,9 @@ class ListFile:
 
     def _note_if_one_page(self, saved: Saved, rows: Sequence[ListRow]) -> None:
         again = Message("Save it again with <all> or <out>.")
-        if saved.total is not None and len(rows) < saved.total:
+        is_full = self._fills_a_page(saved.lines)
+        is_usual = is_full or len(rows) in self._caps.rows  # any other size was chosen
+        if saved.total is not None and len(rows) < saved.total and is_usual:
             self.notes.append(
                 Message(
                     "{name} is only one page, with {count:,} of {total:,} rows. {again}",
@@ -207,7 +207,7 @@ class ListFile:
                         again=again,
                     )
                 )
-            elif self._fills_a_page(saved.lines):
+            elif is_full and ("corporate_number" in saved.lines[0] or _FILE.match(saved.lines[0])):
                 self.notes.append(
                     Message(
                         "{name} is as long as an agent's page, and may be one. Save it with <out>.",
@@ -216,11 +216,9 @@ class ListFile:
                 )
 
     def _fills_a_page(self, lines: Sequence[str]) -> bool:
-        """Whether it is our own output, with no room for a further row and the notes."""
-        if not (lines and ("corporate_number" in lines[0] or _FILE.fullmatch(lines[0]))):
-            return False
+        """Whether it has no room for a further row and the notes."""
         room = self._caps.characters - sum(len(line) + 1 for line in lines)
-        return 0 < room < self._caps.characters // 20 + 2 * max(map(len, lines))
+        return 0 < room < self._caps.characters // 20 + 2 * max(map(len, lines), default=0)
 
     def _rows_of(self, table: Rows, choices: Mapping[str, str]) -> list[ListRow] | None:
         """None if the table is no list of companies."""

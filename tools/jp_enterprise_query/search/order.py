@@ -1,4 +1,4 @@
-"""Putting rows in order: unknown values last, ties by corporate number.
+"""Putting rows in order: unknown values last, and ties to the larger company, then by number.
 
 Bitmaps pick the rows of a page without reading any others, and only that page is then sorted.
 """
@@ -77,19 +77,31 @@ def first(rows: BitMap, count: int, splits: Iterable[Split]) -> BitMap:
     return chosen | rows
 
 
+def tie_breaks(index: Index) -> Iterator[Split]:
+    """The order of `Index.sorted_by` among equals: headcount, capital and number."""
+    for size in ("employees", "capital_yen"):
+        yield from index.with_estimates.bit_slices(size).splits(descending=True)
+    yield from index.bit_slices("corporate_number").splits()
+
+
+def largest(index: Index, rows: BitMap, count: int) -> BitMap:
+    return first(rows, count, tie_breaks(index))
+
+
 def _by_bitmaps(index: Index, rows: BitMap, sort: Sort, offset: int, count: int) -> Iterator[int]:
     field = sort.field
 
     def splits() -> Iterator[Split]:
         yield from field.splits(index, sort.descending) or ()
-        yield from index.bit_slices("corporate_number").splits()
+        yield from tie_breaks(index)
 
     if offset:
         rows = rows - first(rows, offset, splits())
     while count > 0 and rows:
         batch = first(rows, min(count, _BATCH), splits())
-        found = sorted(_cells(index, batch, field), key=lambda cells: cells[1])
-        keys = {row: None if cell is None else field.sort_key(cell) for row, _, cell in found}
+        cells = dict(_cells(index, batch, field))
+        found = ((row, cells[row]) for row in index.larger_first(batch))
+        keys = {row: None if cell is None else field.sort_key(cell) for row, cell in found}
         known = [row for row, key in keys.items() if key is not None]
         yield from sorted(known, key=keys.__getitem__, reverse=sort.descending)  # type: ignore[arg-type]
         yield from (row for row, key in keys.items() if key is None)
@@ -97,12 +109,12 @@ def _by_bitmaps(index: Index, rows: BitMap, sort: Sort, offset: int, count: int)
             rows = rows - batch
 
 
-def _cells(index: Index, rows: BitMap, field: Field) -> Iterator[tuple[int, str, Any]]:
-    """Each row with its number and its value, stated or estimated."""
+def _cells(index: Index, rows: BitMap, field: Field) -> Iterator[tuple[int, Any]]:
+    """Each row with its value, stated or estimated."""
     estimated = list(rows & index.estimated(field.key))
     for row, company in zip(estimated, index.companies_at(estimated), strict=True):
-        yield row, company.corporate_number, company.estimates[field.name].value
-    yield from index.columns(rows - index.estimated(field.key), "corporate_number", field.key)
+        yield row, company.estimates[field.name].value
+    yield from index.columns(rows - index.estimated(field.key), field.key)
 
 
 def _by_text(index: Index, rows: BitMap, sort: Sort, offset: int, count: int) -> Iterator[int]:
@@ -111,6 +123,10 @@ def _by_text(index: Index, rows: BitMap, sort: Sort, offset: int, count: int) ->
     if key == "name" and len(rows) > _FEW:
         starts = sorted(index.keys(layout.NAME_BAND), reverse=sort.descending)
         bands = (index.having(layout.NAME_BAND, start) for start in starts)
+    elif key == "address":  # by city first, since only the rest of an address needs reading
+        cities = sorted(index.keys("city"), reverse=sort.descending)
+        in_cities = (index.having("city", city) & index.known(key) for city in cities)
+        bands = chain(in_cities, [index.known(key) - index.known("city")])
     parts = chain((rows & band for band in bands), [rows - index.known(key)])
     for part, skipped, taken in shares(parts, offset, count):
         yield from index.sorted_by(key, part, sort.descending, skipped, taken)

@@ -1,7 +1,7 @@
 """How an answer is asked for, and the answer."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from pyroaring import BitMap
@@ -9,9 +9,11 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields.field import Bounds
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.messages import Message
 from jp_enterprise_query.search.clause import as_tuple
 
 DEFAULT_LIMIT = 50
+_MOST_NOTES = 2
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,10 @@ class View:
     group_by: tuple[str, ...] = ()
     descriptions: bool = False
     excerpts: bool = True
-    advice: bool = True  # on how to loosen an empty result, or narrow a large one
+    advice: bool = True  # on what a search could not see, and how to loosen an empty one
     compare: tuple[str, ...] | None = None  # corporate numbers to count in each group
     totals: bool = False  # of the groups, by each of their fields
-    related: bool = True  # to fill a first page that the matches of a text leave short
+    related: bool = True  # to fill a first page that the matches of a text or name leave short
 
     def __post_init__(self) -> None:
         if self.offset < 0 or (self.limit or 0) < 0:
@@ -75,7 +77,19 @@ class Page:
     asked: tuple[str, ...] = ()  # the keys of the fields that were filtered or sorted by
     estimated: Mapping[str, int] = field(default_factory=dict)  # matches that rest on one, by field
     totals: Totals | None = None
-    related: tuple[Hit, ...] | None = None  # for a text; they are in no count
+    related: tuple[Hit, ...] | None = None  # for a text or a name; they are in no count
+    closed: int = 0  # companies that would match, were they not closed, hidden or dropped
+    data_date: str | None = None  # of the places asked about, if their sources state one
+    asides: Mapping[str, object] = field(default_factory=dict)  # counts too minor for a note
+
+    def with_fewest_notes(self) -> "Page":
+        """Past two notes, none is read. The last hints give way, and leave their counts."""
+        notes, asides = list(dict.fromkeys(self.notes)), dict(self.asides)
+        for note in notes[::-1]:
+            if len(notes) > _MOST_NOTES and isinstance(note, Message) and note.brief is not None:
+                notes.remove(note)
+                asides |= note.brief
+        return replace(self, notes=tuple(notes), asides=asides)
 
     @property
     def next_offset(self) -> int | None:

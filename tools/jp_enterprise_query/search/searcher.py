@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self, get_args
 
@@ -17,15 +18,16 @@ from jp_enterprise_query.locations import DataFolder, bundled
 from jp_enterprise_query.messages import OR, Message, joined
 from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.clause import as_tuple, check_text
-from jp_enterprise_query.search.conditions import Condition, conditions, named_prefectures
-from jp_enterprise_query.search.filters import Filters, corporate_numbers
+from jp_enterprise_query.search.conditions import Condition, among, conditions, named_prefectures
+from jp_enterprise_query.search.filters import Filters, corporate_numbers, is_meant_as_a_number
 from jp_enterprise_query.search.groups import count_groups
-from jp_enterprise_query.search.order import Sort, ordered, shares
+from jp_enterprise_query.search.order import Sort, ordered
 from jp_enterprise_query.search.page import Excerpt, Hit, Page, Ranked, Ranking, View
 from jp_enterprise_query.search.selection import count_estimates, select
 from jp_enterprise_query.search.text import TextMatch
 
 if TYPE_CHECKING:
+    from jp_enterprise_query.search.lookup.names import NameSearch
     from jp_enterprise_query.search.matching.matcher import Match
     from jp_enterprise_query.search.matching.sheet import Entry
     from jp_enterprise_query.search.text.synonyms import Synonyms
@@ -38,6 +40,7 @@ SYNONYMS = bundled("skill/jp-enterprise-query/memory/synonyms.txt")
 _BY_SCORE = ("score", "score:desc")
 
 
+_MOST_GUESSES = 5
 BATCH = 5000  # hits held at a time
 
 
@@ -64,7 +67,7 @@ class Searcher:
         return Freshness.load(self.folder.state, self.index.sources)
 
     def search(self, filters: Filters | None = None, view: View | None = None) -> Page:
-        """The companies that pass the filters, by dr_score. An exact --name comes first."""
+        """The companies that pass the filters, by dr_score; with a name, the likeliest first."""
         with self.index.reading():
             return self._answer(filters or Filters(), view or View(), None)
 
@@ -119,11 +122,11 @@ class Searcher:
         return read_filters(self.index, query, is_prose="any" in mode).flags
 
     def show(self, numbers: Sequence[str], *, sources: bool = False) -> Page:
-        """These companies in full and in this order, closed or not.
+        """These companies in full and in this order, closed or not. See `look_up`.
 
         With `sources`, each hit's details say where each value came from.
         """
-        index, numbers = self.index.with_estimates, list(dict.fromkeys(corporate_numbers(numbers)))
+        index, (numbers, read) = self.index.with_estimates, self.look_up(numbers)
         with index.reading():
             rows = index.rows_of(numbers)
             companies = index.companies_at(list(rows.values()), described=True)
@@ -138,8 +141,20 @@ class Searcher:
 
             hits, more = with_origins(self.folder, index.files(rows.values()), companies)
             notes += more
-        applied = {"ids": {"listed": len(numbers), "found": len(hits)}}
+        applied = {"ids": {"listed": len(numbers), "found": len(hits)}, **read}
         return Page(len(hits), 0, len(hits), hits, applied, notes=(*notes, *self.freshness.notes()))
+
+    def look_up(self, typed: Sequence[str]) -> tuple[list[str], dict[str, object]]:
+        """The numbers of companies that are given by number, code or name; and what was taken."""
+        texts, taken = as_tuple(typed), {}
+        if names := [text for text in texts if not is_meant_as_a_number(text)]:
+            from jp_enterprise_query.search.lookup.names import look_up
+
+            with self.index.reading():
+                taken = look_up(self.index, names)
+        numbers = [taken[t].company.corporate_number if t in taken else t for t in texts]
+        read = {each.text: each.applied for each in taken.values()}
+        return list(dict.fromkeys(corporate_numbers(numbers))), {"taken": read} if read else {}
 
     def similar(
         self,
@@ -155,11 +170,11 @@ class Searcher:
         """
         from jp_enterprise_query.search.similar import SimilarityQuery
 
-        filters = filters or Filters()
+        filters, (numbers, read) = filters or Filters(), self.look_up(numbers)
         with self.index.reading():
-            like = SimilarityQuery(self._index_for(filters), corporate_numbers(numbers), private)
+            like = SimilarityQuery(self._index_for(filters), numbers, private)
             page = self._answer(filters, view or View(), like.ranking, [like.condition])
-        return replace(page, notes=(*like.notes, *page.notes))
+        return replace(page, applied={**read, **page.applied}, notes=(*like.notes, *page.notes))
 
     def match(
         self, entries: Iterable["Entry"], *, most_candidates: int | None = None
@@ -196,7 +211,7 @@ class Searcher:
 
     def _notes_on_gaps(self, filters: Filters) -> list[str]:
         named = named_prefectures(self.index, filters)
-        sources = [dates.narrowed(named) for dates in self.freshness.leading]
+        sources = self.freshness.narrowed(named).leading
         return [*advice.on_data_end(self.index, filters, sources), *self.freshness.notes(named)]
 
     def _answer(
@@ -212,12 +227,13 @@ class Searcher:
         of_filters = conditions(index, filters)
         tests = [*of_filters, *more]
         asked = [condition.column for condition in tests if condition.column]
-        rows, applied, unknown, notes, _ = selection = select(index, filters, tests)
+        rows, applied, unknown, notes, *_ = selection = select(index, filters, tests)
+        names = [search for condition in tests for search in condition.looked_up]
         notes += self._notes_on_gaps(filters)
         if view.advice and text:
             searched = advice.searched_rows(index, filters, of_filters)
-            notes[:0] = advice.on_missing_descriptions(index, searched)
             notes += text.advice(searched) if text.advice else ()
+            notes += advice.on_missing_descriptions(index, searched)
         sorted_by = []
         if view.sort is not None and view.sort not in _BY_SCORE:
             sort = Sort.read(index, view.sort)
@@ -226,19 +242,18 @@ class Searcher:
         elif view.sort is not None and by_score is None:
             raise BadRequest("Only a search for words has a score. Try <sort> dr_score.")
         else:
-            ranking = by_score or _sorted(
-                index, Sort.read(index, "dr_score"), self._exactly_named(filters)
-            )
+            ranking = by_score or _sorted(index, Sort.read(index, "dr_score"), names)
         grouping = count_groups(index, rows, view)
         estimated, on_estimates = count_estimates(index, selection, [*sorted_by, *grouping.fields])
         notes += on_estimates
         size = max(0, len(rows) - view.offset)
         size = size if view.limit is None else min(size, view.limit)
-        if view.advice and not rows:
+        related = text and self._related(filters, of_filters, view, text, rows)
+        if names and not (text or by_score):
+            related = self._guessed(filters, of_filters, view, rows)
+        if view.advice and not (rows or (names and related)):
             with suppress(BadRequest):  # without one filter, another may have too much to read
                 notes += advice.on_nothing(index, filters, tests)
-        elif view.advice and size and not view.offset and len(rows) > max(size, advice.MANY):
-            notes.append(advice.ON_MANY)
         hits = Hits(
             index,
             lambda: ranking(rows, view.offset, size) if size else (),
@@ -259,7 +274,10 @@ class Searcher:
             asked=tuple(dict.fromkeys([*asked, *(field.key for field in sorted_by)])),
             estimated=estimated,
             totals=grouping.totals,
-            related=text and self._related(filters, of_filters, view, text, rows),
+            related=related,
+            closed=selection.closed,
+            data_date=self.freshness.narrowed(named_prefectures(index, filters)).stated_date,
+            asides=selection.asides,
         )
 
     def _related(
@@ -271,8 +289,8 @@ class Searcher:
         rows: BitMap,
     ) -> tuple[Hit, ...]:
         """As many as the matches leave room for on the first page."""
-        index, room = self._index_for(filters), min(view.limit or 0, BATCH) - len(rows)
-        if not (text.related and view.related and room > 0 and not view.offset):
+        index = self._index_for(filters)
+        if not (text.related and (room := _room(view, rows))):
             return ()
         wider = text.related()
         others, ranking = (
@@ -282,23 +300,44 @@ class Searcher:
         assert ranking
         return tuple(Hits(index, lambda: ranking(others, 0, room), view, wider.excerpt, ()))
 
-    def _exactly_named(self, filters: Filters) -> BitMap | None:
-        if not filters.name:
-            return None
-        named = self.index.schema["name"].compare(self.index, "=", as_tuple(filters.name))
-        return named.test(self.index.live)[0]
+    def _guessed(
+        self, filters: Filters, tests: Sequence[Condition], view: View, rows: BitMap
+    ) -> tuple[Hit, ...]:
+        """Those that a name may mean by a slip or as a brand."""
+        if not (room := min(_room(view, rows), _MOST_GUESSES)):
+            return ()
+        from jp_enterprise_query.search.lookup.names import in_order
+
+        index = self._index_for(filters)
+
+        def passing(guessed: BitMap) -> BitMap:
+            others = [test for test in tests if not test.looked_up]
+            return select(index, filters, [among("", {}, guessed - rows), *others]).rows
+
+        names = (search for test in tests for search in test.looked_up[:_MOST_GUESSES])
+        found = in_order(each for search in names for each in search.guessed(passing, rows))
+        return tuple(Hits(index, lambda: [(f.row, {}) for f in found[:room]], view, None, ()))
 
 
-def _sorted(index: Index, sort: Sort, ahead: BitMap | None = None) -> Ranking:
+def _room(view: View, matches: BitMap) -> int:
+    """For related companies, on a first page."""
+    is_wanted = view.related and not view.offset
+    return max(0, min(view.limit or 0, BATCH) - len(matches)) * is_wanted
+
+
+def _sorted(index: Index, sort: Sort, names: Sequence["NameSearch"] = ()) -> Ranking:
     def ranking(rows: BitMap, offset: int, count: int) -> Iterator[Ranked]:
-        for tier, start, taken in shares(_tiers(rows, ahead), offset, count):
-            yield from ((row, {}) for row in ordered(index, tier, sort, start, taken))
+        likeliest: list[int] = []
+        if names:
+            from jp_enterprise_query.search.lookup.names import in_order
+
+            likeliest = [f.row for f in in_order(f for its in names for f in its.likeliest(rows))]
+        page = likeliest[offset : offset + count]
+        start, rest = max(0, offset - len(likeliest)), rows - BitMap(likeliest) if names else rows
+        others = ordered(index, rest, sort, start, count - len(page)) if count > len(page) else ()
+        return ((row, {}) for row in chain(page, others))
 
     return ranking
-
-
-def _tiers(rows: BitMap, ahead: BitMap | None) -> list[BitMap]:
-    return [rows & ahead, rows - ahead] if ahead else [rows]
 
 
 class Hits:

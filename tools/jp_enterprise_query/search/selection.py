@@ -8,9 +8,11 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.messages import AND, OR, Message, bilingual, counted, joined, plural
+from jp_enterprise_query.messages import AND, OR, Message, bilingual, counted, hint, joined, plural
 from jp_enterprise_query.search.conditions import CLOSED, Condition
 from jp_enterprise_query.search.filters import Filters
+
+_STRAY = 0.03  # of the rows; so few unjudged ones change nothing that a reader does
 
 
 class Selection(NamedTuple):
@@ -19,6 +21,8 @@ class Selection(NamedTuple):
     unknown: dict[str, int]
     notes: list[str]
     estimated: dict[str, BitMap]  # by field, the rows that pass by an estimate, and perhaps others
+    closed: int
+    asides: dict[str, object]
 
 
 def select(index: Index, filters: Filters, conditions: Sequence[Condition]) -> Selection:
@@ -28,6 +32,7 @@ def select(index: Index, filters: Filters, conditions: Sequence[Condition]) -> S
     nouns: dict[str, str] = {}
     lacking: dict[str, BitMap] = defaultdict(BitMap)  # the unjudged rows, by field
     estimated: dict[str, BitMap] = {}
+    closed, asides = 0, dict[str, object]()
     for condition in sorted(conditions, key=lambda condition: condition.stage):
         passing, unknown = condition.test(rows)
         if condition.estimated:
@@ -42,16 +47,20 @@ def select(index: Index, filters: Filters, conditions: Sequence[Condition]) -> S
             count = len(failing if filters.include_unknown else failing - unjudged)
             for name in condition.applied:
                 applied[name] = {**applied[name], "excluded": count}
-            notes += [condition.on_left_out(count)] if count and condition.on_left_out else []
+            closed += count * (condition.stage == CLOSED)
         rows = passing | unknown if unknown else passing
 
     counts = {name: rows.intersection_cardinality(its) for name, its in lacking.items()}
     if counts := {name: count for name, count in counts.items() if count}:
         missing = joined((nouns[name] for name in counts), OR)
         count = rows.intersection_cardinality(unjudged)
-        notes.insert(0, _on_unknown(count, missing, filters.include_unknown))
+        if count > min(1 + _STRAY * len(rows), len(rows) / 5):
+            note = _on_unknown(count, missing, filters.include_unknown)
+            notes.insert(0, hint(note, unknown=counts))
+        else:
+            asides["unknown"] = counts
     rows = rows if filters.include_unknown else rows - unjudged
-    return Selection(rows, applied, counts, notes, estimated)
+    return Selection(rows, applied, counts, notes, estimated, closed, asides)
 
 
 def count_estimates(
@@ -90,7 +99,7 @@ def count_estimates(
     note = Message(
         "Estimates (≈) stand in for {parts}. <stated_only> uses none.", parts=joined(parts, AND)
     )
-    return counts, [note, *notes]
+    return counts, [hint(note, estimated=counts), *notes]
 
 
 def _applied(filters: Filters, conditions: Sequence[Condition]) -> dict[str, Any]:
@@ -103,7 +112,7 @@ def _applied(filters: Filters, conditions: Sequence[Condition]) -> dict[str, Any
     return applied | {name: True for name in switches if getattr(filters, name)}
 
 
-def _on_unknown(count: int, missing: str, are_kept: bool) -> str:
+def _on_unknown(count: int, missing: str, are_kept: bool) -> Message:
     if are_kept:
         return plural(
             count,

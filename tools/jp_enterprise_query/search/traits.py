@@ -1,6 +1,7 @@
 """What a company with no description can be compared by: trade, name, size, age and place."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
@@ -13,7 +14,7 @@ from jp_enterprise_query.corpus.fields.dates import FIRST_NUMBERED
 from jp_enterprise_query.corpus.fields.places import city_key
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.classification import name_of
-from jp_enterprise_query.japanese.names import parse_name
+from jp_enterprise_query.japanese.names import name_key, parse_name
 from jp_enterprise_query.japanese.words import read_entries, tokenize
 from jp_enterprise_query.messages import Message, joined, labels
 
@@ -50,7 +51,7 @@ def traits_of(index: Index, seeds: Sequence[Company]) -> list[Trait]:
     found = [
         *_categories(index, seeds),
         *_name_words(index, seeds),
-        *same_size(index, seeds, _SIZE),
+        *same_size(index, seeds, _SIZE, _SIZE_RATIO),
         *_same_age(index, seeds),
     ]
     return sorted((trait for trait in found if trait.rows), key=lambda trait: -trait.weight)
@@ -85,6 +86,7 @@ def _name_words(index: Index, seeds: Sequence[Company]) -> Iterator[Trait]:
     words = Counter(word for seed in seeds for word in _common_nouns(seed.name))
     for word, count in words.most_common(_MOST_VALUES):
         rows = index.postings.counts([tuple(tokenize(word).split())]).known & index.live
+        rows &= index.with_name(name_key(word))  # and not only in a description
         if count < len(rows) <= max(_COMMON * len(index.live), _FEW_COMPANIES):
             rarity = math.log(len(index.live) / len(rows)) / math.log(len(index.live))
             yield Trait(NAME, word, rows, _NAME_WORD * rarity * count / len(seeds))
@@ -100,13 +102,14 @@ def _common_nouns(name: str) -> list[str]:
             words[-1] += entry.text
         elif follows_one := is_common:
             words.append(entry.text)
-    return [word for word in dict.fromkeys(words) if len(word) > 1 and word[-1] != "会"]  # 同愛会
+    # Neither the やま of なかやま, nor 同愛会.
+    return [word for word in dict.fromkeys(words) if not re.fullmatch(".|[ぁ-ゖ]{2}|.*会", word)]
 
 
-def same_size(index: Index, seeds: Sequence[Company], weight: float) -> Iterator[Trait]:
+def same_size(index: Index, seeds: Sequence[Company], weight: float, ratio: int) -> Iterator[Trait]:
     for field in ("employees", "capital_yen"):
         if sizes := [size for seed in seeds if isinstance(size := _value(seed, field), int)]:
-            low, high = int(median(sizes) / _SIZE_RATIO), int(median(sizes) * _SIZE_RATIO)
+            low, high = int(median(sizes) / ratio), int(median(sizes) * ratio)
             show, noun = index.schema[field].show, index.schema[field].noun
             label = (
                 noun + " " + joined([_mark(seeds, field) + show(low), show(high)], Message(" to "))

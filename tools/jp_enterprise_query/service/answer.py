@@ -12,6 +12,7 @@ from jp_enterprise_query.search.page import DEFAULT_LIMIT, Page, View
 from jp_enterprise_query.service.columns import (
     Column,
     Columns,
+    for_people,
     with_estimate_columns,
     with_estimates_key,
 )
@@ -20,15 +21,10 @@ from jp_enterprise_query.service.context import Context
 if TYPE_CHECKING:
     from jp_enterprise_query.search.matching.report import MatchedList
 
-Shape = Literal["rows", "count", "paths", "profiles"]
+Shape = Literal["rows", "count", "paths", "profiles", "sources"]
 Format = Literal["table", "json", "jsonl", "csv", "xlsx"]
 
 _SUFFIXES = {".xlsx": "xlsx", ".csv": "csv", ".json": "json", ".jsonl": "jsonl", ".txt": "table"}
-
-
-_ON_ESTIMATES = Message(
-    "≈ marks an estimate. `company show` gives its basis, and <stated_only> uses none."
-)
 
 
 class Paging(NamedTuple):
@@ -111,7 +107,7 @@ class AnswerBuilder:
     def view(self) -> View:
         paging, names = self._paging, [column.name for column in self.named or ()]
         if len(set(self._columns.split(paging.sort or ()))) > 1:
-            raise BadRequest("<sort> takes one field. Ties go by corporate number.")
+            raise BadRequest("<sort> takes one field. Ties go to the larger company.")
         if self._group_by and (paging.sort or paging.offset or paging.limit is not None):
             self._context.notes.append(
                 Message("All groups are shown: <sort>, <limit> and <offset> are for rows.")
@@ -153,10 +149,11 @@ class AnswerBuilder:
         elif self.format == "table":
             columns = self.named or self._columns.of_a_table(page, table)
             if _has_unexplained_estimate(page, columns):
-                page = replace(page, notes=(*page.notes, _ON_ESTIMATES))
+                page = replace(page, asides={**page.asides, "estimated": True})
         else:
             columns = self.named or self._columns.of_records(page, for_a_file=bool(self._file))
             columns = self._with_estimates(page, columns)
+            columns = list(map(for_people, columns)) if self.format == "xlsx" else columns
         is_count = self._paging.count_only and page.groups is None
         return self.answer_as("count" if is_count else "rows", page, columns)._replace(noun=noun)
 

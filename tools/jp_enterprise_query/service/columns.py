@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from jp_enterprise_query.corpus.company import EXTRA, Estimate
+from jp_enterprise_query.corpus.company import EXTRA, Estimate, Value
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.output_columns import DETAILS, estimate_headings
 from jp_enterprise_query.index.reader import Index
@@ -170,6 +170,15 @@ def with_estimate_columns(columns: Sequence[Column], fields: Sequence[Field]) ->
         basis = partial(_basis, fields)
         sheet.append(Column("estimate_basis", DETAILS["estimate_basis"], read=basis))
     return sheet
+
+
+def for_people(column: Column) -> Column:
+    """With hyphens in a phone number, and so on."""
+    if not (field := column.field) or type(field).for_people is Field.for_people:
+        return column
+    return column._replace(
+        read=lambda hit: (value := column.value(hit)) and field.for_people(cast(Value, value))
+    )
 
 
 def _marked(column: Column, hit: Hit) -> object:

@@ -1,5 +1,6 @@
 """One admitted request: its data, its caller's defaults and lists, and the notes so far."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -165,7 +166,8 @@ class Context(ExitStack):
                 continue
             from jp_enterprise_query.search.lists import PageCaps, read_list
 
-            sizes = {DEFAULT_LIMIT, self.limits.page_rows or PAGE_ROWS}
+            usual = (self.personal and self.personal.page_size) or DEFAULT_LIMIT
+            sizes = {DEFAULT_LIMIT, usual, self.limits.page_rows or PAGE_ROWS}
             found = read_list(
                 self.searcher.index,
                 Path(source),
@@ -186,7 +188,7 @@ class Context(ExitStack):
         if self._defaults:
             applied["default_filters"] = self._defaults
         self.outcome = f"{page.total} companies"
-        return replace(page, applied=applied, notes=(*self.notes, *page.notes))
+        return replace(page, applied=applied, notes=(*self.notes, *page.notes)).with_fewest_notes()
 
 
 def _is_favorites(source: str) -> bool:
@@ -199,6 +201,14 @@ def _is_lasting(source: str) -> bool:
 
 def read_numbers(typed: Sequence[str]) -> list[str]:
     return [read_number(text) for each in typed for text in each.split(",")]
+
+
+def split_companies(typed: Sequence[str]) -> list[str]:
+    """Commas part numbers and codes, but may stand in a name: Rakuten Group, Inc."""
+    parts = (
+        each.split(",") if re.search(r"\d{3}\w ?, ?T?\d{3}", each) else [each] for each in typed
+    )
+    return [text for its in parts for text in its]
 
 
 def _defaults_for(index: Index, flags: Mapping[str, Any], personal: Personal) -> dict[str, Any]:

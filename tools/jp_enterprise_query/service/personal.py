@@ -11,7 +11,8 @@ from jp_enterprise_query.messages import Message
 from jp_enterprise_query.personal import favorites, notes, recall
 from jp_enterprise_query.personal.memory_index import Migration, make_templates, pending_migration
 from jp_enterprise_query.personal.notes import Layer
-from jp_enterprise_query.service.context import Context, read_numbers
+from jp_enterprise_query.search.filters import is_meant_as_a_number, read_number
+from jp_enterprise_query.service.context import Context, split_companies
 from jp_enterprise_query.service.service import plain_request, request
 from jp_enterprise_query.textfiles import read_utf8
 
@@ -37,12 +38,16 @@ def add_favorites(
     """The name of each company by its number, and notes."""
     if not project.strip():
         raise BadRequest("<project> is empty. Give it a name.")
-    names: dict[str, str | None] = dict.fromkeys(read_numbers(numbers))
+    typed = split_companies(numbers)
+    given = filter(is_meant_as_a_number, typed)
+    names: dict[str, str | None] = dict.fromkeys(map(read_number, given))
     try:
-        page = context.annotated(context.searcher.show(list(names)))
+        page = context.annotated(context.searcher.show(typed))
         names |= {company.corporate_number: company.name for company in page.companies}
         remarks = page.notes
     except NoIndex:
+        if not all(map(is_meant_as_a_number, typed)):
+            raise
         remarks = (Message("There is no index to take the names from."),)
     favorites.add_favorites(project, names, comment)
     return names, remarks

@@ -20,7 +20,7 @@ from jp_enterprise_query.service.context import (
     NO_FILTERS,
     Context,
     FilterFlags,
-    read_numbers,
+    split_companies,
 )
 from jp_enterprise_query.service.service import request
 
@@ -110,8 +110,8 @@ def similar(
     output: Output = Output(),
 ) -> Answer:
     if not (numbers or like):
-        raise BadRequest("Give the corporate numbers to start from, or <like> FILE.")
-    seeds = [*read_numbers(numbers), *context.listed("like", like)]
+        raise BadRequest("Give the companies to start from, or <like> FILE.")
+    seeds = [*split_companies(numbers), *context.listed("like", like)]
     wanted = context.filters(filters)
     builder = AnswerBuilder(context, paging, output, ["score", "shared"])
     page = context.searcher.similar(seeds, wanted, builder.view(), private=bool(like))
@@ -142,16 +142,24 @@ def changes(
 def show(
     context: Context, numbers: Sequence[str], sources: bool = False, output: Output = Output()
 ) -> Answer:
-    numbers, most = read_numbers(numbers), context.limits.page_rows
+    numbers, most = split_companies(numbers), context.limits.page_rows
     if most and len(numbers) > most and not output.out:
         raise BadRequest("Show at most {most} companies at a time.", most=most)
     details = ["sources"] if sources else []
     with_fields = output._replace(fields=[*(output.fields or ["all"]), *details])
     builder = AnswerBuilder(context, Paging(), with_fields, details)
-    page, index = context.searcher.show(numbers, sources=sources), context.searcher.index
+    searcher = context.searcher
+    page, index = searcher.show(numbers, sources=sources), searcher.index
     if builder.format != "table" or output.fields:
         return builder.answer(page)
-    return builder.answer_as("profiles", _with_files(index, page), builder.named or ())
+    if sources:
+        return builder.answer_as("sources", _with_files(index, page), builder.named or ())
+    from jp_enterprise_query.search.origins import with_background
+
+    hits = with_background(
+        searcher.folder, index, searcher.freshness, page, not context.caller.is_a_model
+    )
+    return builder.answer_as("profiles", replace(page, hits=hits), builder.named or ())
 
 
 @request("search")

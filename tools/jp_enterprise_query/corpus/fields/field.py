@@ -234,9 +234,13 @@ class Field(ABC):
         """The value in JSON and in spreadsheets."""
         return value
 
+    def for_people(self, value: Value) -> Value:
+        """An exported value in a workbook."""
+        return value
+
     def show(self, value: Value) -> str:
         """The value in a table, or in `applied`."""
-        return str(value)
+        return str(self.for_people(value))
 
     def heading(self) -> str:
         """Its Japanese heading in a sheet."""

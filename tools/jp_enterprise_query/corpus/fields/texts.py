@@ -153,7 +153,11 @@ class Name(Text):
 
     def compare(self, index: Lookup, operator: str, texts: Sequence[str]) -> Comparison:
         rows = union(self.rows_named(index, text, whole=operator == "=") for text in texts)
-        notes = [
+        return from_rows(index, self, rows, texts)._replace(notes=self.notes_on(texts))
+
+    @staticmethod
+    def notes_on(texts: Sequence[str]) -> list[str]:
+        return [
             Message(
                 "The {mark} before {name} was ignored. To leave a name out, write <where> "
                 "'name!~{name}'.",
@@ -163,7 +167,6 @@ class Name(Text):
             for text in texts
             if text[0] in "-−－!！"
         ]
-        return from_rows(index, self, rows, texts)._replace(notes=notes)
 
     @staticmethod
     def rows_named(index: Lookup, name: str, *, whole: bool) -> BitMap:
@@ -190,6 +193,9 @@ class Code(Text):
     def folded(self, texts: Collection[str]) -> Iterable[str]:
         return (re.sub("[^0-9a-z]", "", text) for text in super().folded(texts))
 
+    def is_vaguer(self, new: Value, old: Value, yen_unit: int, same_source: bool) -> bool:
+        return new == self.for_people(old)  # as a workbook of ours has it
+
 
 class Phone(Code):
     def parse(self, text: str) -> Value | None:
@@ -210,12 +216,23 @@ class Phone(Code):
 
         return map(phone_digits, texts)
 
+    def for_people(self, value: Value) -> Value:
+        from jp_enterprise_query.japanese.identifiers import hyphenated
+
+        return hyphenated(str(value))
+
 
 class PostalCode(Code):
     def parse(self, text: str) -> Value | None:
         from jp_enterprise_query.japanese.identifiers import read_postal_code
 
         return read_postal_code(text)
+
+    def for_people(self, value: Value) -> Value:
+        return re.sub("^([0-9]{3})([0-9]{4})$", r"\1-\2", str(value))
+
+    def show(self, value: Value) -> str:
+        return f"〒{self.for_people(value)}"
 
 
 class SecuritiesCode(Code):
@@ -228,6 +245,9 @@ class SecuritiesCode(Code):
 
     def folded(self, texts: Collection[str]) -> Iterable[str]:
         return (code[:4] if code[4:] == "0" else code for code in super().folded(texts))
+
+    def for_people(self, value: Value) -> Value:
+        return re.sub("(?<=^....)0$", "", str(value))
 
 
 class CorporateNumber(Code):

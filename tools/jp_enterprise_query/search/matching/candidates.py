@@ -11,6 +11,8 @@ from typing import NamedTuple
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.fields.field import union
+from jp_enterprise_query.corpus.fields.places import city_key
 from jp_enterprise_query.corpus.name_evidence import Evidence, NameLevel, by_form, by_name
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
@@ -22,8 +24,15 @@ from jp_enterprise_query.japanese.identifiers import (
     site_key,
     telling_phones,
 )
-from jp_enterprise_query.japanese.name_variants import are_alike, is_mistyped, other_names, shortens
-from jp_enterprise_query.japanese.names import name_key
+from jp_enterprise_query.japanese.name_variants import (
+    are_alike,
+    is_a_local_government,
+    is_mistyped,
+    other_names,
+    shortens,
+)
+from jp_enterprise_query.japanese.names import name_key, parse_name
+from jp_enterprise_query.japanese.short_names import as_head_of_a_group, is_short_for
 from jp_enterprise_query.japanese.streets import (
     block_pattern,
     spells_street,
@@ -33,13 +42,16 @@ from jp_enterprise_query.japanese.streets import (
     without_section,
 )
 from jp_enterprise_query.messages import Message, joined
+from jp_enterprise_query.search.lookup.names import known_as
 from jp_enterprise_query.search.matching.sheet import Entry
+from jp_enterprise_query.search.order import largest
 
 _WARD = re.compile(r"^\D{1,4}区")
 _MOST_WORDS = 5  # of a building before the address
 _ANOTHER_PREFECTURE, _ANOTHER_CITY = Message("another prefecture"), Message("another city")
 
 
+_MOST_SHORTENED = 20  # the largest, of the many that may start with 山田
 _CACHED_NAMES = 64  # a list may repeat a name that thousands have
 
 
@@ -148,7 +160,8 @@ def _compare_address(ours: Address, company: Company) -> Evidence:
                 return Evidence(PlaceLevel.TOWN, Message("town"))
             return Evidence(PlaceLevel.OTHER_BLOCK, Message("town, but another block"))
     if ours.city != city:
-        return apart
+        is_in_a_ward = ours.city and city.startswith(ours.city)
+        return apart._replace(words=Message("city")) if is_in_a_ward else apart
     if town and their_town:
         return Evidence(PlaceLevel.OTHER_TOWN, Message("city, but another town"))
     return Evidence(PlaceLevel.CITY, Message("city"))
@@ -204,11 +217,40 @@ class Candidates:
                 found.setdefault(each.company.corporate_number, each)
             if any(each.is_at_address for each in group):
                 break
+        if not any(
+            each.is_at_address and each.name.level >= NameLevel.LOOSE for each in found.values()
+        ):
+            for each in self._called_for_short(names, where):
+                held = found.setdefault(each.company.corporate_number, each)
+                found[each.company.corporate_number] = max(held, each, key=lambda c: c.name.level)
         return list(found.values())
 
+    def _called_for_short(self, names: tuple[str, ...], where: RowLocation) -> Iterator[Candidate]:
+        """A name's opening counts only in the row's city, and a well-known short name anywhere."""
+        index, words = self._index, Message("short name")
+        for name in names:
+            key, form = name_key(name), parse_name(name).legal_form
+            for company in known_as(index, key).values():
+                is_same_form = form in (None, company["legal_form"])
+                level = NameLevel.SHORT_NAME if is_same_form else NameLevel.OTHER
+                yield Candidate(company, Evidence(level, words), where.by_place(company))
+            if len(key) < 2 or not _may_be_shortened(names):
+                continue
+            rows = index.with_any_name(as_head_of_a_group(key))
+            if city := where.address.city:
+                start = city_key(where.address.prefecture or "", city)  # and so its wards too
+                near = union(index.having("city", each) for each in index.keys("city", start))
+                rows |= near & index.named([layout.WHOLE_NAME + key], prefix=True)
+            for company in index.companies_at(list(largest(index, rows, _MOST_SHORTENED))):
+                if is_short_for(name, company.name):
+                    evidence = Evidence(NameLevel.SHORTENED, words)
+                    yield Candidate(company, evidence, where.by_place(company))
+
+    def _with_site(self, site: str) -> BitMap:
+        return self._index.named([layout.SITE + key]) if (key := site_key(site)) else BitMap()
+
     def on_site(self, site: str) -> list[Company]:
-        rows = self._index.named([layout.SITE + key]) if (key := site_key(site)) else BitMap()
-        companies = self._index.companies_at(list(rows))
+        companies = self._index.companies_at(list(self._with_site(site)))
         return [company for company in companies if is_same_site(site, company.text("website"))]
 
     def _by_name_variant(
@@ -229,7 +271,8 @@ class Candidates:
         ]
 
     def _nearly_named(self, names: tuple[str, ...], where: RowLocation) -> Iterator[Candidate]:
-        for rows, registered in self._index.cells("name", self._at_the_block(where)):
+        near = union([self._at_the_block(where), *map(self._with_site, where.sites.values())])
+        for rows, registered in self._index.cells("name", near):
             for row, theirs in zip(rows, registered, strict=True):
                 if evidence := _near_name_evidence(names, str(theirs)):
                     [company] = self._index.companies_at([row])
@@ -248,6 +291,11 @@ class Candidates:
         )
 
 
+def _may_be_shortened(names: tuple[str, ...]) -> bool:
+    """With a legal form a name is whole, and so is that of 江戸川区."""
+    return not any(parse_name(name).legal_form or is_a_local_government(name) for name in names)
+
+
 def _loosened(evidence: Evidence, name: str, written: str) -> Evidence:
     if name == written:
         return evidence
@@ -264,6 +312,8 @@ def _near_name_evidence(names: tuple[str, ...], theirs: str) -> Evidence | None:
             return Evidence(
                 min(by_form(name, theirs), NameLevel.LOOSE), Message("name in another spelling")
             )
+    if _may_be_shortened(names) and any(is_short_for(name, theirs) for name in names):
+        return Evidence(NameLevel.SHORTENED, Message("short name"))
     if any(shortens(name, theirs) or is_mistyped(name, theirs) for name in names):
         return Evidence(NameLevel.OTHER, Message("a similar name"))
     return None

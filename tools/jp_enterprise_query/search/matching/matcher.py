@@ -1,7 +1,6 @@
 """Deciding which company a row means. A wrong match costs more than a row left to a person."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -10,18 +9,14 @@ from jp_enterprise_query.corpus.fields.places import city_key
 from jp_enterprise_query.corpus.name_evidence import NameLevel, is_spelling
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.addresses import parse_address
 from jp_enterprise_query.japanese.amounts import is_blank
 from jp_enterprise_query.japanese.identifiers import (
-    number_in,
     read_corporate_number,
-    site_key,
-    telling_phones,
 )
 from jp_enterprise_query.japanese.name_variants import addressee, names_a_branch
-from jp_enterprise_query.japanese.names import name_key, parse_name
-from jp_enterprise_query.japanese.streets import street_key, town_key, with_grid_in_full
+from jp_enterprise_query.japanese.streets import town_key
 from jp_enterprise_query.messages import SEMICOLON, Message, joined
+from jp_enterprise_query.search.lookup.fit import prominence
 from jp_enterprise_query.search.matching.candidates import (
     Candidate,
     Candidates,
@@ -34,10 +29,8 @@ from jp_enterprise_query.search.matching.sheet import Entry
 
 Status = Literal["matched", "ambiguous", "none"]
 
+_POINTS_FOR_A_NAME = 1.5  # over a part of one, in the points of `prominence`
 _MOST_EXPECTED_NAMESAKES = 0.05  # in a place by chance; with more, being there is no evidence
-
-
-_Identity = tuple[str | None, str | None]  # a corporate number and a legal form, where known
 
 
 @dataclass(frozen=True)
@@ -118,7 +111,7 @@ def _with_number(index: Index, entry: Entry, named: Match) -> Match:
 
 def _choose(index: Index, candidates: list[Candidate]) -> Match:
     candidates.sort(key=_likeliest_first)
-    namesakes = sum(each.name.level > NameLevel.OTHER for each in candidates)
+    namesakes = sum(each.name.level >= NameLevel.LOOSE for each in candidates)
     enough = [each for each in candidates if _is_enough(index, each, namesakes)]
     for each in enough:
         if all(each.beats(other) for other in enough if other is not each):
@@ -138,7 +131,7 @@ def _choose(index: Index, candidates: list[Candidate]) -> Match:
 def _is_enough(index: Index, candidate: Candidate, namesakes: int) -> bool:
     company, (name, _), (place, _) = candidate
     if place >= PlaceLevel.TOWN:
-        return name >= NameLevel.LOOSE
+        return name >= (NameLevel.SHORTENED if place == PlaceLevel.BLOCK else NameLevel.LOOSE)
     if place == PlaceLevel.CITY:
         return name >= NameLevel.FORMER
     if place < PlaceLevel.OTHER_TOWN or name < NameLevel.EXACT:
@@ -153,49 +146,10 @@ def _is_enough(index: Index, candidate: Candidate, namesakes: int) -> bool:
     return (namesakes - 1) * len(neighbours) / len(index.live) < _MOST_EXPECTED_NAMESAKES
 
 
-def _likeliest_first(candidate: Candidate) -> tuple[int, int, bool, str]:
-    company, name, place = candidate
-    return -place.level, -name.level, bool(company["closed"]), company.corporate_number
-
-
-def first_rows(rows: Iterable[tuple[Entry, Match]]) -> list[int]:
-    """For each row, the position of the first that is the same company, which may be its own."""
-    firsts: list[int] = []
-    known: dict[int, _Identity] = {}  # of each first row, from all the rows that repeat it
-    by_number: dict[str | None, int] = {}
-    by_clue: dict[tuple[str, ...], set[int]] = defaultdict(set)
-    for position, (entry, match) in enumerate(rows):
-        name = addressee(entry.name)
-        number = match.company.corporate_number if match.company else None
-        number = number or (None if match.candidates else number_in(entry.corporate_number))
-        form = parse_name(name).legal_form
-        seen = [by_clue[name_key(name), *clue] for clue in _clues(entry, number)] if name else []
-        alike = (n for earlier in seen for n in earlier if _agree((number, form), known[n]))
-        first = by_number.get(number, min(alike, default=position))
-        before = known.get(first, (None, None))
-        known[first] = before[0] or number, before[1] or form
-        if number:
-            by_number[number] = first
-        for earlier in seen:
-            earlier.add(first)
-        firsts.append(first)
-    return firsts
-
-
-def _agree(ours: _Identity, theirs: _Identity) -> bool:
-    return all(None in pair or pair[0] == pair[1] for pair in zip(ours, theirs, strict=True))
-
-
-def _clues(entry: Entry, number: str | None) -> Iterator[tuple[str, ...]]:
-    """What, beside the name, tells one company from its namesakes."""
-    address = parse_address(entry.address)
-    street = street_key(with_grid_in_full(address.rest))
-    place = address.city or address.prefecture or ""
-    clues = {
-        "address": place + street,
-        "phone": min(telling_phones(entry.phone), default=""),
-        "site": site_key(entry.website) or site_key(entry.email),
-    }
-    yield from ((kind, clue) for kind, clue in clues.items() if clue)
-    if not (number or any(clues.values())):
-        yield "nothing", entry.postal_code
+def _likeliest_first(candidate: Candidate) -> tuple[int, int, bool, float, str]:
+    """Among names that are only loosely the same, the prominent company is the likelier."""
+    company, (name, _), (place, _) = candidate
+    is_loose = NameLevel.OTHER < name <= NameLevel.LOOSE
+    points = prominence(company) + _POINTS_FOR_A_NAME * (name > NameLevel.SHORTENED)
+    level = NameLevel.LOOSE if is_loose else name
+    return -place, -level, bool(company["closed"]), -points, company.corporate_number

@@ -8,7 +8,8 @@ from typing import NamedTuple, get_args
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.output_columns import CHOSEN, RULED_OUT, STATUS_LABELS
 from jp_enterprise_query.messages import Message, counted, joined, plural
-from jp_enterprise_query.search.matching.matcher import Match, Status, first_rows
+from jp_enterprise_query.search.matching.duplicates import first_rows
+from jp_enterprise_query.search.matching.matcher import Match, Status
 from jp_enterprise_query.search.matching.sheet import Sheet
 from jp_enterprise_query.search.page import Hit, Page, View
 

@@ -12,7 +12,7 @@ from jp_enterprise_query.corpus.fields.field import Verdict
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.phrases import without_request
-from jp_enterprise_query.messages import Message, argument, counted, plural
+from jp_enterprise_query.messages import Message, argument, counted, hint
 from jp_enterprise_query.search.conditions import EXCLUSION, Condition, among, conditions
 from jp_enterprise_query.search.filters import Filters
 from jp_enterprise_query.search.page import DEFAULT_LIMIT, Ranked, Ranking
@@ -101,7 +101,7 @@ class SearchBox:
             tests.append(among("上場", {"listed_or_unknown": True}, listed | unknown))
         if self._is_own:
             is_own = among(argument("own_business"), {"own_business": {}}, own)
-            tests.append(is_own._replace(stage=EXCLUSION, on_left_out=_on_mentions))
+            tests.append(is_own._replace(stage=EXCLUSION))
             ranking = partial(_from_a_half_to_one, ranking)
         return TextMatch(tests, partial(excerpt_of_terms, highlights), ranking)
 
@@ -152,19 +152,22 @@ class SearchBox:
         )
 
     def _advice(self, query: FoundQuery, searched: BitMap) -> Iterator[str]:
+        if not (self._is_own or self._industry):
+            yield from self._on_filters_meant(query, searched)
         yield from query.on_passed_over(searched)
+
+    def _on_filters_meant(self, query: FoundQuery, searched: BitMap) -> Iterator[str]:
         found, word = query.verdicts(query.tree), without_request(self._read.text)
-        if self._is_own or self._industry:
-            return
         first, *others = self._read.text.split()
         if others and not self.flags and len(searched & found.rows) < DEFAULT_LIMIT:
             with suppress(BadRequest):
                 if read_filters(self._index, placed := f"{first}の{' '.join(others)}").filters:
-                    yield Message(
+                    note = Message(
                         "{word} was looked for as a word. For the place, write {query}.",
                         word=first,
                         query=placed,
                     )
+                    yield hint(note)
         if (
             not self.filters.industry
             and may_be_an_industry(word)
@@ -172,16 +175,12 @@ class SearchBox:
         ):
             by_flag = replace(self.filters, industry=(word,))
             if count := len(select(self._index, by_flag, conditions(self._index, by_flag)).rows):
-                yield Message(
+                note = Message(
                     "This looked for the word alone. <industry> {word} finds {companies}.",
                     word=word,
                     companies=counted(count, "company"),
                 )
-        if len(searched & (found.rows - found.own[0])) > DEFAULT_LIMIT:
-            yield Message(
-                "A description may only mention the words, as a customer or a use. "
-                "<own_business> keeps the companies that are in that business."
-            )
+                yield hint(note, by_industry=count)
 
 
 def _parsed(read: Narrowed) -> Query:
@@ -199,13 +198,3 @@ def _from_a_half_to_one(
 ) -> Iterator[Ranked]:
     for row, details in ranking(rows, offset, count):
         yield row, {"score": 1 - 0.5 / (1 + cast(float, details["score"]))}
-
-
-def _on_mentions(count: int) -> str:
-    return plural(
-        count,
-        "{count:,} company was left out because it seems only to mention the words. Drop "
-        "<own_business> to keep it.",
-        "{count:,} companies were left out because they seem only to mention the words. Drop "
-        "<own_business> to keep them.",
-    )

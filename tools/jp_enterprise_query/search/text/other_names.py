@@ -9,19 +9,16 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.index.layout import WHOLE_NAME
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.names import name_key
 from jp_enterprise_query.japanese.words import tokenize
 from jp_enterprise_query.search.filters import Texts
+from jp_enterprise_query.search.lookup.names import identified
 
 
 def named_rows(index: Index, text: str) -> BitMap:
     """Those with this number or code, or whose English or former name starts with these words."""
-    text = fold_text(text).strip()
-    if re.fullmatch("t?[0-9-]{13,16}", text):
-        return BitMap(index.rows_of([re.sub("[t-]", "", text)]).values())
-    if re.fullmatch("[1-9][0-9a-z][0-9][0-9a-z]0?", text):
-        return index.schema["securities_code"].compare(index, "=", [text]).test(index.live)[0]
+    if rows := identified(index, text):
+        return rows
     if len(key := name_key(text)) < 2:
         return BitMap()
     rows = index.named([WHOLE_NAME + key], prefix=True)

@@ -9,7 +9,7 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.words import is_latin
-from jp_enterprise_query.messages import Message, joined, plural
+from jp_enterprise_query.messages import Message, hint, joined, plural
 from jp_enterprise_query.search.text.occurrences import Occurrences
 from jp_enterprise_query.search.text.spelling import inside_longer_words
 
@@ -30,7 +30,7 @@ def on_passed_over(index: Index, terms: Sequence[Occurrences], among: BitMap) ->
                 )
             else:
                 rule = Message("`{term}` does not match inside a longer word.", term=each.term)
-            yield plural(
+            note = plural(
                 len(rows),
                 "{rule} At least {count:,} company has it only there. Use <fixed_strings> to find "
                 "it anywhere.",
@@ -38,6 +38,7 @@ def on_passed_over(index: Index, terms: Sequence[Occurrences], among: BitMap) ->
                 "find it anywhere.",
                 rule=rule,
             )
+            yield hint(note, inside_longer_words=len(rows))
 
 
 def _examples(index: Index, term: str, rows: BitMap) -> list[str]:

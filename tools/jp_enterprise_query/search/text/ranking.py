@@ -8,7 +8,7 @@ the average length and the rarity of words, and a bare name counts as a text of 
 import heapq
 import math
 from collections.abc import Iterator, Sequence
-from itertools import chain, compress, islice
+from itertools import compress, islice
 from itertools import count as serials
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,7 +17,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.bit_slices import Counts, as_array, as_bitmap
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.search.order import first, shares
+from jp_enterprise_query.search.order import largest, shares
 from jp_enterprise_query.search.page import Ranked, Ranking
 
 if TYPE_CHECKING:
@@ -126,16 +126,12 @@ def _best_first(
     index: Index, levels: Iterator[tuple[float, BitMap]], count: int
 ) -> Iterator[Scored]:
     scores: dict[int, float] = {}
-    employees, numbers = index.stated.bit_slices("employees"), index.bit_slices("corporate_number")
-    larger = [(bits, True) for bits in reversed(employees.bits)] if employees.known else []
     for score, tied in levels:
-        tied = first(tied, count - len(scores), chain(larger, numbers.splits()))
-        scores.update(dict.fromkeys(tied, score))
+        scores.update(dict.fromkeys(largest(index, tied, count - len(scores)), score))
         if len(scores) == count:
             break
-    found = index.columns(scores, "employees", "corporate_number")
-    ordered = sorted(found, key=lambda cells: (-scores[cells[0]], -(cells[1] or 0), cells[2]))
-    return ((row, scores[row]) for row, *_ in ordered)
+    ordered = sorted(index.larger_first(scores), key=lambda row: -scores[row])
+    return ((row, scores[row]) for row in ordered)
 
 
 def _levels(
@@ -231,9 +227,9 @@ def top(index: Index, rows: BitMap, scores: "NDArray[np.float64]", count: int) -
         theirs = scores[ids]
         ids = ids[theirs >= np.partition(theirs, -count)[-count]]
         rows = as_bitmap(ids)
-    numbers, employees = (
-        index.stated.bit_slices(field).to_array(index.row_count, rows)[ids]
-        for field in ("corporate_number", "employees")
-    )
-    ids = ids[np.lexsort((numbers, -employees, -scores[ids]))][:count]
+    keys = [index.bit_slices("corporate_number").to_array(index.row_count, rows)[ids]]
+    for size in map(index.with_estimates.bit_slices, ("capital_yen", "employees")):
+        known = np.isin(ids, as_array(size.known & rows))
+        keys.append(-size.to_array(index.row_count, rows)[ids] - known)
+    ids = ids[np.lexsort((*keys, -scores[ids]))][:count]
     return ((int(row), float(scores[row])) for row in ids)

@@ -1,0 +1,1 @@
+"""Finding one company by what a person calls it."""
