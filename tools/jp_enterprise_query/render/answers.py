@@ -39,7 +39,7 @@ def render(answer: Answer, reader: Style) -> Printout:
         answer = _fitted(answer, style, answer.most_characters)
     format = answer.output.format()
     has_notes = format == "json" or (format == "table" and answer.shape not in ("count", "paths"))
-    return Printout(_text(answer, style), () if has_notes else remarks(answer.page))
+    return Printout(_text(answer, style), () if has_notes else remarks(answer))
 
 
 def as_shown(answer: Answer, reader: Style) -> tuple[Answer, Style]:
@@ -157,7 +157,7 @@ def _write(answer: Answer, style: Style, path: Path) -> list[str]:
         )
     else:
         written = Message("Wrote {rows} to {file}", rows=rows, file=path)
-    return [written, *kept, *remarks(answer.page, offers_more=not answer.most_characters)]
+    return [written, *kept, *remarks(answer)]
 
 
 @contextmanager

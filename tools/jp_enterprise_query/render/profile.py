@@ -31,6 +31,10 @@ from jp_enterprise_query.service.columns import Column, basis_of
 _LONGEST = 1500  # characters of a profile
 _FOOTER_ROOM, _LONGEST_LINE, _SHORTEST_LINE, _OPENING = 200, 200, 50, 400
 _CHANGES = 3
+# A sentence about the filing itself, as many open with.
+_ON_THE_FILING = re.compile(
+    "(?<![^。])[^。]*(?:連結財務諸表|第[２５] ?(?:事業|経理)の状況)[^。]*。"
+)
 _TITLE_WIDTH = 18  # cells
 _A_TITLE = re.compile(r".{1,40}[:：]")
 
@@ -133,7 +137,7 @@ def facts(hit: Hit, fields: Mapping[str, Field]) -> dict[str, str]:
         or (Message("≈{month} or earlier", month=FIRST_NUMBERED) if company["registered"] else ""),
         "listing": _list(listing, shown("market"), called("securities_code")),
         "more": _list(*(called(name) for name in fields if name not in _PLACED)),
-        "business": company.text("description"),
+        "business": _ON_THE_FILING.sub("", text := company.text("description")[:_LONGEST]) or text,
         "changes": _list(*map(_change, changes[:_CHANGES])),
         "sources": _list(*dict.fromkeys(starmap(_dated, details["dates"].items()))),
     }

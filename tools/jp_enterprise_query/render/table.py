@@ -96,12 +96,18 @@ def found_line(count: int, noun: str = "companies") -> str:
     return bilingual(line[:], line, is_label=True)
 
 
-def remarks(page: Page, offers_more: bool = True) -> list[str]:
+def remarks(answer: Answer) -> list[str]:
     """The footer's lines that matter even beside a bare count, CSV or a file."""
+    page, is_for_a_model = answer.page, bool(answer.most_characters)
     lines = [NOTE + note for note in page.notes]
-    told = page.applied if "from_query" in page.applied else _ALWAYS_TOLD
-    lines += (_APPLIED + describe({k: page.applied[k]}) for k in told if k in page.applied)
-    lines += [_APPLIED + describe(page.asides)] * bool(page.asides)
+    if is_for_a_model:  # which is to report the conditions and the date
+        told = [applied_line(page)]
+    else:
+        keys = page.applied if "from_query" in page.applied else _ALWAYS_TOLD
+        told = [describe({k: page.applied[k]}) for k in keys if k in page.applied]
+        told.append(describe(page.asides))
+    lines += (_APPLIED + line for line in told if line)
+    offers_more = not (is_for_a_model and answer.output.out)
     return lines if page.next_offset is None else [*lines, NOTE + _row_range(page, offers_more)]
 
 

@@ -197,7 +197,7 @@ def changes(
     if kinds:
         applied["kind"] = list(kinds)
     on_kinds = []
-    if counts.total():
+    if len(+counts) > 1:
         each = joined(
             Message("{count:,} {what}", count=counts[kind], what=KIND_LABELS[kind])
             for kind in KINDS
