@@ -111,7 +111,8 @@ dr_score:
   type: score
   label: DRスコア
 website:
-  type: text
+  type: website
+  estimated_from: site_contacts
   label: ウェブサイト
   aliases: [url, webサイト, webサイトurl, ホームページ, 企業ホームページ, 会社url, hp, web, homepage]
   score: 5
@@ -175,6 +176,7 @@ fiscal_month:
   aliases: [決算日, 決算期]
 phone:
   type: phone
+  estimated_from: site_contacts
   noun: phone number
   label: 電話番号
   aliases: [代表電話番号, 代表電話, 代表番号, 会社電話番号, 企業電話番号, phone_number, telephone]
@@ -262,3 +264,16 @@ also_known_as:
   type: list
   noun: name from another source
   label: 別出典の社名
+licences:
+  type: tags
+  noun: list of licences
+  label: 営業許可の種類
+sites:
+  type: list
+  noun: list of shops and facilities
+  label: 店舗・施設
+site_contacts:
+  type: list
+  noun: contact of a site
+  label: 店舗・施設の連絡先
+  score: 5

@@ -11,6 +11,7 @@ from tests.ingest.support import as_csv
 
 REGISTER = "/www.houjin-bangou.nta.go.jp/download"
 FULL, DIFFERENCES = f"{REGISTER}/zenken/index.html", f"{REGISTER}/sabun/index.html"
+FOOD = "/i2fas.mhlw.go.jp/faspub/page/opendatadownload.jsp"
 EDINET = "/disclosure2dl.edinet-fsa.go.jp/searchdocument/codelist/Edinetcode.zip"
 INVOICE = "/www.invoice-kohyo.nta.go.jp/download/zenken"
 GBIZINFO = "/info.gbiz.go.jp/hojin"
@@ -46,7 +47,7 @@ class Mirror(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.full, self.differences = [], {}  # (place, file) pairs; and files by day
-        self.edinet, self.invoice, self.gbizinfo = b"", [], {}
+        self.edinet, self.invoice, self.gbizinfo, self.food = b"", [], {}, {}
         self.size = "10KB"
         self.faults = {}  # by path: the next answers, each a status, a body or None for the usual
         self.requests, self.downloads = [], []
@@ -76,6 +77,8 @@ class Mirror(ThreadingHTTPServer):
         """Its name in `downloads`, and its bytes."""
         if path == EDINET:
             return "edinet", self.edinet
+        if path == FOOD:
+            return form["param"], self.food.get(form["param"], 404)
         if path == f"{INVOICE}/dlfile" and (form["jinkakukbn"], form["type"]) == ("2", "01"):
             return "invoice", self.invoice[int(form["dlFilKanriNo"])]
         if has_cookie and form.get("jp.request.token") == "t0ken" and form["event"] == "download":

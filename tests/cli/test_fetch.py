@@ -266,3 +266,18 @@ def test_the_real_page_and_files_load(mirror, corpus, real_data):
     fetch("register", "edinet", "--prefecture", "鳥取")
     assert mirror.downloads == ["鳥取県", "2026-01-05", "edinet"] and gaps() == []
     assert corpus.serials() == corpus.serials(location="鳥取") and len(corpus.serials()) > 5
+
+
+def test_food_comes_for_each_authority_of_the_folder_s_prefectures(mirror, corpus):
+    def file(code, serial):
+        header = "自治体コード,行番号,屋号,営業の種類,所在地,法人名,法人番号,許可番号"
+        row = f"0{code},1,喫茶{serial},① 飲食店営業,鳥取市栄町1,,{number(serial)},1"
+        return {f"{code}_food_business_all.csv": f"{header}\n{row}\n".encode("utf-8-sig")}
+
+    fetch("register", "--prefecture", "鳥取")
+    mirror.food = file(31201, 1)
+    assert "404" in fetch("food", code=1).stderr and corpus[1]["sites"] == ("喫茶1",)
+    mirror.food |= file(31000, 2)
+    fetch("food")
+    assert corpus[2]["licences"] == ("飲食店営業",) and sorted(mirror.food) == mirror.downloads[-2:]
+    assert "食品衛生申請等システム" in run("company", "status").stdout

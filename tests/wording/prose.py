@@ -24,6 +24,7 @@ NOT_MESSAGES = {
     "index/postings.py": None,
     "index/reader.py": {"_FROM_ROWS", "_LARGER_FIRST", "sorted_by"},
     "index/vocabulary.py": None,
+    "ingest/fetching/sites.py": {"_HEALTH_CENTRES"},
     "ingest/columns.py": {"columns_of"},
     "ingest/sources/invoice.py": {"_WITHHELD"},
     "japanese/addresses.py": {"_ENGLISH_NAMES"},

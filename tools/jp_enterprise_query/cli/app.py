@@ -59,6 +59,7 @@ _EVERYDAY = (
         "group_by",
         "fields",
         "out",
+        "layout",
     ),
 )
 # What people type for a flag or a command that has another name here.

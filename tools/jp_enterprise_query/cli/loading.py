@@ -4,7 +4,7 @@ import glob
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -18,6 +18,7 @@ from jp_enterprise_query.cli.output import (
 )
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.ingest.importer import ImportOptions
+from jp_enterprise_query.ingest.records import ListKind
 from jp_enterprise_query.messages import Message, counted, some_of
 from jp_enterprise_query.render import reports
 from jp_enterprise_query.service import loading
@@ -32,7 +33,7 @@ Unit = Annotated[
     str | None, Option(metavar="UNIT", help="Of a bare 資本金: 円 (default), 千円, 万円 or 百万円.")
 ]
 Kind = Annotated[
-    Literal["facts", "accounts"] | None,
+    ListKind | None,
     Option("--as", help="What your lists are, if their headers mislead.", show_default=False),
 ]
 Validate = Annotated[bool, Option("--validate", help="Exit with 1 if any row is rejected.")]
@@ -47,8 +48,8 @@ def fetch(
         list[str] | None,
         Argument(
             metavar="SOURCE...",
-            help="register, edinet, invoice, gbizinfo, or one of its files such as "
-            "gbizinfo_offices. Without any, all of them; gBizINFO needs GBIZINFO_TOKEN.",
+            help="register, edinet, invoice, food, gbizinfo, or one of its files such as "
+            "gbizinfo_offices. Without any, all but food; gBizINFO needs GBIZINFO_TOKEN.",
         ),
     ] = None,
     prefectures: Annotated[

@@ -1,5 +1,6 @@
 """What is known about one company."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -49,6 +50,13 @@ class Company:
     @property
     def former_names(self) -> tuple[str, ...]:
         return self.texts("former_names")
+
+    @property
+    def full_address(self) -> str:
+        """With its prefecture, which filers leave out, and without a postal code."""
+        address, prefecture = self.text("address") or self.text("city"), self.text("prefecture")
+        address = re.sub(r"^\W*\d{3}\W\d{4}\s*", "", address)
+        return address if prefecture in address else prefecture + address
 
     @property
     def extra(self) -> dict[str, Value]:

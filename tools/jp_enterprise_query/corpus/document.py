@@ -1,7 +1,7 @@
 """One company's Markdown file: its values, where they came from, and what a person changed."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
@@ -62,17 +62,19 @@ class Document:
         if origin.date or origin.edition:
             self.provenance.record(slot_of(key), origin, BLANK)
 
-    def set_tags(self, key: str, tags: Iterable[str], origin: Origin) -> None:
-        """Replace one source's share of a field that several may add to."""
-        shares, given = self.provenance.tags, frozenset(tags)
-        shares.pop((key, origin.source), None)
+    def set_tags(self, key: str, by_origin: Mapping[Origin, Collection[str]]) -> None:
+        """Replace these sources' shares of a field that several may add to."""
+        shares, given = self.provenance.tags, {tag for its in by_origin.values() for tag in its}
+        for origin in by_origin:
+            shares.pop((key, origin.source), None)
         others = {tag for (of, _), (_, share) in shares.items() if of == key for tag in share}
-        if given:
-            shares[key, origin.source] = origin, frozenset(map(checksum, given))
+        for origin, tags in by_origin.items():
+            if tags:
+                shares[key, origin.source] = origin, frozenset(map(checksum, tags))
         held = self.values.get(key)
         kept = [tag for tag in held if checksum(tag) in others] if isinstance(held, tuple) else []
         if (value := tuple(sorted(given.union(kept))) or None) != held:
-            self.set(key, value, origin)
+            self.set(key, value, min(by_origin))
 
     def origin(self, key: str) -> Origin | None:
         """Which import wrote this value, whether or not a person has changed it since."""

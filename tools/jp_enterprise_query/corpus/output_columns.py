@@ -145,7 +145,7 @@ REVIEW_HEADINGS = {
     "corporate_number": "法人番号",
     "reason": "根拠",
 }
-COMMAND, FOUND = Message("Command"), Message("Found")  # labels on the About sheet
+COMMAND, FOUND = Message("Command"), Message("Found")  # start the About sheet, then and now
 MARK = "○"
 STATUS_LABELS = labels("matched", "ambiguous", "none")
 CHOSEN, RULED_OUT = Message("chosen by hand"), Message("ruled out by hand")
@@ -221,7 +221,7 @@ def earlier_row(
 
 def is_about_sheet(table: Sequence[Sequence[str]]) -> bool:
     """Whether it is the sheet on which a workbook of ours says how it was made."""
-    return table[0][0] in spellings(COMMAND) and len(table[0]) == 2
+    return table[0][0] in (*spellings(FOUND), *spellings(COMMAND)) and len(table[0]) == 2
 
 
 def is_review_sheet(table: Sequence[Sequence[str]]) -> bool:

@@ -21,6 +21,7 @@ from jp_enterprise_query.corpus.fields.industries import CLASSES, INDUSTRY, JSIC
 from jp_enterprise_query.corpus.fields.own import OwnTexts, stored_text
 from jp_enterprise_query.corpus.loose import usual_file
 from jp_enterprise_query.corpus.schema import Schema, load_schema
+from jp_enterprise_query.corpus.sites import SITES
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.bit_slices import BitSlicedColumn
 from jp_enterprise_query.index.layout import BitmapKey
@@ -239,7 +240,7 @@ def class_bitmaps(
 
 # All that the tables of words and texts are made from.
 _NAMES, _NAME_LISTS = ("name", "kana", "name_en"), ("former_names", ALSO_KNOWN_AS)
-_WORDED = (*_NAMES, *_NAME_LISTS, "prefecture", "city", "address", "website", "description")
+_WORDED = (*_NAMES, *_NAME_LISTS, "prefecture", "city", "address", "website", "description", SITES)
 
 
 @dataclass
@@ -287,7 +288,7 @@ class Preparer:
 
         # MeCab runs first and alone, which keeps its dictionary in the processor's cache.
         names = tokenize_all([str(values["name"]) for values in records])
-        descriptions = tokenize_all([str(values.get("description", "")) for values in records])
+        descriptions = tokenize_all(list(map(_searched_text, records)))
         in_names, in_descriptions = (list(map(str.split, each)) for each in (names, descriptions))
         own = iter(
             own_terms([*compress(in_names, in_descriptions)], [*filter(None, in_descriptions)])
@@ -318,6 +319,12 @@ class _Words(dict[str, bool]):
         self.new.add(word)
         kept = self[word] = not is_stopword(word)
         return kept
+
+
+def _searched_text(values: Mapping[str, Any]) -> str:
+    """The names of its sites follow its description, each as a sentence."""
+    text: str = values.get("description", "")
+    return "\n".join([*filter(None, [text]), *values[SITES]]) if SITES in values else text
 
 
 def _name_tokens(values: Mapping[str, Any]) -> bytes:

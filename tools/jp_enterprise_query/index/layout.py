@@ -6,7 +6,7 @@ its words retires the old row and appends a new one, and the `live` bitmap says 
 
 from jp_enterprise_query.corpus.schema import Schema
 
-FORMAT_VERSION = 7  # an index of any other is built again
+FORMAT_VERSION = 8  # an index of any other is built again
 TOKENIZER = "mecab/unidic-lite-1.0/1"  # changes whenever the same text would give other words
 APPLICATION_ID = int.from_bytes(b"JPEQ")
 

@@ -230,6 +230,9 @@ class Index:
                 stored = json.loads(self.db.execute(query, (as_json(batch),)).get)
                 if len(stored) != len(batch):
                     raise Damaged(Message("rows are missing"))
+                estimated = list(batch & self.estimated(field))  # which no column holds
+                for row, company in zip(estimated, self.companies_at(estimated), strict=True):
+                    stored[batch.rank(row) - 1] = company.estimates[field].value
                 yield batch, stored
 
     def sorted_by(

@@ -92,7 +92,7 @@ def read_cells(
             continue
         if not column.field and is_blank(text):
             blank.append(EXTRA + column.header)
-        if not text:
+        if not text or (column.field and text[0] == "≈"):  # an estimate of ours is no source's
             continue
         if (field := column.field) and field not in values:
             read, reads_amounts = _reader(field, column.yen_unit)

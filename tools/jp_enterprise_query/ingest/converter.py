@@ -129,7 +129,7 @@ class Converter:
         self, job: Job, rows: list[bytes], companies: _Companies, outcome: Outcome
     ) -> tuple[Record | None, list[bytes], Sequence[Conflict]]:
         """One company's record, those of its rows that went into it, and where they disagree."""
-        if len(rows) == 1:
+        if len(rows) == 1 and not source_named(job.source).per_topic:
             return self._read_row(job, rows[0], companies, outcome), rows, ()
         used: list[bytes] = []
 
@@ -327,7 +327,7 @@ def _place_in_edition(record: Record, job: Job) -> None:
                 record.values[key] = tuple(sorted(record.topics))
             else:
                 del record.values[key]
-        if not record.values:
+        if not (record.values or (record.by_topic and record.topics)):
             raise Skipped(Message("an older edition than the one that is loaded"))
 
 

@@ -1,4 +1,4 @@
-"""An import from start to end, as the list of stages in `_STAGES`."""
+"""An import from start to end: check the files, run the stages in `_STAGES`, and sum up."""
 
 import json
 import time
@@ -70,6 +70,7 @@ class Import:
     store: Store
     was_empty: bool
     log: ImportLog
+    editions: Editions
     writer: Writer | None = None  # without one, the index is built afterwards from the files
 
     def __init__(
@@ -79,20 +80,26 @@ class Import:
         self.headers = Headers.from_flags(options.mappings, options.capital_unit)
         self.encoding, self.today = encoding_named(options.encoding), time.strftime("%Y-%m-%d")
         self.summary = ImportSummary()
-        self.editions = Editions(folder.state, self.summary.notes)
         self.held, self.draft = ExitStack(), ExitStack()  # the folder's lock, and the new index
+        self.joining: list[Path] = []  # the files whose rows are joined by name
         self.has_all_parts = False  # of an edition, as only whoever fetched it can know
         self.sources: dict[str, str] = {}  # by the name of each table read
         self.put_right: set[str] = set()  # companies that an earlier import misread
 
     def run(self) -> ImportSummary:
-        with self.held, self.draft:
-            for stage in _STAGES:
-                stage(self)
+        with self.held:
+            rounds = _check_files(self)
+            self.held.enter_context(sole_writer(self.folder))
+            for self.paths in rounds:
+                self.editions, self.writer = Editions(self.folder.state, self.summary.notes), None
+                with self.draft:
+                    for stage in _STAGES:
+                        stage(self)
+            _sum_up(self)
         return self.summary
 
     def inputs(self, path: Path, notes: list[str]) -> Generator[Input, None, None]:
-        return inputs(path, self.headers, self.encoding, notes, self.options.kind)
+        return inputs(path, self.headers, self.encoding, notes, self.options.kind, self.folder.db)
 
 
 def import_files(
@@ -106,8 +113,11 @@ def import_files(
     return Import(DataFolder.of(folder), files, options or ImportOptions(), progress).run()
 
 
-def _check_files(run: Import) -> None:
-    """Refuse an unreadable file before anything is written. A pipe can be read only once."""
+def _check_files(run: Import) -> list[list[Path]]:
+    """Refuse an unreadable file before anything is written. A pipe can be read only once.
+
+    Returns the files of each round: those that join by name wait until the others are indexed.
+    """
     if run.options.index:
         ownership.check_replaceable(run.folder)
     enriching = []
@@ -118,16 +128,24 @@ def _check_files(run: Import) -> None:
             if run.options.prune:
                 _check_prunable(edition)
             enriching += [] if source_named(edition.source).creates_companies else [path]
-    run.paths.sort(key=enriching.__contains__)  # after those that bring the companies
+            run.joining += [path] * source_named(edition.source).joins_by_name
+    if run.joining and not run.options.index:
+        raise BadRequest(
+            "{file} is joined through the index. Use `company import`.", file=run.joining[0]
+        )
+    paths = sorted(run.paths, key=enriching.__contains__)  # after those that bring the companies
+    first = [path for path in paths if path not in run.joining]
+    return [first, run.joining] if first and run.joining else [paths]
 
 
 def _open_folder(run: Import) -> None:
     folder = run.folder
-    run.held.enter_context(sole_writer(folder))
     folder.companies.mkdir(parents=True, exist_ok=True)
     build.prepare(folder, run.progress)
     run.log = open_import_log(folder)
     is_current = ownership.is_current(folder) and build.can_update(folder)
+    if run.paths == run.joining and not is_current:
+        is_current = bool(build.synchronise(folder, run.progress))
     folder.unindexed.touch()
     if starts_pack := run.options.packed and not folder.pack.exists():
         Pack.create(folder.pack, folder.file_mode)
@@ -187,7 +205,10 @@ def _prune(run: Import) -> None:
     if not run.options.prune:
         return
     summary = run.summary
-    summary.prunable, summary.pruned_sources = 0, sorted(set(run.sources.values()))
+    summary.prunable, summary.pruned_sources = (
+        summary.prunable or 0,
+        sorted(set(run.sources.values())),
+    )
     for source, gone in list(run.editions.pruned(run.store)):
         leaving = {n: its for n, its in gone.items() if suppliers(its) == [source]}
         summary.prunable += len(leaving)
@@ -235,14 +256,12 @@ def _sum_up(run: Import) -> None:
 
 
 _STAGES = (
-    _check_files,
     _open_folder,
     _merge_rows,
     _update_unlisted,
     _retract_false_changes,
     _prune,
     _publish_index,
-    _sum_up,
 )
 
 
@@ -267,6 +286,8 @@ def _noted(run: Import, table: Input) -> Input:
     run.sources[table.edition.file] = table.edition.source
     if isinstance(source := source_named(table.edition.source), OwnList):
         run.summary.taken_for[table.edition.file] = source.kind
+    elif source.joins_by_name:
+        run.summary.taken_for[table.edition.file] = "licences"
     return table
 
 
@@ -385,7 +406,7 @@ def _remove(run: Import, companies: Mapping[int, Document]) -> None:
 def _edition_key(table: Input) -> tuple[str, str]:
     """The sheets of one list are read as one file."""
     source = source_named(table.edition.source)
-    return source.name, "" if source.is_a_list else table.edition.file
+    return source.name, "" if source.is_a_list or source.joins_by_name else table.edition.file
 
 
 def _day_of(path: Path, today: str) -> str:

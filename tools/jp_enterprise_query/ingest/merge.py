@@ -56,7 +56,7 @@ def create(record: Record, today: str) -> Document:
     if tuple in map(type, record.values.values()):
         for key, value in record.values.items():
             if isinstance(value, tuple) and _holds_tags(key):
-                document.set_tags(key, value, origin)
+                document.set_tags(key, {origin: value})
     for key in record.blank:
         document.set_blank(key, origin)
     return document
@@ -108,6 +108,7 @@ class _Merge:
             former.append(str(record.values.get("name", old_name)))
         else:
             self._apply(self._winners())
+            self._replace_shares()
             self._clear_blanks()
             self._drop_unreadable_text()
             older = str(record.values.get("name", old_name))
@@ -374,10 +375,26 @@ class _Merge:
         if share and not topics and self._recency(key, share[0]) < 0:
             self._result.outranked.append(key)
         elif not document.is_edited(key):
-            document.set_tags(key, tags, self._origin)
+            document.set_tags(key, {self._origin: tags})
             self._has_changed |= self._held.get(key) != before
         elif tags:
             self._set(key, tags, self._origin)
+
+    def _replace_shares(self) -> None:
+        """What a source says of one service or city replaces only what it said of that."""
+        record, document = self._record, self._document
+        origins = {
+            topic: self._origin._replace(source=record.source + "/" + re.sub(r"\W", "", topic))
+            for topic in sorted(record.topics)
+        }
+        for key in self._source.per_topic if origins else ():
+            given = {
+                its: (record.by_topic or {}).get(t, {}).get(key, ()) for t, its in origins.items()
+            }
+            if not document.is_edited(key):
+                before = self._held.get(key)
+                document.set_tags(key, given)
+                self._has_changed |= self._held.get(key) != before
 
     def _restore_kanji(self) -> None:
         """An older row in Unicode still has the characters that a later one in Shift_JIS lost."""

@@ -25,6 +25,7 @@ def inputs(
     encoding: str | None,
     notes: list[str],
     kind: ListKind | None = None,
+    index: Path | None = None,
 ) -> Generator[Input, None, None]:
     """Each table of companies in a file. Its other tables are named in `notes`."""
     ignored: list[Candidate] = []
@@ -34,7 +35,7 @@ def inputs(
     with closing(tables):
         for table, sample in (sheets := Sheets(tables)):
             choices = sheets.choices if is_matched(cells_of(sample)) else {}
-            candidate = Candidate(table, sample, path.name, headers, notes, kind, choices)
+            candidate = Candidate(table, sample, path.name, headers, notes, kind, choices, index)
             if recognised := sources.recognise(candidate):
                 found = True
                 notes += (

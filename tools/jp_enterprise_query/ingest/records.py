@@ -1,8 +1,9 @@
 """What every source makes of its files: editions, rows, and a record of each row."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 from jp_enterprise_query.corpus.company import Value
@@ -11,7 +12,7 @@ from jp_enterprise_query.corpus.provenance import Origin
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.tables.rows import Row, Table
 
-ListKind = Literal["facts", "accounts"]
+ListKind = Literal["facts", "accounts", "licences"]
 
 
 @dataclass(slots=True)
@@ -36,6 +37,7 @@ class Record:
     headers: Headers | None = None  # by which its file was read
     earlier: Mapping[str, str] | None = None  # the dates of values that only an older row gave
     topics: frozenset[str] = frozenset()  # the only tags that it may replace; empty for all
+    by_topic: Mapping[str, Mapping[str, Collection[str]]] | None = None  # see `Source.per_topic`
     detail: Any = None  # what its source needs in order to check or combine rows
     blank: frozenset[str] = frozenset()  # the own columns that it clears
     is_export: bool = False  # it only repeats what we knew, apart from what a person changed
@@ -136,6 +138,7 @@ class Candidate:
     notes: list[str]  # for the import's summary
     kind: ListKind | None = None  # what the user says that a list is
     choices: Mapping[str, str] = field(default_factory=dict)  # on its workbook's review sheet
+    index: Path | None = None  # in which rows without a number are looked for
 
 
 class Input(NamedTuple):

@@ -71,6 +71,22 @@ def in_street_order(address: str, city: str) -> str:
     return _DIGIT_RUN.sub(lambda number: number[0].zfill(12), key)
 
 
+def around_building(address: str) -> tuple[str, str]:
+    """An address up to its block numbers, and the building and floor that follow them."""
+    number = rf"{_DIGIT_NUMBER}(?![階FＦ]|号[室館棟])|{_KANJI_NUMBER}(?![^\W\d丁番号のー])"
+    block = re.compile(
+        rf"(?:[東西南北第]?(?:{number})(?:丁目?|番地?|号|地割|{_DASH}|[のノ](?=\d))*)+"
+    )
+    found = block.match(address, _block_start(address))
+    end = found.end() if found else len(address)
+    line, building = address[:end], address[end:]
+    if cut := re.search(f"{_DASH}$", line):  # 1-2-301号室 keeps its room
+        return (
+            (line + building, "") if re.match(_DIGIT, building) else (line[: cut.start()], building)
+        )
+    return line, building.strip(" \u3000,、")
+
+
 def starts_with(rest: str, street: str) -> bool | None:
     """Whether an address is in a town or block: 神宮前1 holds 神宮前1-2-3 but not 神宮前10-1.
 

@@ -86,8 +86,12 @@ def _in_name(core: str, endings: _Endings) -> _Word | None:
         if (word := ending[1]) is not _TAIL:
             return word
         rest = rest.removesuffix(ending[0])
-    found = _pattern("anywhere").findall(core)
-    return _words("anywhere")[found[-1]] if found else None
+    if found := _pattern("anywhere").findall(core):
+        return _words("anywhere")[found[-1]]
+    start = _pattern("start").match(core)
+    if start and not _is_inside_a_word(start[0][::-1], core[start.end() :][:1]):  # カフェイン
+        return _words("start")[start[0]]
+    return None
 
 
 def _longest_ending(text: str, endings: _Endings) -> tuple[str, _Word] | None:

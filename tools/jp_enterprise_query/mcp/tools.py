@@ -27,7 +27,7 @@ Parameter = tuple[Any, FlagHelp]  # with its type
 
 # A model often gives one value where several may stand.
 _Texts = Annotated[list[str], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
-_TYPES = {Sequence[str] | None: _Texts, Path | None: str, int | None: int}
+_TYPES = {Sequence[str] | None: _Texts, Path | None: str, int | None: int, str | None: str}
 _SINGLE = (filters.count, filters.yen, filters.one_text)  # each may be written as in a file
 _LISTS = ("ids", "exclude", "compare", "like")  # the arguments that name files to read
 _NOT_OFFERED = ("output", "data", "db")  # the answer is a table, and the data is the user's choice

@@ -42,6 +42,8 @@ SHARED: dict[Any, dict[str, FlagHelp]] = {
         "fields": FlagHelp("The fields and own columns to show, or `all`.", "FIELD,…"),
         "output": FlagHelp("The format."),
         "out": FlagHelp("Write every row to a .xlsx, .csv, .json or .jsonl file.", "FILE"),
+        "layout": FlagHelp("The columns of a list to call from, or of address labels."),
+        "sheets_by": FlagHelp("In a workbook, a sheet for each value of this field.", "FIELD"),
         "force": FlagHelp("Let --out replace a file."),
         "lang": FlagHelp("The language of messages and headings."),
         "approved": FlagHelp("For agents: the user agreed to a large export."),

@@ -22,7 +22,7 @@ from jp_enterprise_query.search.matching.report import INPUT, MatchedList, revie
 from jp_enterprise_query.search.matching.sheet import Sheet
 from jp_enterprise_query.search.page import Hit, Page
 from jp_enterprise_query.service.answer import Answer
-from jp_enterprise_query.service.columns import Column
+from jp_enterprise_query.service.columns import Column, for_people
 
 _MOST_REVIEWED = 100_000  # lines
 
@@ -56,6 +56,7 @@ def _beside_theirs(sheet: Sheet, ours: Sequence[Column], format: str) -> list[Co
     ]
     for n, its in added_fields(sheet.headings, sheet.remembered).items():
         column = Column(its.name, sheet.headings[n], its)
+        column = for_people(column) if format == "xlsx" else column
         columns[n] = column._replace(read=partial(_updated, column, n, sheet))
     new: list[Column] = []
     for column in ours:

@@ -12,6 +12,7 @@ from jp_enterprise_query.corpus.company import ALSO_KNOWN_AS, EXTRA, Company
 from jp_enterprise_query.corpus.fields.dates import FIRST_NUMBERED
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.freshness import SourceDates
+from jp_enterprise_query.corpus.sites import CONTACTS, LICENCES, SITES
 from jp_enterprise_query.japanese.names import parse_name
 from jp_enterprise_query.messages import (
     SEMICOLON,
@@ -51,6 +52,8 @@ _TITLES = {
     "size": Message("Size"),
     "founded": Message("Founded"),
     "listing": Message("Listing"),
+    LICENCES: Message("Licences"),
+    SITES: Message("Sites"),
     "more": Message("More"),
     "business": Message("Business"),
     "changes": Message("Changes"),
@@ -63,7 +66,7 @@ _PLACED = {
     *("industry", "sub_industry", "jsic", "sector", "description", "founded", "registered"),
     *("employees", "insured", "capital_yen", "revenue_yen", "employees_scope", "revenue_scope"),
     *("listed", "market", "securities_code", "edinet_code", "closed", "successor", "dropped"),
-    *("status", "dr_score", "hidden", "updated"),
+    *("status", "dr_score", "hidden", "updated", LICENCES, SITES, CONTACTS),
 }
 _SOURCES = {
     "register": Message("corporate register"),
@@ -73,6 +76,7 @@ _SOURCES = {
     "shokuba": "しょくばらぼ",
     "wam": "WAM NET",
     "kaigo": "介護サービス情報",
+    "licences": Message("licence list"),
 }
 
 
@@ -129,13 +133,15 @@ def facts(hit: Hit, fields: Mapping[str, Field]) -> dict[str, str]:
             *(Message("formerly {name}", name=name) for name in company.former_names),
             *company.texts(ALSO_KNOWN_AS),
         ),
-        "address": f"{shown('postal_code')} {_full_address(company)}".strip(),
-        **{name: shown(name) for name in ("phone", "website", "representative")},
+        "address": f"{shown('postal_code')} {company.full_address}".strip(),
+        **{name: _aside(shown(name), estimated(name)) for name in ("phone", "website")},
+        "representative": shown("representative"),
         "industry": _aside(_list(*dict.fromkeys(trade)), estimated("industry")),
         "size": _list(*sizes),
         "founded": _aside(shown("founded"), estimated("founded") or _age(company))
         or (Message("≈{month} or earlier", month=FIRST_NUMBERED) if company["registered"] else ""),
         "listing": _list(listing, shown("market"), called("securities_code")),
+        **{name: _list(*company.texts(name)[:_LONGEST_LINE]) for name in (LICENCES, SITES)},
         "more": _list(*(called(name) for name in fields if name not in _PLACED)),
         "business": _ON_THE_FILING.sub("", text := company.text("description")[:_LONGEST]) or text,
         "changes": _list(*map(_change, changes[:_CHANGES])),
@@ -155,13 +161,6 @@ def _reading(company: Company) -> str:
     """Without カブシキガイシャ, and only if the name does not show it."""
     reading = parse_name(company.text("kana")).core
     return "" if reading == parse_name(company.name).core else reading
-
-
-def _full_address(company: Company) -> str:
-    address, prefecture = company.text("address"), company.text("prefecture")
-    if not address:
-        return prefecture + company.text("city")
-    return address if prefecture in address else prefecture + address
 
 
 def _closure(company: Company) -> str:

@@ -29,6 +29,7 @@ _FATES = {
     "rejected": Message("rejected"),
 }
 _KINDS = {
+    "licences": Message("Read as a list of licences, which creates no company: "),
     "facts": Message("Read as facts about companies (for your customers, add --as accounts): "),
     "accounts": Message(
         "Read as an account list, which changes no fact (for facts, add --as facts): "

@@ -25,6 +25,7 @@ _STYLES: tuple[dict[str, object], ...] = (  # of text, whole numbers and fractio
     {"num_format": "#,##0", "align": "right", "indent": 1},
     {"num_format": "#,##0.0###", "align": "right", "indent": 1},
 )
+_ON_PAPER, _A4 = dict[str, object](text_wrap=True, border=1, border_color="#BBBBBB"), 9
 _MEASURED_ROWS = 200
 _NARROWEST, _WIDEST = 8, 60
 FILTER_BUTTON = 3
@@ -67,6 +68,7 @@ class Grid(NamedTuple):
     always_shown: Collection[int] = ()
     choices: Mapping[int, Sequence[str]] = MappingProxyType({})  # drop-down lists, by column
     is_ruled: bool = False  # with a line wherever the first column changes
+    printed: Sequence[int] = ()  # the widths of the first columns, if those are to go on paper
 
     def write(self, book: Any) -> None:
         sheet, rows = book.add_worksheet(self.name), iter(self.rows)
@@ -78,6 +80,7 @@ class Grid(NamedTuple):
             widths = [width(row[column]) for row in first_rows if column < len(row)]
             is_empty = last > 0 and column not in filled and column not in self.always_shown
             shown = column_width([width(title) + FILTER_BUTTON, *widths])
+            shown = self.printed[column] if column < len(self.printed) else shown
             sheet.set_column(column, column, shown, None, {"hidden": is_empty})
         for column, choices in self.choices.items() if last else ():
             sheet.data_validation(1, column, last, column, {"validate": "list", "source": choices})
@@ -85,12 +88,24 @@ class Grid(NamedTuple):
         sheet.repeat_rows(0)
         sheet.autofilter(0, 0, last, len(self.headings) - 1)
         sheet.ignore_errors({"number_stored_as_text": f"A1:XFD{EXCEL_ROWS}"})
+        if self.printed:
+            sheet.set_paper(_A4)
+            sheet.set_landscape()
+            sheet.set_margins(0.4, 0.4, 0.7, 0.6)
+            sheet.fit_to_pages(1, 0)
+            sheet.print_area(0, 0, last, len(self.printed) - 1)
+            sheet.set_header("&L&A&R&D")
+            sheet.set_footer("&C&P / &N")
 
     def _write_rows(
         self, book: Any, sheet: Any, rows: Iterable[Sequence[Cell]]
     ) -> tuple[int, set[int]]:
         """Returns the last row, and the columns that have a value."""
-        plain, ruled = ([book.add_format(s | more) for s in _STYLES] for more in ({}, {"top": 1}))
+        usual = _ON_PAPER if self.printed else {}
+        plain, ruled = (
+            [book.add_format(s | more) for s in _STYLES] for more in (usual, {"top": 1})
+        )
+        estimate = book.add_format(_STYLES[1] | usual)  # ≈12 stands under 12
         number, filled, above = 0, set(), None
         for number, row in enumerate(rows, 1):
             if number >= EXCEL_ROWS:
@@ -101,14 +116,23 @@ class Grid(NamedTuple):
                 )
             text, whole, fraction = ruled if self.is_ruled and row[0] != above else plain
             above = row[0]
+            if self.printed:  # a spreadsheet does not always grow a row for wrapped text
+                lines = (
+                    -(-width(cell) // (room - 2))
+                    for cell, room in zip(row, self.printed, strict=False)
+                )
+                sheet.set_row(number, _LINE_HEIGHT * max(2, *lines) - 4)
             for column, cell in enumerate(row):
                 if cell is None or cell == "":
-                    if self.is_ruled or column in self.always_shown:  # so that 13 digits stay text
+                    if (
+                        self.is_ruled or self.printed or column in self.always_shown
+                    ):  # so that 13 digits stay text
                         sheet.write_blank(number, column, None, text)
                     continue
                 filled.add(column)
                 if isinstance(cell, str):
-                    _write_text(sheet, number, column, cell, text)
+                    is_a_figure = cell[0] == "≈" and cell[1:].isdecimal()
+                    _write_text(sheet, number, column, cell, estimate if is_a_figure else text)
                 else:
                     sheet.write_number(number, column, cell, fraction if cell % 1 else whole)
         return number, filled
@@ -126,6 +150,9 @@ class Pairs(NamedTuple):
         value_style = book.add_format({"num_format": "@", "text_wrap": True})
         sheet.set_column(0, 0, column_width(width(label) for label, _ in self.pairs))
         sheet.set_column(1, 1, 2 * _WIDEST)
+        sheet.set_paper(_A4)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
         for number, (label, value) in enumerate(self.pairs):
             # LibreOffice does not grow a row for wrapped text, and would print lines over lines.
             lines = 1 + sum(map(width, value)) // _LINE_WIDTH

@@ -27,7 +27,7 @@ _ALWAYS_TOLD = (
     "columns",
     "rows",
 )
-_KEYS = labels(
+APPLIED_KEYS = labels(
     *("location", "industry", "sub_industry", "funding_stage", "status", "legal_form", "name"),
     *("min_employees", "max_employees", "min_capital", "max_capital", "founded_after"),
     *("founded_before", "not_location", "not_industry", "not_legal_form", "companies_only"),
@@ -44,7 +44,7 @@ _KEYS = labels(
     *("chome", "house", "securities_code"),
     *("street", "website", "email", "phone", "rows", "matched", "ambiguous", "none"),
 )
-_KEYS["estimated"] = Label("≈ estimated")
+APPLIED_KEYS["estimated"] = Label("≈ estimated")
 _KEYED_BY_THE_USER = ("read_as", "synonyms", "spellings")
 
 
@@ -129,7 +129,7 @@ def applied_line(page: Page) -> str:
 
 def describe(applied: Mapping[str, object]) -> str:
     """How a request was read, on one line."""
-    return joined((_shown(key, value, _KEYS) for key, value in applied.items()), "; ")
+    return joined((_shown(key, value, APPLIED_KEYS) for key, value in applied.items()), "; ")
 
 
 def _shown(key: str, value: object, keys: Mapping[str, str]) -> str:

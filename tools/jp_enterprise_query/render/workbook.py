@@ -1,16 +1,19 @@
 """An answer as a workbook: its rows, how they were found, and a report or a sheet to review."""
 
+import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
-from jp_enterprise_query.corpus.output_columns import COMMAND, FOUND
+from jp_enterprise_query.corpus.output_columns import FOUND
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.ingest.sources import source_named
-from jp_enterprise_query.messages import Message, bilingual, joined
-from jp_enterprise_query.render.cells import Cell, grid
+from jp_enterprise_query.messages import SEMICOLON, Message, bilingual, joined
+from jp_enterprise_query.render.cells import Cell, as_cell, grid
+from jp_enterprise_query.render.conditions import in_words, without_advice
 from jp_enterprise_query.render.crosstab import (
     MOST_COLUMNS,
     CrossTable,
@@ -27,13 +30,18 @@ from jp_enterprise_query.render.spreadsheets import (
     Worksheet,
     write_xlsx,
 )
-from jp_enterprise_query.render.style import Style
-from jp_enterprise_query.render.table import applied_line, describe
+from jp_enterprise_query.render.style import Style, safe
 from jp_enterprise_query.search.groups import IN_LIST, figure
 from jp_enterprise_query.search.page import Group
 from jp_enterprise_query.service.answer import Answer
+from jp_enterprise_query.service.columns import for_people
 
-APPLIED, DATA_DATE, SOURCE = Message("Applied"), Message("Data date"), Message("Source")
+DATA_DATE, SOURCE = Message("Data date"), Message("Source")
+_ABOUT, _UNKNOWN = Message("About"), Message("(unknown)")
+# The widths of a list of calls, which fill a sheet of A4.
+_PRINTED = {"name": 30, "phone": 16, "phone_of": 22, "address": 38, "industry": 16}
+_PRINTED |= {"employees": 11, "date": 12, "change": 10, "call_date": 10, "call_result": 26}
+_MOST_SHEETS, _MOST_DIVIDED = 250, 200_000
 _MOST_BARS = 20  # of a field that has no order
 _IN_LIST, _SHARE_IN_LIST = Message("In my list"), Message("Share in my list")
 
@@ -52,30 +60,70 @@ def write_workbook(path: Path, answer: Answer, style: Style) -> Answer:
     answer = answer._replace(page=replace(page, notes=(*page.notes, *notes)))
     shown = {n for n, column in enumerate(columns) if column.is_always_shown}
     rows = Grid(style.say(Message("Companies")), *grid(page, columns, style), shown)
+    if answer.output.layout == "calls":
+        rows = rows._replace(printed=[_PRINTED.get(each.name, 16) for each in columns[:-1]])
     others: list[Worksheet] = [_about(answer, style), *review]
     if page.totals:
         others.append(ReportSheet(answer, style).sheet())
     if matched and matched.sheet.place:
         give_back(path, matched.sheet, columns, page.offset, rows, others)
     else:
-        write_xlsx(path, [rows, *others])
+        write_xlsx(path, [*_divided(rows, answer, style), *others])
     return answer
+
+
+def _divided(rows: Grid, answer: Answer, style: Style) -> list[Grid]:
+    """A sheet for each value of --sheets-by. A company with several is on each of their sheets."""
+    if not ((column := answer.sheets_by) and answer.page.size):
+        return [rows]
+    if answer.page.size > _MOST_DIVIDED:
+        raise BadRequest("<sheets_by> takes at most {limit:,} rows.", limit=_MOST_DIVIDED)
+    found: dict[str, list[Sequence[Cell]]] = {}
+    for hit, cells in zip(answer.page.hits, rows.rows, strict=True):
+        value = for_people(column).value(hit)
+        for each in value if isinstance(value, tuple | list) else [value]:
+            text = "" if each is None else str(style.say_all(as_cell(each))).removeprefix("≈")
+            found.setdefault(text, []).append(cells)
+        if len(found) > _MOST_SHEETS:
+            raise BadRequest(
+                "{name} has over {limit} values, which is too many sheets. Add a filter.",
+                name=column.name,
+                limit=_MOST_SHEETS,
+            )
+    taken = {style.say(_ABOUT).lower(), "history"}  # which Excel keeps for itself
+    in_order = sorted(found, key=lambda text: (not text, -len(found[text]), text))
+    names = (_sheet_name(text or style.say(_UNKNOWN), taken) for text in in_order)
+    return [
+        rows._replace(name=name, rows=found[t]) for t, name in zip(in_order, names, strict=True)
+    ]
+
+
+def _sheet_name(text: str, taken: set[str]) -> str:
+    """One that Excel accepts, and that no other sheet has."""
+    stem = re.sub(r"[][:*?/\\']", "_", safe(text)).encode("utf-16-le", "replace")[:52]
+    name = first = stem.decode("utf-16-le", "ignore").strip() or "_"
+    for serial in count(2):
+        if name.lower() not in taken:
+            break
+        name = f"{first} {serial}"
+    taken.add(name.lower())
+    return name
 
 
 def _about(answer: Answer, style: Style) -> Pairs:
     """What someone who is handed the workbook needs in order to trust it."""
     page, sources = answer.page, answer.freshness.sources.items()
+    plain = style._replace(translates_labels=True, spells_flags=False)
     entries = [
-        (COMMAND, answer.command),
-        (APPLIED, applied_line(replace(page, data_date=None))),
         (FOUND, f"{page.total:,}"),
-        *((Message("Note"), note) for note in page.notes),
-        (DATA_DATE, answer.freshness.data_date or ""),
+        *in_words(page, plain),
+        *((Message("Note"), without_advice(plain.say(note))) for note in page.notes),
+        (DATA_DATE, page.data_date or answer.freshness.data_date or ""),
         (Message("Exported"), time.strftime("%Y-%m-%d %H:%M")),
         *((SOURCE, joined([source_named(name).credit, str(dates)])) for name, dates in sources),
     ]
-    say = style._replace(translates_labels=True).say
-    return Pairs(say(Message("About")), [(say(name), say(text)) for name, text in entries if text])
+    say = plain.say
+    return Pairs(say(_ABOUT), [(say(name), say(text)) for name, text in entries if text])
 
 
 class ReportSheet:
@@ -84,7 +132,8 @@ class ReportSheet:
     def __init__(self, answer: Answer, style: Style) -> None:
         self._page, self._freshness, columns = answer.page, answer.freshness, answer.columns
         self._table = CrossTable(answer.page, columns)
-        self._say = style._replace(translates_labels=True).say
+        self._style = style._replace(translates_labels=True)
+        self._say = self._style.say
         self._axes = [axis for axis in (self._table.down, self._table.across) if axis]
         self._counted = next(column.heading for column in columns if column.name == "count")
         self._is_compared = IN_LIST in self._table.overall
@@ -171,7 +220,8 @@ class ReportSheet:
 
         page, total = self._page, figure(self._table.overall)
         if page.applied:
-            yield APPLIED + ": " + describe(page.applied)
+            conditions = (f"{name}: {text}" for name, text in in_words(page, self._style))
+            yield joined(conditions, SEMICOLON)
         for axis in self._axes:
             field = axis.heading
             if n := sum(figure(group) for group in axis.totals if is_unknown(group)):

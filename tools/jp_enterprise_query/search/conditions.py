@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.company import EXTRA
+from jp_enterprise_query.corpus.company import EXTRA, Estimate
 from jp_enterprise_query.corpus.fields.categories import NegatedValue, NoSuchValue
 from jp_enterprise_query.corpus.fields.field import Comparison, Field, Verdict, union
 from jp_enterprise_query.corpus.fields.industries import MainIndustry
@@ -40,6 +40,7 @@ class Condition(NamedTuple):
     notes: Sequence[str] = ()
     hint: str = ""  # for when it leaves no company
     estimated: BitMap | None = None  # the rows that it judges by an estimate
+    stand_ins: Mapping[Estimate, BitMap] = {}  # see `Comparison`
     looked_up: Sequence["NameSearch"] = ()  # for each --name, which also order the rows
 
 
@@ -121,6 +122,7 @@ def _condition(
         column="" if field is LOCATION else field.key,  # which is shown anyway
         notes=comparison.notes,
         estimated=comparison.estimated,
+        stand_ins=comparison.stand_ins,
     )
 
 

@@ -119,7 +119,7 @@ def _cells(index: Index, rows: BitMap, field: Field) -> Iterator[tuple[int, Any]
 
 def _by_text(index: Index, rows: BitMap, sort: Sort, offset: int, count: int) -> Iterator[int]:
     key = sort.field.key
-    bands: Iterable[BitMap] = [index.known(key)]
+    bands: Iterable[BitMap] = [index.stated.known(key), index.estimated(key)]
     if key == "name" and len(rows) > _FEW:
         starts = sorted(index.keys(layout.NAME_BAND), reverse=sort.descending)
         bands = (index.having(layout.NAME_BAND, start) for start in starts)

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Literal, Self, get_args
 from pyroaring import BitMap
 
 from jp_enterprise_query.batches import Progress, batched, silent
+from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.freshness import Freshness
+from jp_enterprise_query.corpus.sites import LICENCES, SITES
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.locations import DataFolder, bundled
@@ -183,7 +185,7 @@ class Searcher:
         from jp_enterprise_query.search.matching.matcher import Matcher
 
         with self.index.reading():
-            found = map(Matcher(self.index).match, entries)
+            found = map(Matcher(self.index.with_estimates).match, entries)
             return [replace(m, candidates=m.candidates[:most_candidates]) for m in found]
 
     def changes(
@@ -234,6 +236,8 @@ class Searcher:
             searched = advice.searched_rows(index, filters, of_filters)
             notes += text.advice(searched) if text.advice else ()
             notes += advice.on_missing_descriptions(index, searched)
+        if any(its.intersect(rows) for test in tests for its in test.stand_ins.values()):
+            asked.append(LICENCES)  # which says why a builder is among the restaurants
         sorted_by = []
         if view.sort is not None and view.sort not in _BY_SCORE:
             sort = Sort.read(index, view.sort)
@@ -260,6 +264,7 @@ class Searcher:
             view,
             text.excerpt if text else None,
             estimated,
+            tests,
         )
         return Page(
             total=len(rows),
@@ -350,7 +355,9 @@ class Hits:
         view: View,
         excerpt: Callable[[str], Excerpt | None] | None,
         estimated: Container[str],
+        tests: Sequence[Condition] = (),
     ) -> None:
+        self._stand_ins = [(c.column, *each) for c in tests for each in c.stand_ins.items()]
         self._index, self._ranked, self._estimated = index, ranked, estimated
         self._excerpt = excerpt if view.excerpts else None
         self._described = view.descriptions or self._excerpt is not None
@@ -362,13 +369,17 @@ class Hits:
                 companies = self._index.companies_at(
                     rows, described=self._described, bounded=self._estimated
                 )
-                for company, (_, details) in zip(companies, batch, strict=True):
-                    yield Hit(company, details, self._excerpt_of(company.text("description")))
+                for company, (row, details) in zip(companies, batch, strict=True):
+                    if its := {name: e for name, e, rows in self._stand_ins if row in rows}:
+                        company = replace(company, estimates={**its, **company.estimates})
+                    yield Hit(company, details, self._excerpt_of(company))
 
-    def _excerpt_of(self, description: str) -> Excerpt | None:
+    def _excerpt_of(self, company: Company) -> Excerpt | None:
         if self._excerpt is None:
             return None
         from jp_enterprise_query.search.text.excerpts import around
 
         # When the name alone matched, the opening still says what the company does.
-        return self._excerpt(description) or around(description, [])
+        description, sites = company.text("description"), "、".join(company.texts(SITES))
+        found = self._excerpt(description) or (sites and self._excerpt(sites))
+        return found or around(description or sites, [])

@@ -41,6 +41,7 @@ _SHOWN = 6
 _K1, _B = 6.0, 0.9
 # What each thing in common multiplies a score by, less one. A size counts once for each ratio.
 _CATEGORIES = {"industry": 1.0, "sub_industry": 0.4}
+_GUESSED_SECTOR = 0.6
 _SIZE, _SIZE_RATIOS = 0.08, (3, 6, 12)
 # Of the best words' score: for the same industry and size, whatever the words. Few share that.
 _PEER, _FEW_PEERS = 0.6, 6
@@ -67,7 +68,7 @@ class SimilarityQuery:
         own, with_text = BitMap(rows.values()), index.known("description")
         self._seeds = own
         chosen = sorted(rows.values(), key=lambda row: row not in with_text)[:_SEEDS]
-        described = index.stated.companies_at([r for r in chosen if r in with_text], described=True)
+        described = index.companies_at([r for r in chosen if r in with_text], described=True)
         bare = index.companies_at([r for r in chosen if r not in with_text], bounded=["founded"])
         self.notes = list(_on_seeds(index, numbers, rows, are_private))
 
@@ -80,7 +81,9 @@ class SimilarityQuery:
         self._typical = _typical_words(index, self._terms)
         sharing = union(term.counts.known for term in self._terms.values())
         # A maker of games has little in common with the others of その他製品.
-        telling = union(kind.rows for kind in self._kinds if not kind.label.startswith("その他"))
+        telling = union(
+            kind.rows for kind in self._kinds if not kind.label.startswith(("その他", "≈"))
+        )
         self._peers = [telling & size.rows for size in self._sizes]
         self._by_words = union([sharing or of_a_kind, *self._peers]) - own
         is_small = all(prominence(seed) < _SMALL for seed in (*described, *bare))
@@ -192,6 +195,10 @@ def _same_kind(index: Index, seeds: Sequence[Company]) -> Iterator[Trait]:
         for value, count in values.items():
             rows = index.stated.having(field, value)
             yield Trait(traits.INDUSTRY, value, rows, share * count / values.total())
+    guessed = Counter(str(e.value) for seed in seeds if (e := seed.estimates.get("sector")))
+    for value, count in guessed.items():
+        rows = index.having("sector", value)
+        yield Trait(traits.INDUSTRY, f"≈{value}", rows, _GUESSED_SECTOR * count / len(seeds))
 
 
 def _by_kind(found: Iterable[Trait]) -> dict[str, list[str]]:

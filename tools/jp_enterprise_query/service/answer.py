@@ -44,6 +44,8 @@ class Output(NamedTuple):
     force: bool = False
     lang: Literal["ja", "en"] | None = None
     approved: bool = False
+    layout: Literal["calls", "labels"] | None = None
+    sheets_by: str | None = None
 
     def format(self) -> str:
         by_suffix = _SUFFIXES.get(self.out.suffix.lower()) if self.out else None
@@ -59,6 +61,8 @@ class Output(NamedTuple):
             )
         if self.output == "xlsx" and not self.out:
             raise BadRequest("A workbook needs a file. Add <out> list.xlsx.")
+        if self.sheets_by and (self.output or by_suffix) != "xlsx":
+            raise BadRequest("<sheets_by> is for a workbook. Add <out> list.xlsx.")
         return self.output or by_suffix or "table"
 
     def check_file(self) -> None:
@@ -81,6 +85,7 @@ class Answer(NamedTuple):
     noun: str = "companies"  # what the total counts
     most_characters: int | None = None  # that an agent may be sent
     matched: "MatchedList | None" = None  # the user's list, whose rows these are
+    sheets_by: Column | None = None
 
     @property
     def row_count(self) -> int:
@@ -103,6 +108,9 @@ class AnswerBuilder:
         self.named = named or None
         self._is_capped = False
         self._group_by = tuple(self._columns.split(paging.group_by or ()))
+        self._sheets_by = self._columns.one(output.sheets_by) if output.sheets_by else None
+        if self._group_by and (output.layout or output.sheets_by):
+            raise BadRequest("<layout> and <sheets_by> are for rows. Drop them, or <group_by>.")
 
     def view(self) -> View:
         paging, names = self._paging, [column.name for column in self.named or ()]
@@ -121,7 +129,7 @@ class AnswerBuilder:
             descriptions="description" in names,
             excerpts="excerpt" in names or self.named is None,
             compare=tuple(self._context.listed("compare", lists)) if lists else None,
-            related=self.format in ("table", "json"),
+            related=self.format in ("table", "json") and not self._output.layout,
             totals=self.format in ("table", "xlsx"),
         )
 
@@ -146,6 +154,10 @@ class AnswerBuilder:
         if page.groups is not None:
             are_compared = bool(self._paging.compare)
             columns = self._columns.of_groups(self._group_by, are_compared=are_compared)
+        elif layout := self._output.layout:
+            from jp_enterprise_query.service.layouts import laid_out
+
+            page, columns = laid_out(layout, page, self._index.schema, self.named or (), noun)
         elif self.format == "table":
             columns = self.named or self._columns.of_a_table(page, table)
             if _has_unexplained_estimate(page, columns):
@@ -153,12 +165,13 @@ class AnswerBuilder:
         else:
             columns = self.named or self._columns.of_records(page, for_a_file=bool(self._file))
             columns = self._with_estimates(page, columns)
-            columns = list(map(for_people, columns)) if self.format == "xlsx" else columns
         is_count = self._paging.count_only and page.groups is None
         return self.answer_as("count" if is_count else "rows", page, columns)._replace(noun=noun)
 
     def answer_as(self, shape: Shape, page: Page, columns: Sequence[Column] = ()) -> Answer:
         context, limits, output = self._context, self._context.limits, self._output
+        if self.format == "xlsx" and page.groups is None:
+            columns = list(map(for_people, columns))
         if self._is_capped and page.next_offset is not None:
             context.notes.append(
                 Message(
@@ -175,6 +188,7 @@ class AnswerBuilder:
             self._language,
             shape,
             most_characters=limits.page_characters,
+            sheets_by=self._sheets_by,
         )
         if self._file:
             skipped = page.offset if page.size else 0  # slices add up
@@ -191,7 +205,7 @@ class AnswerBuilder:
         if is_for_people and not page.applied.get("stated_only"):
             names |= {column.name for column in columns if index.estimated(column.name)}
         fields = [field for field in index.schema.estimated if field.name in names]
-        return with_estimate_columns(columns, fields)
+        return with_estimate_columns(columns, fields, in_place=self.format == "xlsx")
 
 
 def _has_unexplained_estimate(page: Page, columns: Sequence[Column]) -> bool:

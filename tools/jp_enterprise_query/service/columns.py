@@ -1,13 +1,14 @@
-"""Which columns an answer has, and a hit's value in each. An estimate has a column of its own."""
+"""Which columns an answer has, and a hit's value in each."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from jp_enterprise_query.corpus.company import EXTRA, Estimate, Value
+from jp_enterprise_query.corpus.company import EXTRA, Estimate
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.output_columns import DETAILS, estimate_headings
+from jp_enterprise_query.corpus.sites import CONTACTS
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.messages import Message, joined
 from jp_enterprise_query.search.field_names import find_field, own_field, plain_name
@@ -20,7 +21,16 @@ _USUAL = (
 )
 _TABLE = ("corporate_number", "name", "industry", "location", "employees")
 # Bookkeeping, and the closure of companies that are all open.
-_NOT_IN_A_FILE = ("status", "dr_score", "hidden", "dropped", "updated", "closed", "successor")
+_NOT_IN_A_FILE = {
+    "status",
+    "dr_score",
+    "hidden",
+    "dropped",
+    "updated",
+    "closed",
+    "successor",
+    CONTACTS,
+}
 
 
 _BASES: dict[str, str] = {
@@ -29,6 +39,7 @@ _BASES: dict[str, str] = {
     "licence": Message("licence"),
     "insured": Message("insured"),
     "registered": Message("registered"),
+    "site": Message("site"),
 }
 
 
@@ -71,7 +82,7 @@ class Columns:
         """The columns of --fields."""
         columns: list[Column] = []
         for name in self.split(typed):
-            columns += self._all(all_has_own) if name == "all" else [self._column(name)]
+            columns += self._all(all_has_own) if name == "all" else [self.one(name)]
         return _distinct(columns)
 
     def _all(self, with_own: bool) -> Iterator[Column]:
@@ -88,8 +99,9 @@ class Columns:
         """A sheet in a file has every field that some company has."""
         usual = list(_USUAL)
         if for_a_file and self._format in ("csv", "xlsx"):
-            filled = (name for name in self._index.schema.front_matter if self._index.known(name))
-            wanted = {*_USUAL, *filled} - set(_NOT_IN_A_FILE)
+            index = self._index.with_estimates
+            filled = filter(index.known, index.schema.front_matter)
+            wanted = {*_USUAL, *filled} - _NOT_IN_A_FILE
             usual = [name for name in self._index.schema if name in wanted]
         return self._of_keys([*usual, *self._asked(page), *self._details])
 
@@ -102,7 +114,7 @@ class Columns:
         return [name for name in self._index.schema.columns if name in asked] + own
 
     def _of_keys(self, keys: Iterable[str]) -> list[Column]:
-        return _distinct(self._column(k) if k.startswith(EXTRA) else self._plain(k) for k in keys)
+        return _distinct(self.one(k) if k.startswith(EXTRA) else self._plain(k) for k in keys)
 
     def of_groups(self, typed: Sequence[str], *, are_compared: bool) -> list[Column]:
         columns, count = [], self._plain("count")
@@ -115,7 +127,7 @@ class Columns:
                 columns += [*map(self._plain, field.group_names()[:-1]), column_of(field)]
         return [*columns, count, *map(self._plain, (IN_LIST, IN_LIST_SHARE) * are_compared)]
 
-    def _column(self, typed: str) -> Column:
+    def one(self, typed: str) -> Column:
         if plain_name(typed) in (*self._details, "extra"):
             return self._plain(plain_name(typed))
         return column_of(find_field(self._index, typed))
@@ -157,14 +169,19 @@ def with_estimates_key(
     return [*columns, Column("estimates", "estimates", read=estimates, is_optional=True)]
 
 
-def with_estimate_columns(columns: Sequence[Column], fields: Sequence[Field]) -> list[Column]:
-    """With a column for the estimates of each of `fields`, so that figures stay figures."""
+def with_estimate_columns(
+    columns: Sequence[Column], fields: Sequence[Field], *, in_place: bool
+) -> list[Column]:
+    """With a column for the estimates of each of `fields`, so that figures stay figures.
+
+    A workbook has them `in_place`, and gains only their basis.
+    """
     # No program counts on a derived field being stated, so its own cell is marked.
     sheet = [
         c._replace(read=partial(_marked, c)) if c.field and c.field.is_derived else c
         for c in columns
     ]
-    for field in (field for field in fields if not field.is_derived):
+    for field in (field for field in fields if not (field.is_derived or in_place)):
         sheet.append(Column(*estimate_headings(field), read=partial(_estimate, field)))
     if fields:
         basis = partial(_basis, fields)
@@ -173,12 +190,19 @@ def with_estimate_columns(columns: Sequence[Column], fields: Sequence[Field]) ->
 
 
 def for_people(column: Column) -> Column:
-    """With hyphens in a phone number, and so on."""
-    if not (field := column.field) or type(field).for_people is Field.for_people:
+    """With an estimate marked in its own cell, hyphens in a phone number, and so on."""
+    if column.read or not (field := column.field):
         return column
-    return column._replace(
-        read=lambda hit: (value := column.value(hit)) and field.for_people(cast(Value, value))
-    )
+    if not field.estimated_from and type(field).for_people is Field.for_people:
+        return column
+
+    def read(hit: Hit) -> object:
+        if (value := hit.company[field.key]) is not None:
+            return field.for_people(field.exported(value))
+        estimate = hit.company.estimates.get(field.name)
+        return estimate and f"≈{field.for_people(estimate.value)}"
+
+    return column._replace(read=read)
 
 
 def _marked(column: Column, hit: Hit) -> object:

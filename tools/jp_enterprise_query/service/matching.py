@@ -26,6 +26,8 @@ def match(
     offset: int = 0,
     output: Output = Output(),
 ) -> Answer:
+    if output.layout or output.sheets_by:
+        raise BadRequest("For <layout> or <sheets_by>, give the result to company-search <ids>.")
     builder = AnswerBuilder(context, Paging(limit=limit, offset=offset, all=limit is None), output)
     asked = [column for column in builder.named or () if column.name != "description"]
     if asked != (builder.named or []) and "all" not in (output.fields or ()):

@@ -146,11 +146,12 @@ def show(
     if most and len(numbers) > most and not output.out:
         raise BadRequest("Show at most {most} companies at a time.", most=most)
     details = ["sources"] if sources else []
-    with_fields = output._replace(fields=[*(output.fields or ["all"]), *details])
+    usual = [] if output.layout else ["all"]
+    with_fields = output._replace(fields=[*(output.fields or usual), *details])
     builder = AnswerBuilder(context, Paging(), with_fields, details)
     searcher = context.searcher
     page, index = searcher.show(numbers, sources=sources), searcher.index
-    if builder.format != "table" or output.fields:
+    if builder.format != "table" or output.fields or output.layout:
         return builder.answer(page)
     if sources:
         return builder.answer_as("sources", _with_files(index, page), builder.named or ())

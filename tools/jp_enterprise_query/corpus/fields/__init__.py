@@ -7,6 +7,7 @@ TYPES: dict[str, type[Field]] = {
     "text": texts.Text,
     "list": texts.List,
     "phone": texts.Phone,
+    "website": texts.Website,
     "postal_code": texts.PostalCode,
     "number": texts.CorporateNumber,
     "securities_code": texts.SecuritiesCode,

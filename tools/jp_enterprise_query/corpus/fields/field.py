@@ -35,6 +35,7 @@ class Comparison(NamedTuple):
     notes: Sequence[str] = ()
     noun: str = ""  # for what an unjudged row lacks, if it may have a vaguer value
     estimated: BitMap | None = None  # the rows that it judges by an estimate
+    stand_ins: Mapping[Estimate, BitMap] = {}  # by which rows pass that their own value would fail
 
     def ruling_out(self, failing: BitMap) -> "Comparison":
         """This comparison, with these rows known to fail rather than unjudged."""

@@ -10,6 +10,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.company import EXTRA, Estimate, Value
 from jp_enterprise_query.corpus.fields.categories import Category, NoSuchValue, refuse_negation
 from jp_enterprise_query.corpus.fields.field import Comparison, Lookup, Verdict, union
+from jp_enterprise_query.corpus.sites import LICENCES
 from jp_enterprise_query.messages import Message
 
 if TYPE_CHECKING:
@@ -54,13 +55,18 @@ class MainIndustry(Industry):
             return super().compare(index, operator, texts)
         every, passing, vague, read = _classes(index), BitMap(), BitMap(), []
         notes: list[str] = []
+        licensed: dict[str, BitMap] = {}
         for text in texts:
             request, values = self._read(index.stated, text)
             in_words = union(index.stated.having(self.key, value) for value in values)
             # Some class of nearly every sector has 金属 in its name, which says nothing of 化学.
             classes = {s: its for s, its in every.items() if request.is_class or len(s.codes) == 1}
             in_class, wider = _judge(every, request.span)[0], _judge(classes, request.span)[1]
-            if not (in_words or in_class or self._is_recognised(index, text, request.span)):
+            by_licence = _licensed(index.stated, text, request)
+            licensed |= by_licence if index is not index.stated else {}
+            if not (
+                in_words or in_class or by_licence or self._is_recognised(index, text, request.span)
+            ):
                 raise self.no_such_value(text, index.keys(self.key))
             notes += _wider_class_notes(classes, request.span)
             if not request.is_word:  # a term of the user's own is in no class that is known
@@ -68,13 +74,16 @@ class MainIndustry(Industry):
             passing, vague = passing | in_words | in_class, vague | wider
             read += values if in_class <= in_words and values else [*values, request.label]
         vague |= union(index.having(self.key, value) for value in _UNINFORMATIVE)
-        vague, known = vague - passing, index.known(self.key) | index.known(CLASSES)
+        stand_ins = {Estimate(k, f"licence: {k}"): rows - passing for k, rows in licensed.items()}
+        passing |= union(licensed.values())
+        vague, known = vague - passing, index.known(self.key) | index.known(CLASSES) | passing
 
         def test(rows: BitMap) -> Verdict:
             return rows & passing, (rows - known) | (rows & vague)
 
         noun = Message("exact {field}", field=self.noun) if vague else ""
-        return Comparison(test, list(dict.fromkeys(read)), self.name, notes=notes, noun=noun)
+        comparison = Comparison(test, list(dict.fromkeys(read)), self.name, notes=notes, noun=noun)
+        return comparison._replace(estimated=union(stand_ins.values()), stand_ins=stand_ins)
 
     def no_such_value(self, text: str, present: Sequence[str]) -> NoSuchValue:
         from jp_enterprise_query.japanese.classification import label_of
@@ -174,6 +183,21 @@ def _classes(index: Lookup) -> dict["Span", BitMap]:
     from jp_enterprise_query.japanese.classification import Span
 
     return {Span.of(key): index.having(CLASSES, key) for key in index.keys(CLASSES)}
+
+
+def _licensed(index: Lookup, text: str, request: "Request") -> dict[str, BitMap]:
+    """The holders of each kind of licence that lies within what is asked for, or has its name."""
+    if not (kinds := index.keys(LICENCES)):
+        return {}
+    from jp_enterprise_query.japanese.licence_kinds import kind_in
+
+    def is_meant(name: str) -> bool:
+        span = kind.span if (kind := kind_in(name)) else None
+        return name == text or bool(
+            span and span.codes and request.span.codes and request.span.holds(span)
+        )
+
+    return {name: index.having(LICENCES, name) for name in filter(is_meant, kinds)}
 
 
 def _in_any_class(index: Lookup, codes: Sequence[str]) -> Callable[[BitMap], Verdict]:

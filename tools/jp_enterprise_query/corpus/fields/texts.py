@@ -3,13 +3,13 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress
 from typing import Any
 
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.company import Value
+from jp_enterprise_query.corpus.company import Estimate, Value
 from jp_enterprise_query.corpus.fields.field import (
     Cells,
     Comparison,
@@ -26,6 +26,7 @@ from jp_enterprise_query.corpus.fields.field import (
     one_per_value,
     union,
 )
+from jp_enterprise_query.corpus.sites import from_a_site
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.messages import Message
 
@@ -197,7 +198,15 @@ class Code(Text):
         return new == self.for_people(old)  # as a workbook of ours has it
 
 
+class Website(Text):
+    def estimate(self, values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
+        return from_a_site(self.name, values)
+
+
 class Phone(Code):
+    def estimate(self, values: Mapping[str, Value], guess: Estimate | None) -> Estimate | None:
+        return from_a_site(self.name, values)
+
     def parse(self, text: str) -> Value | None:
         from jp_enterprise_query.japanese.identifiers import read_phone
 

@@ -31,6 +31,10 @@ class FetchError(Exception):
     """Why a source could not be downloaded. It never quotes a request or a response."""
 
 
+class NotFound(FetchError):
+    """The site has no such file, but may have the others."""
+
+
 class _TransientError(FetchError):
     """Another attempt may succeed, after at least this many seconds."""
 
@@ -112,7 +116,7 @@ def _check_status(host: str | None, response: requests.Response) -> None:
     if response.status_code == 403:
         raise FetchError(Message("{reason}, as some ministries do outside Japan", reason=reason))
     if response.status_code != 200:
-        raise FetchError(reason)
+        raise (NotFound if response.status_code == 404 else FetchError)(reason)
 
 
 def _mirror() -> str:

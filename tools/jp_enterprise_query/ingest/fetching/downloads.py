@@ -24,6 +24,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.ingest.fetching.client import Client, FetchError
 from jp_enterprise_query.ingest.import_log import ImportLog
 from jp_enterprise_query.ingest.recognise import NoNumbers, inputs
+from jp_enterprise_query.ingest.sources import source_named
 from jp_enterprise_query.locations import DataFolder
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.tables.archives import reading
@@ -127,7 +128,7 @@ def _check(download: Download, path: Path) -> None:
         source = ""
     except BadRequest as error:
         raise Unreadable(Message("what it sent cannot be read: {error}", error=error)) from None
-    if source != download.source:
+    if type(source_named(source)) is not type(source_named(download.source)):
         raise Unreadable(
             Message(
                 "what it sent as {name} is not in the layout of {source}",

@@ -10,11 +10,12 @@ from jp_enterprise_query.errors import BadRequest, CompanyError
 from jp_enterprise_query.index import build, ownership
 from jp_enterprise_query.index.ownership import sole_writer
 from jp_enterprise_query.ingest.fetching import downloads, sites
-from jp_enterprise_query.ingest.fetching.client import Client, FetchError
+from jp_enterprise_query.ingest.fetching.client import Client, FetchError, NotFound
 from jp_enterprise_query.ingest.fetching.downloads import Download, FetchState
 from jp_enterprise_query.ingest.import_log import ImportLog, open_import_log
 from jp_enterprise_query.ingest.importer import Import, ImportOptions
 from jp_enterprise_query.ingest.sources import SOURCES, source_named
+from jp_enterprise_query.ingest.sources.licences import FOOD
 from jp_enterprise_query.ingest.sources.register import Register
 from jp_enterprise_query.ingest.summary import ImportSummary
 from jp_enterprise_query.japanese.municipalities import PREFECTURES
@@ -66,7 +67,8 @@ def fetch_sources(
 
 def _sources(named: Sequence[str]) -> list[str]:
     if not named:
-        return [name for name in sites.SITES if name not in sites.GBIZINFO or sites.token()]
+        usual = (name for name in sites.SITES if name != FOOD)
+        return [name for name in usual if name not in sites.GBIZINFO or sites.token()]
     names = list(dict.fromkeys([*sites.SITES, *(source.name for source in SOURCES)]))
     typed = {name.strip().lower().replace("-", "_") for each in named for name in each.split(",")}
     if strange := sorted(typed.difference(names)):
@@ -149,7 +151,9 @@ class _Fetch:
                 paths += downloads.save(self.fetch.client, parts, self.fetch.folder, self.progress)
             except FetchError as error:
                 failure = failure or error
-                if not isinstance(error, downloads.Unreadable):  # the next would fail alike
+                if not isinstance(
+                    error, downloads.Unreadable | NotFound
+                ):  # the next would fail alike
                     break
         for path in paths:
             self.announce(

@@ -18,10 +18,11 @@ from jp_enterprise_query.ingest.sources import SOURCES
 from jp_enterprise_query.ingest.sources.edinet import Edinet
 from jp_enterprise_query.ingest.sources.gbizinfo import Gbizinfo, GbizinfoFile
 from jp_enterprise_query.ingest.sources.invoice import Invoice
+from jp_enterprise_query.ingest.sources.licences import FOOD, MINISTRY_FILE, PREFIX, Licences
 from jp_enterprise_query.ingest.sources.register import Register
 from jp_enterprise_query.japanese.dates import read_date, working_days
 from jp_enterprise_query.japanese.folding import fold_text
-from jp_enterprise_query.japanese.municipalities import PREFECTURES, folder_name
+from jp_enterprise_query.japanese.municipalities import PREFECTURES, Area, all_areas, folder_name
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.tables.limits import MB
 
@@ -30,6 +31,15 @@ TOKEN = "GBIZINFO_TOKEN"
 # It yields lists of files, and goes on only once a list has been imported whole.
 Site = Callable[[FetchState], Iterator[list[Download]]]
 
+# The cities that license food businesses themselves, as Tokyo's wards do.
+_HEALTH_CENTRES = """
+    札幌 仙台 さいたま 千葉 横浜 川崎 相模原 新潟 静岡 浜松 名古屋 京都 大阪 堺 神戸 岡山 広島
+    北九州 福岡 熊本 函館 旭川 青森 八戸 盛岡 秋田 山形 福島 郡山 いわき 水戸 宇都宮 前橋 高崎
+    川越 川口 越谷 船橋 柏 八王子 横須賀 富山 金沢 福井 甲府 長野 松本 岐阜 豊橋 岡崎 一宮
+    豊田 大津 豊中 吹田 高槻 枚方 八尾 寝屋川 東大阪 姫路 尼崎 明石 西宮 奈良 和歌山 鳥取
+    松江 倉敷 呉 福山 下関 高松 松山 高知 久留米 長崎 佐世保 大分 宮崎 鹿児島 那覇
+    小樽 町田 藤沢 茅ヶ崎 四日市
+"""
 _GBIZINFO_DAYS = 28  # its files are gigabytes, and do not say when they change
 _CORPORATIONS_AS_CSV = r"""doDownload\(\s*['"](\d+)['"]\s*,\s*['"]2['"]\s*,\s*['"]01['"]\s*\)"""
 
@@ -73,6 +83,30 @@ def _invoice(fetch: FetchState) -> Iterator[list[Download]]:
         for part, number in enumerate(numbers, 1)
     ]
     fetch.remember(Invoice.name, " ".join(numbers))
+
+
+def _food(fetch: FetchState) -> Iterator[list[Download]]:
+    """A file for each prefecture, and for each of its cities that has a health centre."""
+    log = fetch.import_log()
+    loaded = {place for each in log.full_files() for place in each.prefectures}
+    if not (places := set(log.limit) or loaded):
+        raise FetchError(Message("this folder has no prefecture yet; fetch the register first"))
+    files = [
+        MINISTRY_FILE.format(code=area.code.ljust(5, "0"))
+        for area in all_areas()
+        if area.prefecture in places and _has_a_health_centre(area)
+    ]
+    opened = (
+        partial(fetch.client.opened, f"{Licences.download}?param={name}.csv") for name in files
+    )
+    yield [
+        Download(PREFIX + name, f"{name}.csv", its) for name, its in zip(files, opened, strict=True)
+    ]
+
+
+def _has_a_health_centre(area: Area) -> bool:
+    is_listed = area.name.removesuffix("市") in _HEALTH_CENTRES.split() and area.name[-1] == "市"
+    return not area.name or area.is_special_ward or is_listed
 
 
 def _gbizinfo(source: Gbizinfo | GbizinfoFile, fetch: FetchState) -> Iterator[list[Download]]:
@@ -235,4 +269,5 @@ SITES: dict[str, Site] = {
     Edinet.name: _edinet,
     **GBIZINFO,
     Invoice.name: _invoice,
+    FOOD: _food,
 }

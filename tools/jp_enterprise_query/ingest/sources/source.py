@@ -36,7 +36,9 @@ class Source(ABC):
     trust: Mapping[str, int] = trusted(0)
     owns: frozenset[str] = frozenset()  # once it knows a company, nobody else gives these fields
     replaces: frozenset[str] = frozenset()  # its values that go when a new record lacks them
+    per_topic: tuple[str, ...] = ()  # fields of which each of its scopes has a share of its own
     creates_companies = True
+    joins_by_name = False  # so it needs an index of the companies, and many rows join none
     is_a_list = False  # of the user's, who spells names as they like
     only_fills = False  # the fields that no other source gave, and so reports no change
     # Its rows are dated filings, applied one by one. Its full files come by prefecture, leave

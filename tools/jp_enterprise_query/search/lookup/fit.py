@@ -17,6 +17,7 @@ NUMBER, CODE, NAME = Label("corporate_number"), Label("securities_code"), Label(
 PART, READING, ENGLISH = Label("part of the name"), Label("reading"), Label("English name")
 FORMER, OTHER = Label("former name"), Label("name in another source")
 SHORT, BRAND, SLIP = Label("short name"), Label("brand"), Label("a similar name")
+SITE = Label("shop or facility")
 
 WHOLE, HEAD_OF_A_GROUP, START, WORD = 7.0, 6.8, 3.0, 3.0
 _SAME_FORM, _SAME_SIDE, OTHER_FORM = 3.0, 1.0, 3.0

@@ -9,6 +9,8 @@ from unicodedata import normalize
 from pyroaring import BitMap
 
 from jp_enterprise_query.corpus.company import Company
+from jp_enterprise_query.corpus.sites import SITES
+from jp_enterprise_query.index.bit_slices import Counts
 from jp_enterprise_query.index.layout import fts_phrase
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.name_variants import KANA_OR_LETTERS, slip_between
@@ -19,6 +21,7 @@ from jp_enterprise_query.search.lookup.fit import (
     BRAND,
     READING,
     SHORT,
+    SITE,
     SLIP,
     Fit,
     TypedName,
@@ -35,7 +38,7 @@ _MOST_READ = 200
 _SHORT_NAME, _LONGEST = 4, 40  # characters
 # Another kanji is mostly another name: 山口工務店 for 山田工務店.
 _SLIP, _SLIP_IN_A_SHORT_NAME, _OTHER_KANJI = 5.0, 4.0, 2.5
-_ABBREVIATION = 2.5
+_ABBREVIATION, _SITE, _PART_OF_A_SITE = 2.5, 6.5, 4.2
 _BRAND, _MOST_SHARING, _MOST_FOR_REPEATS = 4.5, 30, 2.0
 
 
@@ -50,7 +53,12 @@ def guesses(index: Index, typed: TypedName, passing: Passing, is_named: bool) ->
         yield from _by_slip(index, typed, passing)
     if _SHORT_NAME - 1 - has_kanji <= len(typed.key) <= _LONGEST and not typed.parsed.legal_form:
         yield from _by_abbreviation(index, typed.key, passing) if has_kanji else ()
-        yield from _by_brand(index, typed.text, passing, is_named)
+        from jp_enterprise_query.search.text.spelling import spell
+
+        if texts := index.known("description") | index.known(SITES):
+            counts = index.postings.counts(spell(index, typed.text).whole).within(texts)
+            yield from _by_site(index, typed, passing(counts.known & index.known(SITES)))
+            yield from _by_brand(index, typed.text, counts, passing, is_named)
 
 
 def _read(index: Index, rows: BitMap) -> Iterator[tuple[int, Company]]:
@@ -98,13 +106,20 @@ def _by_abbreviation(index: Index, key: str, passing: Passing) -> Iterator[Guess
             yield row, company, Fit(_ABBREVIATION + len(key) / len(theirs), SHORT)
 
 
-def _by_brand(index: Index, text: str, passing: Passing, is_named: bool) -> Iterator[Guess]:
-    """A brand is a word that few descriptions have, and its owner's has it most often."""
-    from jp_enterprise_query.search.text.spelling import spell
+def _by_site(index: Index, typed: TypedName, rows: BitMap) -> Iterator[Guess]:
+    """A shop's name may be followed by its branch's: しゃぶしゃぶ温野菜 高松店."""
+    for row, company in _read(index, rows):
+        for site in (site for site in company.texts(SITES) if typed.key in name_key(site)):
+            is_whole = typed.key in (name_key(site), *map(name_key, site.split()))
+            points = _SITE if is_whole else _PART_OF_A_SITE + len(typed.key) / len(name_key(site))
+            yield row, company, Fit(points, SITE)
 
-    if not (described := index.known("description")):
-        return
-    counts = index.postings.counts(spell(index, text).whole).within(described)
+
+def _by_brand(
+    index: Index, text: str, counts: Counts, passing: Passing, is_named: bool
+) -> Iterator[Guess]:
+    """A brand is a word that few descriptions have, and its owner's has it most often."""
+    counts = counts.within(index.known("description"))
     if len(counts.known) > _MOST_SHARING:
         return
     name, form = re.escape(normalize("NFKC", text)), r"(?:株式会社|\(株\))"

@@ -134,7 +134,10 @@ class NameSearch:
         is_named = any(not each.company["closed"] for each in named)
         found = guesses(self._index, self._typed, passing, is_named)
         cost = _GUESS_BESIDE_A_NAME * is_named
-        return [self._found(row, company, its.less(cost)) for row, company, its in found]
+        return [
+            self._found(row, company, its.less(cost * (its.by != fit.SITE)))
+            for row, company, its in found
+        ]
 
     def _found(self, row: int, company: Company, its: Fit) -> Found:
         is_gone = any(map(company.text, ("closed", "hidden", "dropped")))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from enum import IntEnum
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields.field import union
 from jp_enterprise_query.corpus.fields.places import city_key
 from jp_enterprise_query.corpus.name_evidence import Evidence, NameLevel, by_form, by_name
+from jp_enterprise_query.corpus.place_evidence import ANOTHER_PREFECTURE, PlaceLevel, by_address
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.addresses import Address, parse_address
@@ -35,40 +35,19 @@ from jp_enterprise_query.japanese.names import name_key, parse_name
 from jp_enterprise_query.japanese.short_names import as_head_of_a_group, is_short_for
 from jp_enterprise_query.japanese.streets import (
     block_pattern,
-    spells_street,
-    street_key,
     town_key,
     with_grid_in_full,
-    without_section,
 )
 from jp_enterprise_query.messages import Message, joined
 from jp_enterprise_query.search.lookup.names import known_as
 from jp_enterprise_query.search.matching.sheet import Entry
 from jp_enterprise_query.search.order import largest
 
-_WARD = re.compile(r"^\D{1,4}区")
 _MOST_WORDS = 5  # of a building before the address
-_ANOTHER_PREFECTURE, _ANOTHER_CITY = Message("another prefecture"), Message("another city")
 
 
 _MOST_SHORTENED = 20  # the largest, of the many that may start with 山田
 _CACHED_NAMES = 64  # a list may repeat a name that thousands have
-
-
-class PlaceLevel(IntEnum):
-    """How near the addresses are."""
-
-    NONE = 0
-    PREFECTURE = 1
-    OTHER_TOWN = 2  # the same city, but the row names another part of it
-    CITY = 3
-    OTHER_BLOCK = 4  # the same town, but the row gives other numbers
-    TOWN = 5
-    BLOCK = 6
-
-
-def is_elsewhere(place: Evidence) -> bool:
-    return place.words in (_ANOTHER_PREFECTURE, _ANOTHER_CITY)
 
 
 class RowLocation:
@@ -109,15 +88,15 @@ class RowLocation:
         if not (self._written and prefecture):
             return Evidence(PlaceLevel.NONE, "")
         if ours.prefecture == prefecture:
-            return _compare_address(ours, company)
+            return by_address(ours, company)
         # 北区梅田1-1 is read as Tokyo's 北区, until a company in Osaka has that very street.
         if not (ours.prefecture and ours.prefecture in self._written):
             if prefecture not in self._hinted:
                 self._hinted[prefecture] = parse_address(self._written, prefecture, is_stated=True)
-            evidence = _compare_address(self._hinted[prefecture], company)
+            evidence = by_address(self._hinted[prefecture], company)
             if evidence.level >= PlaceLevel.TOWN:
                 return evidence
-        return Evidence(PlaceLevel.NONE, _ANOTHER_PREFECTURE if ours.prefecture else "")
+        return Evidence(PlaceLevel.NONE, ANOTHER_PREFECTURE if ours.prefecture else "")
 
 
 def _after_a_building(written: str) -> Address | None:
@@ -125,58 +104,6 @@ def _after_a_building(written: str) -> Address | None:
     gaps = islice(re.finditer(r"[\s,、，]+|(?<=\d)(?:階|[FＦ]|号室)", written), _MOST_WORDS)
     addresses = (parse_address(written[gap.end() :]) for gap in gaps)
     return next((each for each in addresses if each.city and town_key(each.rest)), None)
-
-
-def street_of(company: Company) -> str:
-    return parse_address(company.text("address"), company.text("prefecture")).rest
-
-
-def _compare_address(ours: Address, company: Company) -> Evidence:
-    city, rest = company.text("city"), with_grid_in_full(ours.rest)
-    apart = Evidence(PlaceLevel.PREFECTURE, _ANOTHER_CITY if ours.city else Message("prefecture"))
-    # People leave out the city or its ward, and wards get redrawn: 浜松市中区 is now 中央区.
-    if ours.prefecture != company["prefecture"] or (
-        ours.city and _without_ward(ours.city) != _without_ward(city)
-    ):
-        return apart
-    if ours.city != city:
-        rest = _WARD.sub("", rest)
-    theirs = street_of(company)
-    if spells_street(rest, theirs, in_kyoto=city.startswith("京都市")):
-        return Evidence(PlaceLevel.BLOCK, Message("address"))
-    if street_key(rest) == street_key(without_section(theirs)) != town_key(rest):
-        theirs = rest
-    elif street_key(without_section(rest)) == street_key(theirs) != town_key(theirs):
-        rest = theirs
-    town, their_town = town_key(rest), town_key(theirs)
-    if town and _same_town(town, their_town):
-        block = street_key(rest).removeprefix(town)
-        their_block = street_key(theirs).removeprefix(their_town)
-        if block and block == their_block:
-            return Evidence(PlaceLevel.BLOCK, Message("address"))
-        if ours.city and city.startswith(ours.city):
-            shorter, longer = sorted((block, their_block), key=len)
-            if not shorter or longer.startswith(f"{shorter}-"):
-                return Evidence(PlaceLevel.TOWN, Message("town"))
-            return Evidence(PlaceLevel.OTHER_BLOCK, Message("town, but another block"))
-    if ours.city != city:
-        is_in_a_ward = ours.city and city.startswith(ours.city)
-        return apart._replace(words=Message("city")) if is_in_a_ward else apart
-    if town and their_town:
-        return Evidence(PlaceLevel.OTHER_TOWN, Message("city, but another town"))
-    return Evidence(PlaceLevel.CITY, Message("city"))
-
-
-def _without_ward(city: str) -> str:
-    return city[: city.rfind("市") + 1] or city if city.endswith("区") else city
-
-
-def _same_town(a: str, b: str) -> bool:
-    """Kyoto puts a crossing before the town, or leaves it out: 烏丸通御池下る虎屋町."""
-    shorter, longer = sorted((a, b), key=len)
-    return a == b or (
-        bool(shorter) and longer.endswith(shorter) and "通" in longer[: -len(shorter)]
-    )
 
 
 class Candidate(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Literal
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields.places import city_key
 from jp_enterprise_query.corpus.name_evidence import NameLevel, is_spelling
+from jp_enterprise_query.corpus.place_evidence import PlaceLevel, is_elsewhere, street_of
 from jp_enterprise_query.index import layout
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.amounts import is_blank
@@ -17,14 +18,7 @@ from jp_enterprise_query.japanese.name_variants import addressee, names_a_branch
 from jp_enterprise_query.japanese.streets import town_key
 from jp_enterprise_query.messages import SEMICOLON, Message, joined
 from jp_enterprise_query.search.lookup.fit import prominence
-from jp_enterprise_query.search.matching.candidates import (
-    Candidate,
-    Candidates,
-    PlaceLevel,
-    RowLocation,
-    is_elsewhere,
-    street_of,
-)
+from jp_enterprise_query.search.matching.candidates import Candidate, Candidates, RowLocation
 from jp_enterprise_query.search.matching.sheet import Entry
 
 Status = Literal["matched", "ambiguous", "none"]
