@@ -82,7 +82,7 @@ def test_a_table_marks_them_and_show_gives_the_basis(env):
     assert "≈建設業 (estimated from name: 工務店)" in shown
 
 
-def test_a_sheet_has_them_in_columns_of_their_own(env, tmp_path):
+def test_csv_has_them_in_columns_of_their_own_and_a_workbook_in_their_field_s(env, tmp_path):
     def rows(*flags):
         text = run("company-search", "--name", "工務店", "--output", "csv", *flags, env=env).stdout
         return list(csv.DictReader(io.StringIO(text)))
@@ -94,7 +94,7 @@ def test_a_sheet_has_them_in_columns_of_their_own(env, tmp_path):
     ]
     run("company-search", "--name", "工務店", "--out", tmp_path / "a.xlsx", env=env)
     cells = dict(zip(*openpyxl.load_workbook(tmp_path / "a.xlsx").active.values, strict=True))
-    assert (cells["従業員数"], cells["従業員数(推定)"]) == (None, 12)
+    assert cells["従業員数"] == "≈12" and "従業員数(推定)" not in cells
     assert cells["推定の根拠"] == "名称: 工務店; 被保険者数; 法人番号指定日"
     run("company", "import", tmp_path / "a.xlsx", "--data", tmp_path / "again", env=env)
     [again] = run_json("company", "show", number(1), "--data", tmp_path / "again")["companies"]

@@ -45,7 +45,7 @@ def test_a_workbook_says_how_it_was_made_in_the_language_asked_for(search):
     book = openpyxl.load_workbook("list.xlsx")
     about = dict(book["About"].values)
     assert book["Companies"]["A1"].value == "corporate_number"
-    assert "札幌市" in about["Command"] and about["Found"] == "1"
+    assert "札幌市" in about["Location"] and about["Found"] == "1"
     assert about["Data date"] and "raw" in about["Source"]
 
 

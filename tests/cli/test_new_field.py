@@ -9,7 +9,7 @@ import yaml
 from jp_enterprise_query.corpus.fields import TYPES
 from tests.support import ROOT, home_at, number, run, run_json, spawn
 
-ONE_OF_A_KIND = {"key", "name", "body", "prefecture", "city", "address"}
+ONE_OF_A_KIND = {"website", "key", "name", "body", "prefecture", "city", "address"}
 ONE_OF_A_KIND |= {"main_industry", "jsic", "sector", "founding"}
 # By type: the cells of two companies, the lower first; their values; a clause for the second alone.
 CASES = {

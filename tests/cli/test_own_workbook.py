@@ -162,6 +162,11 @@ def test_a_workbook_that_has_its_columns_only_in_its_command_is_matched_by_them(
     match("list.csv", "--name-column", "訪問先", "--out", "own.xlsx")
     book = openpyxl.load_workbook("own.xlsx")
     book.active.delete_cols(book.active.max_column)
+    about = book.worksheets[1]  # as the last release began it
+    about["A1"], about["B1"] = (
+        "コマンド",
+        "company match list.csv --name-column 訪問先 --out own.xlsx",
+    )
     book.save("own.xlsx")
     match(*IN_PLACE)
     assert column("法人番号", header=1) == [RENAMED]

@@ -11,7 +11,7 @@ from tests.claude.support import call, enter_project, read, write
 from tests.support import ROOT
 
 PAGES = [*sorted(bundled_skill().rglob("*.md")), ROOT / "docs/skill.md", ROOT / "docs/memory.md"]
-TOYOTA = "1180301018771"
+REAL = "1180301018771|トヨタ|7267"
 
 
 def commands_on(page):
@@ -27,7 +27,7 @@ def test_every_command_shown_runs_as_an_agent(page, home, monkeypatch, sample):
     with Searcher(sample) as searcher:
         company = searcher.search().companies[0]
     for line in commands_on(page):
-        words = shlex.split(line.replace(TOYOTA, company.corporate_number), comments=True)
+        words = shlex.split(re.sub(REAL, company.corporate_number, line), comments=True)
         call(*words, COMPANY_SESSION_ID="s1")
 
 

@@ -233,3 +233,41 @@ def test_an_estimate_in_a_workbook_is_not_imported_as_a_fact(data, tmp_path):
     before = company(data).values
     import_files(data, "all.xlsx")
     assert company(data).values == before
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {
+            "施設名称": "こもれび",
+            "施設名称_カナ": "コモレビ",
+            "所在地_連結表記": "香川県高松市兵庫町1-1",
+        }
+        | {"所在地_都道府県": "香川県", "所在地_市区町村": "高松市", "所在地_町字": "兵庫町"}
+        | {"連絡先FormURL": "https://a.example", "施設電話番号": "087-800-0001"}
+        | {"法人名": "株式会社青葉フーズ", "営業の種類": "飲食店営業", "許可番号": "1"},
+        {
+            "営業所所在地２": "ビル2階",
+            "営業所所在地１": "高松市兵庫町1-1",
+            "営業所の名称": "こもれび",
+        }
+        | {
+            "営業者電話番号": "03-5555-0000",
+            "営業所電話番号": "087-800-0001",
+            "許可年月日": "R5.1.1",
+        }
+        | {"営業者氏名（法人名）": "㈱青葉フーズ", "業種名": "飲食店営業（一般）"},
+        {"No": "1", "名称": "こもれび", "所在地": "高松市兵庫町1-1", "TEL": "087-800-0001"}
+        | {"開設者": "株式会社　青葉フーズ", "種別": "飲食店営業"},
+    ],
+)
+def test_other_publishers_headings_need_no_code(data, tmp_path, cells):
+    import_files(data, table(tmp_path / "list.csv", cells.values(), header=cells))
+    found = company(data)
+    assert (found["licences"], found["sites"]) == (("飲食店営業",), ("こもれび",))
+    assert found["site_contacts"] == ("087-800-0001 - 香川県高松市兵庫町1-1 こもれび",)
+
+
+def test_a_long_list_is_joined_by_workers_as_a_short_one_is(data, tmp_path):
+    summary = import_files(data, table(tmp_path / "food.csv", *[UDON, DINER] * 2600, CAFE))
+    assert summary.merged == 5201 and company(data)["sites"] == ("うどん こもれび", "喫茶すずらん")

@@ -17,7 +17,11 @@ NOT_MESSAGES = {
     "cli/hook.py": None,  # it must speak even if the package is broken
     "index/own_business.py": None,
     "render/terminal.py": {"_excerpt"},
-    "corpus/fields/industries.py": {"sql_columns"},
+    "corpus/fields/industries.py": {
+        "sql_columns",
+        "stand_ins",
+    },  # a basis is translated by its kind
+    "corpus/sites.py": {"from_a_site"},
     "corpus/fields/places.py": {"sql_columns"},
     "corpus/pack.py": {"stamps"},
     "index/layout.py": None,

@@ -48,6 +48,8 @@ def by_address(ours: Address, company: Company) -> Evidence:
         ours.city and _without_ward(ours.city) != _without_ward(city)
     ):
         return apart
+    if not rest and ours.city == city:
+        return Evidence(PlaceLevel.CITY, Message("city"))
     if ours.city != city:
         rest = _WARD.sub("", rest)
     theirs = street_of(company)

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import takewhile
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from jp_enterprise_query.corpus.company import Estimate, Value
+from jp_enterprise_query.corpus.company import Company, Estimate, Value
+
+if TYPE_CHECKING:
+    from jp_enterprise_query.japanese.addresses import Address
 
 LICENCES, SITES, CONTACTS = "licences", "sites", "site_contacts"
 _NONE = "-"
@@ -28,20 +31,21 @@ class Site(NamedTuple):
         return cls(*("" if part == _NONE else part for part in parts))
 
 
-def place_of(address: str, prefecture: str | None = None) -> str:
+def place_of(address: "Address") -> str:
     """An address down to its block, in one spelling: the nearer two are, the more they share."""
-    from jp_enterprise_query.japanese.addresses import parse_address
     from jp_enterprise_query.japanese.streets import street_key
 
-    its = parse_address(address, prefecture)
-    return "".join(f"{its.prefecture or ''}{its.city or ''}{street_key(its.rest)}".split())
+    parts = address.prefecture or "", address.city or "", street_key(address.rest)
+    return "".join("".join(parts).split())
 
 
 def nearest(sites: Iterable[Site], having: str, values: Mapping[str, Value]) -> Site | None:
     """Of those that have a phone, or a website, the one at or nearest the company's address."""
     if len(sites := [site for site in sites if getattr(site, having)]) < 2:
         return sites[0] if sites else None
-    home = place_of(str(values.get("address", "")), str(values.get("prefecture", "")) or None)
+    from jp_enterprise_query.japanese.addresses import parse_address
+
+    home = place_of(parse_address(Company(values).full_address))
 
     def farness(site: Site) -> tuple[bool, int, Site]:
         shared = takewhile(lambda pair: pair[0] == pair[1], zip(site.place, home, strict=False))

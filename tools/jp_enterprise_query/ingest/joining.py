@@ -12,14 +12,15 @@ from jp_enterprise_query.corpus.place_evidence import PlaceLevel, by_address
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.addresses import Address, parse_address
 from jp_enterprise_query.japanese.name_variants import addressee, other_names
-from jp_enterprise_query.japanese.names import legal_form_of, name_key
+from jp_enterprise_query.japanese.names import legal_form_of, name_key, parse_name
 from jp_enterprise_query.messages import Message, some_of
 
 # scripts/measure_joins.py shows the effect of these.
 _MOST_NAMESAKES = {PlaceLevel.OTHER_TOWN: 4, PlaceLevel.PREFECTURE: 1}  # in the whole folder
 _CROWDED = 200_000  # companies; to be in so large a prefecture says too little
 _CHAIN_PEOPLE, _CHAIN_YEN = 300, 10**8  # from which a company may have sites anywhere
-_CACHED = 50_000
+_CACHED = 100_000
+_READ = ("corporate_number", "name", "prefecture", "city", "address")
 
 
 class Join(NamedTuple):
@@ -34,19 +35,27 @@ class _Namesakes(NamedTuple):
 
 class Joiner:
     def __init__(self, index: Index) -> None:
-        self._index = index
+        self.index = index
         self._open = index.live.difference(*map(index.known, index.schema.hiding))
         self._namesakes = lru_cache(_CACHED)(self._find_namesakes)
-        self._in_prefecture = lru_cache(_CACHED // 10)(self._read_in_prefecture)
+        self._in_prefecture = lru_cache(_CACHED)(self._read_in_prefecture)
+        self._remembered = lru_cache(_CACHED)(self._by_place)
+        self.has = lru_cache(_CACHED)(self._has)
 
-    def has(self, number: str) -> bool:
-        return bool(self._index.rows_of([number]))
+    def _has(self, number: str) -> bool:
+        return bool(self.index.rows_of([number]))
 
     def join(self, name: str, address: str, site: Address) -> Join:
         """By the operator's address if the row has one, and else by where the site is."""
         if not self._namesakes(name).rows:
             return Join()
-        where = parse_address(address, site.prefecture) if address else site
+        if address:
+            return self._remembered(name, parse_address(address, site.prefecture), False)
+        # Comparing streets is slow, and the city alone settles most rows.
+        found = self._remembered(name, site._replace(rest="", postal_code=None), True)
+        return found if found.number else self._by_place(name, site, True)
+
+    def _by_place(self, name: str, where: Address, is_the_sites: bool) -> Join:
         local = [
             (by_address(where, company).level, level, company)
             for company, level in self._in_prefecture(name, where.prefecture or "")
@@ -57,13 +66,13 @@ class Joiner:
         exact = [(place, its) for place, level, its in local if level >= NameLevel.FORMER]
         in_the_city = [its for place, its in exact if place >= PlaceLevel.OTHER_TOWN]
         in_the_town = [its for place, its in exact if place >= PlaceLevel.OTHER_BLOCK]
-        if len(in_the_town) == 1 and address:
+        if len(in_the_town) == 1 and not is_the_sites:
             return Join(in_the_town[0].corporate_number)
         if len(in_the_town) == len(in_the_city) == 1:
             return self._if_unique(name, in_the_town, PlaceLevel.OTHER_BLOCK, is_the_sites=True)
-        nearest = in_the_city or ([] if address else [its for _, its in exact])
+        nearest = in_the_city or [its for _, its in exact if is_the_sites]
         level = PlaceLevel.OTHER_TOWN if in_the_city else PlaceLevel.PREFECTURE
-        return self._if_unique(name, nearest, level, is_the_sites=not address)
+        return self._if_unique(name, nearest, level, is_the_sites)
 
     def _if_unique(
         self, name: str, nearest: Sequence[Company], level: PlaceLevel, is_the_sites: bool
@@ -75,7 +84,7 @@ class Joiner:
                     doubt=Message("several here have this name: {numbers}", numbers=numbers)
                 )
             return Join(doubt=Message("the companies of this name are elsewhere"))
-        [company], index = nearest, self._index
+        [company], index = nearest, self.index
         number, every = company.corporate_number, self._namesakes(name).rows
         others = every - BitMap(index.rows_of([number]).values())
         neighbours = index.having("prefecture", company.text("prefecture"))
@@ -88,22 +97,29 @@ class Joiner:
 
     @cached_property
     def _large(self) -> BitMap:
-        index = self._index.with_estimates
+        index = self.index.with_estimates
         by_people = index.bit_slices("employees").at_least(_CHAIN_PEOPLE, self._open)
         return by_people | index.bit_slices("capital_yen").at_least(_CHAIN_YEN, self._open)
 
     def _find_namesakes(self, written: str) -> _Namesakes:
         """A representative or a branch may follow the name."""
         name = addressee(written)
-        if rows := self._index.with_name(name_key(name), whole=True) & self._open:
+        if rows := self.index.with_name(name_key(name), whole=True) & self._open:
             return _Namesakes(rows, name)
         for other in filter(legal_form_of, other_names(name)):
-            if rows := self._index.with_name(name_key(other), whole=True) & self._open:
+            if rows := self.index.with_name(name_key(other), whole=True) & self._open:
                 return _Namesakes(rows, other)
         return _Namesakes(rows, name)
 
     def _read_in_prefecture(self, written: str, prefecture: str) -> list[tuple[Company, int]]:
         rows, name = self._namesakes(written)
-        rows = rows & self._index.having("prefecture", prefecture)
-        found = ((its, by_name(name, its).level) for its in self._index.companies_at(list(rows)))
-        return [(company, level) for company, level in found if level >= NameLevel.LOOSE]
+        rows = rows & self.index.having("prefecture", prefecture)
+        return [found for row in rows if (found := self._read(row, name))[1] >= NameLevel.LOOSE]
+
+    def _read(self, row: int, name: str) -> tuple[Company, int]:
+        """Only a little of it, if the name is its present one."""
+        [(_, *cells)] = self.index.columns([row], *_READ)
+        company = Company({field: cell for field, cell in zip(_READ, cells, strict=True) if cell})
+        if parse_name(company.name) == parse_name(name):
+            return company, NameLevel.EXACT
+        return company, by_name(name, self.index.companies_at([row])[0]).level

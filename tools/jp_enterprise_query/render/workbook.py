@@ -62,6 +62,8 @@ def write_workbook(path: Path, answer: Answer, style: Style) -> Answer:
     rows = Grid(style.say(Message("Companies")), *grid(page, columns, style), shown)
     if answer.output.layout == "calls":
         rows = rows._replace(printed=[_PRINTED.get(each.name, 16) for each in columns[:-1]])
+    elif answer.output.layout:
+        rows = rows._replace(printed=[12, 48, 32, 44, *(16 for _ in columns[4:])])
     others: list[Worksheet] = [_about(answer, style), *review]
     if page.totals:
         others.append(ReportSheet(answer, style).sheet())

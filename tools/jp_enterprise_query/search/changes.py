@@ -195,7 +195,7 @@ def changes(
     notes[:0] = LogChecksums(state, index.log_marks).notes(first_day, last_day)
     notes += on_estimates
     if kinds:
-        applied["kind"] = list(kinds)
+        applied["kind"] = [KIND_LABELS[kind] for kind in kinds]
     on_kinds = []
     if len(+counts) > 1:
         each = joined(
@@ -215,6 +215,7 @@ def changes(
         unknown=unknown,
         notes=(*notes, *on_coverage, *grouping.notes, *on_kinds),
         asides=selection.asides,
+        data_date=freshness.narrowed(named).stated_date,
         groups=grouping.groups,
         bands=grouping.bands,
         asked=tuple(condition.column for condition in tests if condition.column),

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 
 from jp_enterprise_query.corpus.output_columns import is_matched
@@ -33,9 +33,18 @@ class LicenceColumns:
                 rank, role = -1, _MAPPED.get(candidate.headers.column(heading).field or "", "")
             found[role].append((rank, position))
         self._positions = {
-            role: [n for rank, n in its if rank == min(its)[0]] for role, its in found.items()
+            role: sorted((n for rank, n in its if rank == min(its)[0]), key=self._place_among_parts)
+            for role, its in found.items()
         }
         self._settle_plain_headings(candidate.sample[row + 1 :])
+        self._read = [
+            (role, n) for role, its in self._positions.items() for n in its if role.strip("-")
+        ]
+
+    def _place_among_parts(self, position: int) -> tuple[bool, bool, str]:
+        """The prefecture and the city come first, and 住所1 before 住所2."""
+        key = _key(self.header[position][:100])
+        return "都道府県" not in key, "町村" not in key, re.sub(r"\D", "", key) or "1"
 
     def _settle_plain_headings(self, rows: Sequence[Row]) -> None:
         """名称 and 所在地 are a site's, unless the list is of firms, as one of builders is."""
@@ -53,10 +62,17 @@ class LicenceColumns:
     def __contains__(self, role: str) -> bool:
         return role in self._positions
 
-    def texts(self, role: str, cells: Sequence[str]) -> list[str]:
-        """Those that are not blank."""
-        found = (cells[n].strip() for n in self._positions.get(role, ()) if n < len(cells))
-        return [text for text in found if text.strip("-－ー―")]
+    def read(self, cells: Sequence[str]) -> Mapping[str, Sequence[str]]:
+        """By role, the cells that are not blank."""
+        texts = defaultdict(list)
+        for role, position in self._read:
+            if position < len(cells) and (text := cells[position].strip()).strip("-－ー―"):
+                texts[role].append(text)
+        return texts
+
+    def operator_of(self, cells: Sequence[str]) -> str:
+        position = self._positions.get("operator", [0])[0]
+        return cells[position] if position < len(cells) else ""
 
 
 def find_columns(candidate: Candidate) -> LicenceColumns | None:

@@ -5,16 +5,18 @@ Each list is a source of its own. An edition replaces what the list said of the 
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import cast
 
+from jp_enterprise_query.batches import batched
 from jp_enterprise_query.corpus.lists import shown_as_header
-from jp_enterprise_query.corpus.sites import CONTACTS, LICENCES, SITES
+from jp_enterprise_query.corpus.sites import CONTACTS, LICENCES, SITES, Site
 from jp_enterprise_query.errors import BadRequest, NoIndex
+from jp_enterprise_query.index import workers
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.ingest.file_names import read_file_name
 from jp_enterprise_query.ingest.joining import Join, Joiner
@@ -44,14 +46,14 @@ from jp_enterprise_query.japanese.licence_kinds import kind_in, read_kinds
 from jp_enterprise_query.japanese.name_variants import addressee
 from jp_enterprise_query.japanese.names import legal_form_of
 from jp_enterprise_query.messages import Message
-from jp_enterprise_query.tables.rows import Row, without_dittos
+from jp_enterprise_query.tables.rows import DITTO_MARKS, Row, without_dittos
 
 FOOD, PREFIX = (
     "food",
     "licences_",
 )  # what `fetch` calls the ministry's; the start of any list's name
 MINISTRY_FILE = "{code}_food_business_all"
-_MINISTRY_HEADINGS = ["自治体コード", "行番号"]
+_BATCH = 5000  # rows
 _GONE = re.compile("廃業|廃止|失効|取消")
 
 # Why a row is skipped, by the code that it carries to the worker.
@@ -60,21 +62,6 @@ _SKIPPED: dict[str, str] = {
     "gone": Message("a licence that has closed or lapsed"),
     "absent": Message("a company that is not here"),
 }
-
-
-class _Cells(NamedTuple):
-    """A row as the workers get it."""
-
-    number: str = ""
-    city: str = ""
-    skipped: str = ""
-    operator: str = ""
-    operator_address: str = ""
-    site: str = ""
-    site_address: str = ""
-    phone: str = ""
-    website: str = ""
-    kinds: str = ""
 
 
 class Licences(SiteList):
@@ -105,14 +92,15 @@ class Licences(SiteList):
             )
         titles, rows = candidate.sample[: columns.row], candidate.sample[columns.row + 1 :]
         stem, date, version = read_file_name(candidate.file_name)
-        if columns.header[:2] == _MINISTRY_HEADINGS and rows and rows[0].cells[0].isdecimal():
-            stem = MINISTRY_FILE.format(code=rows[0].cells[0].zfill(5)[-5:])  # under any name
+        first = dict(zip(columns.header, rows[0].cells if rows else (), strict=False))
+        if "行番号" in first and (code := first.get("自治体コード", "")).isdecimal():
+            stem = MINISTRY_FILE.format(code=code.zfill(5)[-5:])  # under any name
         date = date_in(titles) or date_in_name(candidate.table.name) or date
         edition = Edition(PREFIX + stem[:80], candidate.table.name, date, version=version)
         about = [*(" ".join(row.cells) for row in titles), candidate.table.name]
-        reading = _Reading(columns, edition, about)
+        reading = _Reading(columns, edition, about, candidate.index)
         reader = _Reader(edition.source, date)
-        joined = reading.rows(chain(rows, candidate.table.rows), candidate.index)
+        joined = reading.rows(chain(rows, candidate.table.rows))
         return Input(candidate.table, edition, ((reader, row) for row in joined))
 
     def scope_of(self, row: Row) -> str:
@@ -128,68 +116,93 @@ class Licences(SiteList):
 
 
 class _Reading:
-    """One table's rows, each with its company's number, or with why it has none."""
+    """One table's rows, each with its company's number, or with why it has none.
 
-    def __init__(self, columns: LicenceColumns, edition: Edition, about: Sequence[str]) -> None:
+    A row becomes its number, city and reason to be skipped; and if it is joined, its operator's
+    name and address, its `Site`, and its kinds.
+    """
+
+    def __init__(
+        self, columns: LicenceColumns, edition: Edition, about: Sequence[str], index: Path | None
+    ) -> None:
         """`about` is the titles and the name, which may tell the kind and the city."""
         self._columns, self._edition = columns, edition
         kinds = filter(None, map(kind_in, [*about, *columns.header]))
         self._kind = next((kind.name for kind in kinds), "")
         places = (parse_address(re.sub(r"^.*[/\\:]", "", text)) for text in about)
         self._place = next((p.prefecture + (p.city or "") for p in places if p.prefecture), "")
+        self._index, self._joiner = index, cast(Joiner | None, None)
 
-    def rows(self, rows: Iterable[Row], index: Path | None) -> Iterator[Row]:
-        with ExitStack() as held:
-            joiner = None
-            with suppress(NoIndex):  # then there is no company to join
-                joiner = Joiner(held.enter_context(Index(index))) if index else None
-            above: Sequence[str] = ()
-            for row in rows:
-                if row.cells != self._columns.header:  # which may recur on every page
-                    above = without_dittos(above, row.cells)
-                    yield self._joined(row, above, joiner)
+    def rows(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """A long list is shared among workers, each of which remembers its own operators."""
+        self._day = self._edition.date or self._edition.downloaded
+        batches = batched(self._without_dittos(rows), _BATCH)
+        first = next(batches, [])
+        processes = workers.worker_count() * (len(first) == _BATCH)
 
-    def _joined(self, row: Row, cells: Sequence[str], joiner: Joiner | None) -> Row:
-        texts = partial(self._columns.texts, cells=cells)
-        area = "".join(texts("area"))
-        own_address = _whole(texts("operator_address"))
-        where = self._where(_whole(texts("site_address")) or own_address, area)
+        def jobs() -> Iterator[tuple[int, list[Row]]]:
+            for batch in chain([first], batches):
+                shares: list[list[Row]] = [[] for _ in range(processes or 1)]
+                for row in batch:
+                    shares[hash(self._columns.operator_of(row.cells)) % len(shares)].append(row)
+                yield from enumerate(shares)
+
+        try:
+            with closing(workers.run(self, jobs(), processes)) as results:
+                yield from chain.from_iterable(results)
+        finally:
+            if self._joiner:
+                self._joiner.index.close()
+
+    def _without_dittos(self, rows: Iterable[Row]) -> Iterator[Row]:
+        above: list[str] = []
+        for line, cells, text, problem in rows:
+            if cells != self._columns.header:  # which may recur on every page
+                has_dittos = any(mark in text for mark in DITTO_MARKS)
+                above = list(without_dittos(above, cells)) if has_dittos else cells
+                yield Row(line, above, "", problem)
+
+    def __call__(self, rows: list[Row]) -> list[Row]:
+        with suppress(NoIndex):  # then there is no company to join
+            self._joiner = self._joiner or (self._index and Joiner(Index(self._index))) or None
+        return list(map(self._joined, rows))
+
+    def _joined(self, row: Row) -> Row:
+        texts = self._columns.read(row.cells)
+        own_address = _whole(texts["operator_address"])
+        where = self._where(_whole(texts["site_address"]) or own_address, "".join(texts["area"]))
         city = (where.prefecture or "") + (where.city or "") or "?"
 
         def skipped(why: str) -> Row:
             """With none of its text, so that a private person's reaches no file."""
-            return Row(row.line, list(_Cells(city=city, skipped=why)), "", None)
+            return Row(row.line, ["", city, why], "", None)
 
-        number = next(filter(None, map(number_in, texts("number"))), "")
-        operator = next(filter(_is_a_corporation, texts("operator")), "")
+        number = next(filter(None, map(number_in, texts["number"])), "")
+        operator = next(filter(None if number else _is_a_corporation, texts["operator"]), "")
         if not (operator or number):
             return skipped("person")
-        if (
-            texts("closed")
-            or any(map(_GONE.search, texts("status")))
-            or self._has_lapsed(texts("end"))
-        ):
+        if texts["closed"] or any(map(_GONE.search, texts["status"])):
             return skipped("gone")
-        if not joiner or (number and not joiner.has(number)):
+        if any(is_older(end, self._day) for end in filter(None, map(_last_day, texts["end"]))):
+            return skipped("gone")
+        if not self._joiner or (number and not self._joiner.has(number)):
             return skipped("absent")
-        if own_address and "site_address" not in self._columns:
-            own_address = city + where.rest if where.city else own_address
-        found = Join(number) if number or row.problem else joiner.join(operator, own_address, where)
+        if own_address and where.city and "site_address" not in self._columns:
+            own_address = city + where.rest
+        is_settled = number or row.problem
+        found = Join(number) if is_settled else self._joiner.join(operator, own_address, where)
         if not (found.number or found.doubt or row.problem):
             return skipped("absent")
-        read = _Cells(
-            found.number,
-            city,
-            operator=operator or "".join(texts("operator")[:1]),
-            operator_address=own_address,
-            site=" ".join(texts("site")),
-            site_address=city + where.rest,
-            phone="".join(texts("phone")[:1]),
-            website="".join(texts("website")[:1]),
-            kinds="|".join(self._kinds(texts("kind"))),
+        name, kinds = " ".join(texts["site"]), self._kinds(texts["kind"])
+        if problem := row.problem or found.doubt:  # for the review
+            text = ", ".join(filter(None, [operator, own_address, name, city + where.rest, *kinds]))
+            return Row(row.line, [found.number, city, ""], text, problem)
+        site = site_of(name, where, "".join(texts["phone"][:1]), "".join(texts["website"][:1]))
+        if kinds and not any(not (kind := kind_in(each)) or kind.has_premises for each in kinds):
+            site = Site("", "", "", "")
+        return Row(
+            row.line, [found.number, city, "", operator, own_address, *site, *kinds], "", None
         )
-        text = "" if found.number else ", ".join(filter(None, read[3:]))  # for the review
-        return Row(row.line, list(read), text, row.problem or found.doubt or None)
 
     def _where(self, address: str, area: str) -> Address:
         """A city's list may leave the city's name out."""
@@ -200,10 +213,6 @@ class _Reading:
         kinds = [kind for cell in cells[:1] for kind in read_kinds(cell)]
         return kinds if any(map(kind_in, kinds)) else [*filter(None, [self._kind]), *kinds]
 
-    def _has_lapsed(self, ends: Sequence[str]) -> bool:
-        day = self._edition.date or self._edition.downloaded
-        return any(is_older(end, day) for end in filter(None, map(_last_day, ends)))
-
 
 @lru_cache(maxsize=4096)
 def _last_day(cell: str) -> str:
@@ -213,16 +222,18 @@ def _last_day(cell: str) -> str:
     return ""
 
 
-@lru_cache(maxsize=4096)
 def _is_a_corporation(name: str) -> bool:
-    return bool(legal_form_of(addressee(name)))
+    return bool(legal_form_of(name[:200]) or legal_form_of(addressee(name)))
 
 
 def _whole(parts: Sequence[str]) -> str:
-    """香川県, 高松市片原町4 and 片原ビル as one address. A part may repeat the one before."""
+    """香川県, 高松市片原町4 and 片原ビル as one address. Beside its parts may stand the whole."""
     whole = ""
     for part in parts:
-        whole = part if part.startswith(whole) else whole + " " * whole[-1:].isdecimal() + part
+        if part.startswith(whole):
+            whole = part
+        elif part not in whole or part.isdecimal():
+            whole += " " * whole[-1:].isdecimal() + part
     return whole
 
 
@@ -238,13 +249,6 @@ class _Reader:
         return bool(row.problem)
 
     def read(self, row: Row) -> Record:
-        cells = _Cells(*row.cells)
-        kinds = tuple(filter(None, cells.kinds.split("|")))
-        site = site_of(cells.site, cells.site_address, cells.phone, cells.website)
-        if kinds and not any(
-            (kind := kind_in(each)) is None or kind.has_premises for each in kinds
-        ):
-            site = site_of("", "", "", "")
-        detail = SiteRow((cells.operator,), cells.operator_address, site, kinds)
-        topics = frozenset([cells.city])
-        return Record(cells.number, {}, self.source, self.date, topics=topics, detail=detail)
+        number, city, _, operator, address, *rest = row.cells
+        detail = SiteRow((operator,), address, Site(*rest[:4]), tuple(rest[4:]))
+        return Record(number, {}, self.source, self.date, topics=frozenset([city]), detail=detail)

@@ -23,6 +23,7 @@ from jp_enterprise_query.ingest.sources.site_lists import (
     site_of,
 )
 from jp_enterprise_query.ingest.sources.source import SECOND_HAND, trusted
+from jp_enterprise_query.japanese.addresses import parse_address
 from jp_enterprise_query.japanese.identifiers import number_in, own_website, phone_digits, site_key
 from jp_enterprise_query.japanese.names import legal_form_of
 from jp_enterprise_query.messages import Message
@@ -105,7 +106,7 @@ class Wam(Providers):
 
     def site_row(self, cells: Cells) -> SiteRow:
         name, city, street, *contacts = map(cells.__getitem__, self.layout.optional)
-        site = site_of(name, city + street, *contacts)
+        site = site_of(name, parse_address(city + street), *contacts)
         return SiteRow((cells[NAME], cells[_READING]), cells[_CITY] + cells[_STREET], site)
 
     def fill(self, record: Record, cells: Cells) -> None:
@@ -137,4 +138,6 @@ class Kaigo(Providers):
     )
 
     def site_row(self, cells: Cells) -> SiteRow:
-        return SiteRow((cells[NAME],), "", site_of(*map(cells.__getitem__, self.layout.optional)))
+        name, address, phone, website, prefecture = map(cells.__getitem__, self.layout.optional)
+        site = site_of(name, parse_address(address, prefecture or None), phone, website)
+        return SiteRow((cells[NAME],), "", site)

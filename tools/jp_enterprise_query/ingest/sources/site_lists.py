@@ -1,6 +1,5 @@
 """What the lists with a row for each site share: whose row it is, and the sum of one's rows."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from jp_enterprise_query.corpus.name_evidence import is_spelling
 from jp_enterprise_query.corpus.sites import CONTACTS, LICENCES, SITES, Site, nearest, place_of
 from jp_enterprise_query.ingest.records import Record, Rejected, Skipped
 from jp_enterprise_query.ingest.sources.source import Source
-from jp_enterprise_query.japanese.addresses import address_key
+from jp_enterprise_query.japanese.addresses import Address, address_key
 from jp_enterprise_query.japanese.identifiers import own_website, phone_numbers, telling_phones
 from jp_enterprise_query.japanese.names import legal_form_of, name_key
 from jp_enterprise_query.messages import Message
@@ -37,12 +36,12 @@ class SiteRow:
     company: Company = field(default_factory=lambda: Company({}))  # once it is checked
 
 
-def site_of(name: str, address: str, phone: str, website: str, prefecture: str = "") -> Site:
-    numbers = sorted(telling_phones(phone), key=phone_numbers(phone).index) if phone else []
-    is_tidy = numbers and re.fullmatch(r"0[0-9]+-[0-9]+-[0-9]+", phone)
-    phone = phone if is_tidy else "".join(numbers[:1])
-    website = next(iter((own_website(website) or "").split()), "")
-    place = place_of(address, prefecture or None) if phone or website else ""
+def site_of(name: str, where: Address, phone: str, website: str) -> Site:
+    telling = telling_phones(phone)
+    number = next((each for each in phone_numbers(phone) if each in telling), "")
+    phone = phone if number and phone.replace("-", "") == number else number
+    website = next(iter((own_website(website) or "").split()), "") if website else ""
+    place = place_of(where) if phone or website else ""
     return Site(phone, website, place, " ".join(name[:100].split()))
 
 

@@ -53,7 +53,7 @@ def guesses(index: Index, typed: TypedName, passing: Passing, is_named: bool) ->
         yield from _by_slip(index, typed, passing)
     if _SHORT_NAME - 1 - has_kanji <= len(typed.key) <= _LONGEST and not typed.parsed.legal_form:
         yield from _by_abbreviation(index, typed.key, passing) if has_kanji else ()
-        from jp_enterprise_query.search.text.spelling import spell
+        from jp_enterprise_query.index.spelling import spell
 
         if texts := index.known("description") | index.known(SITES):
             counts = index.postings.counts(spell(index, typed.text).whole).within(texts)

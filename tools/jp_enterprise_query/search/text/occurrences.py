@@ -9,12 +9,12 @@ from jp_enterprise_query.index.bit_slices import Counts
 from jp_enterprise_query.index.layout import OWN_LEVELS
 from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.index.spelling import Spellings, spell
 from jp_enterprise_query.japanese.folding import fold_kana, fold_text
 from jp_enterprise_query.japanese.variants import Variant, variants
 from jp_enterprise_query.japanese.words import is_stopword, squeeze, with_small_tsu
 from jp_enterprise_query.search.text.excerpts import HighlightTerm
 from jp_enterprise_query.search.text.grammar import Term
-from jp_enterprise_query.search.text.spelling import Spellings, spell
 from jp_enterprise_query.search.text.synonyms import Synonyms
 
 # After these, いか is no squid and のり no seaweed.

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from pyroaring import BitMap
 
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.index.spelling import inside_longer_words
 from jp_enterprise_query.japanese.words import is_latin
 from jp_enterprise_query.messages import Message, hint, joined, plural
 from jp_enterprise_query.search.text.occurrences import Occurrences
-from jp_enterprise_query.search.text.spelling import inside_longer_words
 
 _ROWS_READ, _EXAMPLES = 20, 3
 _TERMS_TOLD = 3

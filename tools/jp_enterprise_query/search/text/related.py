@@ -13,6 +13,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.index.bit_slices import Counts
 from jp_enterprise_query.index.postings import Phrase
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.index.spelling import spell
 from jp_enterprise_query.japanese.business_words import business_only, phrase_weights
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.phrases import (
@@ -30,7 +31,6 @@ from jp_enterprise_query.japanese.words import (
 from jp_enterprise_query.search.text.grammar import MAX_TERM_CHARACTERS, Term
 from jp_enterprise_query.search.text.occurrences import Occurrences, also_searched
 from jp_enterprise_query.search.text.ranking import Bonus, Weighted
-from jp_enterprise_query.search.text.spelling import spell
 from jp_enterprise_query.search.text.synonyms import Synonyms
 
 # scripts/measure_themes.py and measure_search.py show the effect of these.
@@ -168,5 +168,9 @@ def _runs(texts: Sequence[str]) -> Iterator[str]:
         for start, length in product(range(len(entries)), range(1, _LONGEST_COMPOUND + 1)):
             run = entries[start : start + length]
             is_a_noun = run[0].kind != "接尾辞" and all(map(is_nominal, run))
-            if is_a_noun and not is_request(run[-1].text):
-                yield "".join(entry.text for entry in run)
+            noun = "".join(entry.text for entry in run)
+            is_a_scrap = re.fullmatch("[ァ-ヺ]ー", noun) and re.search(
+                f"[ァ-ヺ]{noun}", text
+            )  # スシロー
+            if is_a_noun and not (is_a_scrap or is_request(run[-1].text)):
+                yield noun

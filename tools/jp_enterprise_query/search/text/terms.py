@@ -13,6 +13,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.layout import OWN_LEVELS
 from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.index.spelling import spell
 from jp_enterprise_query.japanese import phrases
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.words import is_stopword, squeeze, tokenize
@@ -23,7 +24,6 @@ from jp_enterprise_query.search.text.grammar import MAX_TERM_CHARACTERS, Joined,
 from jp_enterprise_query.search.text.occurrences import Occurrences, also_searched
 from jp_enterprise_query.search.text.passed_over import on_passed_over
 from jp_enterprise_query.search.text.ranking import Bonus, Weighted, by_relevance
-from jp_enterprise_query.search.text.spelling import spell
 from jp_enterprise_query.search.text.synonyms import Synonyms
 
 # A run of words with a particle takes about a millisecond in a million descriptions.
