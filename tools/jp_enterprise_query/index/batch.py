@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.company import ALSO_KNOWN_AS, EXTRA, Estimate, Value
+from jp_enterprise_query.corpus.company import ACCOUNTS, ALSO_KNOWN_AS, EXTRA, Estimate, Value
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.fields.dates import FIRST_NUMBERED
 from jp_enterprise_query.corpus.fields.field import Records
@@ -101,6 +101,7 @@ def rows_of(stored: Sequence[StoredDocument], records: Sequence[Values]) -> Rows
     rows.bitmaps.update(_of_fields(estimated, schema, layout.ESTIMATED))
     rows.bitmaps.update(class_bitmaps(records, guesses))
     rows.bitmaps.update(bounded)
+    rows.bitmaps.update(_of_origins(stored, rows.columns["extra"], schema))
     dated = {pair for each in stored for pair in each.document.provenance.sources.items()}
     rows.sources = dict(sorted(dated))
     return rows
@@ -133,6 +134,25 @@ def _extra(values: Values) -> str | None:
 @lru_cache(maxsize=1024)
 def _headers_among(keys: tuple[str, ...]) -> list[tuple[str, str]]:
     return [(key, key.removeprefix(EXTRA)) for key in keys if key.startswith(EXTRA)]
+
+
+def _of_origins(
+    stored: Sequence[StoredDocument], extras: Sequence[str | None], schema: Schema
+) -> Iterator[tuple[BitmapKey, BitMap]]:
+    members: dict[BitmapKey, list[int]] = defaultdict(list)
+    labelled = {field.label: field.key for field in schema.values()}
+    for row, ((document, _, _), extra) in enumerate(zip(stored, extras, strict=True)):
+        for source in document.provenance.sources:
+            members[layout.SOURCES, source].append(row)
+        for key, header in _headers_among(tuple(document.values)) if extra else ():
+            # An official file's spare column, or what only repeats a field.
+            source = origin.source if (origin := document.origin(key)) else ACCOUNTS
+            is_repeated = labelled.get(header.partition(" (")[0]) in document.values
+            if not (
+                source.startswith(ACCOUNTS) or (source.startswith("file:") and not is_repeated)
+            ):
+                members[layout.SPARE, header].append(row)
+    return ((key, BitMap(rows)) for key, rows in members.items())
 
 
 def _lacking(

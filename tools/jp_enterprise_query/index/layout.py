@@ -6,7 +6,7 @@ its words retires the old row and appends a new one, and the `live` bitmap says 
 
 from jp_enterprise_query.corpus.schema import Schema
 
-FORMAT_VERSION = 8  # an index of any other is built again
+FORMAT_VERSION = 9  # an index of any other is built again
 TOKENIZER = "mecab/unidic-lite-1.0/1"  # changes whenever the same text would give other words
 APPLICATION_ID = int.from_bytes(b"JPEQ")
 
@@ -30,6 +30,8 @@ LACKING = -2  # of those that are known to have none of its usual values
 ESTIMATED = "≈"  # before a field's name: the same bitmaps, of its estimates
 BOUNDED = -3  # the key of the rows whose estimate is only a bound
 GUESSES, AGREES, DISAGREES = "(guesses)", "agrees", "disagrees"  # with a stated sector
+SOURCES = "(sources)"  # keyed by each source
+SPARE = "(spare)"  # by the header of a column under `extra`, where it is none of the user's own
 CHANGES = "(changes)"  # starts the names of the layers of changes
 UNLAYERED = -4  # its key of the rows whose changes are in none
 BitmapKey = tuple[str, str | int]

@@ -155,10 +155,10 @@ def show(
         return builder.answer(page)
     if sources:
         return builder.answer_as("sources", _with_files(index, page), builder.named or ())
-    from jp_enterprise_query.search.origins import with_background
+    from jp_enterprise_query.search.background import with_background
 
     hits = with_background(
-        searcher.folder, index, searcher.freshness, page, not context.caller.is_a_model
+        searcher.folder.state, index, searcher.freshness, page, not context.caller.is_a_model
     )
     return builder.answer_as("profiles", replace(page, hits=hits), builder.named or ())
 

@@ -11,7 +11,7 @@ from pyroaring import BitMap
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.sites import SITES
 from jp_enterprise_query.index.bit_slices import Counts
-from jp_enterprise_query.index.layout import fts_phrase
+from jp_enterprise_query.index.layout import WHOLE_NAME, fts_phrase
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.name_variants import KANA_OR_LETTERS, slip_between
 from jp_enterprise_query.japanese.names import name_key
@@ -49,7 +49,8 @@ def large(index: Index, rows: BitMap) -> BitMap:
 def guesses(index: Index, typed: TypedName, passing: Passing, is_named: bool) -> Iterator[Guess]:
     """`is_named` if some company has just this name."""
     has_kanji = bool(re.search("[一-鿿]", typed.key))
-    if _SHORT_NAME - has_kanji <= len(typed.key) <= _LONGEST:
+    may_be_a_slip = not (is_named and has_kanji)  # 山田工務店 has hundreds of near namesakes
+    if may_be_a_slip and _SHORT_NAME - has_kanji <= len(typed.key) <= _LONGEST:
         yield from _by_slip(index, typed, passing)
     if _SHORT_NAME - 1 - has_kanji <= len(typed.key) <= _LONGEST and not typed.parsed.legal_form:
         yield from _by_abbreviation(index, typed.key, passing) if has_kanji else ()
@@ -72,7 +73,10 @@ def _by_slip(index: Index, typed: TypedName, passing: Passing) -> Iterator[Guess
     n = (len(key) + 1) // 3
     first, second, third = (fts_phrase(list(part)) for part in (key[:n], key[n:-n], key[-n:]))
     query = f"{first} + {second} OR {second} + {third} OR NEAR({first} {third}, {len(key)})"
-    swapped = (key[:at] + key[at + 1] + key[at] + key[at + 2 :] for at in (n - 1, len(key) - n - 1))
+    if n == 1:  # single characters are too common to look for, so one half must do
+        query = f"{fts_phrase([WHOLE_NAME + key[:2]])}* OR {fts_phrase(list(key[-2:]))}"
+        query += f" OR {first} AND {third}" * (len(key) == 3)  # of kanji, which are rarer
+    swapped = (key[:at] + key[at + 1] + key[at] + key[at + 2 :] for at in range(len(key) - 1))
     rows = index.matching_names(query) | index.with_any_name(swapped)
     for row, company in _read(index, passing(rows)):
         is_same_form = typed.parsed.legal_form in (None, company["legal_form"])
@@ -88,7 +92,9 @@ def _by_slip(index: Index, typed: TypedName, passing: Passing) -> Iterator[Guess
 
 def _slip(typed: TypedName, theirs: str) -> str:
     """A key has lost the final ー of モーター, which モータース has."""
-    pairs = product(typed.keys, (theirs, f"{theirs}ー"))
+    pairs = product(
+        typed.keys if len(theirs) > len(typed.key) + 1 else [typed.key], (theirs, f"{theirs}ー")
+    )
     near = (slip_between(a, b) for a, b in pairs if abs(len(a) - len(b)) < 2)
     return "" if theirs in typed.keys else next(filter(None, near), "")
 
