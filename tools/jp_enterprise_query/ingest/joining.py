@@ -49,8 +49,9 @@ class Joiner:
         """By the operator's address if the row has one, and else by where the site is."""
         if not self._namesakes(name).rows:
             return Join()
-        if address:
-            return self._remembered(name, parse_address(address, site.prefecture), False)
+        own = parse_address(address, site.prefecture) if address else None
+        if own and (own.city or own.prefecture != site.prefecture):  # else it adds nothing
+            return self._remembered(name, own, False)
         # Comparing streets is slow, and the city alone settles most rows.
         found = self._remembered(name, site._replace(rest="", postal_code=None), True)
         return found if found.number else self._by_place(name, site, True)
