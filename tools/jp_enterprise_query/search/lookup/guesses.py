@@ -75,7 +75,7 @@ def _by_slip(index: Index, typed: TypedName, passing: Passing) -> Iterator[Guess
     query = f"{first} + {second} OR {second} + {third} OR NEAR({first} {third}, {len(key)})"
     if n == 1:  # single characters are too common to look for, so one half must do
         query = f"{fts_phrase([WHOLE_NAME + key[:2]])}* OR {fts_phrase(list(key[-2:]))}"
-        query += f" OR {first} AND {third}" * (len(key) == 3)  # of kanji, which are rarer
+        query = f"{query} OR {first} AND {third}" if len(key) == 3 else query  # kanji are rarer
     swapped = (key[:at] + key[at + 1] + key[at] + key[at + 2 :] for at in range(len(key) - 1))
     rows = index.matching_names(query) | index.with_any_name(swapped)
     for row, company in _read(index, passing(rows)):
