@@ -243,3 +243,7 @@ def test_addresses_sort_by_their_numbers(tmp_path):
     searcher = indexed(tmp_path, [*records, {}])
     assert positions(searcher.search(view=View(sort="address"))) == [5, 4, 3, 2, 1, 0, 6]
     assert positions(searcher.search(view=View(sort="address:desc"))) == [0, 1, 2, 3, 4, 5, 6]
+
+
+def test_the_search_box_finds_a_name_whose_legal_form_is_abbreviated(searcher):
+    assert positions(searcher.grep("(株)ミズナ")) == [8]

@@ -9,18 +9,23 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.index.layout import WHOLE_NAME
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.names import name_key
+from jp_enterprise_query.japanese.names import name_key, parse_name
 from jp_enterprise_query.japanese.words import tokenize
 from jp_enterprise_query.search.filters import Texts
 from jp_enterprise_query.search.lookup.names import identified
 
 
 def named_rows(index: Index, text: str) -> BitMap:
-    """Those with this number or code, or whose English or former name starts with these words."""
+    """Those with this number, code or full name, or with an English or former one starting so."""
     if rows := identified(index, text):
         return rows
     if len(key := name_key(text)) < 2:
         return BitMap()
+    form, _, core = parse_name(text)
+    if form:  # however it is abbreviated: (株)青葉
+        named = index.columns(index.with_name(key, whole=True), "name")
+        if rows := BitMap(row for row, name in named if parse_name(name)[::2] == (form, core)):
+            return rows
     rows = index.named([WHOLE_NAME + key], prefix=True)
     rows &= index.known("name_en") | index.known("former_names")
     return BitMap(
