@@ -84,5 +84,5 @@ def test_a_replaced_file_is_kept_unless_it_is_our_untouched_output(search, suffi
 def test_more_rows_than_a_sheet_holds_are_refused_before_any_is_written():
     page, output = Page(1_048_576, size=1_048_576), Output(out=Path("list.xlsx"))
     with pytest.raises(BadRequest, match=r"1,048,575.*\.csv"):
-        render(Answer(page, [], output, Freshness({}, []), "", None), Style())
+        render(Answer(page, [], output, Freshness({}, []), None), Style())
     assert not list(Path().glob("list*"))

@@ -11,6 +11,7 @@ EXTRA = "extra."  # starts the key of a column that maps to no field
 ALSO_KNOWN_AS = "also_known_as"  # the names that lost to a more trusted source's
 BETWEEN_VALUES = "\uffff"  # of an own column, in the index. No text holds it.
 ACCOUNTS = "accounts:"  # starts the name of a source that is an account list
+FACTS = "file:"  # starts the name of a source that is a file of facts
 
 
 class Estimate(NamedTuple):

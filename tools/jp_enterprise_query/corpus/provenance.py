@@ -19,7 +19,7 @@ from functools import lru_cache
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from jp_enterprise_query.corpus.company import EXTRA, Value
+from jp_enterprise_query.corpus.company import EXTRA, FACTS, Value
 from jp_enterprise_query.corpus.freshness import REGISTER
 
 EITHER = "|"  # joins the sources that a value may have come from, where format 1 did not say which
@@ -111,7 +111,7 @@ class Provenance:
         if not re.fullmatch(r"(?: *[0-9a-f]{12})* *", line):
             raise ValueError
         names = [name for name in self.sources if re.fullmatch(r'[^\s"\\]+', name)] or ["?"]
-        is_one_list = len(names) == 1 and names[0].startswith("file:")
+        is_one_list = len(names) == 1 and names[0].startswith(FACTS)
         updated = str(values.get("updated", ""))
         anyone = on_identity = Origin(EITHER.join(names), updated if is_one_list else "")
         if REGISTER in names:

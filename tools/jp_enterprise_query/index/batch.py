@@ -13,7 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from pyroaring import BitMap
 
-from jp_enterprise_query.corpus.company import ACCOUNTS, ALSO_KNOWN_AS, EXTRA, Estimate, Value
+from jp_enterprise_query.corpus.company import (
+    ACCOUNTS,
+    ALSO_KNOWN_AS,
+    EXTRA,
+    FACTS,
+    Estimate,
+    Value,
+)
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.fields.dates import FIRST_NUMBERED
 from jp_enterprise_query.corpus.fields.field import Records
@@ -148,9 +155,7 @@ def _of_origins(
             # An official file's spare column, or what only repeats a field.
             source = origin.source if (origin := document.origin(key)) else ACCOUNTS
             is_repeated = labelled.get(header.partition(" (")[0]) in document.values
-            if not (
-                source.startswith(ACCOUNTS) or (source.startswith("file:") and not is_repeated)
-            ):
+            if not (source.startswith(ACCOUNTS) or (source.startswith(FACTS) and not is_repeated)):
                 members[layout.SPARE, header].append(row)
     return ((key, BitMap(rows)) for key, rows in members.items())
 

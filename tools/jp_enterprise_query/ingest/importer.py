@@ -15,7 +15,7 @@ from pyroaring import BitMap64
 
 from jp_enterprise_query.batches import Progress, silent
 from jp_enterprise_query.corpus.change_log import ChangeLog
-from jp_enterprise_query.corpus.company import ACCOUNTS
+from jp_enterprise_query.corpus.company import ACCOUNTS, FACTS
 from jp_enterprise_query.corpus.document import Document
 from jp_enterprise_query.corpus.headers import Headers, advice_on_units
 from jp_enterprise_query.corpus.pack import Pack
@@ -39,7 +39,7 @@ from jp_enterprise_query.ingest.jobs import (
 from jp_enterprise_query.ingest.recognise import inputs
 from jp_enterprise_query.ingest.records import Edition, Input, ListKind
 from jp_enterprise_query.ingest.sources import source_named
-from jp_enterprise_query.ingest.sources.own_list import FACTS, OwnList
+from jp_enterprise_query.ingest.sources.own_list import OwnList
 from jp_enterprise_query.ingest.summary import ImportSummary, Outcome
 from jp_enterprise_query.locations import DataFolder
 from jp_enterprise_query.messages import Message, counted

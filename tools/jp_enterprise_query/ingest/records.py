@@ -85,6 +85,16 @@ class RowReader(Protocol):
     def read(self, row: Row) -> Record: ...
 
 
+class NumberFirst:
+    """The start of a reader whose rows have their corporate number in the first cell."""
+
+    def number_text(self, row: Row) -> str:
+        return row.cells[0]
+
+    def may_be_a_company(self, row: Row) -> bool:
+        return bool(row.problem)
+
+
 @dataclass
 class Edition:
     """One file of a source. It is filled in as the file is read."""

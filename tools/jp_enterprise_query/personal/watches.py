@@ -224,8 +224,6 @@ def find_news(watch: Watch, searcher: Searcher, stamp: str, last: Run | None) ->
 
 def _as_it_matched(watch: Watch, rules: int) -> Watch | None:
     """A search that finds what this one did under earlier rules, if there is any."""
-    from jp_enterprise_query.search.text import grammar
-
     if rules < _NAMES_SINCE and (names := watch.filters.name):
         where = (*watch.filters.where, Clause("name", "~", as_tuple(names)))
         watch = replace(watch, filters=replace(watch.filters, name=None, where=where))
@@ -233,6 +231,8 @@ def _as_it_matched(watch: Watch, rules: int) -> Watch | None:
         return watch
     if watch.mode != "query":
         return None
+    from jp_enterprise_query.search.text import grammar
+
     return replace(watch, query=grammar.show(grammar.quoted(grammar.parse(watch.query))))
 
 

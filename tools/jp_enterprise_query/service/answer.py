@@ -79,7 +79,6 @@ class Answer(NamedTuple):
     columns: Sequence[Column]
     output: Output
     freshness: Freshness
-    command: str  # as its caller put it
     preferred_language: str | None
     shape: Shape = "rows"
     noun: str = "companies"  # what the total counts
@@ -184,7 +183,6 @@ class AnswerBuilder:
             columns,
             output,
             context.searcher.freshness,
-            context.command,
             self._language,
             shape,
             most_characters=limits.page_characters,

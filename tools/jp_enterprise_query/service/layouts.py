@@ -15,7 +15,7 @@ def laid_out(
     layout: str, page: Page, schema: Schema, more: Sequence[Column], noun: str
 ) -> tuple[Page, list[Column]]:
     """`more` are the columns that the caller adds."""
-    ours = _calls(schema, noun) if layout == "calls" else _labels()
+    ours = _calls(schema, noun) if layout == "calls" else _labels(schema)
     names = {column.name for column in ours}
     place = next((n for n, column in enumerate(ours) if column.read is _blank), len(ours))
     ours[place:place] = (for_people(column) for column in more if column.name not in names)
@@ -44,10 +44,10 @@ def _calls(schema: Schema, noun: str) -> list[Column]:
     ]
 
 
-def _labels() -> list[Column]:
+def _labels(schema: Schema) -> list[Column]:
     def postal_code(hit: Hit) -> str | None:
         code = hit.company.text("postal_code")
-        return f"〒{code[:3]}-{code[3:]}" if code else None
+        return schema["postal_code"].show(code) if code else None
 
     def line(position: int, hit: Hit) -> str | None:
         return around_building(hit.company.full_address)[position] or None

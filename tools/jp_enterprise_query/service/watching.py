@@ -207,7 +207,7 @@ def _digest(context: Context, reports: Sequence[WatchReport], output: Output) ->
     page = Page(len(hits), 0, len(hits), hits, notes=tuple(notes))
     freshness = Freshness({name: its for r in reports for name, its in r.sources.items()}, [])
     language = load_personal().language
-    return Answer(page, columns, output, freshness, context.command, language, noun="news")
+    return Answer(page, columns, output, freshness, language, noun="news")
 
 
 def _own_cell(heading: str, hit: Any) -> object:

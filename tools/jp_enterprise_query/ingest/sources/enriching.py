@@ -13,7 +13,14 @@ from jp_enterprise_query.corpus.company import EXTRA
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.ingest.blocks import above_header
-from jp_enterprise_query.ingest.records import Candidate, Edition, Input, Record, Rejected
+from jp_enterprise_query.ingest.records import (
+    Candidate,
+    Edition,
+    Input,
+    NumberFirst,
+    Record,
+    Rejected,
+)
 from jp_enterprise_query.ingest.sources.source import Source
 from jp_enterprise_query.japanese.dates import read_date
 from jp_enterprise_query.japanese.folding import fold_text
@@ -173,15 +180,9 @@ class Enriching(Source):
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _Reader(NumberFirst):
     source: Enriching
     date: str
-
-    def number_text(self, row: Row) -> str:
-        return row.cells[0]
-
-    def may_be_a_company(self, row: Row) -> bool:
-        return bool(row.problem)
 
     def read(self, row: Row) -> Record:
         cells = dict(zip(self.source.headings, row.cells, strict=True))

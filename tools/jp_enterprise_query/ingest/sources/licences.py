@@ -25,6 +25,7 @@ from jp_enterprise_query.ingest.records import (
     Conflict,
     Edition,
     Input,
+    NumberFirst,
     Record,
     Skipped,
     is_older,
@@ -238,15 +239,9 @@ def _whole(parts: Sequence[str]) -> str:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _Reader(NumberFirst):
     source: str
     date: str
-
-    def number_text(self, row: Row) -> str:
-        return row.cells[0]
-
-    def may_be_a_company(self, row: Row) -> bool:
-        return bool(row.problem)
 
     def read(self, row: Row) -> Record:
         number, city, _, operator, address, *rest = row.cells

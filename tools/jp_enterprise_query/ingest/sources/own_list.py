@@ -10,7 +10,7 @@ from functools import partial
 from itertools import chain, takewhile
 
 from jp_enterprise_query.corpus.change_log import Change
-from jp_enterprise_query.corpus.company import ACCOUNTS, EXTRA
+from jp_enterprise_query.corpus.company import ACCOUNTS, EXTRA, FACTS
 from jp_enterprise_query.corpus.document import Document, one_or_several
 from jp_enterprise_query.corpus.headers import Column
 from jp_enterprise_query.corpus.output_columns import added_columns, worked_out
@@ -45,8 +45,6 @@ from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.municipalities import PREFECTURES
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.tables.rows import Row
-
-FACTS = "file:"  # starts the name of a source that is a file of facts
 
 
 class OwnList(Source):
