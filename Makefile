@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-client test-windows lint bench reference messages
+.PHONY: demo serve test test-client test-windows lint bench reference messages
 
 demo: .venv/.installed
 	$(BIN)/company import data/sample/enterprises_all.md --data .demo
@@ -10,6 +10,9 @@ demo: .venv/.installed
 	$(BIN)/company-grep --data .demo "HR Tech OR 人事 OR 採用" --location 東京 --top 5
 	$(BIN)/company-search --data .demo --industry 製造業 --group-by employees
 	@echo "The sample's companies are fictional. Try your own: $(BIN)/company-grep --demo 物流"
+
+serve: .venv/.installed
+	$(BIN)/company serve $(FLAGS)
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -n auto --dist worksteal

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import jinja2
 import polib
 from typer.main import get_command
 
@@ -19,7 +20,7 @@ CATALOGUE = PACKAGE / "locale/ja/LC_MESSAGES/messages.po"
 
 _MARKING = (
     *("Message", "Label", "labels"),
-    *("CompanyError", "BadRequest", "NoIndex", "NoNumbers", "Refused"),
+    *("CompanyError", "BadRequest", "NoColumns", "NoIndex", "NoNumbers", "Refused"),
 )
 Entry = tuple[str, str]  # a text, and its plural if it has one
 
@@ -39,6 +40,13 @@ def marked_in(call: ast.AST) -> list[Entry]:
         case "counted", [str(noun)]:
             return [("{count:,} " + noun, messages.counted(2, noun).replace("2", "{count:,}"))]
     return []
+
+
+def marked_in_template(source: str) -> Iterator[str]:
+    """There, _ is `Message`."""
+    for call in jinja2.Environment().parse(source).find_all(jinja2.nodes.Call):
+        if getattr(call.node, "name", "") == "_":
+            yield call.args[0].as_const()
 
 
 def help_texts() -> Iterator[str]:
@@ -61,6 +69,9 @@ def template() -> Any:
         for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
             for entry in marked_in(call):
                 places.setdefault(entry, {})[path.relative_to(PACKAGE).as_posix()] = None
+    for path in sorted(PACKAGE.rglob("*.html")):
+        for text in marked_in_template(path.read_text("utf-8")):
+            places.setdefault((text, ""), {})[path.relative_to(PACKAGE).as_posix()] = None
     found = polib.POFile()
     for (text, many), files in places.items():
         forms = {"msgid_plural": many, "msgstr_plural": {0: ""}} if many else {}

@@ -14,7 +14,7 @@ from typing import Annotated
 
 import typer
 
-from benchmark import cases, corpus, register, sql_peers, text_peers
+from benchmark import cases, corpus, register, screen, sql_peers, text_peers
 from benchmark.cases import Case
 from benchmark.timing import Shell, once, say, seconds, time_commands
 from jp_enterprise_query import Page, Searcher, View
@@ -41,6 +41,9 @@ def main(
         work = (keep or Path(scratch)).absolute()
         work.mkdir(exist_ok=True)
         parts, shell = only.split(","), Shell(work)
+        if parts == ["screen"]:
+            screen.run(work)
+            return
         if raw is None:
             corpus.scale_sample(rows, raw := work / "sample.md")
         if "register" in parts and filings:

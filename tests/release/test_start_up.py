@@ -7,7 +7,7 @@ from tests.support import ON_WINDOWS, run, spawn
 HEAVY = {
     *("yaml", "frontmatter", "rich", "numpy", "filelock", "asyncio"),
     *("re2", "xlsxwriter", "openpyxl", "logging", "multiprocessing", "pydantic"),
-    "phonenumbers",
+    *("phonenumbers", "flask", "waitress", "jinja2"),
 }
 if ON_WINDOWS:  # where the line of history is written under a lock
     HEAVY -= {"filelock", "asyncio", "logging"}
@@ -34,3 +34,8 @@ def test_a_search_by_filters_imports_nothing_heavy(output):
 
 def test_a_text_search_adds_only_mecab_and_zstd():
     assert imported_by("grep", "AI OR 機械学習", "--limit", "5") & HEAVY == set()
+
+
+def test_only_serve_imports_the_screen():
+    names = spawn("python", "-c", LIST_IMPORTS.format("company"), "--help").stderr.split()
+    assert "typer" in names and {"flask", "waitress", "jinja2"}.isdisjoint(names)

@@ -44,6 +44,7 @@ NOT_MESSAGES = {
     "search/matching/headings.py": None,
     "search/matching/report.py": {"_keys"},
     "search/text/grammar.py": {"show"},
+    "web/safety.py": {"_HEADERS"},
 }
 _SQL = re.compile(r"SELECT|INSERT|PRAGMA|CREATE|DELETE|UPDATE|WHERE|DROP| IN |PRIMARY|VACUUM")
 # Two words in a row, of which one may be a placeholder.

@@ -1,6 +1,7 @@
 """The failures that users see. A message gives the cause, then what to do."""
 
 import errno
+import sys
 
 from jp_enterprise_query.messages import Message
 
@@ -49,6 +50,19 @@ _CAUSES = {
     errno.EFBIG: Message("File too large"),
     errno.EIO: Message("Input/output error"),
 }
+
+
+def problem_of(error: OSError) -> str:
+    """With what to do about it."""
+    advice = Message("Check the path.")
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        advice = Message("Free some disk space and run it again.")
+    elif sys.platform == "win32" and isinstance(error, PermissionError):
+        advice = Message("If Excel or another program has it open, close it and try again.")
+    subject = error.filename2 or error.filename or Message("A write failed")
+    return Message(
+        "{subject}: {cause}. {advice}", subject=subject, cause=cause_of(error), advice=advice
+    )
 
 
 def cause_of(error: OSError) -> str:

@@ -17,7 +17,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from jp_enterprise_query.claude.skill import MANIFEST
 from jp_enterprise_query.cli.output import discard_output, fail, flagged_language, style_of
-from jp_enterprise_query.errors import BadRequest, CompanyError, cause_of
+from jp_enterprise_query.errors import BadRequest, CompanyError, problem_of
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.personal.preferences import language_in_environment
 from jp_enterprise_query.render.arguments import OWN, SHARED, FlagHelp
@@ -192,25 +192,10 @@ def run(app: typer.Typer, name: str) -> NoReturn:
         if error.errno == errno.EINVAL and {"-h", "--help"} & set(sys.argv):
             discard_output()  # the help went to a closed pipe
             sys.exit(1)
-        subject = error.filename2 or error.filename or Message("A write failed")
-        problem = Message(
-            "{subject}: {cause}. {advice}",
-            subject=subject,
-            cause=cause_of(error),
-            advice=_advice_on(error),
-        )
-        fail(problem, 1)
+        fail(problem_of(error), 1)
     finally:
         gc.freeze()  # the interpreter need not search for cycles on its way out
     sys.exit(code or 0)
-
-
-def _advice_on(error: OSError) -> str:
-    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return Message("Free some disk space and run it again.")
-    if sys.platform == "win32" and isinstance(error, PermissionError):
-        return Message("If Excel or another program has it open, close it and try again.")
-    return Message("Check the path.")
 
 
 def _prepare_windows() -> None:

@@ -15,6 +15,7 @@ _COMMANDS = {
     "loading": ("fetch", "import", "convert", "build", "pack", "unpack", "verify"),
     "queries": ("status", "show", "similar", "match", "changes"),
     "personal": ("favorites", "memory"),
+    "serve": ("serve",),
     "watch": ("watch",),
     "claude": ("mcp", "session", "skill"),
 }

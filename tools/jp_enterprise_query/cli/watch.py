@@ -8,12 +8,12 @@ import typer
 
 from jp_enterprise_query.cli.app import App, Lang, ReportFormat
 from jp_enterprise_query.cli.output import ask, print_json, say, style_of, tell
-from jp_enterprise_query.messages import Label, Message
-from jp_enterprise_query.personal.watches import Watch
+from jp_enterprise_query.messages import Message
 from jp_enterprise_query.render.answers import render
 from jp_enterprise_query.render.arguments import SHARED
+from jp_enterprise_query.render.reports import of_watch
 from jp_enterprise_query.render.style import ERROR, NOTE
-from jp_enterprise_query.render.table import describe, found_line
+from jp_enterprise_query.render.table import found_line
 from jp_enterprise_query.service import watching
 from jp_enterprise_query.service.answer import Output
 from jp_enterprise_query.service.caller import Data
@@ -43,7 +43,7 @@ def add(
       company watch add tokyo-ai "AI OR 機械学習" --location 東京
     """
     watch, total, notes = ask(watching.add_watch(name_, query, reading, filters), data)
-    say(Message("Watching {watch}", watch=_described(watch)), found_line(total))
+    say(Message("Watching {watch}", watch=of_watch(watch)), found_line(total))
     tell(*(NOTE + note for note in notes))
 
 
@@ -59,7 +59,7 @@ def list_watches(output: ReportFormat = "table") -> None:
     if output == "json":
         print_json({"watches": [{"name": watch.name, **watch.to_json()} for watch in watches]})
     else:
-        say(*map(_described, watches))
+        say(*map(of_watch, watches))
 
 
 @commands.add()
@@ -128,15 +128,6 @@ def _print(report: watching.WatchReport, output: str) -> None:
             say(watching.as_line(row))
         else:
             print_json(row)
-
-
-def _described(watch: Watch) -> str:
-    conditions = {"query": watch.query} if watch.query else {}
-    for key, value in watch.filters.to_json().items():
-        conditions[key] = (
-            Label("{count} listed", count=len(value)) if key in ("ids", "exclude") else value
-        )
-    return f"{watch.name}: " + (describe(conditions) or Message("every company"))
 
 
 app = App()

@@ -21,6 +21,7 @@ from jp_enterprise_query.errors import NoIndex
 from jp_enterprise_query.index import layout, publishing
 from jp_enterprise_query.index.bit_slices import BitSlicedColumn, decode_bitmap
 from jp_enterprise_query.index.layout import Damaged
+from jp_enterprise_query.locations import file_edition
 from jp_enterprise_query.messages import Message, counted
 
 if TYPE_CHECKING:
@@ -51,6 +52,7 @@ class Index:
                 "`company import FILE`, index Markdown files with `company build`, or try <demo>.",
                 path=path,
             )
+        self.edition = path, file_edition(publishing.newest(path))  # first, so no import is missed
         self._bitmaps: dict[layout.BitmapKey, BitMap] = {}
         self._keys: dict[tuple[str, str], list[Any]] = {}
         self._stated: Index | None = None  # only in the view with estimates

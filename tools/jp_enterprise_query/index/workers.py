@@ -53,7 +53,7 @@ def run(
 
 
 def _start(work: Callable[[Job], Result], stack: ExitStack) -> ProcessPoolExecutor:
-    executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare)
+    executor = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), prepare_child)
     stack.callback(executor.shutdown, cancel_futures=True)
     # A spawned process runs __main__ again, and that may be a script with no guard against it.
     main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
@@ -64,7 +64,7 @@ def _start(work: Callable[[Job], Result], stack: ExitStack) -> ProcessPoolExecut
     return executor
 
 
-def _prepare() -> None:
+def prepare_child() -> None:
     import gc
 
     def leave_with_the_parent() -> None:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -17,7 +16,7 @@ from mcp.server.stdio import stdio_server
 
 from jp_enterprise_query.claude.session import Session
 from jp_enterprise_query.claude.skill import session_id, skill_in_force
-from jp_enterprise_query.errors import BadRequest, CompanyError, cause_of
+from jp_enterprise_query.errors import BadRequest, CompanyError, problem_of
 from jp_enterprise_query.locations import APP, bundled_skill
 from jp_enterprise_query.mcp.tools import TOOLS, NamedFolders
 from jp_enterprise_query.personal.preferences import preferred_language
@@ -69,11 +68,7 @@ class Front:
         except CompanyError as error:
             text, has_failed = style.lines(style.say(str(error)).split("\n")), True
         except OSError as error:
-            text, has_failed = style.lines([f"{error.filename}: " + cause_of(error)]), True
-        finally:
-            if sys.platform == "win32":  # where an import cannot replace an open index
-                for service in self._services.values():
-                    service.close()
+            text, has_failed = style.lines([problem_of(error)]), True
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
         return types.CallToolResult(content=content, is_error=has_failed)
 
@@ -83,11 +78,12 @@ class Front:
         named = NamedFolders(self._named, self._services[False].caller.folder)
         given = TOOLS[name].read(sent, named)
         shown = json.dumps({k: v for k, v in sent.items() if v is not None}, ensure_ascii=False)
-        answer = self._services["demo" in given].run(TOOLS[name].request(given), f"{name} {shown}")
-        if isinstance(answer, Status):
-            return style.lines(of_status(answer, style).lines)
-        text, remarks = render(answer, style)
-        return "".join(text) + style.lines(remarks)
+        with self._services["demo" in given].turn() as service:
+            answer = service.run(TOOLS[name].request(given), f"{name} {shown}")
+            if isinstance(answer, Status):
+                return style.lines(of_status(answer, style).lines)
+            text, remarks = render(answer, style)
+            return "".join(text) + style.lines(remarks)
 
 
 def _hints(writes: bool) -> types.ToolAnnotations:
@@ -108,7 +104,6 @@ def serve(data: Data, named: Sequence[Path], lang: str | None) -> None:
 
 
 async def _serve(front: Front) -> None:
-    one_at_a_time = anyio.CapacityLimiter(1)  # the index and MeCab are shared
     tools = front.tools()
 
     async def list_tools(*_: object) -> types.ListToolsResult:
@@ -116,9 +111,7 @@ async def _serve(front: Front) -> None:
 
     async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         arguments = call.arguments or {}
-        return await anyio.to_thread.run_sync(
-            front.call, call.name, arguments, limiter=one_at_a_time
-        )
+        return await anyio.to_thread.run_sync(front.call, call.name, arguments)
 
     server = Server(
         APP,

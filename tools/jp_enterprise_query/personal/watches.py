@@ -67,6 +67,8 @@ class Watch:
         """All that the result depends on."""
         paths = [str(newest(Path(self.db))), self.synonyms, *chain(*self.lists.values())]
         paths += [str(favorites_file())] if self.lists else []
+        if any(source.startswith("list:") for source in chain(*self.lists.values())):
+            paths += map(str, sorted((personal_folder() / "lists").glob("*/list.json")))
         files = [file_edition(Path(file)) for file in paths if file]
         return hashlib.sha256(repr((self, files, sorted(self.blacklist()))).encode()).hexdigest()
 

@@ -138,18 +138,11 @@ FORMATS: dict[str, Callable[[Answer, Style], Iterable[str]]] = {
 
 def _write(answer: Answer, style: Style, path: Path) -> list[str]:
     """The file appears whole or not at all. Returns what to say of it."""
-    format, made_from = answer.output.format(), answer.matched.file if answer.matched else None
+    made_from = answer.matched.file if answer.matched else None
     with _keeping_own_work(path, made_from) as kept, replacing(path) as temporary:
-        if format == "xlsx":
-            from jp_enterprise_query.render.workbook import write_workbook
-
-            answer = write_workbook(temporary, answer, style)
-        else:
-            encoding = "utf-8-sig" if format == "csv" else "utf-8"  # or Excel reads it as cp932
-            with temporary.open("w", encoding=encoding, newline="") as file:
-                file.writelines(_text(answer, style))
+        answer = write_file(answer, style, temporary)
     rows = counted(answer.row_count, "row")
-    if answer.page.totals and format == "xlsx":
+    if answer.page.totals and answer.output.format() == "xlsx":
         written = Message(
             "Wrote {rows} to {file}, with totals and a chart on its third sheet",
             rows=rows,
@@ -158,6 +151,18 @@ def _write(answer: Answer, style: Style, path: Path) -> list[str]:
     else:
         written = Message("Wrote {rows} to {file}", rows=rows, file=path)
     return [written, *kept, *remarks(answer)]
+
+
+def write_file(answer: Answer, style: Style, path: Path) -> Answer:
+    """Of an answer `as_shown`. Returns it with any notes on the file."""
+    if (format := answer.output.format()) == "xlsx":
+        from jp_enterprise_query.render.workbook import write_workbook
+
+        return write_workbook(path, answer, style)
+    encoding = "utf-8-sig" if format == "csv" else "utf-8"  # or Excel reads it as cp932
+    with path.open("w", encoding=encoding, newline="") as file:
+        file.writelines(_text(answer, style))
+    return answer
 
 
 @contextmanager

@@ -28,18 +28,22 @@ def in_words(page: Page, style: Style) -> Iterator[tuple[str, str]]:
     """Each condition's name, and what it was."""
     closed = {"closed_left_out": page.closed} if page.closed else {}
     for key, value in {**page.applied, **page.asides, **closed}.items():
-        if key == "where" and isinstance(value, list):
-            yield from ((_called(key, style), _clause(style.say(each), style)) for each in value)
-        elif key != "from_query":
-            is_yen = isinstance(value, int) and key.endswith("_yen")
-            text = in_man(int(str(value))) if is_yen else _said(value, style)
-            yield _called(key.removesuffix("_yen") if is_yen else key, style).capitalize(), text
+        yield from condition_in_words(key, value, style)
 
 
-def without_advice(note: str) -> str:
+def condition_in_words(key: str, value: object, style: Style) -> Iterator[tuple[str, str]]:
+    if key == "where" and isinstance(value, list):
+        yield from ((_called(key, style), _clause(style.say(each), style)) for each in value)
+    elif key != "from_query":
+        is_yen = isinstance(value, int) and key.endswith("_yen")
+        text = in_man(int(str(value))) if is_yen else _said(value, style)
+        yield _called(key.removesuffix("_yen") if is_yen else key, style).capitalize(), text
+
+
+def without_advice(note: str, naming: str = r"`|--[a-z]") -> str:
     """Without the sentences that name a flag or a command."""
     sentences = re.findall(r".+?(?:。|\.(?: |$)|$)", note, re.DOTALL)
-    return "".join(each for each in sentences if not re.search(r"`|--[a-z]", each)).strip()
+    return "".join(each for each in sentences if not re.search(naming, each)).strip()
 
 
 def _called(key: str, style: Style) -> str:

@@ -39,7 +39,7 @@ _ON_THE_FILING = re.compile(
 _TITLE_WIDTH = 18  # cells
 _A_TITLE = re.compile(r".{1,40}[:：]")
 
-_TITLES = {
+TITLES = {
     "name": Message("Name"),
     "number": Message("Number"),
     "closed": Message("Status"),
@@ -189,21 +189,24 @@ def _change(change: Change) -> str:
     return _aside(what, change.after or "") if change.kind == "absorbed" else what
 
 
-def _dated(source: str, dates: SourceDates) -> str:
+def source_called(source: str) -> str:
     kind, _, name = source.partition(":")
-    official = _SOURCES.get(re.split("[_-]", kind)[0])
+    return _SOURCES.get(re.split("[_-]", kind)[0]) or name or source
+
+
+def _dated(source: str, dates: SourceDates) -> str:
     date = dates.oldest if dates.as_of else Message("imported {day}", day=dates.imported)
-    return _aside(official or name or source, date)
+    return _aside(source_called(source), date)
 
 
 def _laid_out(hit: Hit, known: Mapping[str, str], style: Style) -> str:
     """Each line has a title, so that no one's text can pass for a fact or for the footer."""
     lines = {
-        style.say(_TITLES[key]): " ".join(style.say(text).split()) for key, text in known.items()
+        style.say(TITLES[key]): " ".join(style.say(text).split()) for key, text in known.items()
     }
     taken, business = (
-        {*lines, *_TITLES.values(), "corporate_number"},
-        style.say(_TITLES["business"]),
+        {*lines, *TITLES.values(), "corporate_number"},
+        style.say(TITLES["business"]),
     )
     lines = {title: text for title, text in lines.items() if text}
     width = max(map(width_of, lines)) + 2

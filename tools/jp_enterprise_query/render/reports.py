@@ -10,6 +10,7 @@ from jp_enterprise_query.index.publishing import notes_on_waiting
 from jp_enterprise_query.locations import DataFolder
 from jp_enterprise_query.messages import Label, Message, bilingual, counted, joined, plural, some_of
 from jp_enterprise_query.render.style import ERROR, NOTE, Style, padded
+from jp_enterprise_query.render.table import describe
 from jp_enterprise_query.service.status import Status
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from jp_enterprise_query.ingest.fetching.fetch import Result
     from jp_enterprise_query.ingest.packing import PackSummary
     from jp_enterprise_query.ingest.summary import ImportSummary
+    from jp_enterprise_query.personal.watches import Watch
 
 _SHOWN_PROBLEMS = 50
 _FATES = {
@@ -211,6 +213,18 @@ def _import_lines(summary: "ImportSummary", folder: DataFolder) -> Iterator[str]
             index=folder.db,
             companies=counted(summary.companies, "company"),
         )
+
+
+def of_watch(watch: "Watch") -> str:
+    return f"{watch.name}: " + conditions_of(watch)
+
+
+def conditions_of(watch: "Watch") -> str:
+    conditions = {"query": watch.query} if watch.query else {}
+    for key, value in watch.filters.to_json().items():
+        is_a_list = key in ("ids", "exclude")
+        conditions[key] = Label("{count} listed", count=len(value)) if is_a_list else value
+    return describe(conditions) or Message("every company")
 
 
 def of_status(held: Status, style: Style) -> Report:

@@ -4,7 +4,7 @@ import gettext
 import json
 import os
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -28,6 +28,7 @@ class Style(NamedTuple):
     spells_flags: bool = False  # else an argument goes by its name
     on_terminal: bool = False
     is_utf8: bool = True  # else JSON is escaped to ASCII
+    controls: Mapping[str, str] = {}  # what a page calls each argument
 
     def say(self, text: str) -> str:
         """Anything but a `Message` is someone's own text, and stays as it is."""
@@ -61,6 +62,8 @@ class Style(NamedTuple):
         return text if text.replace("\u3000", "").isprintable() else text.translate(_C1_CONTROLS)
 
     def _argument(self, name: str) -> str:
+        if name in self.controls:
+            return self.say(Message("“{control}”", control=self.controls[name]))
         flag = _SHORT_FLAGS.get(name) or "--" + name.replace("_", "-")
         return flag if self.spells_flags else f"`{name}`"
 

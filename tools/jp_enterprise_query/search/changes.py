@@ -29,6 +29,7 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.messages import SEMICOLON, Message, argument, hint, joined
 from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.conditions import among, conditions, named_prefectures
+from jp_enterprise_query.search.facets import facets
 from jp_enterprise_query.search.filters import Filters
 from jp_enterprise_query.search.groups import (
     CHANGE_AXES,
@@ -215,6 +216,7 @@ def changes(
         unknown=unknown,
         notes=(*notes, *on_coverage, *grouping.notes, *on_kinds),
         asides=selection.asides,
+        facets=facets(index, rows, lambda its: history.count(its).total()) if view.facets else (),
         data_date=freshness.narrowed(named).stated_date,
         groups=grouping.groups,
         bands=grouping.bands,

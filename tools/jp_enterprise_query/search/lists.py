@@ -69,17 +69,29 @@ def read_list(
     caps: PageCaps,
     rows_by_number: dict[str, list[ListRow]] | None = None,
 ) -> Listed:
+    matcher = Matcher(index)
+    file = ListFile(path, caps, lambda entry: matcher.match(entry).status != "none")
+    found = resolve(index, file.name, file.rows, excluding=excluding, rows_by_number=rows_by_number)
+    return found._replace(notes=(*file.notes, *found.notes))
+
+
+def resolve(
+    index: Index,
+    name: str,
+    rows: Iterable[ListRow],
+    *,
+    excluding: bool,
+    rows_by_number: dict[str, list[ListRow]] | None = None,
+) -> Listed:
     """When `excluding`, doubt counts against a company: calling a customer is the costly error.
 
     `rows_by_number` is filled in with the rows of each company.
     """
-    matcher = Matcher(index)
-    file = ListFile(path, caps, lambda entry: matcher.match(entry).status != "none")
-    name, notes = file.name, list(file.notes)
+    matcher, notes = Matcher(index), list[str]()
     numbers: list[str] = []
     numbered: list[tuple[str, Entry]] = []
     ambiguous = unresolved = 0
-    for row in file.rows:
+    for row in rows:
         entry, number = row.entry, None
         candidates: Sequence[Company] = ()
         if not row.is_ruled_out:

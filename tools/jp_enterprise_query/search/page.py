@@ -1,6 +1,6 @@
 """How an answer is asked for, and the answer."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ class View:
     advice: bool = True  # on what a search could not see, and how to loosen an empty one
     compare: tuple[str, ...] | None = None  # corporate numbers to count in each group
     totals: bool = False  # of the groups, by each of their fields
+    facets: bool = False
     related: bool = True  # to fill a first page that the matches of a text or name leave short
 
     def __post_init__(self) -> None:
@@ -62,6 +63,18 @@ class Totals(NamedTuple):
     overall: Group
 
 
+class Choice(NamedTuple):
+    label: str
+    total: int  # of the search that it leads to
+    where: tuple[str, ...]  # the clauses that narrow the result to these; none if none can
+
+
+class Facet(NamedTuple):
+    title: str
+    choices: Sequence[Choice]
+    unknown: Choice
+
+
 @dataclass(frozen=True)
 class Page:
     total: int
@@ -81,6 +94,7 @@ class Page:
     closed: int = 0  # companies that would match, were they not closed, hidden or dropped
     data_date: str | None = None  # of the places asked about, if their sources state one
     asides: Mapping[str, object] = field(default_factory=dict)  # counts too minor for a note
+    facets: tuple[Facet, ...] = ()
 
     def with_fewest_notes(self) -> "Page":
         """Past two notes, none is read. The last hints give way, and leave their counts."""

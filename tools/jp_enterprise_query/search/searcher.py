@@ -21,6 +21,7 @@ from jp_enterprise_query.messages import OR, Message, joined
 from jp_enterprise_query.search import advice
 from jp_enterprise_query.search.clause import as_tuple, check_text
 from jp_enterprise_query.search.conditions import Condition, among, conditions, named_prefectures
+from jp_enterprise_query.search.facets import facets
 from jp_enterprise_query.search.filters import Filters, corporate_numbers, is_meant_as_a_number
 from jp_enterprise_query.search.groups import count_groups
 from jp_enterprise_query.search.order import Sort, ordered
@@ -158,6 +159,17 @@ class Searcher:
         read = {each.text: each.applied for each in taken.values()}
         return list(dict.fromkeys(corporate_numbers(numbers))), {"taken": read} if read else {}
 
+    def suggest(self, text: str, most: int) -> list[Hit]:
+        """The companies that a name, a code or the start of one is likeliest to mean."""
+        from jp_enterprise_query.search.lookup.names import NameSearch
+
+        check_text(text, Message("The query"))
+        with self.index.reading(), suppress(ValueError):  # it can be no name
+            names = NameSearch(self.index, text)
+            found = names.likeliest(names.rows, 2 * most)[:most]
+            return [Hit(each.company, {"is_whole": each.fit.is_whole}) for each in found]
+        return []
+
     def similar(
         self,
         numbers: Sequence[str],
@@ -283,6 +295,7 @@ class Searcher:
             closed=selection.closed,
             data_date=self.freshness.narrowed(named_prefectures(index, filters)).stated_date,
             asides=selection.asides,
+            facets=facets(index, rows) if view.facets else (),
         )
 
     def _related(

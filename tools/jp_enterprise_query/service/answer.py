@@ -35,6 +35,7 @@ class Paging(NamedTuple):
     count_only: bool = False
     group_by: Sequence[str] | None = None  # each may hold several fields, with commas
     compare: Sequence[str] | None = None  # lists, as for --ids
+    facets: bool = False
 
 
 class Output(NamedTuple):
@@ -129,6 +130,7 @@ class AnswerBuilder:
             excerpts="excerpt" in names or self.named is None,
             compare=tuple(self._context.listed("compare", lists)) if lists else None,
             related=self.format in ("table", "json") and not self._output.layout,
+            facets=paging.facets,
             totals=self.format in ("table", "xlsx"),
         )
 

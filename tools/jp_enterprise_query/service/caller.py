@@ -58,6 +58,7 @@ class Caller(NamedTuple):
     session: str | None = None
     skill: Path | None = None
     is_a_server: bool = False  # then the user chose `data`, and the agent reads no working files
+    keeps_history: bool = True  # a browser has its own
 
     @classmethod
     def from_environment(cls, data: Data) -> "Caller":

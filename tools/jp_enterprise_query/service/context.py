@@ -34,7 +34,7 @@ from jp_enterprise_query.service.caller import PAGE_CHARACTERS, PAGE_ROWS, Calle
 from jp_enterprise_query.textfiles import locked
 
 if TYPE_CHECKING:
-    from jp_enterprise_query.search.lists import ListRow
+    from jp_enterprise_query.search.lists import Listed, ListRow
 
 _SAMPLE = bundled("data/sample/enterprises_all.md")
 FICTIONAL = Message("These companies are fictional: they come from the bundled sample.")
@@ -46,7 +46,7 @@ NO_FILTERS: FilterFlags = MappingProxyType({})
 CALLER_FLAGS = {
     "id": FilterSpec(texts, "NUMBER", "A corporate number. Repeat for more."),
     "ids": FilterSpec(
-        texts, "FILE", "Only the companies of a list, - (stdin) or favorites[:PROJECT]."
+        texts, "FILE", "Only the companies of a file, - (stdin), favorites[:PROJECT] or list:NAME."
     ),
     "exclude": FilterSpec(texts, "FILE", "Leave out a list's companies."),
     "no_personal": FilterSpec(switch, help="Ignore your default filters and blacklist."),
@@ -137,7 +137,7 @@ class Context(ExitStack):
     def lasting_lists(self) -> dict[str, list[str]]:
         """The lists of the last `filters` that can be read again from anywhere, unlike a pipe."""
         lists = {
-            flag: [each if _is_favorites(each) else str(Path(each).absolute()) for each in its]
+            flag: [str(Path(each).absolute()) if Path(each).is_file() else each for each in its]
             for flag, its in self._lists.items()
             if flag != "id" and its and all(map(_is_lasting, its))
         }
@@ -164,21 +164,32 @@ class Context(ExitStack):
                 project = source.partition(":")[2] or None
                 numbers += (favorite.number for favorite in read_favorites(project))
                 continue
-            from jp_enterprise_query.search.lists import PageCaps, read_list
-
-            usual = (self.personal and self.personal.page_size) or DEFAULT_LIMIT
-            sizes = {DEFAULT_LIMIT, usual, self.limits.page_rows or PAGE_ROWS}
-            found = read_list(
-                self.searcher.index,
-                Path(source),
-                excluding=flag == "exclude",
-                caps=PageCaps(sizes, PAGE_CHARACTERS),
-                rows_by_number=self._listed_rows if flag == "ids" else None,
-            )
+            found = self._read_list(source, flag)
             numbers += found.numbers
             self._unresolved[flag] = self._unresolved.get(flag, 0) + found.unresolved
             self.notes += found.notes
         return numbers
+
+    def _read_list(self, source: str, flag: str) -> "Listed":
+        from jp_enterprise_query.search.lists import PageCaps, read_list, resolve
+
+        index, excluding = self.searcher.index, flag == "exclude"
+        if _is_saved(source):
+            from jp_enterprise_query.personal.lists import find_list, listed_rows
+
+            saved = find_list(source.partition(":")[2])
+            return resolve(
+                index, saved.name, listed_rows(saved, self.searcher), excluding=excluding
+            )
+        usual = (self.personal and self.personal.page_size) or DEFAULT_LIMIT
+        sizes = {DEFAULT_LIMIT, usual, self.limits.page_rows or PAGE_ROWS}
+        return read_list(
+            index,
+            Path(source),
+            excluding=excluding,
+            caps=PageCaps(sizes, PAGE_CHARACTERS),
+            rows_by_number=self._listed_rows if flag == "ids" else None,
+        )
 
     def annotated(self, page: Page) -> Page:
         """The page with what was learnt before it was searched for."""
@@ -195,8 +206,13 @@ def _is_favorites(source: str) -> bool:
     return source.partition(":")[0] == "favorites" and not Path(source).is_file()
 
 
+def _is_saved(source: str) -> bool:
+    return source.startswith("list:") and not Path(source).is_file()
+
+
 def _is_lasting(source: str) -> bool:
-    return _is_favorites(source) or (Path(source).is_file() and not source.startswith("/dev/"))
+    is_a_file = Path(source).is_file() and not source.startswith("/dev/")
+    return is_a_file or _is_favorites(source) or _is_saved(source)
 
 
 def read_numbers(typed: Sequence[str]) -> list[str]:

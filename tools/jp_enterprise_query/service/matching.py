@@ -9,7 +9,7 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.search.matching.headings import more_address
 from jp_enterprise_query.search.matching.reading import read_sheet
-from jp_enterprise_query.search.matching.rematch import settle
+from jp_enterprise_query.search.matching.rematch import settle, with_choices
 from jp_enterprise_query.search.matching.report import SHOWN_CANDIDATES, MatchedList, report
 from jp_enterprise_query.service.answer import Answer, AnswerBuilder, Output, Paging
 from jp_enterprise_query.service.context import Context
@@ -25,6 +25,7 @@ def match(
     limit: int | None = None,  # None for every row
     offset: int = 0,
     output: Output = Output(),
+    choices: Mapping[str, str] = MappingProxyType({}),  # as `with_choices` takes them
 ) -> Answer:
     if output.layout or output.sheets_by:
         raise BadRequest("For <layout> or <sheets_by>, give the result to company-search <ids>.")
@@ -36,6 +37,7 @@ def match(
     sheet, notes = read_sheet(file, columns, encoding, to_give_back=builder.format == "xlsx")
     matches = searcher.match(sheet.entries, most_candidates=SHOWN_CANDIDATES)
     matches = settle(searcher.index, sheet, matches)
+    matches = list(with_choices(searcher.index, sheet, matches, choices))
     is_private = context.caller.is_a_model and not output.out
     shown = [n for n in range(len(sheet.headings)) if not is_private or sheet.tells_company(n)]
     matched = MatchedList(file, sheet, matches, shown)

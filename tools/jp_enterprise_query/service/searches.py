@@ -100,6 +100,19 @@ def grep(
     return builder.answer(page)
 
 
+@request("search")
+def suggest(context: Context, text: str, most: int = 8) -> list[Hit]:
+    return context.searcher.suggest(text, most)
+
+
+@request()
+def split_query(context: Context, query: str) -> tuple[str, dict[str, list[str]]]:
+    """Its words, and the filters that the rest stands for."""
+    from jp_enterprise_query.search.text.typed_filters import read_filters
+
+    return read_filters(context.searcher.index, query).apart()
+
+
 @request("similar")
 def similar(
     context: Context,

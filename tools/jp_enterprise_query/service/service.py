@@ -1,10 +1,12 @@
 """The one way in. A request is admitted, answered from the newest index, and logged."""
 
+import sys
+import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
+from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, Self, TypeVar
 
 from jp_enterprise_query.errors import CompanyError, Refused
 from jp_enterprise_query.index.publishing import newest
@@ -15,6 +17,7 @@ from jp_enterprise_query.service.caller import Caller
 from jp_enterprise_query.service.context import Context
 
 _LOGGED_CHARACTERS = 500
+_TURN = threading.Lock()
 
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
@@ -54,7 +57,7 @@ class Service:
 
     def __init__(self, caller: Caller) -> None:
         self.caller = caller
-        self._open: tuple[object, Index] | None = None
+        self._open: Index | None = None
 
     def run(self, request: Request[Result], command: str = "") -> Result:
         """`command` is the request as its caller put it, for the log and for a workbook."""
@@ -75,24 +78,29 @@ class Service:
                 self._log(operation, _one_line(command or operation), _one_line(outcome), started)
         return result
 
-    def close(self) -> None:
-        """Let go of the index, which ends the answers that still read it. A request reopens it."""
-        if self._open:
-            self._open[1].close()
-            self._open = None
+    @contextmanager
+    def turn(self) -> Iterator[Self]:
+        """A server's requests, and the reading of their answers, share the index and MeCab."""
+        with _TURN:
+            try:
+                yield self
+            finally:
+                if self._open and sys.platform == "win32":  # an import cannot replace an open index
+                    self._open.close()
+                    self._open = None
 
     def _newest(self, path: Path) -> Index:
         """An index that was replaced stays open for the answers that still read it."""
-        edition = path, file_edition(newest(path))  # before it is opened, so no import is missed
-        if self._open is None or self._open[0] != edition:
-            self._open = edition, Index(path)
-        return self._open[1]
+        if self._open is None or self._open.edition != (path, file_edition(newest(path))):
+            self._open = Index(path)
+        return self._open
 
     def _log(self, operation: str, command: str, outcome: str, started: float) -> None:
         """A log that cannot be written never costs the user an answer."""
         milliseconds = round((time.perf_counter() - started) * 1000)
-        with suppress(OSError, CompanyError):
-            add_to_history(command, outcome)
+        if self.caller.keeps_history:
+            with suppress(OSError, CompanyError):
+                add_to_history(command, outcome)
         if self.caller.session:
             from jp_enterprise_query.claude.session import Session
 

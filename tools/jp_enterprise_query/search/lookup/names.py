@@ -93,14 +93,14 @@ class NameSearch:
         key = self._typed.key  # one character starts too many names to list them
         return self._index.named([WHOLE_NAME + key], prefix=len(key) > 1)
 
-    def likeliest(self, rows: BitMap) -> list[Found]:
+    def likeliest(self, rows: BitMap, most_read: int = _MOST_READ) -> list[Found]:
         """The first few hundred of these matches, in order."""
         index, parts = self._index, [rows]
-        if len(rows := rows & self.rows) > _MOST_READ:
+        if len(rows := rows & self.rows) > most_read:
             whole, form = rows & self._whole, self._typed.parsed.legal_form or ""
             parts = [whole, whole & index.having("legal_form", form), rows & self.starting()]
             parts += [rows, rows & self._identified]
-        chosen = list(union(largest(index, part & rows, _MOST_READ) for part in parts))
+        chosen = list(union(largest(index, part & rows, most_read) for part in parts))
         companies = zip(chosen, index.companies_at(chosen), strict=True)
         return in_order(
             self._found(row, each, max(self._fits(row, each))) for row, each in companies

@@ -8,9 +8,12 @@ from jp_enterprise_query.corpus.lists import Sheets, cells_of, shown_as_header
 from jp_enterprise_query.corpus.migrations import columns_in_command
 from jp_enterprise_query.corpus.output_columns import (
     REVIEW_HEADINGS,
+    TITLE_ROWS,
     remembered_in,
 )
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.japanese.identifiers import number_in
+from jp_enterprise_query.japanese.names import legal_form_of
 from jp_enterprise_query.messages import AND, Message, counted, joined
 from jp_enterprise_query.search.matching.rematch import notes_on_choices
 from jp_enterprise_query.search.matching.sheet import Sheet, blocks, find_sheet, is_heading
@@ -18,6 +21,10 @@ from jp_enterprise_query.tables.archives import display_name
 from jp_enterprise_query.tables.lines import encoding_named
 from jp_enterprise_query.tables.reader import read_tables
 from jp_enterprise_query.tables.rows import ListPlace, Row, without_protection
+
+
+class NoColumns(BadRequest):
+    """The file is a table, but nothing tells which column names the companies."""
 
 
 def read_sheet(
@@ -65,18 +72,28 @@ def read_sheet(
             rows = [[*map(without_protection, row)] for row in rows]
         return replace(sheet, rows=rows), notes
     named = {**remembered, **named}
-    file, wanted = display_name(path), joined(map(repr, named.values()), AND)
+    file, wanted = display_name(path), joined(map(repr, filter(None, named.values())), AND)
     problem = (
         Message("{file} has no column {wanted}.", file=file, wanted=wanted)
         if named
         else Message("{file} has no column of company names or corporate numbers.", file=file)
     )
-    raise BadRequest(
+    raise NoColumns(
         "{problem} Its first row is: {first}\nGive <name_column> or <number_column> a header, or "
         "a position counted from 1.",
         problem=problem,
         first=shown_as_header(first[0]),
     )
+
+
+def read_unheaded(path: Path, encoding: str | None) -> Sheet:
+    """A file with `NoColumns`, for a person to choose them. Its first full row may head it."""
+    sheet, _ = read_sheet(path, {"name": "1"}, encoding)
+    top = max(sheet.rows[:TITLE_ROWS], key=lambda row: sum(map(bool, row)), default=())
+    heading = next((cell for cell in top if cell.strip() and not cell.isdecimal()), None)
+    if heading and not any(legal_form_of(cell[:200]) or number_in(cell) for cell in top):
+        sheet, _ = read_sheet(path, {"name": heading}, encoding)
+    return replace(sheet, columns={})
 
 
 def _notes_on(sheet: Sheet, rows: Sequence[Row]) -> Iterator[str]:

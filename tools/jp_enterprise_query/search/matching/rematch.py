@@ -1,7 +1,8 @@
 """Matching a list again. What a person decided is final; the other rows are judged anew."""
 
+import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from jp_enterprise_query.corpus.company import Company
@@ -86,3 +87,17 @@ def _company(index: Index, written: str, earlier: EarlierRow) -> Company:
     if not (rows := index.rows_of([read_corporate_number(written)])):
         raise ValueError(Message("not in the index"))
     return index.companies_at(list(rows.values()))[0]
+
+
+def row_key(cells: Sequence[str]) -> str:
+    """It stays the same whichever columns are read, and rows that are alike share it."""
+    return hashlib.sha256("\t".join(cells).encode(errors="replace")).hexdigest()[:16]
+
+
+def with_choices(
+    index: Index, sheet: Sheet, matches: Sequence[Match], choices: Mapping[str, str]
+) -> Iterator[Match]:
+    """`choices` has a corporate number by `row_key`, or a blank for no company."""
+    for cells, match in zip(sheet.rows, matches, strict=True):
+        choice = choices.get(row_key(cells)) if choices else None
+        yield match if choice is None else _settled(index, EarlierRow(choice=choice), match, True)

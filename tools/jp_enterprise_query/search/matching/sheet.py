@@ -126,8 +126,8 @@ def _joined(parts: Mapping[str, str]) -> str:
 def find_sheet(rows: Sequence[Sequence[str]], named: Mapping[str, str]) -> Sheet | None:
     """The rows under the first header that says who they are.
 
-    `named` gives some fields their columns, by header or by position. With positions the table
-    needs no header. A list that was matched before remembers them.
+    `named` gives some fields their columns, by header or by position, and a blank gives one none.
+    With positions the table needs no header. A list that was matched before remembers them.
     """
     width = max(map(len, rows), default=0)
     rows = [[*row, *[""] * (width - len(row))] for row in rows]
@@ -149,17 +149,17 @@ def find_sheet(rows: Sequence[Sequence[str]], named: Mapping[str, str]) -> Sheet
                 header, rows, columns = joined, rows[1:], found
     elif not (columns := _columns(header := [""] * width, named, remembered)):
         return None
-    lasting = {field: _lasting_name(header, columns[field]) for field in named}
+    lasting = {field: its and lasting_name(header, columns[field]) for field, its in named.items()}
     return Sheet(header, rows, columns, remembered=remembered._replace(named=lasting))
 
 
-def _lasting_name(header: Sequence[str], n: int) -> str:
+def lasting_name(header: Sequence[str], n: int) -> str:
     """A column's heading, which goes with it when it is moved, or else its position."""
     return header[n] if header[n].strip() and header.index(header[n]) == n else str(n + 1)
 
 
 def _is_header(row: Iterable[str], named: Mapping[str, str]) -> bool:
-    return not all(map(str.isdecimal, named.values())) or any(map(read_heading, row))
+    return not all(map(str.isdecimal, filter(None, named.values()))) or any(map(read_heading, row))
 
 
 def _columns(
@@ -169,6 +169,8 @@ def _columns(
     columns: dict[str, int] = {}
     folded = [fold_text(cell[:200]).strip() for cell in header]
     for field, given in named.items():
+        if not given:
+            continue
         if (wanted := fold_text(given).strip()) in folded:
             columns[field] = folded.index(wanted)
         elif wanted.isdecimal() and 1 <= int(wanted) <= len(header):
@@ -180,7 +182,7 @@ def _columns(
     found = choose_columns(["" if n in taken else cell for n, cell in enumerate(header)])
     if more_address(2) in named:  # then every part was named
         found = {field: n for field, n in found.items() if field in _AS_WRITTEN}
-    columns |= {field: n for field, n in found.items() if field not in columns}
+    columns |= {field: n for field, n in found.items() if field not in named}
     return columns if columns.keys() & IDENTIFIERS else {}
 
 

@@ -21,6 +21,7 @@ from jp_enterprise_query.japanese.phrases import (
 from jp_enterprise_query.japanese.words import read_entries
 from jp_enterprise_query.locations import bundled
 from jp_enterprise_query.messages import Label
+from jp_enterprise_query.search.clause import as_tuple
 from jp_enterprise_query.search.filters import FILTERS, Filters, count, flag_of, yen
 from jp_enterprise_query.search.text import grammar
 
@@ -59,6 +60,14 @@ class Narrowed(NamedTuple):
     def flags(self) -> list[str]:
         names = [*self.filters, *["industry"] * bool(self.industry)]
         return [Label(FILTERS[name].flag or name) for name in names]
+
+    def apart(self) -> tuple[str, dict[str, list[str]]]:
+        """Nearly the same search as words and flags, any of which can be dropped."""
+        flags = {"industry": [self.industry]} if self.industry else {}
+        for name, value in self.filters.items():
+            unit = "円" * name.endswith("_yen")
+            flags[FILTERS[name].flag or name] = [each + unit for each in as_tuple(value)]
+        return (self.text.removesuffix(self.industry) + " 上場企業" * self.is_listed).strip(), flags
 
 
 def read_filters(index: Index, query: str, *, is_prose: bool = False) -> Narrowed:
