@@ -85,7 +85,7 @@ def _crowd(shell: Shell, address: str, server: psutil.Process) -> None:
     searches = [*_FILTERS[:5], *_WORDS[::4]]
 
     def totals() -> list[int]:
-        return [int(shell.run([*_command(asked), "--count"])) for asked in searches]
+        return [int(shell.run([*_command(asked), "--count"], quiet=True)) for asked in searches]
 
     before, stop = totals(), threading.Event()
 

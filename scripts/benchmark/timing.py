@@ -45,13 +45,21 @@ class Shell:
         self._env |= {"PYTHONPATH": str(source)} if source else {}
         self._work = work
 
-    def start(self, command: Sequence[str], output: int) -> "subprocess.Popen[bytes]":
+    def start(
+        self, command: Sequence[str], output: int, quiet: bool = False
+    ) -> "subprocess.Popen[bytes]":
         program = Path(sys.executable).with_name(command[0])
         words = [str(program) if program.exists() else command[0], *command[1:]]
-        return subprocess.Popen(words, stdout=output, env=self._env, cwd=self._work)
+        return subprocess.Popen(
+            words,
+            stdout=output,
+            stderr=subprocess.DEVNULL if quiet else None,
+            env=self._env,
+            cwd=self._work,
+        )
 
-    def run(self, command: Sequence[str]) -> bytes:
-        process = self.start(command, subprocess.PIPE)
+    def run(self, command: Sequence[str], quiet: bool = False) -> bytes:
+        process = self.start(command, subprocess.PIPE, quiet)
         output, _ = process.communicate()
         if process.returncode and command[0] != "rg":
             sys.exit(f"Failed: {' '.join(command)}")

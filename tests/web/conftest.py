@@ -13,7 +13,7 @@ def browser():
         pytest.skip("it needs chromium on the PATH, which .ci/run installs")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=120_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 

@@ -8,6 +8,7 @@ import pytest
 
 from tests.cli import mirror as site
 from tests.cli.test_fetch import mirror  # noqa: F401
+from tests.ingest.official import HEADERS, table
 from tests.support import ROOT, SAMPLE, number, run, run_json, write_labelled
 
 expect = pytest.importorskip("playwright.sync_api", exc_type=ImportError).expect
@@ -53,17 +54,17 @@ def rows_of(file):
 
 
 def test_a_phrase_is_read_as_chips_that_can_be_removed(page, sample):
-    search(page, "東京の従業員10人以上の物流")
-    assert total(page) == count("company-grep", sample, "東京の従業員10人以上の物流") > 0
+    search(page, "東京の従業員10人以上の採用")
+    assert total(page) == count("company-grep", sample, "東京の従業員10人以上の採用") > 0
     assert page.locator(".chips li:not(.default) .text").all_inner_texts() == [
-        "物流",
+        "採用",
         "東京都",
         "10",
     ]
-    assert "物流" in page.locator("#matches mark").all_inner_texts()
+    assert "採用" in page.locator("#matches mark").all_inner_texts()
     with page.expect_navigation():
         page.get_by_label("解除: 東京都").click()
-    assert total(page) == count("company-grep", sample, "従業員10人以上の物流")
+    assert total(page) == count("company-grep", sample, "従業員10人以上の採用")
 
 
 def test_a_facet_narrows_and_the_url_keeps_the_whole_search(page, visit, served, sample):
@@ -84,13 +85,13 @@ def test_a_facet_narrows_and_the_url_keeps_the_whole_search(page, visit, served,
 
 def test_paging_goes_through_the_commands_order(page, sample):
     click(page, "次へ")
-    found = run_json("company-search", "--offset", 50, "--data", sample)["companies"]
+    found = run_json("company-search", "--offset", 30, "--limit", 30, "--data", sample)["companies"]
     assert page.locator("#matches .name").all_inner_texts() == [each["name"] for each in found]
 
 
 def test_related_companies_stand_apart_and_are_not_counted(page, sample):
     search(page, "冷凍食品の配送")
-    found = run_json("company-grep", "冷凍食品の配送", "--data", sample)
+    found = run_json("company-grep", "冷凍食品の配送", "--limit", 30, "--data", sample)
     assert page.locator("#related .name").all_inner_texts() == [c["name"] for c in found["related"]]
     assert total(page) == found["total"] and found["related"]
 
@@ -171,6 +172,7 @@ def test_a_list_is_reviewed_by_keyboard_and_the_choices_survive_a_restart(visit,
     press(page, "0")
     press(page, "u")
     assert counts(page) == [2, 1, 0, 12] and "灯台坂" in page.inner_text("#row")
+    assert "根拠" in page.inner_text(".review .note")
     press(page, "ArrowRight")
     second = page.get_attribute("[data-key='2']", "value")
     press(page, "2")
@@ -245,15 +247,17 @@ def test_with_no_data_the_first_page_leads_to_the_sample_and_to_an_import(visit,
     assert total(page) == count("company-search", home / "data") > 0
 
 
-@pytest.mark.usefixtures("mirror")
-def test_a_prefecture_is_fetched_and_the_token_reaches_no_page_or_log(visit, serve, home):
+def test_a_prefecture_is_fetched_and_the_token_reaches_no_page_or_log(mirror, visit, serve, home):  # noqa: F811
+    cells = {"名称": "甲", "回次": "0", "特許/意匠/商標": "特許", "被保険者数": "5"}
+    names = [name for name in HEADERS if name.endswith("joho")]
+    mirror.gbizinfo = {name: site.zipped(f"{name}.csv", table(name, (2, cells))) for name in names}
     page = visit(served := serve())
     page.goto(f"{served.home}/data")
     page.get_by_label("鳥取県").check()
     page.fill("[name=token]", site.TOKEN)
     page.get_by_role("button", name="取得する").click()
     expect(page.locator("#job h2")).to_be_visible()
-    assert "鳥取県" in page.inner_text("#sources") and "gbizinfo" in page.inner_text("#job")
+    assert "鳥取県" in page.inner_text("#sources") and "gBizINFO" in page.inner_text("#sources")
     assert site.TOKEN not in page.content() + page.url
     page.goto(served.home)
     assert total(page) == count("company-search", home / "data") > 0

@@ -1,9 +1,9 @@
 """A number for each row, kept as one bitmap per binary digit."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress, zip_longest
+from itertools import chain, compress, zip_longest
 from operator import eq
 from typing import TYPE_CHECKING, Any
 
@@ -100,9 +100,13 @@ class Counts(BitSlicedColumn):
     def of(cls, occurrences: Iterable[int]) -> "Counts":
         """From the row of every occurrence."""
         rows = sorted(occurrences)
-        extras = Counter(compress(rows, map(eq, rows, rows[1:]))).items()
-        width = max((extra for _, extra in extras), default=0).bit_length()
-        bits = [BitMap([row for row, extra in extras if extra >> b & 1]) for b in range(width)]
+        by_extra = defaultdict(list)
+        for row, extra in Counter(compress(rows, map(eq, rows, rows[1:]))).items():
+            by_extra[extra].append(row)
+        bits = [
+            BitMap(list(chain(*(its for extra, its in by_extra.items() if extra >> bit & 1))))
+            for bit in range(max(by_extra, default=0).bit_length())
+        ]
         return cls(BitMap(rows), bits)
 
     @classmethod

@@ -7,6 +7,7 @@ import json
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from itertools import dropwhile, pairwise, repeat, takewhile
 
 import apsw
@@ -40,6 +41,7 @@ class Postings:
         wanted = set(phrases)
         stored = self._stored(wanted)
         parts, words, pairs = [], [], []
+        of_pair = cache(lambda pair: self.counts([pair]))  # long phrases share most of theirs
         for phrase in wanted - stored.keys():
             if len(phrase) == 1:
                 words.append(phrase[0])
@@ -48,7 +50,7 @@ class Postings:
             elif len(phrase) == 2:
                 pairs.append(JOINT.join(phrase))
             else:
-                parts.append(self._from_pairs(phrase))
+                parts.append(self._from_pairs(phrase, list(map(of_pair, pairwise(phrase)))))
         if words:
             parts.append(Counts.of(json.loads(f"[{list_words(self._db, words)}]")))
         for times, rows in _pairs_by_count(self._db, pairs) if pairs else ():
@@ -57,12 +59,12 @@ class Postings:
         parts = sorted([*parts, *stored.values()], key=lambda part: len(part.known))
         return sum(parts, Counts(BitMap(), ()))
 
-    def _from_pairs(self, phrase: Phrase) -> Counts:
+    def _from_pairs(self, phrase: Phrase, pairs: Sequence[Counts]) -> Counts:
         """A phrase's counts from those of its pairs, looking at positions only where in doubt.
 
         In a row where every 子 is followed by 会社, 連結子会社 occurs as often as 連結子 does.
         """
-        counts, *others = [self.counts([pair]) for pair in pairwise(phrase)]
+        counts, *others = pairs
         possible = BitMap.intersection(counts.known, *(each.known for each in others))
         middles = [(word,) for word in phrase[1:-1]]
         stored = self._stored(set(middles)) if len(possible) > _FEW_ROWS else {}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -32,7 +32,7 @@ def tokenize(text: str) -> str:
 
 def tokenize_all(texts: Sequence[str]) -> list[str]:
     """`tokenize` for many texts. They are folded as one, which is far faster for short ones."""
-    parse = tagger("-Owakati").parse
+    parse = tagger().parse
     # A line end keeps words apart as a full stop does; MeCab would skip it.
     folded = fold_text("\n".join([text.replace("\n", "。") for text in texts])).split("\n")
     cut = [
@@ -63,7 +63,8 @@ def _portions(text: str) -> Iterator[str]:
 
 
 @cache
-def tagger(output: str) -> Any:
+def tagger(output: str = "-Owakati") -> Any:
+    """Each maps the dictionary again, so the usual one also gives nodes."""
     import fugashi
     import unidic_lite
 
@@ -91,7 +92,8 @@ def is_kana(text: str) -> bool:
 
 
 def is_proper_noun(word: str) -> bool:
-    return bool(tagger('-O "" -F %f[1], -U ?, -E .').parse(word) == "固有名詞,.")
+    nodes = tagger()(word)
+    return len(nodes) == 1 and not nodes[0].is_unk and ",固有名詞," in nodes[0].feature_raw
 
 
 def content_words(text: str) -> list[str]:
@@ -114,13 +116,19 @@ def read_words(text: str) -> list[Word]:
     """The words of a text as `tokenize` gives them, each with its part in the meaning."""
     words: list[Word] = []
     for batch in _portions(fold_text(text).replace("\n", "。")):
-        for node in tagger("")(batch):
-            surface = fold_kana(node.surface)
-            word = Word(surface, _role(surface, *node.feature[:2]), bool(node.white_space))
-            if words and words[-1].text in NEGATIONS and re.match(r"[^\Wぁ-ゖ]", surface):
-                word = Word(words[-1].text + surface, "content", words.pop().is_spaced)
+        for node in tagger()(batch):
+            kind, detail, _ = node.feature_raw.split(",", 2)  # `feature` is far slower
+            word = _word(node.surface, kind, detail, bool(node.white_space))
+            if words and words[-1].text in NEGATIONS and re.match(r"[^\Wぁ-ゖ]", word.text):
+                word = Word(words[-1].text + word.text, "content", words.pop().is_spaced)
             words.append(word)
     return words
+
+
+@lru_cache(maxsize=8192)
+def _word(surface: str, kind: str, detail: str, is_spaced: bool) -> Word:
+    folded = fold_kana(surface)
+    return Word(folded, _role(folded, kind, detail), is_spaced)
 
 
 def _role(word: str, kind: str, detail: str) -> Role:
@@ -188,7 +196,7 @@ class Entry(NamedTuple):
 
 
 def read_entries(text: str) -> list[Entry]:
-    return list(map(_entry, tagger("")(text)))
+    return list(map(_entry, tagger()(text)))
 
 
 def reading_of(name: str) -> str:
@@ -204,7 +212,7 @@ def as_noun(text: str, *, in_compound: bool = False) -> Entry | None:
     if len(entries) != 1 or entries[0].text != text or not entries[0].is_noun:
         return None
     if in_compound and entries[0].is_name:  # the ダン of ダンボール is nobody's name
-        paths = tagger("").nbestToNodeList(text, _READINGS_TRIED)
+        paths = tagger().nbestToNodeList(text, _READINGS_TRIED)
         entries += [_entry(path[0]) for path in paths if len(path) == 1]
     return next((e for e in entries if e.lemma and e.is_noun and not e.is_name), entries[0])
 

@@ -166,7 +166,7 @@ class Searcher:
         check_text(text, Message("The query"))
         with self.index.reading(), suppress(ValueError):  # it can be no name
             names = NameSearch(self.index, text)
-            found = names.likeliest(names.rows, 2 * most)[:most]
+            found = names.likeliest(names.rows, most + 2)[:most]
             return [Hit(each.company, {"is_whole": each.fit.is_whole}) for each in found]
         return []
 

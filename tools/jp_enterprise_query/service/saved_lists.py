@@ -121,12 +121,13 @@ def review(context: Context, called: str, state: str | None, line: int = 0) -> R
     if (rows := judged_rows(find_list(called), searcher)) is None:
         return None
     counts = Counter(row.state for row in rows)
-    state = state if state in STATES else next(filter(counts.get, STATES), "matched")
+    if state not in STATES or (line and not counts[state]):  # its last row has just been decided
+        state, line = next(filter(counts.get, STATES), "matched"), 0
     if not (rows := [row for row in rows if row.state == state]):
         return Review(counts, state, (), None)
     at = next((n for n, row in enumerate(rows) if row.line >= line), 0)
     row, queue = rows[at], rows[at - at % QUEUE_ROWS :][:QUEUE_ROWS]
-    [match] = searcher.match([row.entry], most_candidates=0)
+    [match] = searcher.match([row.entry], most_candidates=1)
     offered = [*filter(None, dict.fromkeys([row.number, *row.candidates[: SHOWN_CANDIDATES - 1]]))]
     shown = searcher.show([*offered, *(each.number for each in queue if each.number)]).companies
     companies = {company.corporate_number: company for company in shown}

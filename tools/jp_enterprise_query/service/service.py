@@ -1,5 +1,6 @@
 """The one way in. A request is admitted, answered from the newest index, and logged."""
 
+import gc
 import sys
 import threading
 import time
@@ -92,7 +93,9 @@ class Service:
     def _newest(self, path: Path) -> Index:
         """An index that was replaced stays open for the answers that still read it."""
         if self._open is None or self._open.edition != (path, file_edition(newest(path))):
-            self._open = Index(path)
+            was_open, self._open = self._open is not None, Index(path)
+            if was_open:
+                gc.collect()  # the last one's bitmaps and pages are held by a cycle
         return self._open
 
     def _log(self, operation: str, command: str, outcome: str, started: float) -> None:

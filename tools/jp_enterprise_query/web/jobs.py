@@ -74,12 +74,12 @@ class Jobs:
 
 def _do(pipe: Any, work: Callable[..., Any], caller: Caller, *arguments: object) -> None:
     prepare_child()
-    reported = 0.0
+    reported = 0.0, ""
 
     def progress(stage: str, done: int, share: float | None) -> None:
         nonlocal reported
-        if time.monotonic() - reported > _REPORT_SECONDS:
-            reported = time.monotonic()
+        if time.monotonic() - reported[0] > _REPORT_SECONDS or stage != reported[1]:
+            reported = time.monotonic(), stage
             pipe.send({"stage": stage, "done": done, "share": share})
 
     try:

@@ -18,6 +18,7 @@ from jp_enterprise_query.web.screen import ask, download, start
 pages = Blueprint("lists", __name__, url_prefix="/lists")
 
 _FOUND = 9  # as many as have a key
+_MATCHED = Message("matched list")
 _FIELDS = {
     "": Message("(not read)"),
     "name": Message("Name"),
@@ -127,10 +128,10 @@ def undo(called: str) -> ResponseReturnValue:
     return _to("review", called, state=row and row.state, line=row and row.line)
 
 
-@pages.get("/<called>/matched.<any(xlsx, csv):suffix>")
+@pages.get("/<called>/matched.<any(xlsx,csv):suffix>")
 def matched(called: str, suffix: str) -> ResponseReturnValue:
     saved = ask(saved_lists.saved_list(called))
-    name = f"{Path(saved.name).stem}_{g.style.say(Message('matched list'))}.{suffix}"
+    name = f"{Path(saved.name).stem}_{g.style.say(_MATCHED)}.{suffix}"
     return download(name, work.export_list, saved.id)
 
 

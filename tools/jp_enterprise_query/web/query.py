@@ -13,7 +13,7 @@ from jp_enterprise_query.service.context import CALLER_FLAGS, FilterFlags
 from jp_enterprise_query.service.searches import QueryFlags
 from jp_enterprise_query.service.service import Request
 
-PAGE_ROWS = 50
+PAGE_ROWS = 30
 
 _FILTERS = {flag: FILTERS[name] for flag, name in FLAGS.items()} | CALLER_FLAGS
 _READING = ("own_business", "no_synonyms", "any_word")

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
@@ -19,6 +20,8 @@ from jp_enterprise_query.web.jobs import Job, Jobs
 from jp_enterprise_query.web.safety import TOO_LARGE, UPLOAD_BYTES
 
 SAMPLE = "/sample"  # before any page's path, it shows the fictional companies
+# Each thread that searched would keep tens of megabytes of its own.
+_ASKER = ThreadPoolExecutor(1)
 
 # By argument, the words on the control that sets it.
 CONTROLS = {
@@ -106,13 +109,16 @@ def _said(value: object) -> object:
 
 def _without_commands(note: str) -> str:
     """The reader has no terminal."""
-    return without_advice(g.style.say(note), "`company") or note
+    return without_advice(g.style.say(note), "`company|`(?:fixed_strings|regexp)`") or note
 
 
 def ask(wanted: Request[Result]) -> Result:
     """For what takes a moment. Anything longer is a job, or other browsers would wait for it."""
-    screen: Screen = g.screen
-    with screen.service.turn() as service:
+    return _ASKER.submit(_answer, g.screen.service, wanted).result()
+
+
+def _answer(kept: Service, wanted: Request[Result]) -> Result:
+    with kept.turn() as service:
         return service.run(wanted)
 
 

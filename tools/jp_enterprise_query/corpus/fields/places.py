@@ -133,8 +133,11 @@ def _within(index: Lookup, places: Sequence["Place"]) -> Comparison:
         unplaced |= in_prefecture - index.known(CITY)
         found = BitMap()
         for key in index.keys(CITY, starting=city_key(place.prefecture, "")):
-            rows, city = index.having(CITY, key), key.partition("\t")[2]
+            city = key.partition("\t")[2]
             today = successors().get((place.prefecture, city), [city])  # the register may be old
+            if all(each[:1] != place.city[:1] for each in (city, *today)):
+                continue
+            rows = index.having(CITY, key)
             if place.covers_city(city) or all(map(place.covers_city, today)):
                 if place.street:
                     rows, unread = _on_street(index, place, city, rows)

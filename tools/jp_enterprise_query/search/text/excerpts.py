@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress, count
 
 from jp_enterprise_query.japanese.business_cues import rate_ending
 from jp_enterprise_query.japanese.words import squeeze, tokenize
@@ -20,10 +20,10 @@ Span = tuple[int, int]
 
 
 class HighlightTerm:
-    """One term: the runs of words that count as it, and the characters that it may start with."""
+    """One term: the runs of words that count as it."""
 
-    def __init__(self, initials: set[str], phrases: set[tuple[str, ...]]) -> None:
-        self.initials, self.phrases = initials, phrases
+    def __init__(self, phrases: set[tuple[str, ...]]) -> None:
+        self.phrases = phrases
 
     @cached_property
     def _by_first_word(self) -> dict[str, list[tuple[str, ...]]]:
@@ -32,12 +32,20 @@ class HighlightTerm:
             phrases.setdefault(phrase[0], []).append(phrase)
         return phrases
 
+    @cached_property
+    def _shortest(self) -> list[str]:
+        """Every phrase has one of these in it. A thousand may have the same."""
+        texts: list[str] = []
+        for text in sorted(map("".join, self.phrases), key=len):
+            texts += [] if any(map(text.__contains__, texts)) else [text]
+        return texts
+
     def may_be_in(self, squeezed: str) -> bool:
-        return any("".join(phrase) in squeezed for phrase in self.phrases)
+        return any(map(squeezed.__contains__, self._shortest))
 
     def spans(self, words: list[str]) -> Iterator[Span]:
-        for start, word in enumerate(words):
-            for phrase in self._by_first_word.get(word, ()):
+        for start in compress(count(), map(self._by_first_word.__contains__, words)):
+            for phrase in self._by_first_word[words[start]]:
                 if tuple(words[start : start + len(phrase)]) == phrase:
                     yield start, start + len(phrase)
 
@@ -50,10 +58,10 @@ def excerpt_of_terms(terms: Sequence[HighlightTerm], text: str) -> Excerpt | Non
     """
     squeezed = squeeze(text) if len(terms) > 1 else ""
     terms = [term for term in terms if not squeezed or term.may_be_in(squeezed)]
-    initials = {initial for term in terms for initial in term.initials}
-    matching = []
+    matching, sought = [], terms
     for sentence in _SENTENCE.finditer(text):
-        if initials.isdisjoint(squeeze(sentence[0])):
+        squeezed = squeeze(sentence[0])
+        if not any(term.may_be_in(squeezed) for term in sought):
             continue
         words = tokenize(sentence[0]).split()
         if found := [its for term in terms if (its := list(term.spans(words)))]:
@@ -65,7 +73,7 @@ def excerpt_of_terms(terms: Sequence[HighlightTerm], text: str) -> Excerpt | Non
             has_first = any(terms[0].spans(words))
             matching.append(((has_first, len(found), rating), spans, sentence, words))
             is_best = has_first and len(found) >= min(_ENOUGH, len(terms)) and rating >= 0
-            initials = terms[0].initials  # having one to fall back on
+            sought = terms[:1]  # having one to fall back on
             if is_best or len(matching) == _SENTENCES_TRIED:
                 break
     if not matching:

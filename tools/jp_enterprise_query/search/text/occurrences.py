@@ -47,7 +47,7 @@ class Occurrences(NamedTuple):
     @classmethod
     def of(cls, index: Index, term: str, phrases: Collection[Phrase]) -> "Occurrences":
         """Just these runs of words, with no search for other cuts or spellings."""
-        highlight = HighlightTerm({phrase[0][0] for phrase in phrases}, set(phrases))
+        highlight = HighlightTerm(set(phrases))
         return cls(term, index.postings.counts(phrases), Counts.of(()), highlight)
 
     @classmethod
@@ -55,7 +55,7 @@ class Occurrences(NamedTuple):
         others = [] if term.prefix else synonyms.of(term.text)
         whole = partial = Counts.of(())
         phrases: set[Phrase] = set()
-        initials, spellings = set(), []
+        spellings = []
         for text in (term.text, *others):
             for variant in (Variant(text), *variants(text, index.vocabulary)):
                 found = _new_phrases(index, variant, term.prefix, phrases)
@@ -65,7 +65,6 @@ class Occurrences(NamedTuple):
                 if wholly.known or partly.known:
                     whole, partial = whole + wholly, partial + partly
                     phrases.update(*found)
-                    initials.add(squeeze(variant.text)[:1])
                     spellings += [variant.text] if variant.changes else []
                     spellings += _okurigana(index, variant.text, found.whole)
         # The table's match only as whole words: インフル is not in インフルエンサー.
@@ -73,8 +72,7 @@ class Occurrences(NamedTuple):
             if (wholly := index.postings.counts(new := spell(index, text).whole - phrases)).known:
                 whole, others = whole + wholly, [*others, text]
                 phrases |= new
-                initials.add(squeeze(text)[:1])
-        highlight = HighlightTerm(initials, phrases)
+        highlight = HighlightTerm(phrases)
         return cls(term.text, whole, partial, highlight, others, list(dict.fromkeys(spellings)))
 
 

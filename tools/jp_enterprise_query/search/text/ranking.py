@@ -28,7 +28,7 @@ K1, B = 1.2, 0.75
 _LONG_TEXT = 150  # words on average, past which a word must recur more to count as much
 
 # Past any of these, splitting sets is slower than importing NumPy and scoring every row.
-_FEW_TERMS, _FEW_ROWS, _SHALLOW = 5, 500, 2000
+_FEW_TERMS, _FEW_SCORES, _SHALLOW = 5, 5000, 2000
 
 _PRIOR = 20  # imagined descriptions without the word, since a handful cannot show it to be common
 
@@ -114,7 +114,9 @@ def best(
         return iter(())
     terms = [term for term in terms if term.counts.known.intersect(rows)]
     bonuses = [bonus for bonus in bonuses if bonus.rows.intersect(rows)]
-    if len(rows) <= _FEW_ROWS or (len(terms) <= _FEW_TERMS and count <= _SHALLOW):
+    if len(rows) * max(10, len(terms)) <= _FEW_SCORES or (
+        len(terms) <= _FEW_TERMS and count <= _SHALLOW
+    ):
         return _best_first(index, _levels(index, rows, terms, bonuses), count)
     scores = score_all(index, rows, terms)
     for members, points in bonuses:
@@ -205,7 +207,6 @@ def score_all(
     average, bare = _average_length(index)
     lengths[as_array(bare & rows)] += round(average)
     k1 = k1 or _k1(average)
-    damping = k1 * (1 - b + b * lengths / average)
     scores = np.zeros(index.row_count)
     # One array serves all terms: fresh pages cost the most.
     occurrences = np.zeros(index.row_count, np.int32)
@@ -214,7 +215,8 @@ def score_all(
         occurrences[having] = 1
         counts.add_to(occurrences, rows)
         times = occurrences.take(having)
-        np.add.at(scores, having, idf * (times * (k1 + 1) / (times + damping.take(having))))
+        damping = k1 * (1 - b + b * lengths.take(having) / average)
+        np.add.at(scores, having, idf * (times * (k1 + 1) / (times + damping)))
     return scores
 
 

@@ -68,6 +68,7 @@ document.addEventListener("keydown", (event) => {
   const target = all("[data-key]").find((each) => each.dataset.key.toLowerCase() === event.key.toLowerCase());
   if (!target) return;
   event.preventDefault();
+  target.focus();
   if (target.matches("input")) target.select();
   else target.click();
 });
