@@ -10,7 +10,7 @@ from jp_enterprise_query import BadRequest, Searcher, View
 from jp_enterprise_query.search.text.patterns import (
     has_one_form,
     required_text,
-    split_at_required_text,
+    split_after_gap,
 )
 from tests.search.corpora import EVERY_ROW, indexed, positions
 from tests.support import number, run, run_json, write_labelled
@@ -100,7 +100,7 @@ def test_a_pattern_with_a_gap_matches_outwards_from_its_text_as_re_does(texts):
         before, after = (chance.choice(["", *ATOMS]) for _ in range(2))
         gap = chance.choice([".{5}", ".{0,6}", "[^名]{2,10}"])
         pattern = before + gap + chance.choice(["名", "従業員", "開発?"]) + after
-        outwards += bool(split_at_required_text(pattern))
+        outwards += bool(split_after_gap(pattern))
         check(texts, pattern, "regex")
     assert outwards > 200
 

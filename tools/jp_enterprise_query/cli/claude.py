@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Option
 
+from jp_enterprise_query.claude import installation
 from jp_enterprise_query.claude.installation import commands_folder
 from jp_enterprise_query.claude.skill import skill_in_force, user_skill
 from jp_enterprise_query.cli.app import App, Lang
@@ -19,6 +20,7 @@ from jp_enterprise_query.locations import APP, expanded, named_folder
 from jp_enterprise_query.messages import Message, counted
 from jp_enterprise_query.service import personal
 from jp_enterprise_query.service.caller import Data
+from jp_enterprise_query.service.service import plain_request
 
 app = App()
 
@@ -168,7 +170,7 @@ def install(
     Example:
       company skill install --hooks --data ~/company-data
     """
-    report = ask(personal.install_skill(None if user else Path.cwd(), data, hooks))
+    report = ask(plain_request(installation.install)(None if user else Path.cwd(), data, hooks))
     say(Message("Installed the skill in {skill}", skill=report.skill))
     for path in report.kept:
         say(Message("Kept your edited {path}", path=path.relative_to(report.skill)))
@@ -206,7 +208,7 @@ def uninstall(user: ForUser = False) -> None:
     Example:
       company skill uninstall --user
     """
-    report = ask(personal.uninstall_skill(None if user else Path.cwd()))
+    report = ask(plain_request(installation.uninstall)(None if user else Path.cwd()))
     say(Message("Removed the skill from {skill}", skill=report.skill))
     say(Message("Removed its hooks and allow rules from {settings}", settings=report.settings))
     for path in report.kept:

@@ -7,7 +7,7 @@ import string
 from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -21,6 +21,7 @@ from jp_enterprise_query.errors import NoIndex
 from jp_enterprise_query.index import layout, publishing
 from jp_enterprise_query.index.bit_slices import BitSlicedColumn, decode_bitmap
 from jp_enterprise_query.index.layout import Damaged
+from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.locations import file_edition
 from jp_enterprise_query.messages import Message, counted
 
@@ -217,8 +218,7 @@ class Index:
 
     def columns(self, rows: Iterable[int], *names: str) -> apsw.Cursor:
         """The id and these columns of each row, in the order given."""
-        listed = ", ".join(map(_column, ("id", *names)))
-        return self.db.execute(f"SELECT {listed} {_FROM_ROWS}", (as_json(rows),))
+        return self.db.execute(_selecting(names), (as_json(rows),))
 
     def cells(self, field: str, rows: BitMap) -> Iterator[Cells]:
         """What these rows store of one field, be it the description, a batch at a time."""
@@ -300,6 +300,15 @@ class Index:
         """The rows that have this phrase in `names`."""
         return self.matching_names(layout.fts_phrase(tuple(tokens)) + "*" * prefix)
 
+    def identified(self, text: str) -> BitMap:
+        """The company that has this corporate number or securities code."""
+        text = fold_text(text).strip()
+        if re.fullmatch("t?[0-9 -]{13,16}", text):
+            return BitMap(self.rows_of([re.sub("[t -]", "", text)]).values())
+        if re.fullmatch(r"[1-9][0-9a-z][0-9][0-9a-z]0?(\.t)?", text):
+            return self.schema["securities_code"].compare(self, "=", [text]).test(self.live)[0]
+        return BitMap()
+
     def with_any_name(self, keys: Iterable[str]) -> BitMap:
         """The rows that have one of these keys as a whole name."""
         query = " OR ".join(layout.fts_phrase([layout.WHOLE_NAME + key]) for key in keys)
@@ -372,6 +381,11 @@ class _Digits(Sequence[BitMap]):
         if bit >= self._width:
             raise IndexError(bit)
         return self._index.having(self._field, bit)
+
+
+@lru_cache(maxsize=64)  # a match reads one company at a time
+def _selecting(names: tuple[str, ...]) -> str:
+    return f"SELECT {', '.join(map(_column, ('id', *names)))} {_FROM_ROWS}"
 
 
 def _column(name: str) -> str:

@@ -5,7 +5,7 @@ searching the file's bytes. Only address parsing reads the whole table.
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from jp_enterprise_query.japanese.folding import fold_kana, fold_text, to_katakana
@@ -82,6 +82,7 @@ def read_prefecture(text: str) -> str | None:
     return next((area.prefecture for area in areas_named(key) if not area.name), None)
 
 
+@lru_cache(maxsize=4096)
 def place_key(text: str) -> str:
     """One spelling of a place name, whether it is in kanji, kana or romaji."""
     key = "".join(fold_kana(to_katakana(fold_text(text))).split())

@@ -108,10 +108,11 @@ def addressee(written: str) -> str:
 
 def other_names(name: str) -> list[str]:
     """What an addressee may be without its code, branch or aside, or spelt out. Likeliest first."""
-    names = [name, *_without_code(name)]
+    names = dict.fromkeys([name, *_without_code(name)])
     for change in (_around_arrow, _around_aside, _without_brand, _without_subunits, _spelt_out):
-        names += [changed for each in names for changed in change(each)]
-    return [each for each in dict.fromkeys(map(addressee, names[1:])) if each not in ("", name)]
+        names |= {changed: None for each in names for changed in change(each)}
+    others = dict.fromkeys(map(addressee, list(names)[1:]))
+    return [each for each in others if each not in ("", name)]
 
 
 def names_a_branch(name: str) -> bool:

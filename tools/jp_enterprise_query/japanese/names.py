@@ -122,6 +122,7 @@ def parse_name(written: str) -> Name:
     return Name(legal_form, form_first, _core(rest))
 
 
+@lru_cache(maxsize=4096)
 def name_key(written: str) -> str:
     """A loose key that the spellings of one name share, and some different names do too."""
     key = parse_name(written).core

@@ -51,6 +51,7 @@ _CROSSING = re.compile(r"^\D*(?:[上下][がガ]?[るル]|[東西]入[るル]?)(
 _WHOLE_BLOCK = 3  # numbers; another after them is a room
 
 
+@lru_cache(maxsize=1024)  # a row and its company mostly have the same
 def street_key(rest: str) -> str:
     """神宮前一丁目２番３号 青葉ビル5F → 神宮前1-2-3."""
     start = _block_start(rest)

@@ -9,6 +9,8 @@ import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -18,25 +20,16 @@ from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.messages import Message, joined
 from jp_enterprise_query.textfiles import read_utf8, write_text
 
-_THE_FILE = Message("the file")
+_THE_FILE, _A_KEY = Message("the file"), Message("a key")
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 _COMMENT = re.compile(r"""(?>(?:'[^']*'|"[^"]*"|[^#]|(?<=\S)#)*)(#.*)""")
 _NEEDLESS_QUOTES = re.compile(r"""^((?:- )?(?:\w+: )?)(["'])(?!null)(\w(?:[\w ]*\w)?)\2(:?)$""")
 
 
-class _Composer(yaml.composer.Composer):
-    """On libyaml's parser, for speed. Its own composer would crash on deep nesting."""
-
-    def __init__(self, text: str) -> None:
-        super().__init__()
-        self._parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text)
-
-    def __getattr__(self, name: str) -> Any:
-        setattr(self, name, method := getattr(self._parser, name))
-        return method
-
-
 class Setting:
     """A value in a file: text, a list, a mapping, or None where nothing is written."""
+
+    __slots__ = "line", "name", "path", "value"
 
     def __init__(
         self,
@@ -134,30 +127,39 @@ def read_settings(path: Path, known: Collection[str] | None = None) -> Setting:
 
 @lru_cache(maxsize=32)  # a server reads the same few files for every request
 def parse_settings(path: Path, text: str) -> Setting:
-    seen: set[int] = set()
+    """From libyaml's events, since its own composer would crash on deep nesting."""
 
-    def convert(node: Any, name: str, line: int) -> Setting:
-        setting = Setting(path, line + 1, name)
-        if id(node) in seen:  # a few nested aliases can stand for billions of values
-            raise setting.error(Message("aliases are not supported. Write the value out"))
-        seen.add(id(node))
-        if isinstance(node, yaml.SequenceNode):
-            setting.value = [convert(item, name, item.start_mark.line) for item in node.value]
-        elif isinstance(node, yaml.MappingNode):
+    def convert(event: Any, name: str, line: int) -> Setting:
+        setting, kind = Setting(path, line + 1, name), type(event)
+        if kind is yaml.ScalarEvent:
+            if event.style or event.value not in ("", "~", "null"):
+                setting.value = event.value
+        elif kind is yaml.SequenceStartEvent:
+            setting.value = []
+            while type(item := next_event()) is not yaml.SequenceEndEvent:
+                setting.value.append(convert(item, name, item.start_mark.line))
+        elif kind is yaml.MappingStartEvent:
             setting.value = {}
-            for key_node, value_node in node.value:
-                key = convert(key_node, Message("a key"), key_node.start_mark.line)
-                label = key.text() or ""
-                if label in setting.value:
+            while type(first := next_event()) is not yaml.MappingEndEvent:
+                key = convert(first, _A_KEY, line := first.start_mark.line)
+                if (label := key.text() or "") in setting.value:
                     raise key.error(Message("{key} is given twice", key=label))
-                setting.value[label] = convert(value_node, label, key_node.start_mark.line)
-        elif node.style or node.value not in ("", "~", "null"):
-            setting.value = node.value
+                setting.value[label] = convert(next_event(), label, line)
+        else:  # a few nested aliases can stand for billions of values
+            raise setting.error(Message("aliases are not supported. Write the value out"))
         return setting
 
     try:
-        root = _Composer(text).get_single_node()
-        return convert(root, _THE_FILE, 0) if root else Setting(path)
+        next_event = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text).get_event
+        next_event()
+        if type(next_event()) is yaml.StreamEndEvent:
+            return Setting(path)
+        root, _, after = convert(next_event(), _THE_FILE, 0), next_event(), next_event()
+        if type(after) is not yaml.StreamEndEvent:
+            raise Setting(path, after.start_mark.line + 1).error(
+                Message("a second document starts here. Remove the ---")
+            )
+        return root
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark or error.problem_mark
         where = Setting(path, min(mark.line, text.rstrip().count("\n")) + 1 if mark else 1)
@@ -177,7 +179,8 @@ def save_settings(path: Path, values: Mapping[str, Any]) -> None:
 
     text = read_utf8(path)
     old, new = text.removesuffix("\n").split("\n") if text else [], list(_lines(values))
-    merged: list[str] = []
+    kept = sum(1 for _ in takewhile(bool, map(eq, old, new)))  # most changes are at the end
+    merged, old, new = old[:kept], old[kept:], new[kept:]
     same = SequenceMatcher(None, list(map(_meaning, old)), list(map(_meaning, new)))
     for change, old_start, old_end, start, end in same.get_opcodes():
         before, after = old[old_start:old_end], new[start:end]
@@ -206,7 +209,9 @@ def _lines(values: Mapping[str, Any]) -> Iterator[str]:
 
 def _scalar(value: Any) -> str:
     """JSON is YAML, but for some characters that do not print."""
-    text = "" if value is None else json.dumps(value, ensure_ascii=False)
+    text = "" if value is None else _encode(value)
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c == "\u3000" else f"\\U{ord(c):08x}" for c in text)
 
 

@@ -61,7 +61,7 @@ OWN: dict[str, FlagHelp] = {
     "numbers": FlagHelp("Names, securities codes or corporate numbers.", "COMPANY..."),
     "sources": FlagHelp("Also say where each value came from, and its date."),
     "seeds": FlagHelp("The companies to start from, by name, code or number.", "COMPANY..."),
-    "like": FlagHelp("Start from a list, - (stdin) or favorites[:PROJECT].", "FILE"),
+    "like": FlagHelp("Start from a file, - (stdin), favorites[:PROJECT] or list:NAME.", "FILE"),
     "since": FlagHelp("Published on or after this day.", "DATE"),
     "until": FlagHelp("And on or before this day, month or year.", "DATE"),
     "kind": FlagHelp("new, renamed, moved, closed, merged, absorbed, revived, …", "TEXT"),

@@ -1,7 +1,7 @@
 """A value as a cell: for a format that has no lists and no booleans, or as a table's text."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TextIO
+from typing import Any, TextIO
 
 from jp_enterprise_query.messages import YES_OR_NO, Label, joined
 from jp_enterprise_query.render.style import Style, safe
@@ -12,6 +12,7 @@ from jp_enterprise_query.service.columns import Column
 UNKNOWN, UNKNOWN_GROUP = "-", Label("(unknown)")
 
 Cell = str | int | float | None
+_PLAIN = {str, int, float, type(None)}  # exactly: a bool and a Message are not
 
 
 def as_cell(value: object) -> Cell:
@@ -73,8 +74,14 @@ def grid(
     page: Page, columns: Sequence[Column], style: Style
 ) -> tuple[list[str], Iterator[Sequence[Cell]]]:
     """The headings and the rows of a sheet."""
-    rows = ([as_cell(row[column.name]) for column in columns] for row in records(page, columns))
-    return [column.heading for column in columns], map(style.cells, rows)
+    values: Iterator[list[Any]]
+    if page.groups is None:
+        readers = [column.read or column.value for column in columns]
+        values = ([read(hit) for read in readers] for hit in page.hits)
+    else:
+        values = ([group[column.name] for column in columns] for group in page.groups)
+    rows = ([v if type(v) in _PLAIN else style.cells(as_cell(v)) for v in row] for row in values)
+    return [column.heading for column in columns], rows
 
 
 def write_csv(stream: TextIO, rows: Iterable[Sequence[Cell]]) -> None:

@@ -1,9 +1,11 @@
 """Sheets and charts for Excel. Text stays text, however much it looks like a formula."""
 
+import re
 import tempfile
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from html import escape
 from itertools import chain, cycle, islice
 from pathlib import Path
 from types import MappingProxyType
@@ -15,6 +17,10 @@ from jp_enterprise_query.render.cells import Cell
 EXCEL_ROWS = 1_048_576  # in a sheet, the header included
 EXCEL_CELL_CHARACTERS = 32_767
 CUT_MARK = "…[cut]"
+
+# Excel writes these as _x000D_, and so it must write the _ of a text that looks like that.
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_SPECIAL = re.compile(r"[\x00-\x1f&<>_\ud800-\udfff\ufffe\uffff]")
 
 FONT = "Yu Gothic"
 HEADING = {"num_format": "@", "bold": True, "bg_color": "#DDE6F0", "bottom": 1}
@@ -72,9 +78,7 @@ class Grid(NamedTuple):
 
     def write(self, book: Any) -> None:
         sheet, rows = book.add_worksheet(self.name), iter(self.rows)
-        first_rows, heading = list(islice(rows, _MEASURED_ROWS)), book.add_format(HEADING)
-        for column, title in enumerate(self.headings):
-            _write_text(sheet, 0, column, title, heading)
+        first_rows = list(islice(rows, _MEASURED_ROWS))
         last, filled = self._write_rows(book, sheet, chain(first_rows, rows))
         for column, title in enumerate(self.headings):
             widths = [width(row[column]) for row in first_rows if column < len(row)]
@@ -100,42 +104,59 @@ class Grid(NamedTuple):
     def _write_rows(
         self, book: Any, sheet: Any, rows: Iterable[Sequence[Cell]]
     ) -> tuple[int, set[int]]:
-        """Returns the last row, and the columns that have a value."""
-        usual = _ON_PAPER if self.printed else {}
-        plain, ruled = (
-            [book.add_format(s | more) for s in _STYLES] for more in (usual, {"top": 1})
+        """Returns the last row, and the columns that have a value.
+
+        The rows go straight into the sheet's XML, in a fifth of the time of `write_string`.
+        """
+        from xlsxwriter.utility import xl_col_to_name
+
+        def styles(more: dict[str, object]) -> list[int]:
+            return [book.add_format(style | more)._get_xf_index() for style in _STYLES]
+
+        plain, ruled = styles(_ON_PAPER if self.printed else {}), styles({"top": 1})
+        columns = range(len(self.headings))
+        letters = list(map(xl_col_to_name, columns))
+        # A blank cell has a format too, so that 13 digits typed into it stay text.
+        formatted = columns if self.is_ruled or self.printed else self.always_shown
+        heading = book.add_format(HEADING)._get_xf_index()
+        titles = (
+            _text_cell(f"{letters[n]}1", heading, text) for n, text in enumerate(self.headings)
         )
-        estimate = book.add_format(_STYLES[1] | usual)  # ≈12 stands under 12
-        number, filled, above = 0, set(), None
-        for number, row in enumerate(rows, 1):
-            if number >= EXCEL_ROWS:
+        sheet.fh.write(f'<row r="1">{"".join(titles)}</row>')
+        number, filled, above = 1, set(), None
+        for number, row in enumerate(rows, 2):
+            if number > EXCEL_ROWS:
                 raise BadRequest(
                     "An Excel sheet holds at most {limit:,} rows. Narrow the request, or write a "
                     ".csv file.",
                     limit=EXCEL_ROWS - 1,
                 )
             text, whole, fraction = ruled if self.is_ruled and row[0] != above else plain
-            above = row[0]
-            if self.printed:  # a spreadsheet does not always grow a row for wrapped text
-                lines = (
-                    -(-width(cell) // (room - 2))
-                    for cell, room in zip(row, self.printed, strict=False)
-                )
-                sheet.set_row(number, _LINE_HEIGHT * max(2, *lines) - 4)
+            above, xml = row[0], [f'<row r="{number}"{self._height(row) if self.printed else ""}>']
             for column, cell in enumerate(row):
+                at = f"{letters[column]}{number}"
                 if cell is None or cell == "":
-                    if (
-                        self.is_ruled or self.printed or column in self.always_shown
-                    ):  # so that 13 digits stay text
-                        sheet.write_blank(number, column, None, text)
+                    xml += [f'<c r="{at}" s="{text}"/>'] if column in formatted else ()
                     continue
                 filled.add(column)
                 if isinstance(cell, str):
-                    is_a_figure = cell[0] == "≈" and cell[1:].isdecimal()
-                    _write_text(sheet, number, column, cell, estimate if is_a_figure else text)
+                    is_a_figure = cell[0] == "≈" and cell[1:].isdecimal()  # ≈12 stands under 12
+                    xml.append(_text_cell(at, whole if is_a_figure else text, cell))
                 else:
-                    sheet.write_number(number, column, cell, fraction if cell % 1 else whole)
-        return number, filled
+                    xml.append(
+                        f'<c r="{at}" s="{fraction if cell % 1 else whole}"><v>{cell}</v></c>'
+                    )
+            sheet.fh.write("".join(xml) + "</row>")
+        sheet.dim_rowmin = sheet.dim_colmin = 0
+        sheet.dim_rowmax, sheet.dim_colmax = number - 1, len(columns) - 1
+        return number - 1, filled
+
+    def _height(self, row: Sequence[Cell]) -> str:
+        """A spreadsheet does not always grow a row for wrapped text."""
+        lines = (
+            -(-width(cell) // (room - 2)) for cell, room in zip(row, self.printed, strict=False)
+        )
+        return f' ht="{_LINE_HEIGHT * max(2, *lines) - 4}" customHeight="1"'
 
 
 class Pairs(NamedTuple):
@@ -167,6 +188,13 @@ def fitting_a_cell(text: str) -> str:
         kept = units[: 2 * (EXCEL_CELL_CHARACTERS - len(CUT_MARK))]
         return kept.decode("utf-16-le", "ignore") + CUT_MARK
     return units.decode("utf-16-le")
+
+
+def _text_cell(at: str, style: int, text: str) -> str:
+    if len(text) > EXCEL_CELL_CHARACTERS // 2 or _SPECIAL.search(text):
+        text = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", fitting_a_cell(text))
+        text = escape(text, quote=False)
+    return f'<c r="{at}" s="{style}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any) -> None:

@@ -133,7 +133,7 @@ def describe(applied: Mapping[str, object]) -> str:
 
 
 def _shown(key: str, value: object, keys: Mapping[str, str]) -> str:
-    if isinstance(value, int) and key.endswith("_yen"):
+    if isinstance(value, int) and key.endswith("_capital_yen"):
         key, value = key.removesuffix("_yen"), in_man(value)
     name = keys.get(key, key)
     if key == "taken" and isinstance(value, dict):

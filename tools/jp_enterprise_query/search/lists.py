@@ -294,9 +294,7 @@ class ListFile:
 
 
 def _rows_in(sheet: Sheet) -> list[ListRow]:
-    return [
-        ListRow(sheet.entries[n], sheet=sheet, cells=sheet.rows[n]) for n in sheet.company_rows()
-    ]
+    return [ListRow(sheet.entries[n], sheet=sheet, cells=sheet.rows[n]) for n in sheet.company_rows]
 
 
 def _as_settled(row: ListRow, earlier: EarlierRow) -> ListRow:

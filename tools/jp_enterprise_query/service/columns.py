@@ -56,7 +56,7 @@ class Column(NamedTuple):
         if self.read:
             return self.read(hit)
         if field := self.field:
-            value = hit.company[field.key]
+            value = hit.company.values.get(field.key)
             return None if value is None else field.exported(value)
         if self.name == "excerpt":
             return (hit.excerpt and hit.excerpt.text) or None
@@ -197,7 +197,7 @@ def for_people(column: Column) -> Column:
         return column
 
     def read(hit: Hit) -> object:
-        if (value := hit.company[field.key]) is not None:
+        if (value := hit.company.values.get(field.key)) is not None:
             return field.for_people(field.exported(value))
         estimate = hit.company.estimates.get(field.name)
         return estimate and f"≈{field.for_people(estimate.value)}"
@@ -216,5 +216,5 @@ def _estimate(field: Field, hit: Hit) -> object:
 
 
 def _basis(fields: Sequence[Field], hit: Hit) -> object:
-    found = (hit.company.estimates.get(field.name) for field in fields)
-    return joined(dict.fromkeys(map(basis_of, filter(None, found))), "; ") or None
+    found = [*filter(None, (hit.company.estimates.get(field.name) for field in fields))]
+    return joined(dict.fromkeys(map(basis_of, found)), "; ") if found else None

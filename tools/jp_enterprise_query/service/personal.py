@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from jp_enterprise_query.claude import installation, memory
+from jp_enterprise_query.claude import memory
 from jp_enterprise_query.claude.session import Event, Session, set_active, set_watching
 from jp_enterprise_query.errors import BadRequest, NoIndex
 from jp_enterprise_query.messages import Message
@@ -21,8 +21,6 @@ _CALLS_SHOWN = 10
 list_favorites = plain_request(favorites.read_favorites)
 remove_favorites = plain_request(favorites.remove_favorites, remembers=True)
 apply_rules = plain_request(memory.apply_rules, remembers=True)
-install_skill = plain_request(installation.install)
-uninstall_skill = plain_request(installation.uninstall)
 
 
 class ReadyLayer(NamedTuple):

@@ -1,6 +1,5 @@
 """The look-up behind --name, `show`, `similar` and `favorites add`."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -14,7 +13,6 @@ from jp_enterprise_query.corpus.fields.texts import Name
 from jp_enterprise_query.errors import BadRequest
 from jp_enterprise_query.index.layout import SOUND, WHOLE_NAME
 from jp_enterprise_query.index.reader import Index
-from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.name_variants import addressee, other_names, respellings
 from jp_enterprise_query.japanese.names import name_key
 from jp_enterprise_query.japanese.short_names import also_called, as_head_of_a_group
@@ -55,7 +53,7 @@ class NameSearch:
         self._index, self._text = index.stated, text
         self._as_typed = Name.rows_named(index, text, whole=False)
         self._typed = TypedName(text)
-        self._identified = identified(index, text)
+        self._identified = index.identified(text)
         name = addressee(text)
         others = [name, *other_names(name)] if name else []
         others += [respelt for each in others for respelt in respellings(each)]
@@ -177,16 +175,6 @@ def look_up(index: Index, texts: Sequence[str]) -> dict[str, Found]:
         return {text: NameSearch(index, text).best() for text in texts}
     except ValueError as error:
         raise BadRequest("A name cannot be read: {error}.", error=error) from None
-
-
-def identified(index: Index, text: str) -> BitMap:
-    """The company that has this corporate number or securities code."""
-    text = fold_text(text).strip()
-    if re.fullmatch("t?[0-9 -]{13,16}", text):
-        return BitMap(index.rows_of([re.sub("[t -]", "", text)]).values())
-    if re.fullmatch(r"[1-9][0-9a-z][0-9][0-9a-z]0?(\.t)?", text):
-        return index.schema["securities_code"].compare(index, "=", [text]).test(index.live)[0]
-    return BitMap()
 
 
 def known_as(index: Index, key: str) -> dict[int, Company]:

@@ -68,6 +68,9 @@ class RowLocation:
             self._postal_code = read_postal_code(entry.postal_code)
         with suppress(ValueError):
             self._securities_code = read_securities_code(entry.securities_code)[:4]
+        self.has_contacts = any((self._phones, self._securities_code, *self.sites.values()))
+        prefecture = self.address.prefecture or ""
+        self.stated_prefecture = prefecture if prefecture in entry.address else ""
 
     def by_place(self, company: Company) -> Evidence:
         for words, site in self.sites.items():
@@ -90,7 +93,7 @@ class RowLocation:
         if ours.prefecture == prefecture:
             return by_address(ours, company)
         # 北区梅田1-1 is read as Tokyo's 北区, until a company in Osaka has that very street.
-        if not (ours.prefecture and ours.prefecture in self._written):
+        if not self.stated_prefecture:
             if prefecture not in self._hinted:
                 self._hinted[prefecture] = parse_address(self._written, prefecture, is_stated=True)
             evidence = by_address(self._hinted[prefecture], company)
@@ -130,6 +133,23 @@ class Candidates:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._namesakes = lru_cache(_CACHED_NAMES)(self._read_namesakes)
+
+    def at_the_address(self, name: str, where: RowLocation) -> Candidate | None:
+        """The only company with just this name at the very address, as most rows have one.
+
+        `named` would lead to the same, but reads every namesake in the country.
+        """
+        index, prefecture = self._index, where.stated_prefecture
+        if not prefecture:
+            return None
+        rows = index.with_name(name_key(name), whole=True)
+        near = rows & index.having("prefecture", prefecture)
+        for contact in ("phone", "website", "securities_code") if where.has_contacts else ():
+            near |= rows & index.known(contact)
+        placed = ((each, where.by_place(each)) for each in index.companies_at(list(near)))
+        best = [(company, place) for company, place in placed if place.level == PlaceLevel.BLOCK]
+        found = [Candidate(company, by_name(name, company), place) for company, place in best]
+        return found[0] if [each.name.level for each in found] == [NameLevel.EXACT] else None
 
     def named(self, written: str, where: RowLocation) -> list[Candidate]:
         """The companies that have the first variant of the name that any company has.

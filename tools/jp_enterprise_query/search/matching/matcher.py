@@ -53,6 +53,8 @@ class Matcher:
 
     def _by_name(self, entry: Entry) -> Match:
         name, where = addressee(entry.name), RowLocation(entry)
+        if name and (sure := self._candidates.at_the_address(name, where)):
+            return Match(sure.reason, sure.company)
         if name and (candidates := self._candidates.named(name, where)):
             return _choose(self._index, candidates)
         for words, site in where.sites.items():

@@ -49,7 +49,7 @@ def read_sheet(
                 path,
                 table.sheet,
                 header=written[top - 1].line if top else None,
-                rows=[written[top + n].line for n in sheet.company_rows()],
+                rows=[written[top + n].line for n in sheet.company_rows],
                 first_column=table.first_column,
                 their_sheets=[each.sheet for each, _ in lists],
                 our_sheets=sheets.our_names,
@@ -67,10 +67,10 @@ def read_sheet(
             for other, its in lists
             if other is not table and (not place or find_sheet(cells_of(its), {}))
         )
-        rows = [sheet.rows[n] for n in sheet.company_rows()]
+        rows = [sheet.rows[n] for n in sheet.company_rows]
         if sheet.added and path.suffix.lower() != ".xlsx":
             rows = [[*map(without_protection, row)] for row in rows]
-        return replace(sheet, rows=rows), notes
+        return sheet if rows == sheet.rows else replace(sheet, rows=rows), notes
     named = {**remembered, **named}
     file, wanted = display_name(path), joined(map(repr, filter(None, named.values())), AND)
     problem = (
@@ -104,7 +104,7 @@ def _notes_on(sheet: Sheet, rows: Sequence[Row]) -> Iterator[str]:
     )
     if not sheet.place and (titles := len(rows) - len(sheet.rows) - 1) > 0:
         yield Message("The match leaves out {rows} above the header.", rows=counted(titles, "row"))
-    if not sheet.place and (totals := len(sheet.rows) - len(sheet.company_rows())):
+    if not sheet.place and (totals := len(sheet.rows) - len(sheet.company_rows)):
         yield Message("The match leaves out {rows} of totals.", rows=counted(totals, "row"))
     if any(block.headings != sheet.headings for block in blocks(sheet)):
         yield Message(

@@ -30,7 +30,7 @@ from jp_enterprise_query.corpus.output_columns import (
 from jp_enterprise_query.japanese.folding import fold_text
 from jp_enterprise_query.japanese.municipalities import read_prefecture
 from jp_enterprise_query.japanese.name_variants import is_a_count, is_total
-from jp_enterprise_query.japanese.names import parse_name
+from jp_enterprise_query.japanese.names import legal_form_of, parse_name
 from jp_enterprise_query.search.matching.headings import (
     CODE,
     CONTACTS,
@@ -86,6 +86,7 @@ class Sheet:
         """Whether a column says which company a row is, and nothing of a person or a dealing."""
         return any(n == column and field not in CONTACTS for field, n in self.columns.items())
 
+    @cached_property
     def company_rows(self) -> list[int]:
         """The positions of all rows but those of totals."""
         pairs = enumerate(zip(self.entries, self.rows, strict=True))
@@ -207,7 +208,8 @@ def _stacked(sheet: Sheet) -> Iterator[Sheet]:
 def _headed_by(row: Sequence[str], above: Sheet) -> Sheet | None:
     """A header has a heading where a company belongs. One word alone only titles a section."""
     cell = row[next(above.columns[field] for field in IDENTIFIERS if field in above.columns)]
-    if cell.isdecimal() or (cell and cell not in above.headings and not read_heading(cell)):
+    is_a_company = cell.isdecimal() or legal_form_of(cell[:200])
+    if cell and cell not in above.headings and (is_a_company or not read_heading(cell)):
         return None
     found = find_sheet([row], {})
     return found if found and len(found.columns) >= min(2, len(above.columns)) else None

@@ -12,12 +12,11 @@ from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.japanese.names import name_key, parse_name
 from jp_enterprise_query.japanese.words import tokenize
 from jp_enterprise_query.search.filters import Texts
-from jp_enterprise_query.search.lookup.names import identified
 
 
 def named_rows(index: Index, text: str) -> BitMap:
     """Those with this number, code or full name, or with an English or former one starting so."""
-    if rows := identified(index, text):
+    if rows := index.identified(text):
         return rows
     if len(key := name_key(text)) < 2:
         return BitMap()

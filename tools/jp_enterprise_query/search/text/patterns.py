@@ -44,6 +44,10 @@ _OPERATORS = ".^$|()*+?[\\"
 _BOUNDARIES = ("\\b", "\\B")
 _LATIN = "0-9A-Z_a-zÀ-ÖØ-öø-ɏ０-９Ａ-Ｚａ-ｚ"
 _RUN = re.compile(rf"[{_LATIN}]+|[^\W{_LATIN}]+|\W+")
+# A set or a choice of a few kanji or words, which is not optional: [販売]{2}, (販売|卸売).
+_FEW_KANJI = re.compile(
+    r"(?<!\\)(?:\[[^\0-\u30ff]{1,9}\]|\((?:[^\0-\u3000]+\|)+[^\0-\u3000]+\))(?:\{[1-9],?\d*\})?(?![?{])"
+)
 _UNBOUNDED_OR_ANCHOR = re.compile(r"[*+^$]|\{\d+,\}|\\[AzbBC]")
 
 
@@ -93,16 +97,19 @@ def required_text(pattern: str, is_wanted: Callable[[str], bool]) -> str:
     return pattern[_required_run(pattern, is_wanted)]
 
 
-def split_at_required_text(pattern: str) -> tuple[str, str] | None:
-    """The pattern up to the end of its required text, and the rest, if matching outwards pays.
+def split_after_gap(pattern: str) -> tuple[str, str] | None:
+    """The pattern up to its required text or a small set, and the rest, if matching outwards pays.
 
     Read forwards, [ァ-ン].{30}販売 has a state for each arrangement of thirty characters.
     """
     run = _required_run(pattern, has_one_form)
-    pieces = [piece[0] for piece in _PIECE.finditer(pattern)]
+    if not pattern[run]:
+        run = _required_run(_FEW_KANJI.sub(lambda its: "一" * len(its[0]), pattern), has_one_form)
+    pieces = list(_PIECE.finditer(pattern))
     has_a_gap = re.search(r"\{(\d+,)?\d\d+\}|\{(\d+,)?[5-9]\}", pattern[: run.start])
-    if pattern[run] and has_a_gap and not any(map(_UNBOUNDED_OR_ANCHOR.fullmatch, pieces)):
-        return pattern[: run.stop], pattern[run.stop :]
+    is_bounded = not any(_UNBOUNDED_OR_ANCHOR.fullmatch(piece[0]) for piece in pieces)
+    if has_a_gap and is_bounded and any(piece.start() == run.start for piece in pieces):
+        return pattern[: run.start], pattern[run.start :]
     return None
 
 

@@ -65,7 +65,7 @@ class _Scan:
         self._required, self._is_all_required = required.encode(), required == pattern
         self._letters = fold(patterns.required_text(pattern, patterns.is_letter))
         self._halves = None
-        if halves := patterns.split_at_required_text(pattern):
+        if halves := patterns.split_after_gap(pattern):
             head, tail = map(patterns.widen, halves)
             self._halves = _compile(rf"{head}\z"), _compile(tail)  # RE2 reads the first backwards
         # A block can be searched whole, unless the pattern looks at where a row ends.
@@ -105,7 +105,7 @@ class _Scan:
 
     def _in_block(self, block: bytes, first: int, end: int, rows: BitMap) -> list[int]:
         if self._halves:
-            return _rows_where(partial(self._next_from_required, block), block, first)
+            return _rows_where(partial(self._next_after_gap, block), block, first)
         if self._required:
             some = _rows_where(partial(block.find, self._required), block, first)
             return some if self._is_all_required else self._tested(block, first, some, rows)
@@ -121,16 +121,15 @@ class _Scan:
         found = self._regex.search(block, start)
         return found.start() if found and found.start() < len(block) else -1
 
-    def _next_from_required(self, block: bytes, start: int) -> int:
-        """The next place of the required text that has a match around it."""
+    def _next_after_gap(self, block: bytes, start: int) -> int:
+        """The next place where the pattern's tail follows its head."""
         assert self._halves
         head, tail = self._halves
-        while (start := block.find(self._required, start)) >= 0:
-            end = start + len(self._required)
-            if head.search(memoryview(block)[:end]) and tail.match(block, end):
-                break
-            start += 1
-        return start
+        while found := tail.search(block, start):
+            if head.search(memoryview(block)[: found.start()]):
+                return int(found.start())
+            start = found.start() + 1
+        return -1
 
     def excerpt(self, text: str) -> Excerpt | None:
         text = compose(text)
