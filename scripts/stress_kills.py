@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Kill fetch, import, prune, pack, unpack and rebuild at random moments, while searches run.
+"""Kill every kind of writer at random moments, while searches run.
+
+They are fetch, import, prune, pack, unpack, rebuild, an import in the screen, and a migration.
 
 Each command runs on two folders: once undisturbed, and once killed until it is let finish. Then
 their documents, hand edits, changes, gaps and indexes must be equal. Every edition of the list
@@ -14,6 +16,7 @@ import json
 import multiprocessing
 import os
 import random
+import shutil
 import signal
 import sys
 import tempfile
@@ -34,10 +37,12 @@ from jp_enterprise_query.corpus.change_log import without_repeats
 from jp_enterprise_query.japanese.dates import working_days
 from tests.cli.mirror import Mirror, zipped
 from tests.ingest.support import OSAKA, TOKYO, TOTTORI, Corpus, filing, numbered
-from tests.support import home_at, number, write_labelled
+from tests.support import ROOT, home_at, number, write_labelled
+from tests.web.support import serving
 
 PLACES = (TOKYO, OSAKA, TOTTORI)
 REGISTERED = range(10**6, 10**6 + 60)  # serials, apart from the list's
+OLDER = [ROOT / f"tests/release/stored/format-{n}" for n in (1, 2)]
 PAUSE = 0.3  # seconds between a searcher's rounds, which leaves the writer some of the machine
 
 # A child that starts with everything imported is killed at its work, not while it loads.
@@ -78,6 +83,9 @@ class Commands:
         )
         return ["import", str(write_labelled(self._list, rows))]
 
+    def uploading(self) -> list[str]:
+        return ["serve", self.importing()[1]]
+
     def pruning(self) -> list[str]:
         self.serials = range(self.serials.start + 3, self.serials.stop + 3)
         return [*self.importing(), "--prune", "--yes"]
@@ -96,7 +104,8 @@ class Commands:
 
     def draw(self, is_packed: bool) -> list[str]:
         plain = [["unpack" if is_packed else "pack"], ["build", "--rebuild"]]
-        makers = [self.importing, self.pruning, self.fetching, *(each.copy for each in plain)]
+        makers = [self.importing, self.uploading, self.pruning, self.fetching]
+        makers += [each.copy for each in (*plain, ["migrate"])]
         return self._chance.choice(makers)()
 
 
@@ -104,6 +113,8 @@ def run(
     command: list[str], data: Path, kill_after: float | None = None, how: int = 9
 ) -> float | None:
     """The seconds that the command worked for, or None if it was killed before it had finished."""
+    if command[0] == "serve":
+        return _upload(Path(command[1]), data, kill_after, how)
     log = data.with_name("output")
     ours, theirs = _PROCESSES.Pipe()
     process = _PROCESSES.Process(target=_run, args=([*command, "--data", str(data)], log, theirs))
@@ -120,6 +131,24 @@ def run(
     if process.exitcode and not is_killed:
         raise SystemExit(f"company {command[0]} failed: {log.read_text('utf-8')}")
     return None if is_killed and process.exitcode else time.monotonic() - started
+
+
+def _upload(file: Path, data: Path, kill_after: float | None, how: int) -> float | None:
+    """`run` for an import in the screen. It is the server that is killed."""
+    with serving("--data", data, "--lang", "en") as served:
+        page = served.post("/data/import", files={"file": (file.name, file.read_bytes())}).text
+        while "<strong>Starting" in page or "<strong>Waiting" in page:
+            page = served.get("/data").text
+        started = time.monotonic()
+        while 'id="progress"' in page:
+            if kill_after is not None and time.monotonic() - started > kill_after:
+                os.kill(served.process.pid, how)
+                served.process.communicate()  # which ends when its jobs have gone too
+                return None
+            page = served.get("/data").text
+    if "Loading has ended." not in page:
+        raise SystemExit(f"The screen's import failed: {page}")
+    return time.monotonic() - started
 
 
 def _run(arguments: list[str], log: Path, started: Any) -> None:
@@ -151,31 +180,40 @@ def stress(calm: Any, rough: Any, commands: Commands, kills: int, chance: random
     """Says how often each command was killed. Exits at the first difference."""
     killed = Counter[str]()
     while killed.total() < kills:
-        command = commands.draw(calm.folder.pack.exists())
+        command, folders = commands.draw(calm.folder.pack.exists()), (calm, rough)
         name = "prune" if "--prune" in command else command[0]
         serial, edit = chance.choice(commands.serials[:10]), f"# {chance.random()}\nname: "
-        for corpus in (calm, rough) if calm[serial] else ():
-            corpus.edit(serial, "name: ", edit)
-        seconds = run(command, calm.root) or 0
+        if name == "migrate":
+            stored, command = chance.choice(OLDER), ["build"]
+            folders = _copy_of(stored, calm), _copy_of(stored, rough)
+        elif calm[serial]:
+            for corpus in folders:
+                corpus.edit(serial, "name: ", edit)
+        seconds = run(command, folders[0].root) or 0
         for _ in range(min(chance.randint(1, 6), kills - killed.total())):
-            if run(command, rough.root, chance.random() * seconds, chance.choice(_SIGNALS)):
+            if run(command, folders[1].root, chance.random() * seconds, chance.choice(_SIGNALS)):
                 break
             killed[name] += 1
-        run(command, rough.root)
-        expected, found = state_of(calm), state_of(rough)
+        run(command, folders[1].root)
+        expected, found = map(state_of, folders)
         if wrong := [key for key in expected if found[key] != expected[key]]:
             one, other = (pformat([state[key] for key in wrong]) for state in (expected, found))
             lines = difflib.unified_diff(one.splitlines(), other.splitlines(), lineterm="")
-            raise SystemExit("\n".join([f"After {command}, these differ: {wrong}", *lines]))
+            raise SystemExit("\n".join([f"After {name}, these differ: {wrong}", *lines]))
     return ", ".join(f"{name} {count}" for name, count in killed.most_common())
+
+
+def _copy_of(stored: Path, beside: Any) -> Any:
+    shutil.rmtree(copy := beside.inputs / "older", ignore_errors=True)
+    return Corpus(shutil.copytree(stored, copy))
 
 
 def search_until(stop: Path, data: Path, companies: int, served: bool) -> tuple[int, list[str]]:
     """The number of rounds of searches, and what went wrong in them."""
-    from tests.cli.test_mcp import serving
+    from tests.cli import test_mcp
 
     rounds, failures = 0, []
-    with serving("--data", data) if served else nullcontext() as server:
+    with test_mcp.serving("--data", data) if served else nullcontext() as server:
         while not rounds or (stop.parent.exists() and not stop.exists()):
             rounds += 1
             try:

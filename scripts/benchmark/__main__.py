@@ -35,7 +35,9 @@ def main(
         Path | None, typer.Option("--register", help="A full file of the register, in UTF-8.")
     ] = None,
     register_rows: Annotated[int | None, typer.Option(help="Scale it to this size.")] = None,
-    release: Annotated[str | None, typer.Option(help="A commit to import it with too.")] = None,
+    release: Annotated[
+        str | None, typer.Option(help="A commit to measure beside this one.")
+    ] = None,
 ) -> None:
     with tempfile.TemporaryDirectory(prefix=".bench", dir=keep.parent if keep else ".") as scratch:
         work = (keep or Path(scratch)).absolute()
@@ -50,11 +52,12 @@ def main(
             register.run(work / "register", filings, register_rows, raw, release)
         if parts == ["register"]:
             return
+        earlier = Shell.at(release, work / "release") if release else None
         if "import" in parts:
-            _import(shell, raw.absolute(), work, peers)
+            _import(shell, earlier, raw.absolute(), work, peers)
         with Searcher(work / "data") as searcher:
             if "commands" in parts:
-                _commands(shell)
+                _commands(shell, earlier)
             if "filters" in parts:
                 _filters(searcher, Path(scratch))
             if "text" in parts:
@@ -62,14 +65,14 @@ def main(
             if "patterns" in parts:
                 _patterns(shell, searcher, peers)
             if "jobs" in parts:
-                _jobs(shell, searcher, work)
+                _jobs(shell, earlier, searcher, work)
             if "updates" in parts:
                 _updates(shell, searcher, work)
             if "columns" in parts:
                 _own_columns(shell, searcher, work)
 
 
-def _import(shell: Shell, raw: Path, work: Path, peers: bool) -> None:
+def _import(shell: Shell, earlier: Shell | None, raw: Path, work: Path, peers: bool) -> None:
     used = shell.usage(["company", "import", str(raw)])
     os.sync()  # or writing the files back would disturb what is timed next
     size = (work / "data/enterprises.db").stat().st_size
@@ -79,14 +82,18 @@ def _import(shell: Shell, raw: Path, work: Path, peers: bool) -> None:
         with Searcher(work / "data") as searcher:
             mecab = text_peers.mecab_alone(searcher)
         say("MECAB ALONE", s=mecab, import_x=used.seconds / mecab)
+    if earlier:
+        theirs = earlier.usage(["company", "import", str(raw)])
+        os.sync()
+        say("IMPORT BY THE RELEASE", s=theirs.seconds, ours_x=used.seconds / theirs.seconds)
 
 
-def _commands(shell: Shell) -> None:
-    time_commands(shell, "COMPANY-SEARCH", cases.FILTERS + cases.LOOKUPS)
-    time_commands(shell, "COMPANY-GREP", cases.TEXTS)
+def _commands(shell: Shell, earlier: Shell | None) -> None:
+    time_commands(shell, "COMPANY-SEARCH", cases.FILTERS + cases.LOOKUPS, earlier)
+    time_commands(shell, "COMPANY-GREP", cases.TEXTS, earlier)
     time_commands(shell, "EVERYDAY QUERIES", cases.EVERYDAY)
-    time_commands(shell, "--OWN-BUSINESS", cases.OWN_BUSINESS)
-    time_commands(shell, "--ANY", cases.SENTENCES)
+    time_commands(shell, "--OWN-BUSINESS", cases.OWN_BUSINESS, earlier)
+    time_commands(shell, "--ANY", cases.SENTENCES, earlier)
 
 
 def _ours(searcher: Searcher, case: Case) -> Page:
@@ -166,17 +173,36 @@ def _patterns(shell: Shell, searcher: Searcher, peers: bool) -> None:
         say(label, first_s=first, again_s=theirs, again_x_ours=theirs / ours)
 
 
-def _jobs(shell: Shell, searcher: Searcher, work: Path) -> None:
-    companies = searcher.search(view=View(sort="corporate_number", limit=3000)).companies
-    corpus.write_customers(companies, work / "customers.csv")
+def _jobs(shell: Shell, earlier: Shell | None, searcher: Searcher, work: Path) -> None:
+    """Each is run once, and at a tenth of its size, to show how it grows."""
+    companies = searcher.search(view=View(sort="corporate_number", limit=20_000)).companies
+    numbers = [company.corporate_number for company in companies]
+    for size in (2000, 20_000):
+        corpus.write_customers(companies[:size], work / f"{size}.csv")
+    corpus.write_sparse_workbook(companies[0], work / "sparse.xlsx")
+    match, export = (
+        ["company", "match", "--output", "jsonl"],
+        ["company-search", "--force", "--out"],
+    )
+    jobs = {
+        **{f"MATCH {n:,} ROWS": [*match, str(work / f"{n}.csv")] for n in (2000, 20_000)},
+        **{f"WORKBOOK OF {n:,}": [*export, "a.xlsx", "--limit", str(n)] for n in (10**4, 10**5)},
+        "TWO ROWS AND A SPACE": [*match, str(work / "sparse.xlsx")],
+        "10,000 FAVORITES": ["company", "favorites", "add", *numbers[:10_000]],
+        "ONE MORE FAVORITE": ["company", "favorites", "add", numbers[-1]],
+        "A WIDE PATTERN": cases.WIDE_PATTERN.command(),
+        "--ALL": ["company-search", "--all", "--output", "csv"],
+    }
+    for title, command in jobs.items():
+        for version, each in (("", shell), (", RELEASE", earlier)):
+            if used := each and each.usage(command):
+                say(title + version, s=used.seconds, CPU_s=used.cpu, peak_MB=used.peak_bytes / 1e6)
     for title, command in {
-        "MATCH 3,000 ROWS": ["company", "match", "customers.csv", "--output", "jsonl"],
-        "SIMILAR": ["company", "similar", companies[0].corporate_number],
+        "ONE MORE FAVORITE": ["company", "favorites", "add", numbers[-1], "--notes", "a"],
+        "SIMILAR": ["company", "similar", numbers[0]],
     }.items():
-        ours, empty = shell.against(command, runs=3)
+        ours, empty = shell.against(command)
         say(title, ms=ours * 1e3, x=ours / empty)
-    used = shell.usage(["company-search", "--all", "--output", "csv"])
-    say("--ALL", s=used.seconds, peak_MB=used.peak_bytes / 1e6)
 
 
 def _updates(shell: Shell, searcher: Searcher, work: Path) -> None:

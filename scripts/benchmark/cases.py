@@ -134,4 +134,5 @@ PATTERNS = [
     Case(query="事業", mode="literal"),
     Case(query="SaaS", mode="literal"),
 ]
+WIDE_PATTERN = Case(query="[ァ-ン].{30}[販売]{2}", mode="regex")
 BARE_PATTERNS = [Case(query="[0-9]{4}年[0-9]+月", mode="regex")]  # no literal of two characters

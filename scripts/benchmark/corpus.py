@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import count, cycle, islice
 from pathlib import Path
 
+import openpyxl
+
 from jp_enterprise_query import Company
 from jp_enterprise_query.ingest.sources import register
 from jp_enterprise_query.ingest.sources.gbizinfo_details import Offices
@@ -115,3 +117,12 @@ def write_accounts(companies: Sequence[Company], path: Path) -> None:
             day = f"{chance.randint(2023, 2026)}/{chance.randint(1, 12)}/{chance.randint(1, 28)}"
             memo = f"{chance.choice(['見積を送付', '再訪の予定', '担当が交代'])}（案件{serial}）"
             writer.writerow([company.corporate_number, rank, amount, day, memo])
+
+
+def write_sparse_workbook(company: Company, path: Path) -> None:
+    """Two rows, and a stray space in the last row that a sheet can have."""
+    book = openpyxl.Workbook()
+    for row in (["会社名", "住所"], [company.name, company.text("address")]):
+        book.active.append(row)
+    book.active["R1048576"] = " "
+    book.save(path)

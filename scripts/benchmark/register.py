@@ -1,10 +1,7 @@
 """The register, packed: its size and import, counts merged into it, and the commands on it."""
 
-import io
 import os
 import shutil
-import subprocess
-import tarfile
 from pathlib import Path
 
 from benchmark import cases, corpus
@@ -25,8 +22,10 @@ def run(work: Path, real: Path, rows: int | None, labelled: Path, release: str |
 
     packed = _import(shell, work, "REGISTER, PACKED", filings.name, "--packed")
     if release:
-        seconds = _import_with(release, work / "release", filings)
-        say(f"REGISTER, LOOSE, AT {release}", s=seconds, ours_x=packed.seconds / seconds)
+        earlier = Shell.at(release, work / "release")
+        theirs = _import(earlier, work / "release", "BY THE RELEASE", str(filings), "--packed")
+        say("REGISTER, PACKED", x_release=packed.seconds / theirs.seconds)
+        shutil.rmtree(work / "release")
     merged = _import(shell, work, "COUNTS INTO HALF", "insured.csv")
     say("COUNTS INTO HALF", x_import=merged.seconds / packed.seconds)
     _import(shell, work, "DESCRIPTIONS", "described.md")
@@ -53,6 +52,7 @@ def _import(shell: Shell, work: Path, title: str, *arguments: str) -> Usage:
     say(
         title,
         s=used.seconds,
+        CPU_s=used.cpu,
         peak_MB=used.peak_bytes / 1e6,
         folder_MB=_on_disk(data, *data.rglob("*")) / 1e6,
         index_MB=_on_disk(data / "enterprises.db") / 1e6,
@@ -63,13 +63,3 @@ def _import(shell: Shell, work: Path, title: str, *arguments: str) -> Usage:
 
 def _on_disk(*paths: Path) -> int:
     return sum(path.stat().st_blocks * 512 for path in paths)
-
-
-def _import_with(commit: str, work: Path, filings: Path) -> float:
-    archive = subprocess.run(["git", "archive", commit], capture_output=True, check=True).stdout
-    with tarfile.open(fileobj=io.BytesIO(archive)) as source:
-        source.extractall(work / "source", filter="data")
-    os.sync()
-    used = Shell(work, source=work / "source/tools").usage(["company", "import", str(filings)])
-    shutil.rmtree(work)
-    return used.seconds

@@ -1,11 +1,15 @@
 """Clocks for calls and for whole processes."""
 
+import compileall
+import io
 import os
 import subprocess
 import sys
+import tarfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -19,6 +23,7 @@ EMPTY = "python", "-c", "import typer\napp = typer.Typer()\napp.command()(lambda
 
 class Usage(NamedTuple):
     seconds: float
+    cpu: float  # seconds, of all its processes
     peak_bytes: int
 
 
@@ -34,6 +39,12 @@ def once(call: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
+def in_turn(calls: Sequence[Callable[[], object]], runs: int = 5) -> list[float]:
+    """The median of each, after a round that warms the caches."""
+    rounds = [list(map(once, calls)) for _ in range(runs + 1)]
+    return [median(times) for times in zip(*rounds[1:], strict=True)]
+
+
 class Shell:
     """Runs commands as an analyst does: no agent's session, no personal files, output in a pipe."""
 
@@ -44,6 +55,15 @@ class Shell:
         self._env = inherited | {"COMPANY_DATA": str(work / "data"), "HOME": str(work / "home")}
         self._env |= {"PYTHONPATH": str(source)} if source else {}
         self._work = work
+
+    @classmethod
+    def at(cls, commit: str, work: Path) -> "Shell":
+        """For the commands of another version, whose dependencies must be installed too."""
+        archive = subprocess.run(["git", "archive", commit], capture_output=True, check=True).stdout
+        with tarfile.open(fileobj=io.BytesIO(archive)) as source:
+            source.extractall(work / "source", filter="data")
+        compileall.compile_dir(work / "source/tools", quiet=1)
+        return cls(work, work / "source/tools")
 
     def start(
         self, command: Sequence[str], output: int, quiet: bool = False
@@ -65,19 +85,12 @@ class Shell:
             sys.exit(f"Failed: {' '.join(command)}")
         return output
 
-    def against(
-        self, command: Sequence[str], other: Sequence[str] = EMPTY, runs: int = 7
-    ) -> tuple[float, float]:
-        """The command's median and another's, run turn about."""
-        self.run(command)
-        pairs = [
-            (once(lambda: self.run(command)), once(lambda: self.run(other))) for _ in range(runs)
-        ]
-        return median(ours for ours, _ in pairs), median(empty for _, empty in pairs)
+    def against(self, command: Sequence[str], other: Sequence[str] = EMPTY) -> list[float]:
+        return in_turn([partial(self.run, each, True) for each in (command, other)])
 
     def usage(self, command: Sequence[str]) -> Usage:
         """One run, with the peak of the resident memory of all its processes together."""
-        started, peak = time.perf_counter(), 0
+        started, before, peak = time.perf_counter(), os.times(), 0
         process = self.start(command, subprocess.DEVNULL)
         watched = psutil.Process(process.pid)
         while process.returncode is None:
@@ -85,10 +98,11 @@ class Shell:
                 family = [watched, *watched.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             with suppress(subprocess.TimeoutExpired):
-                process.wait(0.25)
+                process.wait(0.25 if time.perf_counter() - started > 5 else 0.02)
         if process.returncode:
             sys.exit(f"Failed: {' '.join(command)}")
-        return Usage(time.perf_counter() - started, peak)
+        cpu = sum(os.times()[2:4]) - sum(before[2:4])
+        return Usage(time.perf_counter() - started, cpu, peak)
 
 
 def say(label: object, **figures: float) -> None:
@@ -96,12 +110,20 @@ def say(label: object, **figures: float) -> None:
     print(f"{label}: {', '.join(shown)}", flush=True)
 
 
-def time_commands(shell: Shell, title: str, chosen: Sequence[Case]) -> list[float]:
-    times, ratios = [], []
+def time_commands(
+    shell: Shell, title: str, chosen: Sequence[Case], earlier: Shell | None = None
+) -> list[float]:
+    """Each is run in turn with an empty command, and with the earlier release."""
+    times, ratios, theirs = [], [], list[float]()
     for case in chosen:
-        ours, empty = shell.against(case.command())
-        say(f"  {case}", ms=ours * 1e3, empty_ms=empty * 1e3, x=ours / empty)
+        calls = [partial(each.run, case.command(), True) for each in (shell, earlier) if each]
+        empty, ours, *other = in_turn([partial(shell.run, EMPTY), *calls])
+        beside = {"release_x": other[0] / empty} if other else {}
+        say(f"  {case}", ms=ours * 1e3, empty_ms=empty * 1e3, x=ours / empty, **beside)
         times.append(ours)
         ratios.append(ours / empty)
+        theirs += beside.values()
     say(title, median_ms=median(times) * 1e3, median_x=median(ratios), slowest_x=max(ratios))
+    if theirs:
+        say(f"{title}, RELEASE", median_x=median(theirs), slowest_x=max(theirs))
     return times

@@ -14,6 +14,7 @@ from tests.ingest.support import as_csv, filing
 from tests.support import needs_posix, number, run, run_json, write_labelled
 
 STORED = Path(__file__).with_name("stored")
+OLDER = [STORED / "format-1", STORED / "format-2"]
 EDITED, RENAMED, MERGED, WITHDRAWN, BLACKLISTED = map(number, range(1, 6))
 
 
@@ -38,6 +39,7 @@ def everything():
     return run_json("company-search", *flags)["companies"]
 
 
+@pytest.mark.parametrize("as_released", OLDER, indirect=True, ids=lambda p: p.name)
 @pytest.mark.parametrize("upgrade", [["build"], ["import", "list.md"]], ids=lambda its: its[0])
 def test_an_older_index_is_refused_until_a_writer_rebuilds_it(as_released, upgrade):
     write_labelled(Path("list.md"), [{}])
@@ -57,6 +59,7 @@ def test_an_older_index_is_not_replaced_by_another_folders(as_released):
     assert "is the index of" in refused.stderr
 
 
+@pytest.mark.parametrize("as_released", OLDER, indirect=True, ids=lambda p: p.name)
 def test_a_kill_at_any_write_of_the_migration_spoils_nothing(as_released):
     needs_posix("SIGKILL")
 
@@ -77,6 +80,7 @@ def test_a_kill_at_any_write_of_the_migration_spoils_nothing(as_released):
     assert write > 4
 
 
+@pytest.mark.parametrize("as_released", OLDER, indirect=True, ids=lambda p: p.name)
 def test_a_key_of_ones_own_that_became_a_field_moves_under_extra(as_released):
     [file] = as_released.glob(f"data/companies/*/{EDITED}.md")
     text = file.read_text("utf-8").replace("memo:", "listed: 来年に検討\nmemo:")
@@ -120,7 +124,7 @@ def test_personal_files_still_apply(stored):
     assert RENAMED not in reported
 
 
-@pytest.mark.parametrize("as_released", [STORED / "format-2"], indirect=True)
+@pytest.mark.parametrize("as_released", [STORED / "format-2", STORED / "format-3"], indirect=True)
 def test_the_pack_the_ledger_and_a_watch_s_own_columns_are_remembered(stored):
     assert [gap["days"] for gap in run_json("company", "status")["gaps"]] == [["2026-01-06"]]
     assert run_json("company", "show", RENAMED)["companies"][0]["certifications"]
@@ -132,6 +136,15 @@ def test_the_pack_the_ledger_and_a_watch_s_own_columns_are_remembered(stored):
     assert "一課" in Path("news.csv").read_text("utf-8")
     assert run_json("company", "unpack") == {"unpacked": 3}
     run("company", "verify")
+
+
+@pytest.mark.parametrize("as_released", [STORED / "format-3"], indirect=True)
+def test_accounts_sites_and_a_saved_list_s_choices_are_remembered(stored):
+    [company] = run_json("company", "show", RENAMED)["companies"]
+    assert (company["extra"]["ランク"], company["sites"]) == (["A", "B"], ["食堂わかば"])
+    for listed in ("list:顧客.csv", stored / "matched.xlsx"):
+        found = run_json("company-search", "--ids", listed, "--no-personal")["companies"]
+        assert {each["corporate_number"] for each in found} == {EDITED, RENAMED}
 
 
 def test_an_old_copy_of_a_field_stays_until_its_source_changes_the_value():

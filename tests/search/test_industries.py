@@ -152,7 +152,7 @@ def test_a_word_that_is_only_part_of_a_class_is_not_widened_in_silence(searcher)
     with pytest.raises(BadRequest, match="a part of E09 食料品製造業: write `industry` E09"):
         searcher.search(Filters(industry="醤油"))
     notes = searcher.search(Filters(industry="化学工業")).notes
-    assert any("`industry` 化学 takes the nearest in" in note for note in notes)
+    assert any("use `industry` 化学" in note for note in notes)
 
 
 def test_a_second_source_or_column_makes_the_code_finer_but_never_another(tmp_path):

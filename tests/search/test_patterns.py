@@ -99,7 +99,14 @@ def test_a_pattern_with_a_gap_matches_outwards_from_its_text_as_re_does(texts):
     for _ in range(300):
         before, after = (chance.choice(["", *ATOMS]) for _ in range(2))
         gap = chance.choice([".{5}", ".{0,6}", "[^名]{2,10}"])
-        pattern = before + gap + chance.choice(["名", "従業員", "開発?"]) + after
+        pattern = (
+            before
+            + gap
+            + chance.choice(
+                ["名", "従業員", "開発?", "[名員]", "[開発]{2}", "(開発|名)", "[名員]?"]
+            )
+            + after
+        )
         outwards += bool(split_after_gap(pattern))
         check(texts, pattern, "regex")
     assert outwards > 200

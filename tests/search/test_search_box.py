@@ -3,9 +3,10 @@
 import pytest
 
 from jp_enterprise_query import BadRequest, Filters, View
+from jp_enterprise_query.search.searcher import Searcher
 from tests.claude.support import personal, write
 from tests.search.corpora import EVERY_ROW, indexed, numbers, positions
-from tests.support import number, run, run_json
+from tests.support import number, run, run_json, write_labelled
 
 YONAGO, OSAKA = ("鳥取県", "米子市"), ("大阪府", "大阪市北区")
 
@@ -185,3 +186,19 @@ def test_a_default_filter_gives_way_to_the_query_and_a_count_says_how_that_was_r
     write(personal("preferences.yaml"), "default_filters: {location: 鳥取}\n")
     done = run("company-grep", "大阪の工務店", "-c", "--data", searcher.folder.root)
     assert done.stdout == "1\n" and "location=大阪府" in done.stderr
+
+
+def test_asking_in_words_for_a_phone_number_is_a_filter(home):
+    rows = [
+        {"name": "見本建設", "住所": "鳥取市東町1-1"} | more
+        for more in ({}, {"phone": "0857-26-7111"})
+    ]
+    run("company", "import", write_labelled(home / "a.md", rows), "--data", home / "data")
+    with Searcher(home / "data") as searcher:
+        queries = (
+            "電話番号のある建設会社",
+            "鳥取の電話番号がある建設業",
+            "建設 電話番号あり",
+            "建設",
+        )
+        assert [searcher.grep(query).total for query in queries] == [1, 1, 1, 2]

@@ -10,13 +10,15 @@ from jp_enterprise_query.errors import Refused
 from jp_enterprise_query.locations import personal_folder
 from jp_enterprise_query.render.answers import render
 from jp_enterprise_query.render.style import Style
+from jp_enterprise_query.search.matching.rematch import row_key
 from jp_enterprise_query.service.answer import Output, Paging
 from jp_enterprise_query.service.caller import Caller, Data
 from jp_enterprise_query.service.loading import import_
+from jp_enterprise_query.service.matching import match
 from jp_enterprise_query.service.searches import grep, search
 from jp_enterprise_query.service.service import Service
 from tests.claude.support import read, write
-from tests.support import write_labelled
+from tests.support import number, run, write_labelled
 
 
 def test_an_answer_is_defaulted_capped_guarded_and_logged(sample, home):
@@ -70,3 +72,12 @@ def test_one_answer_renders_in_any_format_and_language(sample):
     assert "Add `include_unknown`" in text(Style())
     assert "従業員数が不明" in json.loads(text(Style(), output="json", lang="ja"))["notes"][0]
     assert len(text(Style(), output="csv").splitlines()) == answer.page.size + 1
+
+
+def test_a_company_that_was_chosen_by_hand_has_its_estimates(home):
+    rows = [{"name": "株式会社見本工務店", "住所": "鳥取市東町1-1"}]
+    run("company", "import", write_labelled(home / "a.md", rows), "--data", home / "data")
+    (home / "b.csv").write_text("会社名\n見本\n", "utf-8")
+    chosen = {row_key(["見本"]): number(1)}
+    answer = Service(Caller(Data(home / "data"))).run(match(home / "b.csv", choices=chosen))
+    assert [company.estimates["industry"].value for company in answer.page.companies] == ["建設業"]

@@ -125,6 +125,11 @@ def test_each_layout_is_exported(page):
         assert len(list(csv.DictReader(file))) == total(page)
 
 
+def test_a_name_with_a_slip_is_offered(page):
+    search(page, "ヒトノワーウス")
+    assert total(page) == 0 and "ヒトノワークス" in page.locator(".named .name").first.inner_text()
+
+
 def test_a_search_that_fails_or_finds_nothing_says_what_to_do(page, served):
     page.goto(f"{served.home}/?q=物流&location=東今")
     assert "東今" in page.inner_text(".alert") and page.input_value("#q") == "物流"

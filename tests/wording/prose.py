@@ -16,6 +16,7 @@ NOT_MESSAGES = {
     "cli/app.py": {"meant"},
     "cli/hook.py": None,  # it must speak even if the package is broken
     "index/own_business.py": None,
+    "render/spreadsheets.py": {"_text_cell"},
     "render/terminal.py": {"_excerpt"},
     "corpus/fields/industries.py": {
         "sql_columns",

@@ -4,6 +4,7 @@ import zlib
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import takewhile
 from typing import Any
 
 import apsw
@@ -66,17 +67,17 @@ class Texts:
         self._unpackers = {0: zstandard.ZstdDecompressor()}  # by dictionary
 
     def descriptions(self, rows: Iterable[int]) -> dict[int, str]:
-        texts: list[bytes] = []
-        found, first = {}, 0
-        for row in sorted(rows):
-            if row - first >= len(texts):
-                first, data = self._db.execute(
-                    "SELECT * FROM texts WHERE first_id <= ? ORDER BY first_id DESC LIMIT 1", (row,)
-                ).get or (0, b"")
-                texts = split_rows(self._unpack(data))
-                if not 0 <= row - first < len(texts):
-                    raise Damaged(Message("texts are missing"))
-            found[row] = texts[row - first].partition(NAME_END)[2].decode()
+        wanted, found = BitMap(rows), dict[int, str]()
+        for first, end, block in self.blocks(wanted):
+            try:
+                texts = list(
+                    some_rows(
+                        block, first, takewhile(end.__gt__, wanted.iter_equal_or_larger(first))
+                    )
+                )
+            except ValueError:
+                raise Damaged(Message("texts are missing")) from None
+            found |= {row: text.partition(NAME_END)[2].decode() for row, text in texts}
         return found
 
     def blocks(self, rows: BitMap) -> Iterator[tuple[int, int, bytes]]:

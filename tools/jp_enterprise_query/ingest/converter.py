@@ -228,7 +228,7 @@ class Converter:
             merge(document, record, self._today)
             if filing and not filing.is_correction:
                 log_only += (c for c in events.announced(record) if not self._log.has(c))
-            raise Skipped(Message("history, or older than the register's last word"))
+            raise Skipped(Message("older than what the register already says"))
         return self._merge(record, document, company, outcome)
 
     def _create(self, record: Record, company: _OpenCompany, limited_to: Sequence[str]) -> Document:

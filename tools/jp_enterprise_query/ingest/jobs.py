@@ -20,7 +20,7 @@ from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.messages import Message
 from jp_enterprise_query.tables.rows import Row
 
-_COMPANIES_PER_JOB = 2000
+_COMPANIES_PER_JOB = 4000
 _PRIME = 1009  # it spreads numbers evenly, whatever pattern their last digits have
 _BYTES_PER_JOB = 2_500_000
 

@@ -117,7 +117,7 @@ class MatchedRows(Columns):
 
     def read(self, row: Row) -> Record:
         if not (number := self.number_text(row)):
-            raise Skipped(Message("a row that no match has settled"))
+            raise Skipped(Message("a row that is not matched to a company"))
         cells = self._cells(row)
         earlier = earlier_row(cells, self.added, self.choices)
         cells[self.added[NUMBER]] = number

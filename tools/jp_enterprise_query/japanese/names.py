@@ -115,7 +115,7 @@ class Name(NamedTuple):
     core: str
 
 
-@lru_cache(maxsize=4096)  # an import takes each name apart for its key, and again for its trade
+@lru_cache(maxsize=16384)  # an import takes each name apart for its key, and again for its trade
 def parse_name(written: str) -> Name:
     """`㈱エー・ビー` is 株式会社, first, and エービー."""
     legal_form, form_first, rest = _split(written)

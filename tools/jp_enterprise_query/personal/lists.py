@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass, field
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ from jp_enterprise_query.search.searcher import Searcher
 from jp_enterprise_query.textfiles import flush, read_utf8, user_lock, write_text
 
 STATES = ("ambiguous", "none", "chosen", "matched")
+_SHOWN_CELLS = 6
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class JudgedRow(NamedTuple):
     number: str  # blank if it has no company
     candidates: Sequence[str]
     state: str  # one of STATES
+    own_cells: Mapping[str, str]  # the first few, which may help to tell who it is
 
 
 def saved_lists() -> list[SavedList]:
@@ -135,6 +138,9 @@ def judge(saved: SavedList, searcher: Searcher, progress: Progress = silent) -> 
             match.company.corporate_number if match.company else "",
             [company.corporate_number for company in match.candidates],
             "chosen" if match.reason == RULED_OUT else match.status,
+            dict(
+                islice(ListRow(entry, sheet=sheet, cells=cells).own_cells().items(), _SHOWN_CELLS)
+            ),
         )
         for cells, line, entry, match in found
     ]

@@ -21,6 +21,7 @@ from jp_enterprise_query.messages import Message, joined
 from jp_enterprise_query.textfiles import read_utf8, write_text
 
 _THE_FILE, _A_KEY = Message("the file"), Message("a key")
+_DEEPEST = 50
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 _COMMENT = re.compile(r"""(?>(?:'[^']*'|"[^"]*"|[^#]|(?<=\S)#)*)(#.*)""")
 _NEEDLESS_QUOTES = re.compile(r"""^((?:- )?(?:\w+: )?)(["'])(?!null)(\w(?:[\w ]*\w)?)\2(:?)$""")
@@ -129,7 +130,9 @@ def read_settings(path: Path, known: Collection[str] | None = None) -> Setting:
 def parse_settings(path: Path, text: str) -> Setting:
     """From libyaml's events, since its own composer would crash on deep nesting."""
 
-    def convert(event: Any, name: str, line: int) -> Setting:
+    def convert(event: Any, name: str, line: int, depth: int = 0) -> Setting:
+        if depth > _DEEPEST:
+            raise Setting(path).error(Message("the values are nested too deeply"))
         setting, kind = Setting(path, line + 1, name), type(event)
         if kind is yaml.ScalarEvent:
             if event.style or event.value not in ("", "~", "null"):
@@ -137,14 +140,14 @@ def parse_settings(path: Path, text: str) -> Setting:
         elif kind is yaml.SequenceStartEvent:
             setting.value = []
             while type(item := next_event()) is not yaml.SequenceEndEvent:
-                setting.value.append(convert(item, name, item.start_mark.line))
+                setting.value.append(convert(item, name, item.start_mark.line, depth + 1))
         elif kind is yaml.MappingStartEvent:
             setting.value = {}
             while type(first := next_event()) is not yaml.MappingEndEvent:
-                key = convert(first, _A_KEY, line := first.start_mark.line)
+                key = convert(first, _A_KEY, line := first.start_mark.line, depth + 1)
                 if (label := key.text() or "") in setting.value:
                     raise key.error(Message("{key} is given twice", key=label))
-                setting.value[label] = convert(next_event(), label, line)
+                setting.value[label] = convert(next_event(), label, line, depth + 1)
         else:  # a few nested aliases can stand for billions of values
             raise setting.error(Message("aliases are not supported. Write the value out"))
         return setting
@@ -169,8 +172,6 @@ def parse_settings(path: Path, text: str) -> Setting:
     except yaml.reader.ReaderError as error:
         where = Setting(path, text.encode().count(b"\n", 0, error.position) + 1)
         raise where.error(Message("this is not valid YAML (a control character)")) from None
-    except RecursionError:
-        raise Setting(path).error(Message("the values are nested too deeply")) from None
 
 
 def save_settings(path: Path, values: Mapping[str, Any]) -> None:

@@ -42,16 +42,16 @@ def facets(index: Index, rows: BitMap, count: Callable[[BitMap], int] = len) -> 
         unknown = _Option(_UNKNOWN, (Clause(field, KNOWN, negated=True),))
         # A value can be too vague for any choice, and no clause selects just those.
         where = map(str, unknown.clauses) if rest == rows & _rows(index, unknown) else ()
-        return Facet(title, choices, Choice(_UNKNOWN, count(rest), tuple(where)))
+        return Facet(field, title, choices, Choice(_UNKNOWN, count(rest), tuple(where)))
 
     listed = (Message("Listed"), "yes"), (Message("Not listed"), "no")
     return (
         facet(Message("Place"), *_places(index, rows), by_size=True),
         facet(Message("Industry"), "industry", _industries(index), by_size=True),
+        facet(Message("Phone"), "phone", [_Option(Message("Known"), (Clause("phone", KNOWN),))]),
         facet(Message("Employees"), "employees", _sizes(index)),
         facet(Message("Founded"), "founded", _ages()),
         facet(Message("Listing"), "listed", (_equal(text, "listed", v) for text, v in listed)),
-        facet(Message("Phone"), "phone", [_Option(Message("Known"), (Clause("phone", KNOWN),))]),
     )
 
 

@@ -27,8 +27,8 @@ class View:
     advice: bool = True  # on what a search could not see, and how to loosen an empty one
     compare: tuple[str, ...] | None = None  # corporate numbers to count in each group
     totals: bool = False  # of the groups, by each of their fields
-    facets: bool = False
     related: bool = True  # to fill a first page that the matches of a text or name leave short
+    facets: bool = False
 
     def __post_init__(self) -> None:
         if self.offset < 0 or (self.limit or 0) < 0:
@@ -70,6 +70,7 @@ class Choice(NamedTuple):
 
 
 class Facet(NamedTuple):
+    field: str
     title: str
     choices: Sequence[Choice]
     unknown: Choice

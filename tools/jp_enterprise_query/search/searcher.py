@@ -159,15 +159,19 @@ class Searcher:
         read = {each.text: each.applied for each in taken.values()}
         return list(dict.fromkeys(corporate_numbers(numbers))), {"taken": read} if read else {}
 
-    def suggest(self, text: str, most: int) -> list[Hit]:
-        """The companies that a name, a code or the start of one is likeliest to mean."""
-        from jp_enterprise_query.search.lookup.names import NameSearch
+    def suggest(self, text: str, most: int, *, guessing: bool = False) -> list[Hit]:
+        """The companies that a name, a code or the start of one is likeliest to mean.
+
+        With `guessing`, also by a slip or as a brand.
+        """
+        from jp_enterprise_query.search.lookup.names import NameSearch, in_order
 
         check_text(text, Message("The query"))
         with self.index.reading(), suppress(ValueError):  # it can be no name
             names = NameSearch(self.index, text)
-            found = names.likeliest(names.rows, most + 2)[:most]
-            return [Hit(each.company, {"is_whole": each.fit.is_whole}) for each in found]
+            found = names.likeliest(names.rows, most + 2)
+            found = in_order([*found, *names.guessed(BitMap, names.rows)]) if guessing else found
+            return [Hit(each.company, {"is_whole": each.fit.is_whole}) for each in found[:most]]
         return []
 
     def similar(

@@ -36,8 +36,8 @@ def match(
     view, searcher = builder.view(), context.searcher
     sheet, notes = read_sheet(file, columns, encoding, to_give_back=builder.format == "xlsx")
     matches = searcher.match(sheet.entries, most_candidates=SHOWN_CANDIDATES)
-    matches = settle(searcher.index, sheet, matches)
-    matches = list(with_choices(searcher.index, sheet, matches, choices))
+    index = searcher.index.with_estimates
+    matches = list(with_choices(index, sheet, settle(index, sheet, matches), choices))
     is_private = context.caller.is_a_model and not output.out
     shown = [n for n in range(len(sheet.headings)) if not is_private or sheet.tells_company(n)]
     matched = MatchedList(file, sheet, matches, shown)

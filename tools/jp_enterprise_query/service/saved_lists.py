@@ -131,6 +131,7 @@ def review(context: Context, called: str, state: str | None, line: int = 0) -> R
     offered = [*filter(None, dict.fromkeys([row.number, *row.candidates[: SHOWN_CANDIDATES - 1]]))]
     shown = searcher.show([*offered, *(each.number for each in queue if each.number)]).companies
     companies = {company.corporate_number: company for company in shown}
+    row = row._replace(own_cells={}) if context.caller.is_a_model else row
     before, after = (rows[n].line if 0 <= n < len(rows) else None for n in (at - 1, at + 1))
     reason = match.reason if match.status == state else ""
     candidates = [companies[number] for number in offered if number in companies]

@@ -101,8 +101,8 @@ def grep(
 
 
 @request("search")
-def suggest(context: Context, text: str, most: int = 8) -> list[Hit]:
-    return context.searcher.suggest(text, most)
+def suggest(context: Context, text: str, guessing: bool = False) -> list[Hit]:
+    return context.searcher.suggest(text, 8, guessing=guessing)
 
 
 @request()

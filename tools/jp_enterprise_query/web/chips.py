@@ -11,6 +11,8 @@ from jp_enterprise_query.search.page import Page
 from jp_enterprise_query.web.query import LISTS, Query
 from jp_enterprise_query.web.screen import CONTROLS
 
+_LIKE_A_FLAG = {"industry": "industry", "prefecture": "location", "city": "location"}
+
 
 class Chip(NamedTuple):
     name: str
@@ -43,8 +45,9 @@ def chips(
         if flag == "where":
             for typed, read in zip(whole.all(flag), applied[flag], strict=False):
                 text, rest = said(flag, [read])[1], whole.without(flag, typed)
-                if typed.startswith("industry="):
-                    yield Chip(CONTROLS["industry"], typed.partition("=")[2], rest, in_full=text)
+                field, _, value = typed.partition("=")
+                if field in _LIKE_A_FLAG and value != "*":
+                    yield Chip(CONTROLS[_LIKE_A_FLAG[field]], value, rest, in_full=text)
                 else:
                     yield Chip("", text, rest)
         elif flag in CONTROLS and flag not in (*LISTS, "since") and _is_a_switch(applied.get(key)):

@@ -22,7 +22,7 @@ _MATCHED = Message("matched list")
 _FIELDS = {
     "": Message("(not read)"),
     "name": Message("Name"),
-    "corporate_number": Message("Number"),
+    "corporate_number": Message("Corporate number"),
     "address": Message("Address"),
     "prefecture": Message("Prefecture"),
     "city": Message("City"),

@@ -1,5 +1,6 @@
 """What every page has: the service, the reader's language, and the jobs that are running."""
 
+import re
 import shutil
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -36,11 +37,11 @@ CONTROLS = {
     "founded_before": Message("Founded in or before"),
     "not_location": Message("Not in this place"),
     "not_industry": Message("Not in this industry"),
-    "where": Message("Condition"),
+    "where": Message("Any other column"),
     "ids": Message("Only this list"),
     "exclude": Message("Without this list"),
     "companies_only": Message("Business companies only"),
-    "own_business": Message("Only their own business"),
+    "own_business": Message("Only those whose own business it is"),
     "include_unknown": Message("Include the unknown"),
     "include_closed": Message("Include closed companies"),
     "stated_only": Message("Use no estimates"),
@@ -109,7 +110,9 @@ def _said(value: object) -> object:
 
 def _without_commands(note: str) -> str:
     """The reader has no terminal."""
-    return without_advice(g.style.say(note), "`company|`(?:fixed_strings|regexp)`") or note
+    said = g.style.say(note)
+    said = without_advice(said, "`company|`(?:fixed_strings|regexp)`") or said
+    return re.sub("`(.*?)`", "「\\1」" if g.style.is_japanese else "“\\1”", said)
 
 
 def ask(wanted: Request[Result]) -> Result:

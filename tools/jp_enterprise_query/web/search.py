@@ -53,17 +53,17 @@ def results_page(template: str, query: Query, **more: Any) -> ResponseReturnValu
         answer = ask(query.page())
     except BadRequest as error:
         return render_template(template, problem=str(error), **more), 400
-    spelt_out, named = query, []
+    page, spelt_out, named = answer.page, query, []
     if query.words:
         words, flags = ask(searches.split_query(query.words))
         spelt_out = query.setting("q", words)
         for flag, values in flags.items():
             spelt_out = spelt_out.adding(flag, *values)
         if len(query.pairs) == 1 and not flags:
-            named = [hit for hit in _suggested(query.words) if hit.details["is_whole"]]
+            found = _suggested(query.words, guessing=not page.total)
+            named = [hit for hit in found if hit.details["is_whole"] or not page.total]
     seeds = {seed: ask(searches.show([seed])).page.companies for seed in query.all("similar")}
     names = names | {seed: its[0].name if its else seed for seed, its in seeds.items()}
-    page = answer.page
     return render_template(
         template,
         answer=answer,
@@ -82,8 +82,8 @@ def _list_names() -> dict[str, str]:
     return names | {"favorites": Message("Favorites")}
 
 
-def _suggested(text: str) -> list[Hit]:
-    return ask(searches.suggest(text)) if 0 < len(text) <= _LONGEST_NAME else []
+def _suggested(text: str, guessing: bool = False) -> list[Hit]:
+    return ask(searches.suggest(text, guessing)) if 0 < len(text) <= _LONGEST_NAME else []
 
 
 @pages.get("/suggest")

@@ -291,8 +291,8 @@ def _wider_class_notes(classes: Mapping["Span", BitMap], wanted: "Span") -> list
         return []
     return [
         Message(
-            "Some companies are known only by a wider class. <industry> {label} takes the nearest "
-            "in.",
+            "Some companies are known only by a wider class. To include those of the nearest, "
+            "use <industry> {label}.",
             label=label,
         )
     ]

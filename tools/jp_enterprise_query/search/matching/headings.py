@@ -21,7 +21,7 @@ CODE = "securities_code"
 # The words of each tag. A heading counts only if it is made of these, apart from its notes.
 _WORDS_BY_TAG = {
     "company": "会社 企業 法人 社 貴社 御社 団体 組織 事業者 勤務先 company organization",
-    "account": "取引先 得意先 仕入先 事業場 事業所 銘柄 account vendor supplier",
+    "account": "取引先 得意先 得意様 仕入先 事業場 事業所 銘柄 account vendor supplier",
     "customer": "顧客 お客様 宛 customer client",  # who may be a person
     "name": "名 名称 名前 name",
     "official": "商号 正式 登記 legal",

@@ -45,6 +45,7 @@ _LATE_PLACE = (
     rf"(?P<business>.+[るたな])(?P<place>\w{{2,12}})の(?P<rest>(?:{COMPANY_WORDS}).{{0,15}})"
 )
 _AREA = "(?:[都道府県市区町村郡圏内]|地方|丁目)$"
+_WITH_A_PHONE = "電話番号(?:[のが](?:ある|分かる|わかる)|あり|有り|付き)[ので、]?"
 _LISTED = rf"(?<![非未])上場(?:している|の)?(?=(?:{COMPANY_WORDS}))"
 # Such a place or size is the customer's: 従業員100人以上の企業向けの研修.
 _OF_A_CUSTOMER = rf"\w{{0,2}}(?:{COMPANY_WORDS})(?:向け|を対象|に対|への)"
@@ -76,6 +77,8 @@ def read_filters(index: Index, query: str, *, is_prose: bool = False) -> Narrowe
     if not grammar.is_plain(query):
         return Narrowed(query, {})
     text, filters = unicodedata.normalize("NFKC", query).strip(), dict[str, Any]()
+    if "電話番号" in text and (rest := re.sub(_WITH_A_PHONE, "", text).strip()) != text:
+        text, filters["where"] = rest, ("phone=*",)
     for size in list(re.finditer(_SIZE, text))[::-1] if re.search("[人名]|資本金", text) else ():
         if not re.match(_OF_A_CUSTOMER, text[size.end() :]) and (bounds := _bounds(size)):
             text, filters = text[: size.start()] + text[size.end() :], filters | bounds
@@ -97,7 +100,7 @@ def read_filters(index: Index, query: str, *, is_prose: bool = False) -> Narrowe
     is_an_act = without_request(head) and noun in DOING_WORDS  # as in 金型を製造
     industry = noun if filters and not is_an_act and is_an_industry(index, noun) else ""
     if is_listed and (industry or not (head or noun)):
-        filters["where"], is_listed = ("listed=yes",), False
+        filters["where"], is_listed = (*filters.get("where", ()), "listed=yes"), False
     text = f"{head} {noun}".strip() if industry else text if head or noun else ""
     return Narrowed(text, filters, industry, is_listed)
 
