@@ -26,6 +26,7 @@ if ! [ "$windows/installed" -nt "$root/pyproject.toml" ]; then
     # Extensions in Rust ask for random bytes by a name that Wine 8 lacks.
     echo 'EXPORTS ProcessPrng = advapi32.SystemFunction036' >"$windows/random.def"
     x86_64-w64-mingw32-ld --shared --entry 0 -o "$python/bcryptprimitives.dll" "$windows/random.def"
+    rm -rf "$python"/Lib/site-packages/jp_enterprise_query*  # of an earlier version
     in_wine "$python/python.exe" -m pip install --quiet --no-index --no-deps --no-build-isolation \
         --no-warn-script-location --editable "Z:$root"
     # The network share \\server\share, for the tests.

@@ -1,5 +1,6 @@
 """Running the real commands, and writing small raw files for them."""
 
+import gc
 import io
 import json
 import os
@@ -67,6 +68,8 @@ def run(command, *arguments, code=0, env=None, cwd=None, input=""):
             returned = SCRIPTS[command].load()() or 0
         except SystemExit as stopped:
             returned = stopped.code or 0
+    if ON_WINDOWS:
+        gc.collect()  # which closes the index, as the end of its process would
     done = subprocess.CompletedProcess(
         argv, returned, _written(streams["stdout"]), _written(streams["stderr"])
     )

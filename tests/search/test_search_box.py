@@ -202,3 +202,10 @@ def test_asking_in_words_for_a_phone_number_is_a_filter(home):
             "建設",
         )
         assert [searcher.grep(query).total for query in queries] == [1, 1, 1, 2]
+
+
+def test_a_query_of_filters_alone_has_no_note_on_descriptions(home):
+    rows = [{"住所": "鳥取市東町1-1"}]
+    run("company", "import", write_labelled(home / "a.md", rows), "--data", home / "data")
+    with Searcher(home / "data") as searcher:
+        assert [len(searcher.grep(q).notes) for q in ("鳥取の会社", "鳥取の見本")] == [0, 1]

@@ -248,7 +248,7 @@ class Searcher:
         rows, applied, unknown, notes, *_ = selection = select(index, filters, tests)
         names = [search for condition in tests for search in condition.looked_up]
         notes += self._notes_on_gaps(filters)
-        if view.advice and text:
+        if view.advice and text and text.conditions:
             searched = advice.searched_rows(index, filters, of_filters)
             notes += text.advice(searched) if text.advice else ()
             notes += advice.on_missing_descriptions(index, searched)
