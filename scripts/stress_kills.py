@@ -245,6 +245,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--packed", action="store_true", help="start packed")
     asked = parser.parse_args()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
     _PROCESSES.set_forkserver_preload(_LOADED)
     with tempfile.TemporaryDirectory() as temporary, Mirror() as mirror:
         scratch, chance = Path(temporary), random.Random(asked.seed)
