@@ -2,10 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from jp_enterprise_query.search.filters import FILTERS, FLAGS
 from jp_enterprise_query.service.answer import Output, Paging
 from jp_enterprise_query.service.caller import Data
-from jp_enterprise_query.service.context import CALLER_FLAGS, FilterFlags
+from jp_enterprise_query.service.context import FILTER_FLAGS, FilterFlags
 from jp_enterprise_query.service.searches import QueryFlags
 
 
@@ -15,8 +14,6 @@ class FlagHelp(NamedTuple):
     names: tuple[str, ...] = ()  # if not just its own
     min: int | None = None
 
-
-_FILTERS = {flag: FILTERS[name] for flag, name in FLAGS.items()} | CALLER_FLAGS
 
 SHARED: dict[Any, dict[str, FlagHelp]] = {
     QueryFlags: {
@@ -28,7 +25,7 @@ SHARED: dict[Any, dict[str, FlagHelp]] = {
         "no_synonyms": FlagHelp("Search only for the words given."),
         "own_business": FlagHelp("Keep those in this business, not those that mention it."),
     },
-    FilterFlags: {flag: FlagHelp(spec.help, spec.metavar) for flag, spec in _FILTERS.items()},
+    FilterFlags: {flag: FlagHelp(spec.help, spec.metavar) for flag, spec in FILTER_FLAGS.items()},
     Paging: {
         "sort": FlagHelp("Numbers sort downwards and text upwards.", "FIELD[:asc|:desc]"),
         "limit": FlagHelp("Rows to show (50).", "N", ("--limit", "--top"), min=0),

@@ -106,7 +106,7 @@ class Grid(NamedTuple):
     ) -> tuple[int, set[int]]:
         """Returns the last row, and the columns that have a value.
 
-        The rows go straight into the sheet's XML, in a fifth of the time of `write_string`.
+        The rows go straight into the sheet's XML, which is faster than `write_string`.
         """
         from xlsxwriter.utility import xl_col_to_name
 

@@ -42,8 +42,8 @@ FICTIONAL = Message("These companies are fictional: they come from the bundled s
 # Filters by their flags' names, with their values as typed: {"location": ["東京"]}.
 FilterFlags = Mapping[str, Any]
 NO_FILTERS: FilterFlags = MappingProxyType({})
-# The flags beside those of `Filters`. They need the caller's files, so they are read here.
-CALLER_FLAGS = {
+FILTER_FLAGS = {flag: FILTERS[name] for flag, name in FLAGS.items()} | {
+    # These are not part of `Filters`. They need the caller's files, so they are read here.
     "id": FilterSpec(texts, "NUMBER", "A corporate number. Repeat for more."),
     "ids": FilterSpec(
         texts, "FILE", "Only the companies of a file, - (stdin), favorites[:PROJECT] or list:NAME."

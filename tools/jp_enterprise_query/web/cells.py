@@ -8,7 +8,6 @@ from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.messages import Message, bilingual
-from jp_enterprise_query.render.cells import as_cell
 from jp_enterprise_query.search.page import Excerpt, Hit
 from jp_enterprise_query.service.answer import Answer
 from jp_enterprise_query.service.columns import basis_of
@@ -49,10 +48,6 @@ def fields_of(answer: Answer) -> list[Field]:
 def heading(field: Field) -> str:
     english = field.name.removesuffix("_yen").replace("_", " ").capitalize()
     return field.label if field.is_own else bilingual(english, field.label)
-
-
-def text(value: object) -> object:
-    return as_cell(value)
 
 
 def runs(excerpt: Excerpt) -> Iterator[tuple[str, bool]]:

@@ -6,16 +6,14 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from jp_enterprise_query.errors import BadRequest
-from jp_enterprise_query.search.filters import FILTERS, FLAGS
 from jp_enterprise_query.service import searches
 from jp_enterprise_query.service.answer import Answer, Output, Paging
-from jp_enterprise_query.service.context import CALLER_FLAGS, FilterFlags
+from jp_enterprise_query.service.context import FILTER_FLAGS, FilterFlags
 from jp_enterprise_query.service.searches import QueryFlags
 from jp_enterprise_query.service.service import Request
 
 PAGE_ROWS = 30
 
-_FILTERS = {flag: FILTERS[name] for flag, name in FLAGS.items()} | CALLER_FLAGS
 _READING = ("own_business", "no_synonyms", "any_word")
 _OTHERS = ("q", "similar", "like", "since", "kind", "sort", "offset")
 LISTS = ("ids", "exclude", "like")
@@ -30,7 +28,7 @@ class Query(NamedTuple):
         """A form sends its blank fields too."""
         query = cls(tuple(dict.fromkeys((k, v.strip()) for k, v in pairs if v.strip())))
         for name, value in query.pairs:
-            if name not in (*_FILTERS, *_READING, *_OTHERS):
+            if name not in (*FILTER_FLAGS, *_READING, *_OTHERS):
                 raise BadRequest("There is no filter called {name}.", name=name[:40])
             if name in LISTS and not _NO_PATH.fullmatch(value):
                 raise BadRequest("There is no saved list {name}.", name=value[:80])
@@ -73,8 +71,8 @@ class Query(NamedTuple):
 
     @property
     def filters(self) -> FilterFlags:
-        given = (flag for flag in _FILTERS if self.one(flag))
-        return {flag: self.all(flag) if _FILTERS[flag].metavar else True for flag in given}
+        given = (flag for flag in FILTER_FLAGS if self.one(flag))
+        return {flag: self.all(flag) if FILTER_FLAGS[flag].metavar else True for flag in given}
 
     def page(self) -> Request[Answer]:
         paging = Paging(limit=PAGE_ROWS, offset=int(self.one("offset") or 0), facets=True)

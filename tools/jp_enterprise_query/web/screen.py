@@ -12,6 +12,7 @@ from flask import Flask, g, redirect, request, send_file
 from werkzeug import Response
 
 from jp_enterprise_query.messages import Message, bilingual, counted
+from jp_enterprise_query.render.cells import as_cell
 from jp_enterprise_query.render.conditions import without_advice
 from jp_enterprise_query.render.style import Style
 from jp_enterprise_query.service.caller import Caller, Data
@@ -96,6 +97,7 @@ def install(app: Flask, own: Screen) -> None:
         bilingual=bilingual,
         counted=counted,
         cells=cells,
+        as_cell=as_cell,
         CONTROLS=CONTROLS,
         SAMPLE=SAMPLE,
         TOO_LARGE=TOO_LARGE,
