@@ -1,36 +1,39 @@
 """Measure how often a licence is joined to the right company when its row has no number.
 
-Usage: python scripts/measure_joins.py DATA FILE.csv.xz…
+Usage: python scripts/measure_joins.py DATA FILE…
 
-Each file is the health ministry's, of food licences or of 介護, and so has the true numbers. Each
-operator counts once for each city. Those with an odd checksum are held out.
+Each file has the true numbers: WAM NET's, or the health ministry's of food licences or of 介護.
+Each operator counts once for each city. Those with an odd checksum are held out.
 """
 
-import csv
-import lzma
 import sys
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
+from pathlib import Path
 
 from jp_enterprise_query import Searcher
 from jp_enterprise_query.ingest.joining import Joiner
 from jp_enterprise_query.japanese.addresses import Address, parse_address
 from jp_enterprise_query.japanese.identifiers import number_in
 from jp_enterprise_query.japanese.names import legal_form_of
+from jp_enterprise_query.tables.reader import read_tables
 
 Case = tuple[str, str, Address, str]  # a name, its address, the site's, and the true number
 
 
 def cases(path: str) -> list[Case]:
     found = {}
-    with lzma.open(path, "rt", encoding="utf-8-sig", newline="") as file:
-        for row in csv.DictReader(file):
-            name = row.get("法人名") or row.get("法人の名称", "")
+    for table in read_tables(Path(path)):
+        header = next(table.rows).cells
+        for row in (defaultdict(str, zip(header, its.cells, strict=False)) for its in table.rows):
+            name = row["法人名"] or row["法人の名称"]
+            own = row["法人住所"] or row["法人住所（市区町村）"] + row["法人住所（番地以降）"]
+            street = row["事業所住所（市区町村）"] + row["事業所住所（番地以降）"]
             site = parse_address(
-                row.get("営業施設所在地") or row.get("住所", ""), row["都道府県名"]
+                row["営業施設所在地"] or row["住所"] or street, row["都道府県名"] or None
             )
             if legal_form_of(name) and (number := number_in(row["法人番号"])):
-                found[name, site.city] = name, row.get("法人住所", ""), site, number
+                found[name, site.city] = name, own, site, number
     return list(found.values())
 
 

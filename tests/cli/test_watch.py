@@ -199,6 +199,16 @@ def test_stale_data_is_warned_of_even_when_nothing_has_changed(customers):
         assert "stale: it dates from 2026-01-05" in company("watch", "run").stderr
 
 
+def test_a_watch_of_a_current_prefecture_is_not_stale_for_another_ones_age():
+    today = time.strftime("%Y%m%d")
+    old = write("13_tokyo_all_20260105.csv", as_csv([filing(1, "2026-01-05")]))
+    new = write(f"31_tottori_all_{today}.csv", as_csv([filing(2, "2026-01-05", place=TOTTORI)]))
+    company("import", old, new)
+    for name, place in (("current", "鳥取"), ("old", "東京")):
+        company("watch", "add", name, "--location", place)
+        assert ("stale" in company("watch", "run", name).stderr) == (name == "old")
+
+
 def test_a_company_whose_file_is_broken_has_not_left(data):
     load(TOKYO, TOKYO)
     company("watch", "add", "all")

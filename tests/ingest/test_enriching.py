@@ -7,7 +7,7 @@ import pytest
 
 from jp_enterprise_query import BadRequest
 from tests.ingest.official import HEADERS, JOBS, invoice, table
-from tests.ingest.support import TOKYO, Corpus, as_csv, filing
+from tests.ingest.support import OSAKA, TOKYO, Corpus, as_csv, filing
 from tests.support import number
 
 GROUP_HOME, WORK = "共同生活援助", "就労移行支援"
@@ -149,6 +149,22 @@ def test_a_provider_that_gives_another_companys_number_is_rejected(corpus):
     assert [corpus[n]["phone"] for n in (1, 2)] == [None, "03-1111-2222"]
     rejects = summary.rejects_file.read_text("utf-8")
     assert "the number is that of 株式会社見本1" in rejects and "匿名" not in rejects
+
+
+@pytest.mark.parametrize("given", ["", "123", number(1)])
+def test_a_provider_without_its_own_number_is_joined_by_name_and_address(tmp_path, given):
+    corpus = Corpus(tmp_path)
+    corpus.register(
+        filing(1, "2026-01-05", place=OSAKA), filing(2, "2026-01-05", name="合同会社ひまわり")
+    )
+    row = {"法人番号": given, "サービス種別": WORK, "法人の名称": "(同)ひまわり"}
+    here = {"法人住所（市区町村）": "東京都渋谷区", "法人住所（番地以降）": "道玄坂1-2-3"}
+    elsewhere = {"法人住所（市区町村）": "鳥取県米子市", "法人電話番号": "0859-11-2222"}
+    summary = load(
+        corpus, "wam", (1, row | here | {"法人電話番号": "03-1111-2222"}), (1, row | elsewhere)
+    )
+    assert (summary.merged, summary.rejected) == (1, 1)
+    assert [corpus[n]["phone"] for n in (1, 2)] == [None, "03-1111-2222"]
 
 
 def test_shokuba_gives_its_fields_but_neither_name_nor_an_abolished_market(corpus):

@@ -109,6 +109,14 @@ def test_importing_a_list_does_not_make_the_register_look_current(corpus):
     assert as_of == {"register": FRIDAY, "edinet": "2026-10-05", "file:list": None}
 
 
+@pytest.mark.parametrize(("listed", "date"), [(1, None), (3, "2020-04-01")])
+def test_a_dated_list_dates_the_folder_only_if_it_has_much_of_it(corpus, listed, date):
+    corpus.labelled(*[{"従業員数": 3}] * 4)
+    corpus.labelled(*[{"資本金": "1億円"}] * listed, name="bought_2020-04-01.md")
+    with Searcher(corpus.folder) as searcher:
+        assert searcher.search().data_date == date
+
+
 def test_one_prefecture_s_new_file_does_not_date_the_others(corpus):
     full(corpus, FRIDAY, TOKYO, OSAKA)
     full(corpus, "2026-07-31", TOTTORI)

@@ -112,6 +112,7 @@ class Freshness(NamedTuple):
     sources: Mapping[str, SourceDates]
     gaps: Sequence[Gap]
     limited_to: Sequence[str] = ()  # the prefectures that the folder keeps to
+    minor: Collection[str] = ()  # the sources that know too few of its companies to date it
 
     @classmethod
     def load(cls, state: Path, indexed: Mapping[str, str]) -> "Freshness":
@@ -135,7 +136,7 @@ class Freshness(NamedTuple):
     @property
     def leading(self) -> list[SourceDates]:
         """The sources that date the whole: one with history, else those with a date, else all."""
-        every = list(self.sources.values())
+        every = [dates for name, dates in self.sources.items() if name not in self.minor]
         return [s for s in every if s.has_history] or [s for s in every if s.as_of] or every
 
     @property

@@ -127,12 +127,13 @@ def _check_files(run: Import) -> list[list[Path]]:
                 edition = next(tables).edition
             if run.options.prune:
                 _check_prunable(edition)
-            enriching += [] if source_named(edition.source).creates_companies else [path]
-            run.joining += [path] * source_named(edition.source).joins_by_name
-    if run.joining and not run.options.index:
-        raise BadRequest(
-            "{file} is joined through the index. Use `company import`.", file=run.joining[0]
-        )
+            source = source_named(edition.source)
+            if source.lacks_numbers and not run.options.index:
+                raise BadRequest(
+                    "{file} is joined through the index. Use `company import`.", file=path
+                )
+            enriching += [] if source.creates_companies else [path]
+            run.joining += [path] if source.joins_by_name and run.options.index else []
     paths = sorted(run.paths, key=enriching.__contains__)  # after those that bring the companies
     first = [path for path in paths if path not in run.joining]
     return [first, run.joining] if first and run.joining else [paths]
@@ -286,7 +287,7 @@ def _noted(run: Import, table: Input) -> Input:
     run.sources[table.edition.file] = table.edition.source
     if isinstance(source := source_named(table.edition.source), OwnList):
         run.summary.taken_for[table.edition.file] = source.kind
-    elif source.joins_by_name:
+    elif source.lacks_numbers:
         run.summary.taken_for[table.edition.file] = "licences"
     return table
 
@@ -406,7 +407,7 @@ def _remove(run: Import, companies: Mapping[int, Document]) -> None:
 def _edition_key(table: Input) -> tuple[str, str]:
     """The sheets of one list are read as one file."""
     source = source_named(table.edition.source)
-    return source.name, "" if source.is_a_list or source.joins_by_name else table.edition.file
+    return source.name, "" if source.is_a_list or source.lacks_numbers else table.edition.file
 
 
 def _day_of(path: Path, today: str) -> str:

@@ -106,7 +106,7 @@ def numbered_rows(
             text = reader.number_text(row)
             if not (number := int(number_in(text) or 0)):
                 listing.unnumbered += bool(text) or reader.may_be_a_company(row)
-                if source.joins_by_name and (scope := source.scope_of(row)):
+                if source.lacks_numbers and (scope := source.scope_of(row)):
                     listing.numbers.setdefault(scope, BitMap64())  # its last licence may have gone
             else:
                 listing.numbers[source.scope_of(row)].add(number)

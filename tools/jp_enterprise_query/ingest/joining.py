@@ -41,9 +41,13 @@ class Joiner:
         self._in_prefecture = lru_cache(_CACHED)(self._read_in_prefecture)
         self._remembered = lru_cache(_CACHED)(self._by_place)
         self.has = lru_cache(_CACHED)(self._has)
+        self.company = lru_cache(1000)(self._company)
 
     def _has(self, number: str) -> bool:
         return bool(self.index.rows_of([number]))
+
+    def _company(self, number: str) -> Company | None:
+        return next(iter(self.index.companies_at([*self.index.rows_of([number]).values()])), None)
 
     def join(self, name: str, address: str, site: Address) -> Join:
         """By the operator's address if the row has one, and else by where the site is."""

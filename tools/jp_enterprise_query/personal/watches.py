@@ -199,7 +199,7 @@ def run_now(watch: Watch, searcher: Searcher, stamp: str) -> Run:
         page = searcher.grep(watch.query, filters, view, mode=watch.mode, synonyms=synonyms)
     numbers = sorted(hit.company.corporate_number for hit in page.hits)
     marks, today = ChangeLog(searcher.folder.state).marks(), time.strftime("%Y-%m-%d")
-    return Run(stamp, numbers, today, marks, searcher.freshness.data_date)
+    return Run(stamp, numbers, today, marks, page.data_date or searcher.freshness.data_date)
 
 
 def find_news(watch: Watch, searcher: Searcher, stamp: str, last: Run | None) -> News:

@@ -12,9 +12,10 @@ from pyroaring import BitMap
 
 from jp_enterprise_query.batches import Progress, batched, silent
 from jp_enterprise_query.corpus.company import Company
-from jp_enterprise_query.corpus.freshness import Freshness
+from jp_enterprise_query.corpus.freshness import REGISTER, Freshness
 from jp_enterprise_query.corpus.sites import LICENCES, SITES
 from jp_enterprise_query.errors import BadRequest
+from jp_enterprise_query.index.layout import SOURCES
 from jp_enterprise_query.index.reader import Index
 from jp_enterprise_query.locations import DataFolder, bundled
 from jp_enterprise_query.messages import OR, Message, joined
@@ -67,7 +68,11 @@ class Searcher:
     @cached_property
     def freshness(self) -> Freshness:
         """Each source's dates, and the gaps in its data."""
-        return Freshness.load(self.folder.state, self.index.sources)
+        index = self.index
+        sources = () if REGISTER in index.sources else index.sources  # it leads, however small
+        sizes = {name: len(index.having(SOURCES, name)) for name in sources}
+        minor = [name for name, size in sizes.items() if 2 * size < max(sizes.values())]
+        return Freshness.load(self.folder.state, index.sources)._replace(minor=minor)
 
     def search(self, filters: Filters | None = None, view: View | None = None) -> Page:
         """The companies that pass the filters, by dr_score; with a name, the likeliest first."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from jp_enterprise_query.corpus.change_log import KIND_LABELS, Change, LogChecksums
 from jp_enterprise_query.corpus.company import Company
-from jp_enterprise_query.corpus.freshness import Freshness, SourceDates
+from jp_enterprise_query.corpus.freshness import Freshness
 from jp_enterprise_query.corpus.output_columns import DETAILS
 from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.errors import BadRequest, CompanyError
@@ -57,7 +57,7 @@ class WatchReport(NamedTuple):
     own_cells: Mapping[str, Mapping[str, object]] = {}
     notes: Sequence[str] = ()
     limits: Limits = Limits()
-    sources: Mapping[str, SourceDates] = {}
+    freshness: Freshness = Freshness({}, [])
     run_file: Path | None = None
 
     def acknowledge(self) -> None:
@@ -184,8 +184,9 @@ def _find_news(
         is_frozen = on_lists or "ids" not in watch.lists
         listed = read_cells(watch) if is_frozen else context.listed_cells()
     own = {n: {**listed.get(n, {}), **company.extra} for n, company in news.companies.items()}
-    sources = searcher.freshness.sources
-    return WatchReport(warnings, news, rows[:most], own, context.notes, context.limits, sources)
+    return WatchReport(
+        warnings, news, rows[:most], own, context.notes, context.limits, searcher.freshness
+    )
 
 
 def _digest(context: Context, reports: Sequence[WatchReport], output: Output) -> Answer:
@@ -205,7 +206,8 @@ def _digest(context: Context, reports: Sequence[WatchReport], output: Output) ->
     hits = tuple(Hit(Company({}), {**row, "own": own}) for row, own in news)
     notes = dict.fromkeys(note for report in reports for note in (*report.warnings, *report.notes))
     page = Page(len(hits), 0, len(hits), hits, notes=tuple(notes))
-    freshness = Freshness({name: its for r in reports for name, its in r.sources.items()}, [])
+    sources = {name: its for r in reports for name, its in r.freshness.sources.items()}
+    freshness = Freshness(sources, [], minor=[name for r in reports for name in r.freshness.minor])
     language = load_personal().language
     return Answer(page, columns, output, freshness, language, noun="news")
 

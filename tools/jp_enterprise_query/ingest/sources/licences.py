@@ -69,7 +69,7 @@ class Licences(SiteList):
     download = "https://i2fas.mhlw.go.jp/faspub/page/opendatadownload.jsp"
     replaces = frozenset([LICENCES])
     per_topic = (LICENCES, SITES, CONTACTS)
-    joins_by_name = True
+    lacks_numbers = True
     most_unnumbered = 1.0
 
     def __init__(self, name: str = FOOD) -> None:

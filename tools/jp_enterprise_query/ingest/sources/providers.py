@@ -4,10 +4,23 @@ import re
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import replace
+from pathlib import Path
 
 from jp_enterprise_query.corpus.company import Value
-from jp_enterprise_query.ingest.records import Conflict, Record, Rejected, Skipped
+from jp_enterprise_query.errors import NoIndex
+from jp_enterprise_query.index.reader import Index
+from jp_enterprise_query.ingest.joining import Joiner
+from jp_enterprise_query.ingest.records import (
+    Candidate,
+    Conflict,
+    Input,
+    Record,
+    Rejected,
+    RowReader,
+    Skipped,
+)
 from jp_enterprise_query.ingest.sources.enriching import (
     NUMBER,
     Cells,
@@ -20,10 +33,11 @@ from jp_enterprise_query.ingest.sources.site_lists import (
     SiteList,
     SiteRow,
     by_topic,
+    is_about,
     site_of,
 )
 from jp_enterprise_query.ingest.sources.source import SECOND_HAND, trusted
-from jp_enterprise_query.japanese.addresses import parse_address
+from jp_enterprise_query.japanese.addresses import Address, parse_address
 from jp_enterprise_query.japanese.identifiers import number_in, own_website, phone_digits, site_key
 from jp_enterprise_query.japanese.names import legal_form_of
 from jp_enterprise_query.messages import Message
@@ -44,6 +58,35 @@ class Providers(SiteList, Enriching):
     replaces = frozenset(["services"])
     most_unnumbered = 0.25
 
+    def recognise(self, candidate: Candidate) -> Input | None:
+        found = super().recognise(candidate)
+        return found and found._replace(rows=self._joined(found.rows, candidate.index))
+
+    def _joined(
+        self, rows: Iterable[tuple[RowReader, Row]], path: Path | None
+    ) -> Iterator[tuple[RowReader, Row]]:
+        """One row in eight has no number, or another company's. It gets that of its name."""
+        with ExitStack() as stack:
+            joiner = None
+            with suppress(NoIndex):  # then there is no company to join
+                joiner = path and Joiner(stack.enter_context(Index(path)))
+            for reader, row in rows:
+                if joiner and not row.problem and (number := self._number_by_name(joiner, row)):
+                    row = row._replace(cells=[number, *row.cells[1:]])
+                yield reader, row
+
+    def _number_by_name(self, joiner: Joiner, row: Row) -> str:
+        """Nothing if its own number will do, or if the join is in doubt."""
+        given, name = number_in(row.cells[0]), row.cells[1]
+        company = joiner.company(given) if given else None
+        if (given and (company is None or company.name == name)) or not legal_form_of(name[:200]):
+            return ""
+        cells = dict(zip(self.headings, row.cells, strict=True))
+        site = self.site_row(cells)
+        if company and is_about(site, company):
+            return ""
+        return joiner.join(name, site.address, self.site_address(cells)).number
+
     def scope_of(self, row: Row) -> str:
         return row.cells[2]
 
@@ -61,6 +104,9 @@ class Providers(SiteList, Enriching):
 
     @abstractmethod
     def site_row(self, cells: Cells) -> SiteRow: ...
+
+    @abstractmethod
+    def site_address(self, cells: Cells) -> Address: ...
 
     def combine(self, records: Iterable[Record]) -> tuple[Record, list[Conflict]]:
         """Every service, and the phone and website that most rows give, in whatever order."""
@@ -105,9 +151,12 @@ class Wam(Providers):
     trust = trusted(SECOND_HAND, "phone", "website")  # often they are a site's after all
 
     def site_row(self, cells: Cells) -> SiteRow:
-        name, city, street, *contacts = map(cells.__getitem__, self.layout.optional)
-        site = site_of(name, parse_address(city + street), *contacts)
+        name, _, _, *contacts = map(cells.__getitem__, self.layout.optional)
+        site = site_of(name, self.site_address(cells), *contacts)
         return SiteRow((cells[NAME], cells[_READING]), cells[_CITY] + cells[_STREET], site)
+
+    def site_address(self, cells: Cells) -> Address:
+        return parse_address(cells["事業所住所（市区町村）"] + cells["事業所住所（番地以降）"])
 
     def fill(self, record: Record, cells: Cells) -> None:
         super().fill(record, cells)
@@ -138,6 +187,8 @@ class Kaigo(Providers):
     )
 
     def site_row(self, cells: Cells) -> SiteRow:
-        name, address, phone, website, prefecture = map(cells.__getitem__, self.layout.optional)
-        site = site_of(name, parse_address(address, prefecture or None), phone, website)
+        site = site_of(cells["事業所名"], self.site_address(cells), cells["電話番号"], cells["URL"])
         return SiteRow((cells[NAME],), "", site)
+
+    def site_address(self, cells: Cells) -> Address:
+        return parse_address(cells["住所"], cells["都道府県名"] or None)

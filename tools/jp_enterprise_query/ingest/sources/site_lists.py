@@ -48,23 +48,14 @@ def site_of(name: str, where: Address, phone: str, website: str) -> Site:
 class SiteList(Source):
     creates_companies = False
     dates_records = True
+    joins_by_name = True
     per_topic: tuple[str, ...] = (SITES, CONTACTS)
 
     def check(self, record: Record, company: Company) -> None:
         """Operators type their numbers themselves, and some give their city's or their parent's."""
         row: SiteRow = record.detail
         row.company = company
-        if row.names[0] in ("", company.name):
-            return
-        known = [company.name, company.text("kana"), company.text("name_en"), *company.former_names]
-        known += company.texts(ALSO_KNOWN_AS)
-        pairs = ((name_key(a), name_key(b)) for a in row.names for b in known)
-        if any(_are_alike(a, b) for a, b in pairs if a and b):
-            return
-        if _is_a_branch_of(row.names[0], company):
-            return
-        address = company.text("address")
-        if row.address and address_key(row.address) == address_key(address):
+        if is_about(row, company):
             return
         if not legal_form_of(name := row.names[0]):
             raise Skipped(PERHAPS_A_PERSON)
@@ -75,6 +66,20 @@ class SiteList(Source):
                 written=name[:80],
             )
         )
+
+
+def is_about(row: SiteRow, company: Company) -> bool:
+    """Whether the operator's name or address bears out the number that it gave."""
+    if row.names[0] in ("", company.name):
+        return True
+    known = [company.name, company.text("kana"), company.text("name_en"), *company.former_names]
+    known += company.texts(ALSO_KNOWN_AS)
+    pairs = ((name_key(a), name_key(b)) for a in row.names for b in known)
+    return (
+        any(_are_alike(a, b) for a, b in pairs if a and b)
+        or _is_a_branch_of(row.names[0], company)
+        or bool(row.address and address_key(row.address) == address_key(company.text("address")))
+    )
 
 
 def by_topic(records: Iterable[Record]) -> Mapping[str, Mapping[str, set[str]]]:

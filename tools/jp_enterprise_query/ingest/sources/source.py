@@ -38,7 +38,8 @@ class Source(ABC):
     replaces: frozenset[str] = frozenset()  # its values that go when a new record lacks them
     per_topic: tuple[str, ...] = ()  # fields of which each of its scopes has a share of its own
     creates_companies = True
-    joins_by_name = False  # so it needs an index of the companies, and many rows join none
+    joins_by_name = False  # a row with no number, through the index of the companies
+    lacks_numbers = False  # as a rule, so it needs that index, and many rows join no company
     is_a_list = False  # of the user's, who spells names as they like
     only_fills = False  # the fields that no other source gave, and so reports no change
     # Its rows are dated filings, applied one by one. Its full files come by prefecture, leave
