@@ -17,6 +17,7 @@ import numpy as np
 
 from jp_enterprise_query import DataFolder, Filters, Searcher, View, import_files
 from jp_enterprise_query.index import own_business
+from jp_enterprise_query.index.word_run import WordRun
 from jp_enterprise_query.japanese.words import tokenize
 from jp_enterprise_query.search.text.grammar import Term
 from jp_enterprise_query.search.text.occurrences import Occurrences
@@ -59,14 +60,16 @@ def graded_signs(searcher: Searcher, grades: Grades) -> tuple[Any, Any, Any]:
         term = Occurrences.find(searcher.index, Term(query), Synonyms())
         endings = {phrase[-2:] for phrase in term.highlight.phrases}
         companies = searcher.search(Filters(ids=tuple(graded)), EVERY_ROW).companies
-        found = own_business.signs(
-            [tokenize(company.name).split() for company in companies],
-            [tokenize(company.text("description")).split() for company in companies],
+        run = WordRun(
+            [tokenize(company.name) for company in companies],
+            [tokenize(company.text("description")) for company in companies],
         )
-        table = np.column_stack([found.values[name] for name in own_business.WEIGHTS])
+        found = own_business.signs(run)
+        table = np.column_stack([found[name] for name in own_business.WEIGHTS])
         entries = defaultdict(list)
-        for entry, (text, *words) in enumerate(zip(*found[:3], strict=True)):
-            if tuple(found.words[word] for word in words if word) in endings:
+        terms = zip(run.text[run.at], run.first, run.last, strict=True)
+        for entry, (text, *words) in enumerate(terms):
+            if tuple(run.words[word] for word in words if word) in endings:
                 entries[text].append(table[entry].tolist())
         signs += map(max, entries.values())  # the first sign is how often it occurs
         marks += [graded[companies[text].corporate_number] for text in entries]

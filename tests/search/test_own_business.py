@@ -9,6 +9,7 @@ import pytest
 from jp_enterprise_query import Filters, View
 from jp_enterprise_query.index.layout import NAME_WEIGHT, OWN
 from jp_enterprise_query.index.own_business import signs
+from jp_enterprise_query.index.word_run import WordRun
 from tests.search.corpora import EVERY_ROW, WORDS, indexed, numbers, positions
 from tests.support import run, run_json
 
@@ -80,9 +81,12 @@ def test_the_signs_of_many_texts_at_once_are_those_of_reading_each():
     pieces = ["塗料", "塗料", "向け", "事業", "製造", "の", "、", "。", "倉庫", "業", "界", "株"]
     texts = [chance.choices(pieces, k=chance.randrange(1, 30)) for _ in range(200)]
     names = [chance.choice([["見本"], ["株", "青空", "塗料"]]) for _ in texts]
-    found, checked = signs(names, texts), 0
-    for n, (text, first, last) in enumerate(zip(*found[:3], strict=True)):
-        if (found.words[first], found.words[last]) != ("", "塗料"):
+    run, checked = WordRun(*([" ".join(each) for each in its] for its in (names, texts))), 0
+    found = signs(run)
+    for n, (text, first, last) in enumerate(
+        zip(run.text[run.at], run.first, run.last, strict=True)
+    ):
+        if (run.words[first], run.words[last]) != ("", "塗料"):
             continue
         words, in_name, checked = texts[text], "塗料" in names[text], checked + 1
         places = [at for at, word in enumerate(words) if word == "塗料"]
@@ -90,7 +94,7 @@ def test_the_signs_of_many_texts_at_once_are_those_of_reading_each():
         times = len(places) + NAME_WEIGHT * in_name
         mentions = sum(bool(re.match("向け|業 界|業 向け", each)) for each in after)
         uses = sum(bool(re.match("([^。 ]+ ){0,13}(向け|業 界)", each)) for each in after)
-        assert {name: values[n].item() for name, values in found.values.items()} == pytest.approx(
+        assert {name: values[n].item() for name, values in found.items()} == pytest.approx(
             {
                 "log of occurrences": math.log(times),
                 "log of length": math.log(len(words) + len(names[text])),

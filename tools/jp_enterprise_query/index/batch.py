@@ -2,12 +2,10 @@
 
 import json
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from itertools import compress, pairwise
-from operator import and_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,12 +32,13 @@ from jp_enterprise_query.index.bit_slices import BitSlicedColumn
 from jp_enterprise_query.index.layout import BitmapKey
 from jp_enterprise_query.index.own_business import own_terms
 from jp_enterprise_query.index.texts import Packer, row_text
+from jp_enterprise_query.index.word_run import WordRun
 from jp_enterprise_query.japanese.addresses import parse_address
 from jp_enterprise_query.japanese.identifiers import site_key
 from jp_enterprise_query.japanese.names import name_key, parse_name
 from jp_enterprise_query.japanese.streets import town_key, with_grid_in_full
 from jp_enterprise_query.japanese.trade_words import Guess, guess_industry
-from jp_enterprise_query.japanese.words import is_stopword, reading_of, tokenize_all
+from jp_enterprise_query.japanese.words import reading_of, tokenize_all
 from jp_enterprise_query.locations import bundled
 
 Values = Mapping[str, Value]
@@ -290,7 +289,7 @@ class Preparer:
     """Makes one import's or build's batches. It sends each word, and the dictionary, only once."""
 
     def __init__(self) -> None:
-        self._words, self._packer = _Words(), Packer()
+        self._words, self._packer = {""}, Packer()
 
     def prepare(self, stored: list[StoredDocument]) -> Batch:
         schema = load_schema()
@@ -304,46 +303,17 @@ class Preparer:
 
     def _add_words(self, batch: Batch, records: Sequence[Values]) -> list[int]:
         """Fill in the full-text tables, and return each row's length in words."""
-        lengths, joint, is_content = [], layout.JOINT, self._words.__getitem__
-        in_a_name = f"{layout.TIMES}{layout.NAME_WEIGHT}"
-
-        def pairs_in(words: list[str]) -> list[str]:
-            kept = list(map(is_content, words))
-            return list(map(joint.join, compress(pairwise(words), map(and_, kept, kept[1:]))))
-
         # MeCab runs first and alone, which keeps its dictionary in the processor's cache.
         names = tokenize_all([str(values["name"]) for values in records])
         descriptions = tokenize_all(list(map(_searched_text, records)))
-        in_names, in_descriptions = (list(map(str.split, each)) for each in (names, descriptions))
-        own = iter(
-            own_terms([*compress(in_names, in_descriptions)], [*filter(None, in_descriptions)])
-        )
-        for in_name, in_description in zip(in_names, in_descriptions, strict=True):
-            pairs = pairs_in(in_name)
-            if in_description or len(set(pairs)) < len(pairs):
-                counts = Counter(pairs_in(in_description) + pairs * layout.NAME_WEIGHT).items()
-                terms = [pair if n == 1 else f"{pair}{layout.TIMES}{n}" for pair, n in counts]
-                terms += next(own) if in_description else ()
-            else:  # the same, for a company that is only a name
-                terms = [pair + in_a_name for pair in pairs]
-            batch.pairs.append(" ".join(terms).encode())
-            lengths.append(len(in_name) + len(in_description))
+        run = WordRun(names, descriptions)
+        terms = zip(run.spelt(run.occurrences * (run.first > 0)), own_terms(run), strict=True)
+        batch.pairs = [(pairs + own).encode() for pairs, own in terms]
         batch.name_words = list(map(str.encode, names))
         batch.description_words = list(map(str.encode, descriptions))
-        batch.words, self._words.new = self._words.new, set()
-        return lengths
-
-
-class _Words(dict[str, bool]):
-    """Every word seen so far, and whether it is more than a stopword."""
-
-    def __init__(self) -> None:
-        self.new: set[str] = set()
-
-    def __missing__(self, word: str) -> bool:
-        self.new.add(word)
-        kept = self[word] = not is_stopword(word)
-        return kept
+        batch.words = set(run.words) - self._words
+        self._words |= batch.words
+        return list(run.lengths.tolist())
 
 
 def _searched_text(values: Mapping[str, Any]) -> str:

@@ -201,7 +201,9 @@ def read_entries(text: str) -> list[Entry]:
 
 def reading_of(name: str) -> str:
     """Its likeliest reading. Names are often read otherwise."""
-    return "".join(entry.reading or entry.text for entry in read_entries(name[:_MAX_CALL]))
+    # One that UniDic lacks has fewer features, and is left as it is written.
+    nodes = ((node.surface, node.feature_raw.split(",")) for node in tagger()(name[:_MAX_CALL]))
+    return "".join("".join(features[_READING : _READING + 1]) or text for text, features in nodes)
 
 
 def as_noun(text: str, *, in_compound: bool = False) -> Entry | None:
