@@ -34,19 +34,19 @@ class BitSlicedColumn:
         return cls(as_bitmap(rows), bits)
 
     def at_least(self, bound: int, among: BitMap) -> BitMap:
-        tied = among & self.known
         if bound <= 0:
-            return tied
-        above = BitMap()
+            return among & self.known
         if bound >> len(self.bits):
-            return above
-        last_one = (bound & -bound).bit_length() - 1  # below it, any digits will do
-        for bit in range(len(self.bits) - 1, last_one - 1, -1):
+            return BitMap()
+        top, last_one = bound.bit_length(), (bound & -bound).bit_length() - 1
+        above = [among & self.bits[bit] for bit in range(top, len(self.bits))]
+        tied = among & self.bits[top - 1]
+        for bit in range(top - 2, last_one - 1, -1):  # below that, any digits will do
             if bound >> bit & 1:
                 tied &= self.bits[bit]
             else:
-                above |= tied & self.bits[bit]
-        return above | tied
+                above.append(tied & self.bits[bit])
+        return tied.union(*above)
 
     def between(self, low: int, high: int | None, among: BitMap) -> BitMap:
         rows = self.at_least(low, among)

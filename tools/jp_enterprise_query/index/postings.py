@@ -25,6 +25,7 @@ _SAME_PAIR = f"term BETWEEN value AND value || '{TIMES}~'"  # with any count
 _LAST_CHARACTER = "\U0010ffff"
 _NAME_PLACE = 1 << 24
 _FEW_ROWS = 20  # which are looked at sooner than their words are counted
+_FEW_LOOKUPS = 500  # which take less time than a scan of a frequent term
 _LOOKUP_COST = 25  # rows that FTS5 scans in the time of finding one
 
 
@@ -91,28 +92,53 @@ class Postings:
         endings = ([*takewhile(_is_content, dropwhile(is_stopword, reversed(p)))] for p in phrases)
         return self.counts((OWN, JOINT.join(words[1::-1])) for words in endings if words)
 
-    def places(self, phrases: Collection[Phrase], rows: BitMap) -> dict[int, list[Span]]:
-        """Where the phrases start and end in these rows. A name lies far past its description."""
+    def places(
+        self, phrases: Collection[Phrase], rows: BitMap, guide: Collection[Phrase] = ()
+    ) -> dict[int, list[Span]]:
+        """Where the phrases start and end in these rows. A name lies far past its description.
+
+        Every row has one of the phrases of `guide`, by which FTS5 skips most other rows.
+        """
         places: dict[int, list[Span]] = defaultdict(list)
+        if not rows:
+            return places
         stored, mask = self._stored(set(phrases)), _as_mask(rows)
+        rare = {phrase for phrase in phrases if len(phrase) == 1 and phrase not in stored}
+        for row, at in self._db.execute(
+            f"""SELECT doc, offset + iif(col = 'name', {_NAME_PLACE}, 0)
+                FROM json_each(?) CROSS JOIN docs_instance ON term = value
+                WHERE substr(?, doc + 1, 1) = x'01'""",
+            (json.dumps([word for (word,) in rare]), mask),
+        ):
+            places[row].append((at, at + 1))
         query = "SELECT rowid, starts(docs) FROM docs(?) WHERE rowid"
-        for phrase in phrases if rows else ():
-            among, text = stored[phrase].known if phrase in stored else BitMap(), fts_phrase(phrase)
-            if len(few := among & rows) * _LOOKUP_COST < among.range_cardinality(rows[0], rows[-1]):
+        guided = f" AND ({' OR '.join(map(fts_phrase, guide))})" if guide else ""
+        for phrase in set(phrases) - rare:
+            text = fts_phrase(phrase)
+            if phrase in stored and len(few := stored[phrase].known & rows) < _FEW_LOOKUPS:
                 found = self._db.executemany(f"{query} = ?", zip(repeat(text), few))
             else:
                 masked = f"{query} BETWEEN ? AND ? AND substr(?, rowid + 1, 1) = x'01'"
+                text += guided * (phrase in stored and phrase not in guide)
                 found = self._db.execute(masked, (text, rows[0], rows[-1], mask))
             for row, starts in found:
                 places[row] += [(at, at + len(phrase)) for at in array("I", starts)]
         return places
 
+    def near(self, groups: Iterable[tuple[Sequence[Phrase], int]]) -> BitMap:
+        """The rows that have each group's phrases, in any order, within so many words."""
+        nears = (f"NEAR({' '.join(map(fts_phrase, its))}, {reach})" for its, reach in groups)
+        return self._matching(" AND ".join(nears))
+
+    def _matching(self, query: str) -> BitMap:
+        listed = self._db.execute("SELECT json_group_array(rowid) FROM docs(?)", (query,)).get
+        return BitMap(json.loads(listed))
+
     def rows(self, phrase: Phrase) -> BitMap:
         """Those of `counts`, found far sooner where long texts repeat it."""
         if stored := self._stored({phrase}):
             return stored[phrase].known
-        query = "SELECT json_group_array(rowid) FROM docs(?)"
-        return BitMap(json.loads(self._db.execute(query, (fts_phrase(phrase),)).get))
+        return self._matching(fts_phrase(phrase))
 
     def has(self, phrase: Phrase) -> bool:
         return bool(self._db.execute("SELECT 1 FROM docs(?) LIMIT 1", (fts_phrase(phrase),)).get)

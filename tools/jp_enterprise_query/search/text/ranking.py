@@ -82,9 +82,11 @@ def by_relevance(
 def _by_size(index: Index, rows: BitMap) -> Iterator[BitMap]:
     """The rows of at least each size: by headcount, and where that is unknown by capital."""
     employees, capital = index.bit_slices("employees"), index.bit_slices("capital_yen")
-    uncounted = (rows & capital.known) - employees.known
+    counted, uncounted = rows, (rows & capital.known) - employees.known
     for people, yen in _SIZES:
-        yield employees.at_least(people, rows) | (uncounted and capital.at_least(yen, uncounted))
+        counted = employees.at_least(people, counted)
+        uncounted = uncounted and capital.at_least(yen, uncounted)
+        yield counted | uncounted
 
 
 def _few_described(index: Index) -> BitMap:
