@@ -53,7 +53,8 @@ def by_address(ours: Address, company: Company) -> Evidence:
     if ours.city != city:
         rest = _WARD.sub("", rest)
     theirs = street_of(company)
-    if spells_street(rest, theirs, in_kyoto=city.startswith("京都市")):
+    is_the_same = street_key(rest) == street_key(theirs) != town_key(rest) != ""  # as most are
+    if is_the_same or spells_street(rest, theirs, in_kyoto=city.startswith("京都市")):
         return Evidence(PlaceLevel.BLOCK, Message("address"))
     if street_key(rest) == street_key(without_section(theirs)) != town_key(rest):
         theirs = rest

@@ -6,6 +6,7 @@ Its notes go into files for other people, so they count rows and name no custome
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import tee
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,6 +92,9 @@ def resolve(
     numbers: list[str] = []
     numbered: list[tuple[str, Entry]] = []
     ambiguous = unresolved = 0
+    rows, ahead = tee(rows)
+    unnumbered = (r for r in ahead if not (r.is_ruled_out or number_in(r.entry.corporate_number)))
+    matches = matcher.match_all(row.entry for row in unnumbered)
     for row in rows:
         entry, number = row.entry, None
         candidates: Sequence[Company] = ()
@@ -98,7 +102,7 @@ def resolve(
             if number := number_in(entry.corporate_number):
                 numbered.append((number, entry))
             else:
-                found = matcher.match(entry)
+                found = next(matches)
                 number = found.company.corporate_number if found.company else None
                 candidates = found.candidates
         if number:

@@ -206,8 +206,11 @@ class Searcher:
         from jp_enterprise_query.search.matching.matcher import Matcher
 
         with self.index.reading():
-            found = map(Matcher(self.index.with_estimates).match, entries)
-            return [replace(m, candidates=m.candidates[:most_candidates]) for m in found]
+            found = Matcher(self.index.with_estimates).match_all(entries)
+            return [
+                replace(m, candidates=m.candidates[:most_candidates]) if m.candidates else m
+                for m in found
+            ]
 
     def changes(
         self,

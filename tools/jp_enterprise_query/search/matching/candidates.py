@@ -1,7 +1,7 @@
 """The companies that a row may mean, and how well each one's address and contacts agree."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
@@ -43,9 +43,8 @@ from jp_enterprise_query.search.lookup.names import known_as
 from jp_enterprise_query.search.matching.sheet import Entry
 from jp_enterprise_query.search.order import largest
 
+_WEBSITE, _MAIL_DOMAIN = Message("website"), Message("mail domain")
 _MOST_WORDS = 5  # of a building before the address
-
-
 _MOST_SHORTENED = 20  # the largest, of the many that may start with 山田
 _CACHED_NAMES = 64  # a list may repeat a name that thousands have
 
@@ -58,16 +57,15 @@ class RowLocation:
         if not self.address.city:
             self.address = _after_a_building(entry.address) or self.address
         self._hinted: dict[str, Address] = {}
-        self.sites: dict[str, str] = {
-            Message("website"): entry.website,
-            Message("mail domain"): entry.email,
-        }
+        self.sites: dict[str, str] = {_WEBSITE: entry.website, _MAIL_DOMAIN: entry.email}
         self._phones = telling_phones(entry.phone) if entry.phone else set()
         self._postal_code, self._securities_code = self.address.postal_code, ""
-        with suppress(ValueError):
-            self._postal_code = read_postal_code(entry.postal_code)
-        with suppress(ValueError):
-            self._securities_code = read_securities_code(entry.securities_code)[:4]
+        if entry.postal_code:
+            with suppress(ValueError):
+                self._postal_code = read_postal_code(entry.postal_code)
+        if entry.securities_code:
+            with suppress(ValueError):
+                self._securities_code = read_securities_code(entry.securities_code)[:4]
         self.has_contacts = any((self._phones, self._securities_code, *self.sites.values()))
         prefecture = self.address.prefecture or ""
         self.stated_prefecture = prefecture if prefecture in entry.address else ""
@@ -134,22 +132,30 @@ class Candidates:
         self._index = index
         self._namesakes = lru_cache(_CACHED_NAMES)(self._read_namesakes)
 
-    def at_the_address(self, name: str, where: RowLocation) -> Candidate | None:
-        """The only company with just this name at the very address, as most rows have one.
+    def at_their_addresses(
+        self, names: Sequence[str], places: Sequence[RowLocation]
+    ) -> list[Candidate | None]:
+        """For each row, the only company with just its name at the very address, as most have.
 
         `named` would lead to the same, but reads every namesake in the country.
         """
-        index, prefecture = self._index, where.stated_prefecture
-        if not prefecture:
-            return None
-        rows = index.with_name(name_key(name), whole=True)
-        near = rows & index.having("prefecture", prefecture)
+        index = self._index
+        namesakes = index.with_each_name(list(map(name_key, names)))
+        near = list(map(self._near, namesakes, places))
+        rows = list(union(near))
+        companies = dict(zip(rows, index.companies_at(rows), strict=True))
+        return [
+            _only_one_there(name, where, [companies[row] for row in its])
+            for name, where, its in zip(names, places, near, strict=True)
+        ]
+
+    def _near(self, rows: BitMap, where: RowLocation) -> BitMap:
+        if not where.stated_prefecture:
+            return BitMap()
+        near = rows & self._index.having("prefecture", where.stated_prefecture)
         for contact in ("phone", "website", "securities_code") if where.has_contacts else ():
-            near |= rows & index.known(contact)
-        placed = ((each, where.by_place(each)) for each in index.companies_at(list(near)))
-        best = [(company, place) for company, place in placed if place.level == PlaceLevel.BLOCK]
-        found = [Candidate(company, by_name(name, company), place) for company, place in best]
-        return found[0] if [each.name.level for each in found] == [NameLevel.EXACT] else None
+            near |= rows & self._index.known(contact)
+        return near
 
     def named(self, written: str, where: RowLocation) -> list[Candidate]:
         """The companies that have the first variant of the name that any company has.
@@ -236,6 +242,13 @@ class Candidates:
             for row, address in zip(rows, addresses, strict=True)
             if block.search(str(address))
         )
+
+
+def _only_one_there(name: str, where: RowLocation, near: list[Company]) -> Candidate | None:
+    placed = ((company, where.by_place(company)) for company in near)
+    best = [(company, place) for company, place in placed if place.level == PlaceLevel.BLOCK]
+    found = [Candidate(company, by_name(name, company), place) for company, place in best]
+    return found[0] if [each.name.level for each in found] == [NameLevel.EXACT] else None
 
 
 def _may_be_shortened(names: tuple[str, ...]) -> bool:

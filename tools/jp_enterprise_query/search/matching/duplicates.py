@@ -28,25 +28,31 @@ _Identity = tuple[str | None, str | None]  # a corporate number and a legal form
 
 class _Row:
     def __init__(self, entry: Entry, match: Match) -> None:
-        name, address = addressee(entry.name), parse_address(entry.address)
-        self.names = [name, *other_names(name)] if name else []
-        self.keys = set(map(loose_spelling, self.names))
+        self._entry, self._match, self._address = entry, match, parse_address(entry.address)
         self.number = match.company.corporate_number if match.company else None
         self.number = self.number or (
             None if match.candidates else number_in(entry.corporate_number)
         )
+        self.city, self.prefecture = self._address.city or "", self._address.prefecture or ""
+        digits = entry.postal_code and re.sub(r"\D", "", fold_text(entry.postal_code))
+        self.postal_code = digits or self._address.postal_code
+        # Each of these is seldom shared by two companies of like names.
+        self.contacts = set(map(site_key, filter(None, (entry.website, entry.email)))) - {None}
+        self.contacts |= telling_phones(entry.phone) if entry.phone else set()
+        self.whereabouts = {self.city, self.postal_code, *self.contacts} - {None}
+
+    def read_names_and_street(self) -> None:
+        """The costly half, which only a row that is to be compared needs."""
+        name, match = addressee(self._entry.name), self._match
+        self.names = [name, *other_names(name)] if name else []
+        self.keys = set(map(loose_spelling, self.names))
         self.form = next(filter(None, (parse_name(each).legal_form for each in self.names)), None)
         self.candidates = [each.corporate_number for each in match.candidates]
         if self.candidates[1:] == []:  # its only one lends its name: ｱｵﾊﾞ is 青葉
             self.keys.update(loose_spelling(each.name) for each in match.candidates)
         self.keys.update([loose_spelling(match.company.name)] if match.company and name else ())
-        self.street = street_key(with_grid_in_full(address.rest))
-        self.city, self.prefecture = address.city or "", address.prefecture or ""
-        self.postal_code = re.sub(r"\D", "", fold_text(entry.postal_code)) or address.postal_code
-        # Each of these is seldom shared by two companies of like names.
-        self.contacts = {*telling_phones(entry.phone), *map(site_key, (entry.website, entry.email))}
+        self.street = street_key(with_grid_in_full(self._address.rest))
         self.contacts |= {self.city + self.street} if self.street[-1:].isdecimal() else set()
-        self.contacts -= {None}
 
     def clues(self) -> Iterator[object]:
         """What an earlier row must share with it to be compared."""
@@ -95,7 +101,15 @@ def first_rows(rows: Iterable[tuple[Entry, Match]]) -> list[int]:
     known: dict[int, _Identity] = {}  # of each first row, from all the rows that repeat it
     by_number: dict[str | None, int] = {}
     by_clue: dict[object, list[tuple[int, _Row]]] = defaultdict(list)
-    for position, row in enumerate(starmap(_Row, rows)):
+    every = list(starmap(_Row, rows))
+    # Two numbers tell two rows apart, so only the neighbours of a row without one are compared.
+    unsettled = {each for row in every if not row.number for each in row.whereabouts}
+    compared = {row.number for row in every if not unsettled.isdisjoint(row.whereabouts)}
+    for position, row in enumerate(every):
+        if row.number and row.number not in compared:
+            firsts.append(by_number.setdefault(row.number, position))
+            continue
+        row.read_names_and_street()
         seen = [by_clue[clue] for clue in row.clues()]
         alike = (
             first

@@ -1,9 +1,10 @@
 """Deciding which company a row means. A wrong match costs more than a row left to a person."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from jp_enterprise_query.batches import batched
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields.places import city_key
 from jp_enterprise_query.corpus.name_evidence import NameLevel, is_spelling
@@ -23,6 +24,7 @@ from jp_enterprise_query.search.matching.sheet import Entry
 
 Status = Literal["matched", "ambiguous", "none"]
 
+_BATCH = 500  # rows
 _POINTS_FOR_A_NAME = 1.5  # over a part of one, in the points of `prominence`
 _MOST_EXPECTED_NAMESAKES = 0.05  # in a place by chance; with more, being there is no evidence
 
@@ -46,15 +48,20 @@ class Matcher:
         self._index, self._candidates = index, Candidates(index)
 
     def match(self, entry: Entry) -> Match:
-        found = self._by_name(entry)
-        if not is_blank(entry.corporate_number.strip()):
-            found = _with_number(self._index, entry, found)
-        return with_closure(found)
+        return next(self.match_all([entry]))
 
-    def _by_name(self, entry: Entry) -> Match:
-        name, where = addressee(entry.name), RowLocation(entry)
-        if name and (sure := self._candidates.at_the_address(name, where)):
-            return Match(sure.reason, sure.company)
+    def match_all(self, entries: Iterable[Entry]) -> Iterator[Match]:
+        """Each step is taken for many rows before the next, which takes half the time."""
+        for batch in batched(entries, _BATCH):
+            names, places = [addressee(each.name) for each in batch], list(map(RowLocation, batch))
+            sure = self._candidates.at_their_addresses(names, places)
+            for entry, name, where, its in zip(batch, names, places, sure, strict=True):
+                found = Match(its.reason, its.company) if its else self._by_name(name, where)
+                if not is_blank(entry.corporate_number.strip()):
+                    found = _with_number(self._index, entry, found)
+                yield with_closure(found)
+
+    def _by_name(self, name: str, where: RowLocation) -> Match:
         if name and (candidates := self._candidates.named(name, where)):
             return _choose(self._index, candidates)
         for words, site in where.sites.items():
