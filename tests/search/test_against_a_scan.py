@@ -2,15 +2,17 @@
 
 import random
 from dataclasses import replace
-from itertools import pairwise, product
+from itertools import pairwise, permutations, product
 
 import pytest
 
 from jp_enterprise_query import Filters, View
+from jp_enterprise_query.index import frequent, postings
 from jp_enterprise_query.japanese.phrases import IN_A_CLAUSE, IN_A_COMPOUND
 from jp_enterprise_query.japanese.words import tokenize
+from jp_enterprise_query.search.text import closeness
 from tests.search import naive
-from tests.search.corpora import EVERY_ROW, PROFIT, RANK, VISITED, WORDS, numbers
+from tests.search.corpora import EVERY_ROW, PROFIT, RANK, VISITED, WORDS, indexed, numbers
 
 SORTS = [*naive.NUMERIC, "name", "prefecture", "city", "industry", "representative"]
 SORTS += ["corporate_number", "status", "phone", "closed", "sector", RANK]
@@ -134,6 +136,25 @@ def test_compounds_under_filters_equal_a_scan_and_their_groups_add_up(corpus):
         assert not {hit.company.corporate_number for hit in page.related} & {*numbers(page)}
         totals.add(page.total)
     assert len(totals) > 5
+
+
+def test_near_and_guides_find_the_rows_that_reading_every_place_does(tmp_path, monkeypatch):
+    chance, trades = random.Random(2), ["金型", "製造", "クラウド", "サービス", "電池"]
+    pieces = [*trades, "蓄電池", "サービスセンター", "倉庫", "旅館", "。", "。", "の", "、"]
+    texts = (" ".join(chance.choices(pieces, k=chance.randrange(2, 25))) for _ in range(400))
+    records = [{"name": "と".join(chance.sample(pieces[:9], 2)), "description": t} for t in texts]
+    monkeypatch.setattr(frequent, "MIN_ROWS", 250)
+    queries = ["".join(words) for n in (2, 3) for words in permutations(trades, n)][:40]
+    with indexed(tmp_path, records) as searcher:
+
+        def found(few_rows, few_spellings, few_lookups):
+            monkeypatch.setattr(closeness, "_FEW_ROWS", few_rows)
+            monkeypatch.setattr(closeness, "_FEW_SPELLINGS", few_spellings)
+            monkeypatch.setattr(postings, "_FEW_LOOKUPS", few_lookups)
+            return [set(numbers(searcher.grep(query, view=EVERY_ROW))) for query in queries]
+
+        slow = found(10**6, 0, 10**6)
+        assert found(0, 100, 0) == slow and len(set(map(len, slow))) > 20
 
 
 def test_patterns_under_filters_equal_a_scan(corpus):

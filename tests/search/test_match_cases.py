@@ -1,8 +1,11 @@
 """Names, addresses and headings as people have them in their lists."""
 
+import random
+
 import pytest
 
 from jp_enterprise_query import Entry, Searcher, import_files
+from jp_enterprise_query.search.matching import duplicates
 from jp_enterprise_query.search.matching.sheet import blocks, find_sheet
 from tests.support import number, read_cases, write_labelled
 
@@ -47,6 +50,30 @@ def test_a_typed_row_finds_its_company_or_nobody(register, position):
     numbers = [company.corporate_number for company in offered]
     assert result.status == expected.replace("candidate", "ambiguous"), result.reason
     assert numbers == ([] if expected == "none" else [number(position + 1)])
+
+
+def test_a_list_is_matched_as_each_of_its_rows_is_alone(register):
+    entries = [Entry(row[2], row[3], website=row[6]) for row in ROWS]
+    assert register.match(entries) == [register.match([each])[0] for each in entries]
+
+
+def test_duplicates_are_those_of_comparing_every_row(register, monkeypatch):
+    chance = random.Random(0)
+    entries = [Entry(row[n], row[n + 1], website=row[6]) for row in ROWS for n in (0, 2)]
+    rows = list(zip(entries, register.match(entries), strict=True))
+    settled, open_ = (
+        [row for row in rows if bool(row[1].company) == each] for each in (True, False)
+    )
+    lists = [chance.sample([*settled, *chance.sample(open_, 4)], len(settled)) for _ in range(10)]
+    found = list(map(duplicates.first_rows, lists))
+
+    class Everywhere(duplicates._Row):
+        def __init__(self, *row):
+            super().__init__(*row)
+            self.whereabouts = {"anywhere"}
+
+    monkeypatch.setattr(duplicates, "_Row", Everywhere)
+    assert found == list(map(duplicates.first_rows, lists))
 
 
 @pytest.mark.parametrize(("header", "name", "address"), HEADERS, ids=[row[0] for row in HEADERS])
