@@ -5,13 +5,14 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import starmap
-from typing import Any
+from typing import Any, NamedTuple
 
 from jp_enterprise_query.corpus.change_log import KIND_LABELS, Change
 from jp_enterprise_query.corpus.company import ALSO_KNOWN_AS, EXTRA, Company
 from jp_enterprise_query.corpus.fields.dates import FIRST_NUMBERED
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.freshness import SourceDates
+from jp_enterprise_query.corpus.schema import load_schema
 from jp_enterprise_query.corpus.sites import CONTACTS, LICENCES, SITES
 from jp_enterprise_query.japanese.names import parse_name
 from jp_enterprise_query.messages import (
@@ -80,6 +81,22 @@ _SOURCES = {
 }
 
 
+class Shown(NamedTuple):
+    text: str = ""
+    basis: str = ""  # of an estimate
+
+
+def shown_value(company: Company, field: Field | str) -> Shown:
+    field = load_schema()[field] if isinstance(field, str) else field
+    if (value := company[field.key]) is not None:
+        is_count = type(value) is int and not field.is_amount
+        return Shown(f"{value:,}" if is_count else field.show(value))
+    if not (estimate := company.estimates.get(field.key)):
+        return Shown()
+    basis = Message("estimated from {basis}", basis=basis_of(estimate))
+    return Shown(field.show(estimate.value), basis)
+
+
 def profiles_text(answer: Answer, style: Style) -> Iterator[str]:
     page, fields = answer.page, {c.name: c.field for c in answer.columns if c.field}
     for hit in page.hits:
@@ -96,11 +113,8 @@ def facts(hit: Hit, fields: Mapping[str, Field]) -> dict[str, str]:
     company, details = hit.company, dict[str, Any](hit.details)
 
     def shown(name: str) -> str:
-        estimate, field = company.estimates.get(name), fields[name]
-        if (value := estimate.value if estimate else company[name]) is None:
-            return ""
-        is_count = type(value) is int and not field.is_amount
-        return "≈" * bool(estimate) + (f"{value:,}" if is_count else field.show(value))
+        text, basis = shown_value(company, fields[name])
+        return "≈" * bool(basis) + text
 
     def called(name: str) -> str:
         field = fields[name]
@@ -108,9 +122,7 @@ def facts(hit: Hit, fields: Mapping[str, Field]) -> dict[str, str]:
         return shown(name) and bilingual(english, field.label) + " " + shown(name)
 
     def estimated(name: str) -> str:
-        estimate = company.estimates.get(name)
-        basis = estimate and Message("estimated from {basis}", basis=basis_of(estimate))
-        return basis or ""
+        return shown_value(company, fields[name]).basis
 
     sizes = [
         _aside(called("employees"), shown("employees_scope") or estimated("employees")),

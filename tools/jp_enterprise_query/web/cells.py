@@ -2,35 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from jp_enterprise_query.corpus.company import Company
 from jp_enterprise_query.corpus.fields.field import Field
 from jp_enterprise_query.corpus.schema import load_schema
-from jp_enterprise_query.messages import Message, bilingual
+from jp_enterprise_query.messages import bilingual
+from jp_enterprise_query.render.profile import shown_value
 from jp_enterprise_query.search.page import Excerpt, Hit
 from jp_enterprise_query.service.answer import Answer
-from jp_enterprise_query.service.columns import basis_of
 
 _OPENING = 500  # characters
 _USUAL = ("industry", "employees", "capital_yen", "founded", "phone")
 _UNDER_THE_NAME = ("corporate_number", "name", "prefecture", "city", "address", "listed", "closed")
-
-
-class Cell(NamedTuple):
-    text: str = ""
-    basis: str = ""  # of an estimate
-
-
-def cell(company: Company, field: Field | str) -> Cell:
-    field = load_schema()[field] if isinstance(field, str) else field
-    if (value := company[field.key]) is not None:
-        is_count = type(value) is int and not field.is_amount
-        return Cell(f"{value:,}" if is_count else field.show(value))
-    if not (estimate := company.estimates.get(field.key)):
-        return Cell()
-    basis = Message("estimated from {basis}", basis=basis_of(estimate))
-    return Cell(field.show(estimate.value), basis)
 
 
 def fields_of(answer: Answer) -> list[Field]:
@@ -41,7 +25,7 @@ def fields_of(answer: Answer) -> list[Field]:
     return [
         field
         for name, field in fields.items()
-        if name not in _UNDER_THE_NAME and any(cell(each, field).text for each in companies)
+        if name not in _UNDER_THE_NAME and any(shown_value(each, field).text for each in companies)
     ]
 
 

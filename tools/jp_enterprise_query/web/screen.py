@@ -14,6 +14,7 @@ from werkzeug import Response
 from jp_enterprise_query.messages import Message, bilingual, counted
 from jp_enterprise_query.render.cells import as_cell
 from jp_enterprise_query.render.conditions import without_advice
+from jp_enterprise_query.render.profile import shown_value
 from jp_enterprise_query.render.style import Style
 from jp_enterprise_query.service.caller import Caller, Data
 from jp_enterprise_query.service.service import Request, Result, Service
@@ -98,6 +99,7 @@ def install(app: Flask, own: Screen) -> None:
         counted=counted,
         cells=cells,
         as_cell=as_cell,
+        shown_value=shown_value,
         CONTROLS=CONTROLS,
         SAMPLE=SAMPLE,
         TOO_LARGE=TOO_LARGE,

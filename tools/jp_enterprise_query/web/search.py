@@ -91,7 +91,7 @@ def suggest() -> ResponseReturnValue:
     return render_template("suggestions.html", hits=_suggested(request.args.get("q", "").strip()))
 
 
-@pages.get("/export/<any('calls.xlsx', 'labels.xlsx', 'all.xlsx', 'all.csv'):kind>")
+@pages.get(f"/export/<any{tuple(_EXPORTS)}:kind>")
 def export(kind: str) -> ResponseReturnValue:
     title, layout = _EXPORTS[kind]
     name = f"{g.style.say(title)}_{time.strftime('%Y%m%d')}.{kind.partition('.')[2]}"
