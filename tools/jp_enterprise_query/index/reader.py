@@ -314,14 +314,6 @@ class Index:
         query = " OR ".join(layout.fts_phrase([layout.WHOLE_NAME + key]) for key in keys)
         return self.matching_names(query) if query else BitMap()
 
-    def with_each_name(self, keys: Sequence[str]) -> list[BitMap]:
-        """For each key, the rows that have it as a whole name."""
-        found = self.db.execute(
-            "SELECT (SELECT json_group_array(rowid) FROM names(value)) FROM json_each(?)",
-            (json.dumps([layout.fts_phrase([layout.WHOLE_NAME + key]) for key in keys]),),
-        ).fetchall()
-        return [BitMap(json.loads(str(listed))) & self.live for (listed,) in found]
-
     def matching_names(self, query: str) -> BitMap:
         listed = self.db.execute("SELECT json_group_array(rowid) FROM names(?)", (query,)).get
         return BitMap(json.loads(listed)) & self.live

@@ -90,10 +90,8 @@ class WordRun:
         is_first = np.zeros(size, bool)
         is_first[[ids[0] for ids in held]] = True
         places = np.flatnonzero(is_first[self._run])
-        words, following = (
-            self._run[places],
-            self._run[places + 1],
-        )  # a full stop is last, and no cue
+        words = self._run[places]
+        following = self._run[places + 1]  # a full stop is last, and no cue
         is_word = np.isin(words, [ids[0] for ids in held if len(ids) == 1])
         pairs = [ids[0] * size + ids[1] for ids in held if len(ids) == 2]
         return places[is_word | np.isin(words * size + following, pairs)]

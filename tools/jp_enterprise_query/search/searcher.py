@@ -70,7 +70,8 @@ class Searcher:
         """Each source's dates, and the gaps in its data."""
         index = self.index
         sources = () if REGISTER in index.sources else index.sources  # it leads, however small
-        sizes = {name: len(index.having(SOURCES, name)) for name in sources}
+        with index.reading():
+            sizes = {name: len(index.having(SOURCES, name)) for name in sources}
         minor = [name for name, size in sizes.items() if 2 * size < max(sizes.values())]
         return Freshness.load(self.folder.state, index.sources)._replace(minor=minor)
 

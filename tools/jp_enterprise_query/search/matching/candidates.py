@@ -139,19 +139,18 @@ class Candidates:
 
         `named` would lead to the same, but reads every namesake in the country.
         """
-        index = self._index
-        namesakes = index.with_each_name(list(map(name_key, names)))
-        near = list(map(self._near, namesakes, places))
+        near = list(map(self._near, names, places))
         rows = list(union(near))
-        companies = dict(zip(rows, index.companies_at(rows), strict=True))
+        companies = dict(zip(rows, self._index.companies_at(rows), strict=True))
         return [
             _only_one_there(name, where, [companies[row] for row in its])
             for name, where, its in zip(names, places, near, strict=True)
         ]
 
-    def _near(self, rows: BitMap, where: RowLocation) -> BitMap:
-        if not where.stated_prefecture:
+    def _near(self, name: str, where: RowLocation) -> BitMap:
+        if not (name and where.stated_prefecture):
             return BitMap()
+        rows = self._index.with_name(name_key(name), whole=True)
         near = rows & self._index.having("prefecture", where.stated_prefecture)
         for contact in ("phone", "website", "securities_code") if where.has_contacts else ():
             near |= rows & self._index.known(contact)

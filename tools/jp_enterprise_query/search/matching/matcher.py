@@ -51,7 +51,7 @@ class Matcher:
         return next(self.match_all([entry]))
 
     def match_all(self, entries: Iterable[Entry]) -> Iterator[Match]:
-        """Each step is taken for many rows before the next, which takes half the time."""
+        """Each step is taken for many rows before the next, so their companies are read at once."""
         for batch in batched(entries, _BATCH):
             names, places = [addressee(each.name) for each in batch], list(map(RowLocation, batch))
             sure = self._candidates.at_their_addresses(names, places)

@@ -18,7 +18,8 @@ Link = tuple[Occurrences, int]  # a word, and the most words between it and the 
 MOST_PLACES = 1_000_000  # companies times words, which take up to ten seconds to read
 _BATCH = 30_000  # rows whose places are held at a time
 _FULL_STOP = ("。",)
-_FEW_ROWS, _FEW_SPELLINGS = 300, 100
+_FEW_ROWS = 300  # whose places are read without asking NEAR first
+_FEW_SPELLINGS = 100  # of a word that guides a scan, which steps through each of them
 
 
 def check_work(compounds: Iterable[Sequence[Link]]) -> None:
