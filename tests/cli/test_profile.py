@@ -35,6 +35,11 @@ def test_a_profile_gives_each_fact_once_as_people_write_it(corpus):
     assert run("company-search", "--ids", "shown.txt", "-c").stdout == "1\n"
 
 
+def test_an_estimated_headcount_is_written_as_a_stated_one_is(corpus):
+    corpus.labelled({}, {"被保険者数": 3400})
+    assert "≈3,400" in run("company", "show", number(2)).stdout
+
+
 def test_many_own_columns_do_not_lengthen_a_profile(corpus):
     corpus.labelled({f"列{n}": "長い記録。" * 99 for n in range(80)})
     shown = run("company", "show", number(1)).stdout

@@ -88,13 +88,13 @@ class Shown(NamedTuple):
 
 def shown_value(company: Company, field: Field | str) -> Shown:
     field = load_schema()[field] if isinstance(field, str) else field
-    if (value := company[field.key]) is not None:
-        is_count = type(value) is int and not field.is_amount
-        return Shown(f"{value:,}" if is_count else field.show(value))
-    if not (estimate := company.estimates.get(field.key)):
-        return Shown()
-    basis = Message("estimated from {basis}", basis=basis_of(estimate))
-    return Shown(field.show(estimate.value), basis)
+    value, basis = company[field.key], ""
+    if value is None:
+        if not (estimate := company.estimates.get(field.key)):
+            return Shown()
+        value, basis = estimate.value, Message("estimated from {basis}", basis=basis_of(estimate))
+    is_count = type(value) is int and not field.is_amount
+    return Shown(f"{value:,}" if is_count else field.show(value), basis)
 
 
 def profiles_text(answer: Answer, style: Style) -> Iterator[str]:
